@@ -1,0 +1,32 @@
+PYTHON ?= python3
+TREE_SITTER ?= tree-sitter
+BIN := .venv/bin
+GRAMMARS := $(dir $(wildcard grammars/*/grammar.js))
+
+.PHONY: setup demo test lint grammars
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml setup.py $(wildcard grammars/*/src/*.c) grammars/irlens_grammars/binding.c
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+# Some examples hold faults on purpose, so status 1 (findings) is a success here.
+demo: setup
+	$(BIN)/irlens check examples || test $$? -eq 1
+
+test: setup
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needed only after a change to a grammar.js; takes the tree-sitter CLI, version 0.26.7.
+grammars:
+	for grammar in $(GRAMMARS); do \
+	  (cd $$grammar && $(TREE_SITTER) generate --js-runtime native && $(TREE_SITTER) test) || exit 1; \
+	done

@@ -1,0 +1,1 @@
+"""Analyses of the flow view: dominators, loops, constants and initialisation."""

@@ -1,0 +1,59 @@
+"""What irlens has to say about a place in a file."""
+
+from typing import NamedTuple
+
+from irlens.syntax.text import Edit, Span
+
+
+class Related(NamedTuple):
+    span: Span
+    message: str
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    is_safe: bool = False
+    """It keeps the program's meaning and hides no fault, so `--fix` may apply it unasked."""
+
+
+class Finding(NamedTuple):
+    """`code` names the rule, which gives the severity. Messages are plain text on one line."""
+
+    code: str
+    span: Span
+    message: str
+    related: tuple[Related, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+
+    def shifted(self, distance: int) -> "Finding":
+        return Finding(
+            self.code,
+            self.span.shifted(distance),
+            self.message,
+            tuple(Related(note.span.shifted(distance), note.message) for note in self.related),
+            tuple(fix._replace(edits=tuple(e.shifted(distance) for e in fix.edits)) for fix in self.fixes),
+        )
+
+    @property
+    def is_invalidity(self) -> bool:
+        """The text is not valid IR, or could not be read as such."""
+        return self.code in _INVALIDITIES
+
+
+_INVALIDITIES = frozenset(
+    {
+        "syntax-error",
+        "undefined-name",
+        "redefined-name",
+        "type-mismatch",
+        "invalid-op",
+        "old-syntax",
+        "input-limit",
+        "internal-error",
+    }
+)
+
+
+def internal_error(span: Span, work: str, error: Exception) -> Finding:
+    return Finding("internal-error", span, f"irlens failed while {work}: {type(error).__name__}: {error}")

@@ -1,0 +1,74 @@
+"""Forms: what ops that differ only in the names they mention have in common.
+
+Generated IR repeats a few shapes of op thousands of times. An op's own text (its regions written `{...}`) is
+split at its *holes*, the names of values and blocks. What remains is read and verified once, into a `Form`,
+and lowering an op only binds names to that form's holes. Navigation and the rewriter use the same holes to
+find and replace names, and passes write new ops as text with `%?` in the holes.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from irlens.ir.core import Block, Constant, Op, Type, Value
+
+REGION = "{...}"
+
+
+@dataclass(frozen=True, eq=False)
+class OpSpec:
+    """The part of an op table entry that both languages have. Each extends it."""
+
+    name: str
+    summary: str
+    """What the op does, in a sentence or two of Markdown."""
+    snippet: str = field(default="", kw_only=True)
+    """How it is written after its name, with each part to fill in as `${part}`."""
+    is_terminator: bool = field(default=False, kw_only=True)
+    is_pure: bool = field(default=False, kw_only=True)
+    """It can be deleted if its results are unused."""
+    is_opaque: bool = field(default=False, kw_only=True)
+    """It is broken or of an unknown dialect, and may do anything to its operands."""
+
+
+class Role(Enum):
+    RESULT = auto()
+    RESULT_GROUP = auto()  # one name for the results from this position on
+    OPERAND = auto()
+    ARGUMENT = auto()  # of the first block of the op's first region
+    LABEL = auto()
+    OTHER = auto()  # nothing local, such as a location or a type's name
+
+
+class Hole(NamedTuple):
+    role: Role
+    position: int = 0
+
+    def content(self, op: Op) -> Value | Block | None:
+        """What `op` has in this hole."""
+        match self.role:
+            case Role.OPERAND:
+                return op.operands[self.position]
+            case Role.RESULT | Role.RESULT_GROUP:
+                return op.results[self.position]
+            case Role.LABEL:
+                return op.labels[self.position]
+            case Role.ARGUMENT if op.regions:
+                return op.regions[0].blocks[0].arguments[self.position]
+        return None
+
+
+class Form:
+    """Shared between ops and between versions of a file, so never changed once it is read."""
+
+    def __init__(self, spec: OpSpec) -> None:
+        self.spec = spec
+        self.holes: Sequence[Hole] = ()
+        """One for each hole that `Spelling.split` finds, in order."""
+        self.operand_types: Sequence[Type] = ()
+        self.constants: Mapping[int, Constant] = {}
+        """The operands that are part of the form, and have no hole, by position."""
+        self.result_types: Sequence[Type] = ()
+        self.argument_types: Sequence[Type] = ()
+        self.attributes: Mapping[str, Any] = {}

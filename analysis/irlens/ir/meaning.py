@@ -1,0 +1,126 @@
+"""What ops mean, in words that suit both languages. Analyses ask `Semantics` and never test op names."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from irlens.ir.core import Function, Op, Type, Value
+from irlens.ir.flow import FlowGraph
+from irlens.ir.memory import Effect, Place
+
+
+class DomainKind(Enum):
+    INTEGER = auto()
+    POINTER = auto()
+    FIELD = auto()
+
+
+class Domain(NamedTuple):
+    """The numbers from 0 up to `modulus`, at which arithmetic wraps."""
+
+    kind: DomainKind
+    bits: int
+    modulus: int | None
+    """None for a field that is left open. Its prime is taken to be 2^30 or more, and `bits` is 31."""
+
+    @staticmethod
+    def integer(bits: int) -> Domain:
+        return Domain(DomainKind.INTEGER, bits, 1 << bits)
+
+
+class Operator(Enum):
+    """In a field, unsigned operators see 0 to p - 1, and signed ones see the upper half as negative."""
+
+    ADD = auto()
+    SUB = auto()
+    MUL = auto()
+    NEG = auto()
+    UDIV = auto()
+    SDIV = auto()
+    UREM = auto()
+    SREM = auto()
+    FLOOR_SDIV = auto()
+    CEIL_SDIV = auto()
+    CEIL_UDIV = auto()
+    SHL = auto()
+    LSHR = auto()
+    ASHR = auto()
+    AND = auto()
+    OR = auto()
+    XOR = auto()
+    NOT = auto()
+    UMIN = auto()
+    UMAX = auto()
+    SMIN = auto()
+    SMAX = auto()
+    ABS = auto()
+    FIELD_DIV = auto()
+    FIELD_INV = auto()
+    FIELD_POW = auto()
+    EQ = auto()
+    NE = auto()
+    ULT = auto()
+    ULE = auto()
+    UGT = auto()
+    UGE = auto()
+    SLT = auto()
+    SLE = auto()
+    SGT = auto()
+    SGE = auto()
+    SELECT = auto()  # condition, if true, if false; of any type
+    COPY = auto()  # the same value, or the same storage, under another name; of any type
+    ZEXT = auto()  # also a Boolean as a field element
+    SEXT = auto()  # also an integer as a field element, where -1 is p - 1
+    TRUNC = auto()
+    FROM_FIELD = auto()  # the same number as an integer; execution stops if it does not fit
+    PTR_TO_INT = auto()
+    PARAMETER = auto()  # the compile-time constant that `symbol` names
+
+
+class Computation(NamedTuple):
+    """How an op's one result follows from its operands. A flag promises that the case does not arise."""
+
+    operator: Operator
+    operands: Sequence[Value]
+    no_signed_wrap: bool = False
+    no_unsigned_wrap: bool = False
+    is_exact: bool = False
+    """A division or shift drops no bits; an `OR`'s operands share none; a `ZEXT`'s is not negative."""
+    symbol: str = ""
+
+
+class Semantics(ABC):
+    """A language's answers. They depend on nothing but the function and what lowering it looked up."""
+
+    cell_name: str
+    """What memory is counted in: `byte` or `leaf`."""
+
+    @abstractmethod
+    def flow(self, function: Function) -> FlowGraph:
+        """Builds the flow view, also of a function with errors. Ask through `function.flow`."""
+
+    @abstractmethod
+    def domain(self, type: Type) -> Domain | None:
+        """None for what is not a number: floats, vectors, aggregates."""
+
+    @abstractmethod
+    def constant(self, value: Value) -> int | None:
+        """The number that `value` is written as, or defined as by a constant op, reduced to its domain."""
+
+    @abstractmethod
+    def computation(self, op: Op) -> Computation | None: ...
+
+    @abstractmethod
+    def address(self, op: Op) -> Place | None:
+        """Where the op's result points, if it is computed from another pointer."""
+
+    @abstractmethod
+    def effects(self, op: Op) -> Sequence[Effect]:
+        """What the op does to memory, in order. An op that takes a pointer and has none only inspects it."""
+
+    @abstractmethod
+    def part_name(self, type: Type, offset: int, size: int) -> str:
+        """The path to some cells of an object, as `[2].comp`. Empty for the whole object."""

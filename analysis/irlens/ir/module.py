@@ -1,0 +1,112 @@
+"""One version of a file, lowered."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from irlens.ir.core import Block, Function, Op, Value
+from irlens.ir.findings import Finding
+from irlens.ir.flow import Node
+from irlens.ir.form import REGION, Role
+from irlens.ir.spelling import Spelling
+from irlens.syntax.source import Source
+from irlens.syntax.text import Span, byte_length
+
+
+class Occurrence(NamedTuple):
+    """A name of a value or block in the file."""
+
+    span: Span
+    target: Value | Block
+    is_definition: bool
+
+
+class Module(ABC):
+    """Declarations are read at once, and a function's body when it is first asked for.
+
+    Functions are handed on from one version to the next, so a module is of no use once its file is edited.
+    """
+
+    def __init__(self, source: Source, root: Function, spelling: Spelling) -> None:
+        self.source = source
+        self.root = root
+        """Holds the file's top-level ops. Its findings are those outside every function."""
+        self.spelling = spelling
+        self.declared: list[Function] = []
+        """The functions in the order of the text. Only their symbols and spans count before `load`."""
+
+    @abstractmethod
+    def load(self, function: Function) -> Function:
+        """Lowers and verifies one of `declared`, unless that is done, and returns it."""
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        return [self.load(function) for function in self.declared]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What is wrong with the file's syntax, names and types."""
+        inner = [finding.shifted(f.start) for f in self.functions for finding in f.findings]
+        return sorted(self.root.findings + inner, key=lambda finding: finding.span)
+
+    def function_at(self, offset: int) -> Function | None:
+        index = bisect_right(self.declared, offset, key=lambda function: function.start) - 1
+        if index >= 0 and offset <= self.declared[index].end:
+            return self.load(self.declared[index])
+        return None
+
+    def op_at(self, offset: int) -> Op | None:
+        """The innermost op whose text touches `offset`."""
+        function = self.function_at(offset)
+        found: Op | None = function
+        offset -= function.start if function else 0
+        while True:
+            blocks = [block for block in (found or self.root).blocks() if block.start <= offset]
+            ops = blocks[-1].ops if blocks else []
+            index = bisect_right(ops, offset, key=lambda op: op.start) - 1
+            if index < 0 or offset > ops[index].end:
+                return found
+            found = ops[index]
+
+    def line(self, op: Op) -> int:
+        """The line on which an op starts, as the editor shows it."""
+        return self.source.lines.line_of(op.span.start) + 1
+
+    def node_name(self, node: Node) -> str:
+        return f"%loop.{self.line(node.loop_op)}" if node.loop_op else node.name
+
+    def own_spans(self, op: Op) -> list[Span]:
+        """The op's text before, between and after its regions, braces included."""
+        start, end = op.span
+        spans = []
+        for region in op.regions:
+            spans.append(Span(start, region.function.start + region.start))
+            start = region.function.start + region.end
+        return [*spans, Span(start, end)]
+
+    def own_text(self, op: Op) -> str:
+        """The op's text with each region written `{...}`."""
+        return REGION[1:-1].join(self.source.text(*span) for span in self.own_spans(op))
+
+    def hole_spans(self, op: Op) -> list[Span]:
+        """Where in the file each of `op.form.holes` is."""
+        spans = []
+        for start, end in self.own_spans(op):
+            for index, piece in enumerate(self.spelling.split(self.source.text(start, end))):
+                if index % 2:
+                    spans.append(Span(start, start + byte_length(piece)))
+                start += byte_length(piece)
+        return spans
+
+    def occurrences(self, op: Op) -> Iterator[Occurrence]:
+        """The local names in an op's own text and in the labels of its own blocks."""
+        for hole, span in zip(op.form.holes, self.hole_spans(op), strict=False):
+            if target := hole.content(op):
+                yield Occurrence(span, target, hole.role not in (Role.OPERAND, Role.LABEL))
+        for block in op.blocks():
+            for span, target in self.spelling.label_names(block):
+                yield Occurrence(span, target, True)

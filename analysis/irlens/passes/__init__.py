@@ -1,0 +1,1 @@
+"""The rewriter, and the passes: one module or package each, named after the pass."""

@@ -1,0 +1,79 @@
+"""What a pass is, and where passes are found."""
+
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from irlens.syntax.text import Edit, Span
+from irlens.workspace.document import Document
+
+
+class Options(NamedTuple):
+    function: str | None = None
+    """Only the function with this `Function.symbol`."""
+    aggregates: Literal["copy", "alias"] = "copy"
+    tile_size: int = 32
+
+
+class Note(NamedTuple):
+    """Something that a pass left alone, and why. The span is in the text that the pass was given."""
+
+    span: Span
+    message: str
+
+
+class Rewrite(NamedTuple):
+    edits: Sequence[Edit] = ()
+    notes: Sequence[Note] = ()
+    other_files: Mapping[Path, Sequence[Edit]] = {}
+
+
+class DeclinedError(Exception):
+    """The pass changes nothing at all, for the reason in the message."""
+
+    def __init__(self, message: str, span: Span | None = None, code: str | None = None) -> None:
+        super().__init__(message)
+        self.span = span
+        self.code = code
+        """The rule whose finding this amounts to, such as `input-limit`."""
+
+
+class Action(NamedTuple):
+    """Cheap to offer. `rewrite` runs once it is chosen, on a copy of the same text, and may decline."""
+
+    title: str
+    rewrite: Callable[[Document], Rewrite]
+    disabled_reason: str | None = None
+
+
+class Pass(NamedTuple):
+    """A module's `PASS`. It is run through `irlens.passes.runner`, which checks the result."""
+
+    name: str
+    summary: str
+    languages: tuple[str, ...]
+    run: Callable[[Document, Options], Rewrite] | None
+    """Gets a document of its own, whose IR it may change. None for what is only a code action."""
+    actions: Callable[[Document, int], Iterable[Action]] | None = None
+    """What to offer at an offset. Must not change the IR."""
+
+
+def find_pass(name: str) -> Pass | None:
+    """Imports no other pass."""
+    module = name.replace("-", "_")
+    found = _pass_in(module) if module in _modules() else None
+    return found if found and found.name == name else None
+
+
+def all_passes() -> list[Pass]:
+    return [found for module in _modules() if (found := _pass_in(module))]
+
+
+def _modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+
+
+def _pass_in(module: str) -> Pass | None:
+    return getattr(import_module(f"{__package__}.{module}"), "PASS", None)

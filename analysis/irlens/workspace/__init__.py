@@ -1,0 +1,1 @@
+"""Files, includes, settings and the dependency cache."""

@@ -1,0 +1,65 @@
+"""A file whose text changes over time."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from irlens.ir.module import Module
+from irlens.syntax.encoding import Encoding
+from irlens.syntax.source import Source
+from irlens.syntax.text import Edit
+from irlens.workspace.language import front_end_for
+from irlens_grammars import grammar
+
+if TYPE_CHECKING:
+    from irlens.workspace.settings import Settings
+    from irlens.workspace.workspace import Workspace
+
+
+class Document:
+    def __init__(
+        self, workspace: Workspace, path: Path, data: bytes, language: str, encoding: Encoding | None = None
+    ) -> None:
+        self.workspace = workspace
+        self.path = path
+        self.language = language
+        self.encoding = encoding or Encoding()
+        self.source = Source(grammar(language), data)
+        self._front_end = front_end_for(self)
+        self._module: Module | None = None
+        self._revision_of_includes: int | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.workspace.settings_for(self.path)
+
+    @property
+    def module(self) -> Module:
+        """The current text, lowered."""
+        if self._module is None or self._revision_of_includes not in (None, self.workspace.revision):
+            self._revision_of_includes = None
+            self._module = self._front_end.lower(self.source)
+        return self._module
+
+    def edit(self, edit: Edit) -> None:
+        self.source = self.source.edited(edit)
+        self._module = None
+        self.workspace.revision += 1
+
+    def include(self, name: str) -> Document | None:
+        """The file that this one means by `name`. From now on `module` follows changes to other files."""
+        self._revision_of_includes = self.workspace.revision
+        for folder in (self.path.parent, *self.settings.include_folders):
+            try:
+                return self.workspace.load(folder / name, self.language)
+            except (OSError, ValueError):
+                continue
+        return None
+
+    def copy(self, data: bytes | None = None) -> Document:
+        """A document of the same path that the workspace does not know, for a pass to change."""
+        copy = Document(self.workspace, self.path, data or b"", self.language, self.encoding)
+        if data is None:
+            copy.source = self.source
+        return copy

@@ -1,0 +1,25 @@
+"""Documents from text."""
+
+from pathlib import Path
+from textwrap import dedent
+
+from irlens.rules.check import check
+from irlens.workspace.workspace import Workspace
+
+CURSOR = "<|>"
+
+
+def document_of(text, language, settings=None):
+    path = Path("fixture.ll" if language == "llvm" else "fixture.llzk")
+    return Workspace(settings).open(path, dedent(text).lstrip("\n"), language)
+
+
+def with_cursor(text, language):
+    """A document, and the offset at which its text had `<|>`."""
+    ahead, behind = dedent(text).lstrip("\n").split(CURSOR)
+    return document_of(ahead + behind, language), len(ahead.encode())
+
+
+def findings_of(document):
+    """The line, counted from 1, and the code of each finding."""
+    return [(document.source.lines.line_of(found.span.start) + 1, found.code) for found in check(document)]

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from irlens.ir.core import Function
 from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
 
@@ -58,6 +59,9 @@ class Pass(NamedTuple):
     """Gets a document of its own, whose IR it may change. None for what is only a code action."""
     actions: Callable[[Document, int], Iterable[Action]] | None = None
     """What to offer at an offset. Must not change the IR."""
+    lens: Callable[[Document, Function], Action | None] | None = None
+    """What the pass can do for a whole function, titled with a count: "3 pods can be scalarized". Asked of
+    every function with a body after each change, so count through `Function.analysis`."""
 
 
 def find_pass(name: str) -> Pass | None:

@@ -1,0 +1,1 @@
+"""What an editor asks: byte offsets in, plain data out."""

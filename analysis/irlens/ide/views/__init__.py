@@ -1,0 +1,41 @@
+"""Pictures of the code at the cursor. Each module here that has a `VIEW` adds a kind:
+
+    VIEW = View("cfg", draw)
+
+Views are drawn in the worker process.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from irlens.ide.cursor import Cursor
+from irlens.ide.plugins import discover
+
+
+class Picture(NamedTuple):
+    """Has an SVG, a DOT graph or both. What leads to the source carries its line, as the editor shows it:
+    `data-line="12"` in SVG, `id="line-12"` in DOT."""
+
+    title: str
+    svg: str | None = None
+    dot: str | None = None
+    parameters: Mapping[str, int] = {}
+    """Each parameter that the user can change, with the value that was drawn."""
+    data: Mapping[str, Any] = {}
+    """The facts behind the picture, as JSON."""
+
+
+class NothingToDrawError(Exception):
+    """The message tells the user why, such as "The cursor is not in a function"."""
+
+
+class View(NamedTuple):
+    kind: str
+    draw: Callable[[Cursor, Mapping[str, int]], Picture]
+    """Gets the parameter values that the user chose; some may be missing, and some of another function."""
+
+
+@cache
+def all_views() -> dict[str, View]:
+    return {view.kind: view for view in discover(__name__, "VIEW", View)}

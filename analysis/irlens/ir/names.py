@@ -19,6 +19,12 @@ def nearest_name(name: str, candidates: Iterable[str]) -> str | None:
     return next(iter(get_close_matches(name, similar[:_MOST_RANKED], n=1, cutoff=0.66)), None)
 
 
+def did_you_mean(name: str, candidates: Iterable[str]) -> str:
+    """The end of a message about an unknown word. Empty if no candidate is near."""
+    near = nearest_name(name, candidates)
+    return f"; did you mean `{near}`?" if near else ""
+
+
 def undefined_name(span: Span, name: str, candidates: Iterable[str], message: str = "") -> Finding:
     """`span` covers `name`. A near candidate is named, and offered as a fix."""
     message = message or f"{name} is not defined"

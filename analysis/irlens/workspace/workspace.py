@@ -6,7 +6,7 @@ from pathlib import Path
 from irlens.syntax.encoding import decode
 from irlens.workspace.document import Document
 from irlens.workspace.language import language_of
-from irlens.workspace.settings import Settings
+from irlens.workspace.settings import Overrides, Settings
 
 
 class UnknownLanguageError(ValueError):
@@ -14,8 +14,8 @@ class UnknownLanguageError(ValueError):
 
 
 class Workspace:
-    def __init__(self, settings: Settings | None = None) -> None:
-        self._settings = settings or Settings()
+    def __init__(self, settings: Settings | None = None, overrides: Overrides | None = None) -> None:
+        self._settings = (overrides or Overrides()).applied_to(settings or Settings())
         self._documents: dict[Path, Document] = {}
         self.roots: list[Path] = []
         """The folders in which other files may use a document's definitions."""

@@ -1,0 +1,35 @@
+"""Writing to the standard streams."""
+
+import os
+import re
+import sys
+from typing import TextIO
+
+from irlens_server.cli.errors import file_error
+
+# Controls and changes of direction in a user's file could redraw the terminal or disguise a line.
+_UNPRINTABLE = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with as many characters."""
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", text)
+
+
+def emit(output: str | bytes) -> None:
+    """Writes to stdout: text as UTF-8 whatever the locale, and no line end is translated."""
+    try:
+        sys.stdout.buffer.write(output.encode(errors="replace") if isinstance(output, str) else output)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise file_error("write", "the output", error) from error
+
+
+def tell(line: str) -> None:
+    print(printable(line), file=sys.stderr)
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

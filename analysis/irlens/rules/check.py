@@ -5,9 +5,13 @@ from functools import partial
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, internal_error
-from irlens.rules.registry import Rule, all_rules
+from irlens.rules.registry import all_rules
+from irlens.rules.selection import enabled_rules
+from irlens.rules.suppressions import unsuppressed
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
+from irlens.workspace.foreign import refusal
+from irlens.workspace.sections import sections
 from irlens.workspace.settings import Settings
 
 
@@ -18,39 +22,73 @@ def check(document: Document) -> list[Finding]:
 
 def quick_findings(document: Document) -> list[Finding]:
     """Syntax, names and types: quick enough for each keystroke."""
-    return _reported(document, document.module.findings)
+    try:
+        if refused := refusal(document):
+            return _selected(document, [refused])
+        if parts := sections(document):
+            return [finding.shifted(part.start) for part in parts for finding in quick_findings(part)]
+        return _reported(document, document.module.findings)
+    except Exception as error:
+        return [internal_error(Span(0, 0), "reading this file", error)]
 
 
 def deep_findings(document: Document) -> list[Finding]:
-    """What the analyses find."""
-    rules = _enabled(document.settings).values()
-    found: list[Finding] = []
-    for function in document.module.functions:
-        if function.regions:
-            found += (finding.shifted(function.start) for finding in _in_function(function, document, rules))
-    for rule in rules:
-        if rule.check_document:
-            found += _guarded(partial(rule.check_document, document), Span(0, 0))
+    """What the analyses find. The four functions below give the same in steps."""
+    try:
+        found = [
+            f for function in functions_to_check(document) for f in function_findings(document, function)
+        ]
+        return found + document_findings(document)
+    except Exception:
+        return []  # Rules are guarded, so this is the front end's failure, which `quick_findings` reports.
+
+
+def functions_to_check(document: Document) -> list[Function]:
+    """They may not be loaded yet."""
+    return [] if refusal(document) or sections(document) else document.module.declared
+
+
+def is_checked(document: Document, function: Function) -> bool:
+    """Whether `function_findings` has its answer at hand."""
+    return document.settings in document.module.load(function).analysis(_findings_by_settings)
+
+
+def function_findings(document: Document, function: Function) -> list[Finding]:
+    """What the rules that look at one function find in it, with offsets in the file."""
+    cached = document.module.load(function).analysis(_findings_by_settings)
+    if document.settings not in cached:
+        cached[document.settings] = _run_function_rules(document, function) if function.regions else []
+    return _reported(document, [finding.shifted(function.start) for finding in cached[document.settings]])
+
+
+def document_findings(document: Document) -> list[Finding]:
+    """What the analyses find beyond the `function_findings` of `functions_to_check`."""
+    if refusal(document):
+        return []
+    if parts := sections(document):
+        return [finding.shifted(part.start) for part in parts for finding in deep_findings(part)]
+    checks = (rule.check_document for rule in enabled_rules(document.settings).values())
+    found = [f for run in checks if run for f in _guarded(partial(run, document), Span(0, 0))]
     return _reported(document, found)
 
 
-def _in_function(function: Function, document: Document, rules: Iterable[Rule]) -> list[Finding]:
-    cached = function.analysis(_findings_by_settings)
-    if document.settings not in cached:
-        header = document.module.own_spans(function)[0].shifted(-function.start)
-        found = [
-            finding
-            for rule in rules
-            if rule.check_function
-            for finding in _guarded(partial(rule.check_function, function, document), header)
-        ]
-        # Rules that share an analysis all meet its failure or its limit, and one report is enough.
-        cached[document.settings] = list(dict.fromkeys(found))
-    return cached[document.settings]
+def errors_in(document: Document) -> list[Finding]:
+    """What makes the text, taken whole, invalid; whatever the settings and comments say."""
+    if refused := refusal(document):
+        return [refused]
+    return [finding for finding in document.module.findings if finding.is_invalidity]
 
 
 def _findings_by_settings(function: Function) -> dict[Settings, list[Finding]]:
     return {}
+
+
+def _run_function_rules(document: Document, function: Function) -> list[Finding]:
+    header = document.module.own_spans(function)[0].shifted(-function.start)
+    checks = (rule.check_function for rule in enabled_rules(document.settings).values())
+    found = (f for run in checks if run for f in _guarded(partial(run, function, document), header))
+    # Rules that share an analysis all meet its failure or its limit, and one report is enough.
+    return list(dict.fromkeys(found))
 
 
 def _guarded(run: Callable[[], Iterable[Finding]], place: Span) -> list[Finding]:
@@ -60,15 +98,10 @@ def _guarded(run: Callable[[], Iterable[Finding]], place: Span) -> list[Finding]
         return [internal_error(place, "analysing this", error)]
 
 
-def _enabled(settings: Settings) -> dict[str, Rule]:
-    return {
-        code: rule
-        for code, rule in all_rules().items()
-        if (rule.is_default if settings.select is None else code in settings.select)
-        and code not in settings.ignore
-    }
+def _reported(document: Document, findings: list[Finding]) -> list[Finding]:
+    return unsuppressed(document.module, _selected(document, findings)) if findings else []
 
 
-def _reported(document: Document, findings: Iterable[Finding]) -> list[Finding]:
-    disabled = all_rules().keys() - _enabled(document.settings).keys()
+def _selected(document: Document, findings: list[Finding]) -> list[Finding]:
+    disabled = all_rules().keys() - enabled_rules(document.settings).keys()
     return [finding for finding in findings if finding.code not in disabled]

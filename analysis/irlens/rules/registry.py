@@ -1,6 +1,5 @@
 """What a rule is, and where rules are found."""
 
-import pkgutil
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import cache
@@ -33,9 +32,18 @@ class Rule(NamedTuple):
     """For what needs more than one function. Gives offsets in the file, and runs on every change."""
     is_default: bool = True
 
+    @property
+    def summary(self) -> str:
+        return (self.explanation or self.code).partition("\n")[0]
+
+    @property
+    def standing(self) -> str:
+        return self.severity if self.is_default else f"{self.severity}, off unless selected"
+
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
-    found = (getattr(import_module(f"{__package__}.{module.name}"), "RULE", None) for module in modules)
+    # `pkgutil` would do, but its import of `inspect` is a tenth of the time that a small check may take.
+    names = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
+    found = (getattr(import_module(f"{__package__}.{name}"), "RULE", None) for name in names)
     return {rule.code: rule for rule in found if rule}

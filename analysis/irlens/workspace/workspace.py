@@ -2,20 +2,31 @@
 
 import os
 from pathlib import Path
+from typing import BinaryIO
 
 from irlens.syntax.encoding import decode
 from irlens.workspace.document import Document
 from irlens.workspace.language import language_of
 from irlens.workspace.settings import Overrides, Settings
+from irlens.workspace.settings_file import SettingsError, settings_in
 
 
 class UnknownLanguageError(ValueError):
     pass
 
 
+class TooLargeError(ValueError):
+    pass
+
+
 class Workspace:
+    """Each file has the nearest settings above it, or else all have the `settings` given here."""
+
     def __init__(self, settings: Settings | None = None, overrides: Overrides | None = None) -> None:
-        self._settings = (overrides or Overrides()).applied_to(settings or Settings())
+        self._fixed_settings = settings
+        self._overrides = overrides or Overrides()
+        self._settings_by_folder: dict[Path, Settings | SettingsError] = {}
+        self._settings_by_file: dict[Path, Settings] = {}
         self._documents: dict[Path, Document] = {}
         self.roots: list[Path] = []
         """The folders in which other files may use a document's definitions."""
@@ -23,7 +34,32 @@ class Workspace:
         """Grows with every change to any file or setting."""
 
     def settings_for(self, path: Path) -> Settings:
-        return self._settings
+        """Wrong settings count as the defaults; `rules.selection.settings_error` says what is wrong."""
+        if path not in self._settings_by_file:
+            found = self.stored_settings(path)
+            usable = found if isinstance(found, Settings) else Settings()
+            self._settings_by_file[path] = self._overrides.applied_to(usable)
+        return self._settings_by_file[path]
+
+    def stored_settings(self, path: Path) -> Settings | SettingsError:
+        """What the nearest settings file above `path` says."""
+        if self._fixed_settings is not None:
+            return self._fixed_settings
+        start = absolute(path).parent
+        if start not in self._settings_by_folder:
+            try:
+                found = next(filter(None, map(settings_in, (start, *start.parents))), Settings())
+                self._settings_by_folder[start] = found
+            except SettingsError as error:
+                self._settings_by_folder[start] = error
+        return self._settings_by_folder[start]
+
+    def reload_settings(self, overrides: Overrides | None = None) -> None:
+        """Settings files are read again when next needed. Without new `overrides`, the old ones stay."""
+        self._overrides = overrides or self._overrides
+        self._settings_by_folder.clear()
+        self._settings_by_file.clear()
+        self.revision += 1
 
     def open(self, path: Path, text: str, language: str) -> Document:
         """A document whose text comes from the caller. It hides the file until it is forgotten."""
@@ -33,20 +69,46 @@ class Workspace:
         return document
 
     def load(self, path: Path, language: str | None = None) -> Document:
-        """The open document at `path`, or else the file. Raises `OSError` or `UnknownLanguageError`."""
+        """The open document at `path`, or else the file. Raises `OSError`, or as `read` does."""
         key = _identity(path)
         if key not in self._documents:
-            data, encoding = decode(path.read_bytes())
-            language = language or language_of(path, data)
-            if language is None:
-                raise UnknownLanguageError(f"{path} is neither LLZK nor LLVM IR, going by its name")
-            self._documents[key] = Document(self, path, data, language, encoding)
+            with path.open("rb") as stream:
+                self._documents[key] = self.read(stream, path, language)
         return self._documents[key]
+
+    def read(self, stream: BinaryIO, path: Path, language: str | None) -> Document:
+        """A document that the workspace does not keep. Raises `UnknownLanguageError` or `TooLargeError`."""
+        budgets = self.settings_for(path).budgets
+        chunks: list[bytes] = []
+        while chunk := stream.read(_MEGABYTE):
+            if len(chunks) == budgets.file_megabytes:
+                raise TooLargeError(too_large(budgets.file_megabytes))
+            chunks.append(chunk)
+        data, encoding = decode(b"".join(chunks))
+        language = language or language_of(path, data)
+        if language is None:
+            is_mlir = path.suffix.lower() == ".mlir"
+            reason = "has no `llzk.lang` attribute" if is_mlir else "is not named .llzk, .mlir or .ll"
+            raise UnknownLanguageError(f"{path} {reason}")
+        return Document(self, path, data, language, encoding)
 
     def forget(self, path: Path) -> None:
         """Drops a document that was closed, or whose file changed on disk."""
         self._documents.pop(_identity(path), None)
+        self._settings_by_file.pop(path, None)
         self.revision += 1
+
+
+_MEGABYTE = 1 << 20
+
+
+def too_large(megabytes: int) -> str:
+    return f"the file is larger than {megabytes} MB; the setting `budgets.file-megabytes` raises the limit"
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, but with symbolic links as the user named them."""
+    return Path(os.path.normpath(path.absolute()))
 
 
 def _identity(path: Path) -> Path:

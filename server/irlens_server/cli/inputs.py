@@ -2,18 +2,21 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from pathlib import Path
 
 from irlens.ir.core import Function
 from irlens.ir.names import did_you_mean
-from irlens.syntax.encoding import decode
+from irlens.rules.check import errors_in
+from irlens.rules.selection import settings_error
 from irlens.workspace.document import Document
 from irlens.workspace.language import LANGUAGES
 from irlens.workspace.settings import Overrides
-from irlens.workspace.workspace import UnknownLanguageError, Workspace
+from irlens.workspace.workspace import TooLargeError, UnknownLanguageError, Workspace, absolute
 from irlens_server.cli.errors import InputError, UsageError, file_error
 
 STDIN = Path("<stdin>")
+NAME_THE_LANGUAGE = "to read it all the same, give --language"
 
 
 def input_path(text: str) -> Path:
@@ -52,26 +55,48 @@ def add_aggregates_argument(parser: ArgumentParser) -> None:
     )
 
 
+def workspace_for(paths: Iterable[Path], overrides: Overrides) -> Workspace:
+    """Raises `UsageError` if an include folder, or a setting of one of `paths`, is wrong."""
+    for folder in overrides.include_folders:
+        if not folder.is_dir():
+            raise UsageError(f"-I {folder}: there is no such folder")
+    workspace = Workspace(overrides=overrides)
+    require_valid_settings(workspace, paths)
+    return workspace
+
+
+def require_valid_settings(workspace: Workspace, paths: Iterable[Path]) -> None:
+    for path in paths:
+        if error := settings_error(workspace, path):
+            raise UsageError(str(error))
+
+
 def load_document(workspace: Workspace, path: Path, language: str | None) -> Document:
-    if path == STDIN:
-        if language is None:
-            raise UsageError("standard input needs --language llzk or --language llvm")
-        data, encoding = decode(sys.stdin.buffer.read())
-        return Document(workspace, path, data, language, encoding)
+    """Raises `UsageError`, `UnknownLanguageError` or `TooLargeError`."""
+    if path == STDIN and language is None:
+        raise UsageError("standard input needs --language llzk or --language llvm")
     try:
+        if path == STDIN:
+            return workspace.read(sys.stdin.buffer, path, language)
         return workspace.load(path, language)
     except OSError as error:
         raise file_error("read", path, error) from error
-    except UnknownLanguageError as error:
-        raise UsageError(f"{error}; say which with --language") from error
 
 
 def load_valid_document(arguments: Namespace) -> Document:
     """The file of `add_file_arguments`. Raises `InputError` if it has errors."""
-    workspace = Workspace(overrides=Overrides(tuple(arguments.include_folders)))
-    document = load_document(workspace, arguments.file, arguments.language)
-    if errors := [finding for finding in document.module.findings if finding.is_invalidity]:
-        raise InputError(f"{place(document, errors[0].span.start)}: {errors[0].code}: {errors[0].message}")
+    path = arguments.file
+    workspace = workspace_for([path], Overrides(tuple(arguments.include_folders)))
+    try:
+        document = load_document(workspace, path, arguments.language)
+    except UnknownLanguageError as error:
+        raise UsageError(f"{error}; {NAME_THE_LANGUAGE}") from error
+    except TooLargeError as error:
+        raise InputError(f"{path}: input-limit: {error}") from error
+    if errors := errors_in(document):
+        more = f" (and {len(errors) - 1} more; see `irlens check`)" if errors[1:] else ""
+        first = errors[0]
+        raise InputError(f"{place(document, first.span.start)}: {first.code}: {first.message}{more}")
     return document
 
 
@@ -97,3 +122,9 @@ def place(document: Document, offset: int) -> str:
     """`path:line:column`."""
     line, column = document.source.lines.position(offset)
     return f"{document.path}:{line + 1}:{column + 1}"
+
+
+def from_here(path: Path) -> Path:
+    """Relative to the current folder if it lies below it, and otherwise absolute."""
+    path = absolute(path)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -33,3 +33,30 @@ def tell(line: str) -> None:
 
 def wants_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+class Progress:
+    """A count of finished files, on a terminal only, that is wiped when the work ends."""
+
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._done = 0
+        self._is_shown = total > 1 and sys.stderr.isatty()
+
+    def __enter__(self) -> "Progress":
+        self._show(self._line())
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._show(" " * len(self._line()) + "\r")
+
+    def advance(self) -> None:
+        self._done += 1
+        self._show(self._line())
+
+    def _line(self) -> str:
+        return f"Checking: {self._done}/{self._total} files"
+
+    def _show(self, line: str) -> None:
+        if self._is_shown:
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,18 @@
+"""The text does not parse.
+
+The message says what was expected. Reading resumes at the next op, so the rest of the file is still checked.
+
+```llvm
+define i32 @twice(i32 %x) {
+  %sum = add i32 %x %x
+  ret i32 %sum
+}
+```
+
+A file that is something else gets one such error, which says what it is: bitcode, MLIR bytecode, other binary
+data, or a pasted `-print-after-all` or `--mlir-print-ir-after-all` dump.
+"""
+
+from irlens.rules.registry import Rule, Severity
+
+RULE = Rule("syntax-error", Severity.ERROR, __doc__)

@@ -102,11 +102,15 @@ class Module(ABC):
                 start += byte_length(piece)
         return spans
 
-    def occurrences(self, op: Op) -> Iterator[Occurrence]:
-        """The local names in an op's own text and in the labels of its own blocks."""
+    def own_occurrences(self, op: Op) -> Iterator[Occurrence]:
+        """The local names in an op's own text."""
         for hole, span in zip(op.form.holes, self.hole_spans(op), strict=False):
             if target := hole.content(op):
                 yield Occurrence(span, target, hole.role not in (Role.OPERAND, Role.LABEL))
+
+    def occurrences(self, op: Op) -> Iterator[Occurrence]:
+        """The local names in an op's own text and in the labels of its own blocks."""
+        yield from self.own_occurrences(op)
         for block in op.blocks():
             for span, target in self.spelling.label_names(block):
                 yield Occurrence(span, target, True)

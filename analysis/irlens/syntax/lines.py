@@ -4,6 +4,8 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from irlens.syntax.text import Span
+
 ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]
 
 
@@ -39,6 +41,9 @@ class LineIndex:
         """A line without its line end."""
         end = self.starts[line + 1] if line + 1 < len(self.starts) else len(self.data)
         return self.data[self.starts[line] : end].rstrip(b"\r\n")
+
+    def line_span(self, line: int) -> Span:
+        return Span(self.starts[line], self.starts[line] + len(self.line_bytes(line)))
 
     def position(self, offset: int, unit: ColumnUnit = "utf-32") -> Position:
         line = self.line_of(offset)

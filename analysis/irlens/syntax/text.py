@@ -1,5 +1,6 @@
 """Spans of text and edits to it."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -36,6 +37,22 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
         done = edit.end
     pieces.append(data[done:])
     return b"".join(pieces)
+
+
+def changed_part(old: bytes, new: bytes) -> Edit:
+    """The shortest edit of whole characters that turns `old` into `new`."""
+    most = min(len(old), len(new))
+    head = bisect_left(range(most), True, key=lambda count: old[: count + 1] != new[: count + 1])
+    tail = bisect_left(range(most - head), True, key=lambda count: old[~count:] != new[~count:])
+    while head < len(new) and _is_continuation(new[head]):
+        head -= 1
+    while tail and _is_continuation(new[-tail]):
+        tail -= 1
+    return Edit(head, len(old) - tail, new[head : len(new) - tail].decode())
+
+
+def _is_continuation(byte: int) -> bool:
+    return byte & 0xC0 == 0x80
 
 
 def byte_length(text: str) -> int:

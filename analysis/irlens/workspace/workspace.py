@@ -1,6 +1,7 @@
 """The files that are being looked at: those open in an editor, and those read from disk."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,6 +10,9 @@ from irlens.workspace.document import Document
 from irlens.workspace.language import language_of
 from irlens.workspace.settings import Overrides, Settings
 from irlens.workspace.settings_file import SettingsError, settings_in
+
+FileStamp = tuple[int, int] | None
+"""Changes when a file does."""
 
 
 class UnknownLanguageError(ValueError):
@@ -28,6 +32,8 @@ class Workspace:
         self._settings_by_folder: dict[Path, Settings | SettingsError] = {}
         self._settings_by_file: dict[Path, Settings] = {}
         self._documents: dict[Path, Document] = {}
+        self._stamps: dict[Path, FileStamp] = {}
+        """Of the documents that were read from disk."""
         self.roots: list[Path] = []
         """The folders in which other files may use a document's definitions."""
         self.revision = 0
@@ -65,6 +71,7 @@ class Workspace:
         """A document whose text comes from the caller. It hides the file until it is forgotten."""
         document = Document(self, path, text.encode(errors="replace"), language)
         self._documents[_identity(path)] = document
+        self._stamps.pop(_identity(path), None)
         self.revision += 1
         return document
 
@@ -72,8 +79,10 @@ class Workspace:
         """The open document at `path`, or else the file. Raises `OSError`, or as `read` does."""
         key = _identity(path)
         if key not in self._documents:
+            stamp = stamp_of(key)
             with path.open("rb") as stream:
                 self._documents[key] = self.read(stream, path, language)
+            self._stamps[key] = stamp
         return self._documents[key]
 
     def read(self, stream: BinaryIO, path: Path, language: str | None) -> Document:
@@ -95,8 +104,30 @@ class Workspace:
     def forget(self, path: Path) -> None:
         """Drops a document that was closed, or whose file changed on disk."""
         self._documents.pop(_identity(path), None)
+        self._stamps.pop(_identity(path), None)
         self._settings_by_file.pop(path, None)
         self.revision += 1
+
+    def refresh(self) -> None:
+        """Forgets the files that have changed on disk since they were read."""
+        for path in [path for path, stamp in self._stamps.items() if stamp_of(path) != stamp]:
+            self.forget(path)
+
+    def forget_files(self) -> None:
+        """Frees every document that is not open. Those still included are read again."""
+        for path in list(self._stamps):
+            self.forget(path)
+
+    def open_documents(self) -> list[Document]:
+        return [document for path, document in self._documents.items() if path not in self._stamps]
+
+    def with_texts(self, texts: Mapping[Document, bytes]) -> "Workspace":
+        """Another workspace, in which some documents have new texts: to check an edit that spans files."""
+        other = Workspace(self._fixed_settings, self._overrides)
+        other.roots = self.roots
+        for document in (*self.open_documents(), *texts):
+            other.open(document.path, texts.get(document, document.source.data).decode(), document.language)
+        return other
 
 
 _MEGABYTE = 1 << 20
@@ -104,6 +135,14 @@ _MEGABYTE = 1 << 20
 
 def too_large(megabytes: int) -> str:
     return f"the file is larger than {megabytes} MB; the setting `budgets.file-megabytes` raises the limit"
+
+
+def stamp_of(path: Path) -> FileStamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def absolute(path: Path) -> Path:

@@ -50,8 +50,11 @@ class Module(ABC):
     @cached_property
     def findings(self) -> list[Finding]:
         """What is wrong with the file's syntax, names and types."""
+        return sorted(self._collect_findings(), key=lambda finding: finding.span)
+
+    def _collect_findings(self) -> list[Finding]:
         inner = [finding.shifted(f.start) for f in self.functions for finding in f.findings]
-        return sorted(self.root.findings + inner, key=lambda finding: finding.span)
+        return self.root.findings + inner
 
     def function_at(self, offset: int) -> Function | None:
         index = bisect_right(self.declared, offset, key=lambda function: function.start) - 1

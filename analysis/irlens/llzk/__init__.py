@@ -1,0 +1,1 @@
+"""LLZK: reading, lowering, verifying and running the MLIR dialects for zero-knowledge circuits."""

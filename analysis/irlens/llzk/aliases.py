@@ -1,0 +1,71 @@
+"""Reading alias definitions into a chunk."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from irlens.ir.core import UNKNOWN
+from irlens.ir.findings import Finding
+from irlens.ir.names import redefined_name
+from irlens.llzk.attributes import Field
+from irlens.llzk.chunk import Alias, Chunk
+from irlens.llzk.reading.holes import STRING, SUFFIX, placed
+from irlens.llzk.reading.terms import TermReader
+from irlens.llzk.reading.tokens import END, ReadError
+from irlens.syntax.text import Span
+
+# Printers write one of these per op, so they take a short cut.
+_SIMPLE_LOCATION = re.compile(rf"(#{SUFFIX}) = loc\((?:{STRING}:[0-9]+:[0-9]+|unknown)\)")
+
+
+class _SoFar(NamedTuple):
+    """Looks things up without recording them, since the answers still change while aliases are read."""
+
+    chunk: Chunk
+
+    def alias(self, name: str) -> Any:
+        return self.chunk.aliases[name].value if name in self.chunk.aliases else None
+
+    def alias_names(self) -> Iterable[str]:
+        return self.chunk.aliases
+
+    def field(self, name: str) -> Field | None:
+        return self.chunk.field(name)
+
+
+def define_alias(chunk: Chunk, text: str, span: Span, epoch: int) -> list[Finding]:
+    """Gives what is wrong with the definition."""
+    value: Any = UNKNOWN
+    findings = []
+    if simple := _SIMPLE_LOCATION.fullmatch(text):
+        name, is_location = simple[1], True
+    else:
+        reader = TermReader(text, _SoFar(chunk))
+        name, is_location = reader.next, reader.ahead(2) == "loc"
+        try:
+            value = _read_definition(reader)
+        except ReadError as error:
+            reader.problems = [error.finding]
+        findings = [placed(problem, [text], span.start, []) for problem in reader.problems]
+        for field in reader.fields:
+            chunk.fields.setdefault(field.name, field)
+    first = chunk.aliases[name].span if name in chunk.aliases else chunk.locations.get(name)
+    if first:
+        spans = [Span(place.start, place.start + len(name)) for place in (span, first)]
+        return findings or [redefined_name(spans[0], name, spans[1])]
+    if is_location:
+        chunk.locations[name] = span
+    else:
+        chunk.aliases[name] = Alias(value, span, epoch)
+    return findings
+
+
+def _read_definition(reader: TermReader) -> Any:
+    name = reader.advance()
+    if "." in name:
+        raise reader.error("syntax-error", "expected an alias's name, which has no dot", 0)
+    reader.expect("=")
+    value = reader.type() if name[0] == "!" else reader.attribute()
+    if reader.next != END:
+        reader.problems.append(reader.expected("an op or an alias").finding)
+    return value

@@ -1,0 +1,139 @@
+"""Attribute values. Strings, Booleans, floats, tuples, dictionaries and types stand for themselves."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from irlens.ir.core import Type
+
+_BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_ESCAPED = {b"n": b"\n", b"t": b"\t"}
+
+
+class Marker(Enum):
+    UNIT = "unit"
+    DYNAMIC = "?"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+UNIT = Marker.UNIT
+DYNAMIC = Marker.DYNAMIC
+
+
+def quote(text: str) -> str:
+    stored = text.encode(errors="surrogateescape")
+    return '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:02X}" for b in stored) + '"'
+
+
+def unquote(literal: str) -> str:
+    if "\\" not in literal:
+        return literal[1:-1]
+
+    def meaning(escape: re.Match[bytes]) -> bytes:
+        return (
+            bytes.fromhex(escape[1].decode()) if len(escape[1]) == 2 else _ESCAPED.get(escape[1], escape[1])
+        )
+
+    return _ESCAPE.sub(meaning, literal[1:-1].encode()).decode(errors="surrogateescape")
+
+
+def spell_symbol(name: str) -> str:
+    return "@" + (name if _BARE_NAME.fullmatch(name) else quote(name))
+
+
+@dataclass(frozen=True, slots=True)
+class SymbolRef:
+    path: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "::".join(map(spell_symbol, self.path))
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    """A number or string with its type. An integer that is written without one has `i64`."""
+
+    value: int | float | str
+    type: Type
+
+    def __str__(self) -> str:
+        return f"{quote(self.value) if isinstance(self.value, str) else self.value} : {self.type}"
+
+
+@dataclass(frozen=True, slots=True)
+class FeltConstant:
+    value: int
+    type: Type
+
+    def __str__(self) -> str:
+        return f"#felt<const {self.value} : {self.type}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    prime: int
+
+
+@dataclass(frozen=True, slots=True)
+class OtherAttribute:
+    """One that irlens keeps as text, such as `#llzk.loopbounds<...>`, `#bool<cmp lt>` or a location."""
+
+    name: str
+    body: tuple[str, ...] = ()
+    """The tokens between its brackets."""
+
+
+AffineExpression = int | str | tuple[str, "AffineExpression", "AffineExpression"]
+"""A number; `d0` or `s0`, whatever the text called them; or an operator with its operands."""
+
+
+@dataclass(frozen=True, slots=True)
+class AffineMap:
+    dimensions: int
+    symbols: int
+    results: tuple[AffineExpression, ...]
+
+    def __str__(self) -> str:
+        dimensions = ", ".join(f"d{index}" for index in range(self.dimensions))
+        symbols = ", ".join(f"s{index}" for index in range(self.symbols))
+        results = ", ".join(map(_spell_affine, self.results))
+        return f"affine_map<({dimensions}){f'[{symbols}]' if symbols else ''} -> ({results})>"
+
+    def apply(self, operands: Sequence[int]) -> list[int]:
+        """`operands` are the dimensions, then the symbols. May raise `ZeroDivisionError`."""
+        return [self._value(result, operands) for result in self.results]
+
+    def _value(self, expression: AffineExpression, operands: Sequence[int]) -> int:
+        if isinstance(expression, int):
+            return expression
+        if isinstance(expression, str):
+            return operands[int(expression[1:]) + (self.dimensions if expression[0] == "s" else 0)]
+        left, right = self._value(expression[1], operands), self._value(expression[2], operands)
+        match expression[0]:
+            case "+":
+                return left + right
+            case "-":
+                return left - right
+            case "*":
+                return left * right
+            case "mod":
+                return left % right
+            case "floordiv":
+                return left // right
+        return -(-left // right)
+
+
+def _spell_affine(expression: AffineExpression) -> str:
+    if not isinstance(expression, tuple):
+        return str(expression)
+    left, right = (f"({_spell_affine(e)})" if isinstance(e, tuple) else str(e) for e in expression[1:])
+    return f"{left} {expression[0]} {right}"
+
+
+Dimension = int | SymbolRef | AffineMap | Marker
+Parameter = Dimension | FeltConstant | Type

@@ -1,0 +1,60 @@
+"""An LLZK op's form."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from irlens.ir.core import Op
+from irlens.ir.findings import Finding
+from irlens.ir.form import Form
+from irlens.llzk.attributes import Field
+from irlens.llzk.ops.spec import LlzkSpec
+
+
+class MapGroup(NamedTuple):
+    """How many operands one affine map is given."""
+
+    dimensions: int
+    symbols: int
+
+
+class LlzkForm(Form):
+    """Custom and generic spellings give the same form. Attributes have the names of the generic one, with:
+
+    - `sym_name`, `member_name`, `record_name`, `const_name`, `predicate`, `overflow` as plain strings;
+    - the `value` of a constant as a plain number or string, and `cases` as plain numbers;
+    - `arg_attrs` and `res_attrs` as one dictionary per argument or result;
+    - `map_groups` in place of the sizes of map operands.
+    """
+
+    spec: LlzkSpec
+
+    def __init__(self, spec: LlzkSpec) -> None:
+        super().__init__(spec)
+        self.intended: LlzkSpec = spec
+        """For a broken op, whose `spec` is opaque: the op that its name stands for."""
+        self.is_generic = False
+        self.is_sound = True
+        """It has the operands, results, regions and attributes of its table entry, each of its kind."""
+        self.map_groups: Sequence[MapGroup] = ()
+        """Their operands come last."""
+        self.label_operands: Sequence[int] = ()
+        """How many operands each target of a branch is given. They come last."""
+        self.braces: list[bool] = []
+        """For each `{...}`, whether it is a region; the grammar takes an empty dictionary for one."""
+        self.fields: Sequence[Field] = ()
+        """Those that the op declares."""
+        self.problems: list[Finding] = []
+        """Their offsets count characters of the template that was read."""
+        self.is_plain = False
+        """Its holes are at most one result and then the operands, and there is nothing to report."""
+
+    @property
+    def value_count(self) -> int:
+        """The number of operands that are not map operands."""
+        return len(self.operand_types) - sum(map(sum, self.map_groups))
+
+
+def form_of(op: Op) -> LlzkForm:
+    form = op.form
+    assert isinstance(form, LlzkForm)
+    return form

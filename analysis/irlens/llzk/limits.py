@@ -1,0 +1,8 @@
+"""How much an LLZK file may ask for. Past one of these, it gets `input-limit`."""
+
+DEEPEST_REGION = 150
+DEEPEST_TYPE = 100
+"""Also for attributes, locations and affine expressions."""
+LONGEST_NUMBER = 4000
+"""In digits. Python converts no more than 4300."""
+MOST_RESULTS = 1_000_000

@@ -1,0 +1,301 @@
+"""From the tree to ops: the part that is the same inside functions and outside them."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from irlens.ir.core import Block, Function, Op, Region, Value
+from irlens.ir.findings import Finding
+from irlens.ir.form import REGION, Role
+from irlens.ir.names import redefined_name, undefined_name
+from irlens.llzk.braces import is_unclosed, unclosed_brace
+from irlens.llzk.chunk import Chunk, ChunkView
+from irlens.llzk.form import LlzkForm, form_of
+from irlens.llzk.limits import DEEPEST_REGION
+from irlens.llzk.ops.table import is_opaque
+from irlens.llzk.reading.forms import full_op_name, read_form, read_label_form
+from irlens.llzk.reading.holes import NOT_PLAIN, placed, split, split_plain, template_of
+from irlens.llzk.scopes import Scopes
+from irlens.syntax.text import Span, byte_length
+from irlens.workspace.cache import Memo
+from irlens_grammars import grammar
+
+OPERATION = grammar("llzk").id_for_node_kind("operation", True)
+_not_plain = re.compile(NOT_PLAIN.encode()).search
+_RESULTS = (Role.RESULT, Role.RESULT_GROUP)
+
+FormMemo = Memo[tuple[int, str], LlzkForm]
+
+
+class Statement(NamedTuple):
+    """An op or label that has been read, but not yet lowered. Offsets are in the file."""
+
+    form: LlzkForm
+    pieces: list[str]
+    span: Span
+    regions: Sequence[Node] = ()
+    """Everything in braces that was left out of the text."""
+
+    @property
+    def cuts(self) -> list[Span]:
+        return [inside(region) for region in self.regions]
+
+    def hole_span(self, index: int) -> Span:
+        start = self.span.start + byte_length("".join(self.pieces[: 2 * index + 1]))
+        for cut in self.cuts:
+            start += cut.end - cut.start - len("...") if start > cut.start else 0
+        return Span(start, start + byte_length(self.pieces[2 * index + 1]))
+
+
+def inside(region: Node) -> Span:
+    return Span(region.start_byte + 1, region.end_byte - (not is_unclosed(region)))
+
+
+class Lowering:
+    """Lowers what belongs to one function. Offsets in the IR and in findings count from its start."""
+
+    def __init__(self, data: bytes, view: ChunkView, memo: FormMemo, function: Function) -> None:
+        self.data = data
+        self.view = view
+        self.function = function
+        self.findings = function.findings
+        self.forms: dict[str, LlzkForm] = {}
+        """Each distinct form that was met, by template."""
+        self.scopes = self.new_scopes()
+        self._memo = memo
+        self._base = function.start
+        self._statements: dict[Op | Block, Statement] = {}
+        """Of all but plain ops, whose text is quickly split again."""
+        self._jumps: list[tuple[Op, int, str]] = []
+        self._depth = 0
+
+    def new_scopes(self) -> Scopes:
+        return Scopes(self.findings, self._hole_span, self._definition_span, lambda t: self.view.describe(t))
+
+    def read(self, node: Node) -> Statement:
+        start, end = node.byte_range
+        regions: list[Node] = []
+        if self.data.find(b"{", start, end) >= 0 and not self._is_opaque(node):
+            regions = [part for part in node.named_children if part.type == "region"]
+        edges = [start, *(edge for region in regions for edge in inside(region)), end]
+        texts = [self.data[edges[n] : edges[n + 1]].decode() for n in range(0, len(edges), 2)]
+        text = REGION[1:-1].join(texts) + ("}" if regions and is_unclosed(regions[-1]) else "")
+        pieces = split(text)
+        return Statement(self._form(template_of(pieces)), pieces, Span(start, end), regions)
+
+    def reread(self, statement: Statement) -> Statement:
+        """Makes this function depend on what the statement's form depends on."""
+        return statement._replace(form=self._form(template_of(statement.pieces)))
+
+    def _is_opaque(self, node: Node) -> bool:
+        name = node.child_by_field_name("name")
+        return name is not None and is_opaque(
+            full_op_name(self.data[name.start_byte : name.end_byte].decode())
+        )
+
+    def _form(self, template: str, read: Callable[[str, ChunkView], LlzkForm] = read_form) -> LlzkForm:
+        form = self.forms.get(template)
+        if form is None:
+            view = self.view
+            form = self._memo.get(view.chunk, (view.epoch, template), lambda: read(template, view))
+            self.forms[template] = form
+        return form
+
+    def lower_statements(self, nodes: Iterable[Node], block: Block) -> None:
+        """The hot loop of the front end: a plain op, as nearly all are, is lowered right here."""
+        data, base, forms, scopes = self.data, self._base, self.forms, self.scopes
+        visible = scopes.visible
+        for node in nodes:
+            if node.kind_id != OPERATION:
+                block = self.lower_other(node, block)
+                continue
+            start, end = node.byte_range
+            if _not_plain(data, start, end):
+                self.lower_op(self.read(node), block)
+                continue
+            pieces = split_plain(data[start:end].decode())
+            template = "%?".join(pieces[::2])
+            form = forms.get(template) or self._form(template)
+            if not form.is_plain:
+                self.lower_op(Statement(form, pieces, Span(start, end)), block)
+                continue
+            operands: list[Value] = []
+            op = Op(form, operands, block, start - base, end - base)
+            block.ops.append(op)
+            at = 3 if form.result_types else 1
+            for written in form.operand_types:
+                value = visible.get(pieces[at])
+                if value is None or value.type is not written:
+                    value = scopes.use(op, len(operands), pieces[at])
+                operands.append(value)
+                at += 2
+            if form.result_types:
+                name = pieces[1]
+                result = Value(name, form.result_types[0], op)
+                op.results = (result,)
+                if name in visible:
+                    scopes.define(name, result)
+                else:
+                    visible[name] = result
+
+    def lower_other(self, node: Node, block: Block) -> Block:
+        """What is no op. Gives the block that the following ops belong to."""
+        if node.type == "block_label":
+            return self._lower_label(node, block)
+        if node.type == "alias_definition":
+            span = Span(node.start_byte, node.start_byte + 1).shifted(-self._base)
+            self.findings.append(
+                Finding("syntax-error", span, "expected an op; aliases stand at the top level")
+            )
+        elif node.type == "missing_brace":
+            self._report_unclosed(block.region)
+        return block
+
+    def _report_unclosed(self, region: Region) -> None:
+        """Only the innermost is reported: the rest follow from it."""
+        last = region.blocks[-1].ops[-1:]
+        if not (last and last[0].regions and last[0].regions[-1].end == last[0].end):
+            self.findings.append(unclosed_brace(region.start - 1))
+
+    def lower_op(self, statement: Statement, block: Block) -> Op:
+        form, names = statement.form, statement.pieces[1::2]
+        op = Op(form, [], block, *statement.span.shifted(-self._base))
+        block.ops.append(op)
+        self.note(op, statement)
+        operands = {}
+        for (role, position), name in zip(form.holes, names, strict=True):
+            if role is Role.OPERAND:
+                operands[position] = self.scopes.use(op, position, name)
+            elif role is Role.LABEL:
+                self._jumps.append((op, position, name))
+        op.operands = [operands[position] for position in range(len(operands))]
+        if statement.regions:
+            self.lower_regions(op, statement)
+        if form.result_types:
+            self._define_results(op, names)
+        return op
+
+    def note(self, item: Op | Block, statement: Statement) -> None:
+        """Reports the problems of a statement's own text."""
+        self._statements[item] = statement
+        form, pieces = statement.form, statement.pieces
+        for problem in form.problems:
+            self.findings.append(
+                placed(problem, pieces, statement.span.start, statement.cuts).shifted(-self._base)
+            )
+        if form.spec.is_opaque:
+            if form.problems[0].is_invalidity:
+                self.scopes.excused.update(pieces[1::2])
+            return
+        for index, name in enumerate(pieces[1::2]):
+            if name[0] == "#":
+                self.use_location(name, statement, index)
+            elif name[0] == "%" and form.holes[index].role is Role.OTHER:
+                self.scopes.excused.add(name)
+
+    def use_location(self, name: str, statement: Statement, hole: int) -> None:
+        if not self.view.chunk.ask(Chunk.has_location, name):
+            self.findings.append(undefined_name(statement.hole_span(hole).shifted(-self._base), name, ()))
+
+    def _define_results(self, op: Op, names: list[str]) -> None:
+        op.results = [Value("", type, op) for type in op.form.result_types]
+        named = [
+            (hole, name) for hole, name in zip(op.form.holes, names, strict=True) if hole.role in _RESULTS
+        ]
+        ends = [hole.position for hole, _ in named[1:]] + [len(op.results)]
+        for ((role, first), name), end in zip(named, ends, strict=False):
+            for number, result in enumerate(op.results[first:end]):
+                result.name = name if role is Role.RESULT else f"{name}#{number}"
+                self.scopes.define(result.name if number else name, result)
+
+    def lower_regions(self, op: Op, statement: Statement) -> None:
+        if self._depth >= DEEPEST_REGION:
+            message = f"regions are nested more than {DEEPEST_REGION} deep here"
+            self.findings.append(Finding("input-limit", Span(op.start, op.start + 1), message))
+            return
+        self._depth += 1
+        regions: list[Region] = []
+        op.regions = regions
+        for node, is_region in zip(statement.regions, statement.form.braces, strict=False):
+            span = inside(node).shifted(-self._base)
+            if is_region:
+                regions.append(Region(op, *span))
+                self._lower_region(regions[-1], node, statement if len(regions) == 1 else None)
+            elif any(part.type != "comment" for part in node.named_children):
+                message = "expected attributes in these braces, found ops"
+                self.findings.append(Finding("syntax-error", Span(span.start - 1, span.start), message))
+        self._depth -= 1
+
+    def _lower_region(self, region: Region, node: Node, header: Statement | None) -> None:
+        block = Block("", region, region.start, region.start)
+        region.blocks.append(block)
+        outer_jumps, self._jumps = self._jumps, []
+        with self.scopes.region(lambda use, value: self.is_ordered(region, use, value)):
+            if header:
+                self._define_arguments(block, header)
+            self.lower_statements(node.named_children, block)
+        if self._jumps or len(region.blocks) > 1:
+            self._resolve_jumps(region)
+        self._jumps = outer_jumps
+
+    def is_ordered(self, region: Region, use: Op, value: Value) -> bool:
+        """Between blocks it is dominance that counts, which is the verifier's to check."""
+        while use.block.region is not region:
+            use = use.parent
+        return isinstance(value.owner, Op) and value.owner.block is use.block
+
+    def _define_arguments(self, block: Block, statement: Statement) -> None:
+        form = statement.form
+        for (role, position), name in zip(form.holes, statement.pieces[1::2], strict=True):
+            if role is Role.ARGUMENT:
+                block.arguments.append(Value(name, form.argument_types[position], block))
+                if not (form.problems and name in self.scopes.visible):
+                    self.scopes.define(name, block.arguments[-1])
+
+    def _lower_label(self, node: Node, block: Block) -> Block:
+        pieces = split(self.data[node.start_byte : node.end_byte].decode())
+        statement = Statement(
+            self._form(template_of(pieces), read_label_form), pieces, Span(*node.byte_range)
+        )
+        span = statement.span.shifted(-self._base)
+        if block.ops or block.name or block.arguments:
+            block = Block("", block.region, *span)
+            block.region.blocks.append(block)
+        block.name, block.start, block.end = pieces[1], *span
+        self.note(block, statement)
+        self._define_arguments(block, statement)
+        return block
+
+    def _resolve_jumps(self, region: Region) -> None:
+        blocks: dict[str, Block] = {}
+        for block in region.blocks:
+            if (first := blocks.setdefault(block.name, block)) is not block:
+                spans = [Span(b.start, b.start + len(b.name)) for b in (block, first)]
+                self.findings.append(redefined_name(spans[0], block.name, spans[1]))
+        for op, position, name in self._jumps:
+            op.labels = [*op.labels, blocks.get(name) or Block(name, region, op.start, op.start)]
+            if name not in blocks:
+                self.findings.append(undefined_name(self._hole_span(op, Role.LABEL, position), name, blocks))
+
+    def _statement(self, item: Op | Block) -> Statement:
+        if item in self._statements:
+            return self._statements[item]
+        if isinstance(item, Block):
+            return self._statements[item.region.op]
+        span = item.local_span.shifted(self._base)
+        return Statement(form_of(item), split_plain(self.data[span.start : span.end].decode()), span)
+
+    def _hole_span(self, item: Op | Block, role: Role, position: int) -> Span:
+        statement = self._statement(item)
+        roles = _RESULTS if role is Role.RESULT else (role,)
+        holes = enumerate(statement.form.holes)
+        index = max(n for n, hole in holes if hole.role in roles and hole.position <= position)
+        return statement.hole_span(index).shifted(-self._base)
+
+    def _definition_span(self, value: Value) -> Span | None:
+        owner = value.owner
+        if isinstance(owner, Block):
+            return self._hole_span(owner, Role.ARGUMENT, owner.arguments.index(value))
+        return self._hole_span(owner, Role.RESULT, owner.results.index(value)) if owner else None

@@ -1,0 +1,84 @@
+"""One version of an LLZK file, lowered."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+
+from irlens.ir.core import Function, Op
+from irlens.ir.findings import Finding, internal_error
+from irlens.ir.module import Module
+from irlens.llzk.braces import with_balanced_braces
+from irlens.llzk.chunk import Chunk, ChunkView
+from irlens.llzk.declarations import DeclarationLowering, FunctionKey, Head
+from irlens.llzk.form import LlzkForm
+from irlens.llzk.lowering import FormMemo, Lowering
+from irlens.llzk.ops.table import OPS
+from irlens.llzk.semantics import SEMANTICS
+from irlens.llzk.spelling import LlzkSpelling
+from irlens.llzk.symbols import Symbol, op_name_span
+from irlens.syntax.source import Source
+from irlens.workspace.cache import FunctionStore
+
+
+class LlzkModule(Module):
+    def __init__(
+        self,
+        source: Source,
+        memo: FormMemo,
+        store: FunctionStore[FunctionKey, Function],
+        open_include: Callable[[str], Symbol | None],
+    ) -> None:
+        root = Function(LlzkForm(OPS["builtin.module"]), "", SEMANTICS, 0, len(source.data))
+        super().__init__(source, root, LlzkSpelling(source, memo, self.view_at))
+        repaired, self._brace_faults = with_balanced_braces(source)
+        lowering = DeclarationLowering(repaired.data, root, memo, store, open_include)
+        lowering.lower_file(repaired.tree.root_node)
+        self.chunks: list[Chunk] = lowering.chunks
+        self.declared = list(lowering.heads)
+        self._heads = lowering.heads
+        self._data = repaired.data
+        self._memo = memo
+        self._store = store
+
+    def chunk_at(self, offset: int) -> Chunk:
+        return self.chunks[bisect_right(self.chunks, offset, key=lambda chunk: chunk.span.start) - 1]
+
+    def view_at(self, offset: int) -> ChunkView:
+        return self.chunk_at(offset).view_at(offset)
+
+    def symbol_around(self, op: Op) -> Symbol:
+        """The symbol that `op` defines, or else the innermost one that holds it."""
+        chunk = self.chunk_at((op if isinstance(op, Function) else op.block.function).start or op.start)
+        while op not in chunk.symbol_of and op is not self.root:
+            op = op.parent
+        return chunk.symbol_of.get(op, chunk.top)
+
+    def load(self, function: Function) -> Function:
+        head = self._heads.pop(function, None)
+        if head:
+            self._store.refresh(head.view.chunk, function, lambda: self._lower_body(function, head))
+        return function
+
+    def _lower_body(self, function: Function, head: Head) -> None:
+        function.findings, function.regions = [], ()
+        function.forget_analyses()
+        statement = head.statement
+        try:
+            lowering = Lowering(self._data, head.view, self._memo, function)
+            lowering.note(function, lowering.reread(statement))
+            lowering.lower_regions(function, statement)
+            lowering.scopes.finish()
+            if statement.form.is_generic and not any(block.ops or block.name for block in function.blocks()):
+                function.regions = ()
+        except Exception as error:
+            place = op_name_span(self._data, function).shifted(-function.start)
+            function.regions = ()
+            function.findings.append(internal_error(place, "reading this function", error))
+
+    def _collect_findings(self) -> list[Finding]:
+        findings = super()._collect_findings()
+        if self._brace_faults:
+            # A repair that leaves its line broken has found no second mistake.
+            line_of = self.source.lines.line_of
+            broken = {line_of(found.span.start) for found in findings if found.code == "syntax-error"}
+            findings += (fault for fault in self._brace_faults if line_of(fault.span.start) not in broken)
+        return findings

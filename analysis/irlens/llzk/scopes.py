@@ -1,0 +1,116 @@
+"""SSA names: which are visible where, and what is wrong with those that are not."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import NamedTuple
+
+from irlens.ir.core import UNKNOWN, Op, Type, Value
+from irlens.ir.findings import Finding, Related
+from irlens.ir.form import Role
+from irlens.ir.names import redefined_name, undefined_name
+from irlens.syntax.text import Span
+
+# Past this many in one function the mistake is not a misspelling, and suggestions would only cost time.
+_MOST_SUGGESTIONS = 20
+_NEAREST_CANDIDATES = 2000
+
+
+class _EarlyUse(NamedTuple):
+    op: Op
+    position: int
+    name: str
+    candidates: list[str]
+
+
+class Scopes:
+    """The names of one isolated op. `span_of` finds a hole of an op; `definition_of`, a value's name."""
+
+    def __init__(
+        self,
+        findings: list[Finding],
+        span_of: Callable[[Op, Role, int], Span],
+        definition_of: Callable[[Value], Span | None],
+        describe: Callable[[Type], str],
+    ) -> None:
+        self.visible: dict[str, Value] = {}
+        self.excused: set[str] = set()
+        """Names in text that could not be read, and that may have been meant to define them."""
+        self._findings = findings
+        self._span_of = span_of
+        self._definition_of = definition_of
+        self._describe = describe
+        self._early_uses: list[_EarlyUse] = []
+        self._redefinitions: list[tuple[str, Value, Value]] = []
+        self._hidden: list[tuple[str, Value]] = []
+
+    def define(self, name: str, value: Value) -> None:
+        if name in self.visible:
+            self._redefinitions.append((name, value, self.visible[name]))
+            self._hidden.append((name, self.visible[name]))
+        self.visible[name] = value
+
+    def use(self, op: Op, position: int, name: str) -> Value:
+        """The value for an operand. One that is not visible yet may be filled in when its region ends."""
+        value = self._find(name)
+        if op.form.spec.is_opaque:
+            return value or Value(name, UNKNOWN, None)
+        if value is None:
+            is_few = len(self._early_uses) < _MOST_SUGGESTIONS
+            candidates = list(islice(reversed(self.visible), _NEAREST_CANDIDATES)) if is_few else []
+            self._early_uses.append(_EarlyUse(op, position, name, candidates))
+            return Value(name, op.form.operand_types[position], None)
+        self._check_type(op, position, value)
+        return value
+
+    def _find(self, name: str) -> Value | None:
+        return self.visible.get(name) or (self.visible.get(name[:-2]) if name.endswith("#0") else None)
+
+    def _check_type(self, op: Op, position: int, value: Value) -> None:
+        written = op.form.operand_types[position]
+        if value.type is not written and UNKNOWN not in (value.type, written):
+            actual, wanted = self._describe(value.type), self._describe(written)
+            message = f"{value.name} has type {actual}, but is used here as {wanted}"
+            span = self._span_of(op, Role.OPERAND, position)
+            self._findings.append(Finding("type-mismatch", span, message, self._defined_here(value)))
+
+    def _defined_here(self, value: Value) -> tuple[Related, ...]:
+        span = self._definition_of(value)
+        return (Related(span, f"{value.name} is defined here"),) if span else ()
+
+    @contextmanager
+    def region(self, is_ordered: Callable[[Op, Value], bool]) -> Iterator[None]:
+        """`is_ordered` tells whether a use had to come after the definition in the text."""
+        outer_names, outer_uses = len(self.visible), len(self._early_uses)
+        outer_hidden = len(self._hidden)
+        yield
+        self._early_uses[outer_uses:] = [
+            use for use in self._early_uses[outer_uses:] if not self._resolve_late(use, is_ordered)
+        ]
+        self.visible.update(reversed(self._hidden[outer_hidden:]))
+        del self._hidden[outer_hidden:]
+        while len(self.visible) > outer_names:
+            self.visible.popitem()
+
+    def _resolve_late(self, use: _EarlyUse, is_ordered: Callable[[Op, Value], bool]) -> bool:
+        value = self._find(use.name)
+        if value is None:
+            return False
+        if not is_ordered(use.op, value):
+            use.op.operands[use.position] = value
+            self._check_type(use.op, use.position, value)
+        elif use.name not in self.excused:
+            span = self._span_of(use.op, Role.OPERAND, use.position)
+            message = f"{use.name} is used before it is defined"
+            self._findings.append(Finding("undefined-name", span, message, self._defined_here(value)))
+        return True
+
+    def finish(self) -> None:
+        for op, position, name, candidates in self._early_uses:
+            if name.partition("#")[0] not in self.excused:
+                self._findings.append(
+                    undefined_name(self._span_of(op, Role.OPERAND, position), name, candidates)
+                )
+        for name, value, first in self._redefinitions:
+            if "#" not in name and (span := self._definition_of(value)):
+                self._findings.append(redefined_name(span, name, self._definition_of(first)))

@@ -1,0 +1,90 @@
+"""Symbol tables: the tree of what a chunk defines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from irlens.ir.core import Op
+from irlens.llzk.form import LlzkForm, form_of
+from irlens.llzk.reading.holes import STRING
+from irlens.syntax.text import Span
+
+_CUSTOM_NAME = re.compile(rf"{STRING}|//[^\r\n]*|(@(?:[A-Za-z_][A-Za-z0-9_$.]*|{STRING}))".encode())
+_GENERIC_NAME = re.compile(rf"\bsym_name\s*=\s*({STRING})".encode())
+_OP_NAME = re.compile(rb'(?:%[^=]*=\s*)?("?[\w$.]+"?)')
+
+
+class Symbol:
+    """A definition in one version of a file. A chunk's top and an unnamed module have the name ""."""
+
+    __slots__ = ("included", "members", "name", "op", "parent", "path")
+
+    def __init__(self, name: str, op: Op, parent: Symbol | None) -> None:
+        self.name = name
+        self.op = op
+        self.parent = parent
+        self.path: tuple[str, ...] = (*parent.path, name) if parent else ()
+        """From the top of the chunk, unnamed modules included."""
+        self.members: dict[str, Symbol] = {}
+        """In the order of the text. Of two with one name, the first."""
+        self.included: Callable[[], Symbol | None] | None = None
+        """For `include.from`: opens the file, and gives its module."""
+
+    @property
+    def form(self) -> LlzkForm:
+        return form_of(self.op)
+
+    @property
+    def kind(self) -> str:
+        """The name of the defining op, even if that is broken."""
+        return self.form.intended.name
+
+    def ancestors(self) -> Iterator[Symbol]:
+        """This symbol, then those around it."""
+        symbol: Symbol | None = self
+        while symbol:
+            yield symbol
+            symbol = symbol.parent
+
+    def enclosing(self, kind: str) -> Symbol | None:
+        return next((symbol for symbol in self.ancestors() if symbol.kind == kind), None)
+
+    @property
+    def root(self) -> Symbol | None:
+        """The nearest module with `llzk.lang`, from which paths are written."""
+        modules = (symbol for symbol in self.ancestors() if symbol.kind == "builtin.module")
+        return next((module for module in modules if "llzk.lang" in module.op.attributes), None)
+
+    def follow(self, path: Sequence[str]) -> list[Symbol]:
+        """The symbol for each part of a path below this one, through includes, as far as there are any."""
+        found, symbol = [], self
+        for name in path:
+            table = symbol.included() if symbol.included else symbol
+            if table is None or name not in table.members:
+                break
+            symbol = table.members[name]
+            found.append(symbol)
+        return found
+
+    def resolve(self, path: Sequence[str]) -> Symbol | None:
+        """What a path that is written inside this symbol names."""
+        found = root.follow(path) if (root := self.root) else []
+        return found[-1] if len(found) == len(path) else None
+
+
+def name_span(data: bytes, op: Op) -> Span:
+    """Where an op that defines a symbol gives its name: `@name`, or in the generic form `"name"`."""
+    start, end = op.span
+    if "sym_name" in op.attributes:
+        pattern = _GENERIC_NAME if data[start] == ord('"') else _CUSTOM_NAME
+        for found in pattern.finditer(data, start, end):
+            if found[1]:
+                return Span(*found.span(1))
+    return op_name_span(data, op)
+
+
+def op_name_span(data: bytes, op: Op) -> Span:
+    """Where the op's own name, such as `felt.add`, is written."""
+    found = _OP_NAME.match(data, *op.span)
+    return Span(*found.span(1)) if found else Span(op.span.start, op.span.start + 1)

@@ -1,0 +1,301 @@
+// Finds where statements start and end, and what a brace opens. It keeps no state.
+#include <string.h>
+
+#include "tree_sitter/parser.h"
+
+enum Token {
+    END,
+    FIRST_RESULT,
+    OP_NAME,
+    NAMELESS,
+    ALIAS_NAME,
+    LABEL_NAME,
+    REGION_OPEN,
+    GROUP_OPEN,
+    STRAY,
+    MISSING_BRACE,
+    CHUNK_SEPARATOR,
+    COMMENT,
+    AFTER_COMMA,
+};
+
+// These bound the look-ahead, which would otherwise make some texts take quadratic time.
+enum { DEEPEST_BRACKET = 64, RESULTS_AFTER_COMMA = 8 };
+
+typedef struct {
+    char text[48];
+    bool is_dotted;
+} Word;
+
+static void advance(TSLexer *lexer) { lexer->advance(lexer, false); }
+
+static bool take(TSLexer *lexer, int32_t c) {
+    if (lexer->lookahead != c) return false;
+    advance(lexer);
+    return true;
+}
+
+static bool emit(TSLexer *lexer, enum Token token) {
+    lexer->result_symbol = token;
+    return true;
+}
+
+static bool is_digit(int32_t c) { return c >= '0' && c <= '9'; }
+static bool starts_word(int32_t c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+static bool is_in_word(int32_t c) { return starts_word(c) || is_digit(c) || c == '$' || c == '.'; }
+static bool is_newline(int32_t c) { return c == '\n' || c == '\r'; }
+static bool is_blank(int32_t c) { return c == ' ' || c == '\t'; }
+static bool at_line_end(TSLexer *lexer) { return is_newline(lexer->lookahead) || lexer->eof(lexer); }
+
+static void skip_blanks(TSLexer *lexer) {
+    while (is_blank(lexer->lookahead)) advance(lexer);
+}
+
+// Whether a line ended. With `is_padding`, the next token starts behind the space.
+static bool skip_space(TSLexer *lexer, bool is_padding) {
+    bool new_line = false;
+    while (is_blank(lexer->lookahead) || is_newline(lexer->lookahead)) {
+        new_line |= is_newline(lexer->lookahead);
+        lexer->advance(lexer, is_padding);
+    }
+    return new_line;
+}
+
+// After `//`: takes the rest of the line, and tells whether that makes it `// -----`.
+static bool finish_comment(TSLexer *lexer) {
+    const char *rest = " -----";
+    while (*rest && take(lexer, *rest)) rest++;
+    skip_blanks(lexer);
+    bool separates = !*rest && at_line_end(lexer);
+    while (!at_line_end(lexer)) advance(lexer);
+    return separates;
+}
+
+static Word read_word(TSLexer *lexer) {
+    Word word = {{0}, false};
+    for (size_t length = 0; is_in_word(lexer->lookahead); advance(lexer)) {
+        word.is_dotted |= lexer->lookahead == '.';
+        if (length + 1 < sizeof word.text) word.text[length++] = (char)lexer->lookahead;
+    }
+    return word;
+}
+
+static bool is_among(const Word *word, const char *const *list) {
+    for (; *list; list++)
+        if (strcmp(word->text, *list) == 0) return true;
+    return false;
+}
+
+static bool names_op(const Word *word) { return word->is_dotted || strcmp(word->text, "module") == 0; }
+
+static bool names_terminator(const Word *word) {
+    static const char *const endings[] = {".return", ".yield", ".contract_end", NULL};
+    const char *ending = strrchr(word->text, '.');
+    for (const char *const *known = endings; ending && *known; known++)
+        if (strcmp(ending, *known) == 0) return true;
+    return false;
+}
+
+// The words that can stand before a value, a symbol or a brace in the middle of an op.
+static bool continues_op(const Word *word) {
+    static const char *const words[] = {
+        "as", "assert", "attributes", "const", "default", "do", "else", "for", "in", "index", "nested", "none",
+        "private", "public", "sat", "step", "to", "trunc", "unknown", "unsat", "wrap", NULL,
+    };
+    return is_among(word, words) || (word->text[0] && is_digit(word->text[1]));
+}
+
+// At the opening quote.
+static void skip_string(TSLexer *lexer) {
+    advance(lexer);
+    while (!at_line_end(lexer) && lexer->lookahead && !take(lexer, '"')) {
+        if (take(lexer, '\\') && (at_line_end(lexer) || !lexer->lookahead)) return;
+        advance(lexer);
+    }
+}
+
+// At a sigil: takes it and the name behind it.
+static bool skip_sigil_name(TSLexer *lexer) {
+    advance(lexer);
+    if (is_digit(lexer->lookahead)) {
+        while (is_digit(lexer->lookahead)) advance(lexer);
+        return true;
+    }
+    bool found = false;
+    for (; is_in_word(lexer->lookahead) || lexer->lookahead == '-'; advance(lexer)) found = true;
+    return found;
+}
+
+// After a value's name: takes `:2, %b =`. Gives up after `most` names, unless that is 0.
+static bool finish_results(TSLexer *lexer, unsigned most) {
+    for (unsigned count = 1; count != most; count++) {
+        skip_space(lexer, false);
+        if (take(lexer, ':')) {
+            skip_blanks(lexer);
+            if (!is_digit(lexer->lookahead)) return false;
+            while (is_digit(lexer->lookahead)) advance(lexer);
+            skip_blanks(lexer);
+        }
+        if (!take(lexer, ',')) return take(lexer, '=');
+        skip_space(lexer, false);
+        if (lexer->lookahead != '%' || !skip_sigil_name(lexer)) return false;
+    }
+    return false;
+}
+
+static bool starts_generic_op(TSLexer *lexer) {
+    skip_string(lexer);
+    if (!take(lexer, '(')) return false;
+    skip_space(lexer, false);
+    return lexer->lookahead == '%' || lexer->lookahead == ')';
+}
+
+static bool starts_op_with_results(TSLexer *lexer, bool new_line, bool after_comma) {
+    if (after_comma && !new_line) return false;
+    if (!skip_sigil_name(lexer) || !finish_results(lexer, after_comma ? RESULTS_AFTER_COMMA : 0)) return false;
+    skip_blanks(lexer);
+    if (new_line) return lexer->lookahead != '%';  // `%carried = %initial` is part of a loop's header.
+    if (lexer->lookahead == '"') return starts_generic_op(lexer);
+    return read_word(lexer).is_dotted;
+}
+
+static bool starts_op_without_results(TSLexer *lexer, bool new_line) {
+    Word word = read_word(lexer);
+    if (names_op(&word)) return true;
+    if (!new_line || !is_blank(lexer->lookahead) || continues_op(&word)) return false;
+    skip_blanks(lexer);
+    return lexer->lookahead == '%' || lexer->lookahead == '@' || lexer->lookahead == '{';
+}
+
+static bool starts_label(TSLexer *lexer) {
+    if (!skip_sigil_name(lexer)) return false;
+    skip_blanks(lexer);
+    for (unsigned depth = take(lexer, '('); depth > 0;) {
+        int32_t c = lexer->lookahead;
+        if (lexer->eof(lexer) || c == '{' || c == '}' || c == '^') return false;
+        depth += (c == '(') - (c == ')');
+        c == '"' ? skip_string(lexer) : advance(lexer);
+    }
+    skip_blanks(lexer);
+    return lexer->lookahead == ':';
+}
+
+static bool finish_alias_name(TSLexer *lexer) {
+    skip_space(lexer, false);
+    return lexer->lookahead == '=';
+}
+
+static bool starts_statement(TSLexer *lexer, bool new_line, bool after_comma) {
+    switch (lexer->lookahead) {
+        case '}': return true;
+        case '%': return starts_op_with_results(lexer, new_line, after_comma);
+        case '"': return starts_generic_op(lexer);
+        case '^': return starts_label(lexer);
+        case '!':
+        case '#': return new_line && skip_sigil_name(lexer) && finish_alias_name(lexer);
+        default: return starts_word(lexer->lookahead) ? starts_op_without_results(lexer, new_line) : lexer->eof(lexer);
+    }
+}
+
+// Like `starts_statement`, where the same word could be an attribute's key. Takes no brace and no comment.
+static bool starts_op_in_braces(TSLexer *lexer) {
+    if (lexer->lookahead == '%') return skip_sigil_name(lexer) && finish_results(lexer, RESULTS_AFTER_COMMA);
+    if (lexer->lookahead == '"') return starts_generic_op(lexer);
+    if (!starts_word(lexer->lookahead)) return false;
+    Word word = read_word(lexer);
+    skip_space(lexer, false);
+    int32_t next = lexer->lookahead;
+    return names_terminator(&word) || (names_op(&word) && next != '=' && next != ',' && next != '}' && next != '/');
+}
+
+// After `{`. A group is one only if it closes before any op starts, so that its closing brace is certain.
+static enum Token classify_brace(TSLexer *lexer) {
+    bool ends_line = false, is_first = true, new_line = false;
+    for (unsigned depth = 1; depth > 0;) {
+        new_line |= skip_space(lexer, false);
+        ends_line |= is_first && new_line;
+        int32_t c = lexer->lookahead;
+        if (take(lexer, '/')) {
+            if (take(lexer, '/') && finish_comment(lexer)) return ends_line ? REGION_OPEN : STRAY;
+            continue;
+        }
+        if (is_first && (c == '}' || c == '%' || c == '^' || lexer->eof(lexer))) return REGION_OPEN;
+        if (c == 0 || depth > DEEPEST_BRACKET) return ends_line ? REGION_OPEN : STRAY;
+        if ((is_first || new_line) && (c == '%' || c == '"' || starts_word(c))) {
+            if (starts_op_in_braces(lexer)) return is_first || ends_line ? REGION_OPEN : STRAY;
+        } else {
+            depth += (c == '{') - (c == '}');
+            c == '"' ? skip_string(lexer) : advance(lexer);
+        }
+        is_first = new_line = false;
+    }
+    return GROUP_OPEN;
+}
+
+static bool scan_brace_or_nul(TSLexer *lexer, const bool *valid) {
+    bool is_brace = lexer->lookahead == '{';
+    advance(lexer);
+    lexer->mark_end(lexer);
+    if (!is_brace) return emit(lexer, STRAY);
+    return emit(lexer, valid[REGION_OPEN] ? classify_brace(lexer) : GROUP_OPEN);
+}
+
+static bool scan_op_name(TSLexer *lexer) {
+    lexer->lookahead == '"' ? skip_string(lexer) : (void)read_word(lexer);
+    lexer->mark_end(lexer);
+    return emit(lexer, OP_NAME);
+}
+
+// Inside a statement. The token's end is marked at the end of the last one.
+static bool scan_end(TSLexer *lexer, const bool *valid, bool new_line) {
+    while (take(lexer, '/')) {
+        if (!take(lexer, '/')) return false;
+        if (finish_comment(lexer)) return emit(lexer, END);
+        new_line |= skip_space(lexer, false);
+    }
+    bool could_be_name = valid[OP_NAME] && (starts_word(lexer->lookahead) || lexer->lookahead == '"');
+    return !could_be_name && starts_statement(lexer, new_line, valid[AFTER_COMMA]) && emit(lexer, END);
+}
+
+// Between statements, after `//`. Lines of comment are one token, so that a reparse steps over them at once.
+static bool scan_comments(TSLexer *lexer, const bool *valid) {
+    if (finish_comment(lexer)) {
+        if (valid[MISSING_BRACE]) return emit(lexer, MISSING_BRACE);
+        lexer->mark_end(lexer);
+        return emit(lexer, CHUNK_SEPARATOR);
+    }
+    do {
+        lexer->mark_end(lexer);
+        skip_space(lexer, false);
+    } while (take(lexer, '/') && take(lexer, '/') && !finish_comment(lexer));
+    return emit(lexer, COMMENT);
+}
+
+static bool scan_statement_start(TSLexer *lexer, const bool *valid) {
+    int32_t c = lexer->lookahead;
+    if (lexer->eof(lexer)) return valid[MISSING_BRACE] && emit(lexer, MISSING_BRACE);
+    if (c == '}') return false;
+    if (starts_word(c) || c == '"') return scan_op_name(lexer);
+    if (take(lexer, '/')) return take(lexer, '/') ? scan_comments(lexer, valid) : emit(lexer, NAMELESS);
+    lexer->mark_end(lexer);
+    if ((c != '%' && c != '^' && c != '!' && c != '#') || !skip_sigil_name(lexer)) return emit(lexer, NAMELESS);
+    lexer->mark_end(lexer);
+    if (c == '^') return emit(lexer, LABEL_NAME);
+    if (c != '%') return emit(lexer, ALIAS_NAME);
+    return emit(lexer, finish_results(lexer, 0) ? FIRST_RESULT : OP_NAME);
+}
+
+bool tree_sitter_llzk_external_scanner_scan(void *state, TSLexer *lexer, const bool *valid) {
+    lexer->mark_end(lexer);
+    bool new_line = skip_space(lexer, true);
+    int32_t c = lexer->lookahead;
+    if (valid[NAMELESS]) return scan_statement_start(lexer, valid);
+    if (valid[STRAY] && (c == '{' || (c == 0 && !lexer->eof(lexer)))) return scan_brace_or_nul(lexer, valid);
+    if (valid[OP_NAME] && (starts_word(c) || c == '"')) return scan_op_name(lexer);
+    return valid[END] && scan_end(lexer, valid, new_line);
+}
+
+void *tree_sitter_llzk_external_scanner_create(void) { return NULL; }
+void tree_sitter_llzk_external_scanner_destroy(void *state) {}
+unsigned tree_sitter_llzk_external_scanner_serialize(void *state, char *buffer) { return 0; }
+void tree_sitter_llzk_external_scanner_deserialize(void *state, const char *buffer, unsigned length) {}

@@ -20,6 +20,7 @@ _LONGEST_HEADER = 500  # lines
 
 _BRACE_OR_SKIPPED = re.compile(rf"[{{}}]|//[^\r\n]*|{STRING}".encode())
 _STARTS_OP = re.compile(rb'\}|(?:%[^=(\[]*=\s*)?(?:module\b|"?\w+\.\w)')
+_FOLLOWS_REGION = re.compile(rb"(?:loc|else|do|attributes|case|default)\b|\{")
 
 
 class _Imbalance(NamedTuple):
@@ -88,12 +89,14 @@ class _Layout:
         return self._drop_closer() if has_extra_closer else self._close_opener()
 
     def _drop_closer(self) -> _Repair | None:
+        if self._unopened and not self._leads_line(self._unopened[0]):
+            return self._blank(self._unopened[0])
         for opener, closer in self._pairs:
             line, level = self._line(closer), self._level(opener)
             if self._leads_line(closer):
                 if self._indent(line) > level:
                     return self._add_opener(opener, closer) or self._blank(closer)
-            elif not self._code(line).endswith(b"{"):
+            elif self._code(self._line(opener)).endswith(b"{"):
                 following = next(self._code_lines(line + 1), None)
                 if following and self._indent(following) + self._code(following).startswith(b"}") > level:
                     return self._blank(closer)
@@ -135,7 +138,8 @@ class _Layout:
         """Before the first line that is indented no deeper than the op that `opener` belongs to."""
         level = self._level(opener)
         for line in self._code_lines(self._line(opener) + 1):
-            if self._indent(line) <= level and not self._code(line).startswith(b"^"):
+            code = self._code(line)
+            if self._indent(line) - bool(_FOLLOWS_REGION.match(code)) <= level and not code.startswith(b"^"):
                 offset = self._lines.starts[line] + self._indent(line) - 1
                 if not self._indent(line) and b"//" in self._lines.line_bytes(line - 1):
                     return None

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from irlens.ir.core import Op, Type
+from irlens.ir.core import UNKNOWN, Op, Type
 from irlens.llzk.attributes import Field
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import spell
@@ -70,7 +70,8 @@ class Chunk(World):
         return self.fields.get(name)
 
     def has_location(self, name: str) -> bool:
-        return name in self.locations
+        """An alias whose definition is broken may have been meant as one."""
+        return name in self.locations or (name in self.aliases and self.aliases[name].value is UNKNOWN)
 
 
 class ChunkView(NamedTuple):

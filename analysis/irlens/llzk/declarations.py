@@ -141,6 +141,8 @@ class DeclarationLowering(Lowering):
         function = self._store.claim(key, lambda: Function(statement.form, name, SEMANTICS, start, end))
         function.form, function.block, function.start, function.end = statement.form, block, start, end
         block.ops.append(function)
+        if statement.form.spec.is_opaque:  # Its body may have ended up outside it.
+            self.scopes.excused.update(statement.pieces[1::2])
         self.heads[function] = Head(statement, self.view, self._declare(function))
         return function
 

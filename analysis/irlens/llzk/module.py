@@ -76,9 +76,22 @@ class LlzkModule(Module):
 
     def _collect_findings(self) -> list[Finding]:
         findings = super()._collect_findings()
-        if self._brace_faults:
-            # A repair that leaves its line broken has found no second mistake.
-            line_of = self.source.lines.line_of
-            broken = {line_of(found.span.start) for found in findings if found.code == "syntax-error"}
-            findings += (fault for fault in self._brace_faults if line_of(fault.span.start) not in broken)
+        return _first_on_each_broken_line(findings, self._brace_faults, self.source)
+
+
+def _first_on_each_broken_line(
+    findings: list[Finding], repairs: list[Finding], source: Source
+) -> list[Finding]:
+    """What else is wrong on a line with a syntax error is most likely the same mistake."""
+    faults = sorted(
+        (found for found in findings if found.code == "syntax-error"), key=lambda found: found.span
+    )
+    if not faults and not repairs:
         return findings
+    first: dict[int, Finding] = {}
+    for fault in faults + repairs:
+        first.setdefault(source.lines.line_of(fault.span.start), fault)
+    return [
+        *first.values(),
+        *(found for found in findings if source.lines.line_of(found.span.start) not in first),
+    ]

@@ -86,7 +86,17 @@ static bool is_among(const Word *word, const char *const *list) {
     return false;
 }
 
-static bool names_op(const Word *word) { return word->is_dotted || strcmp(word->text, "module") == 0; }
+static bool starts_with(const Word *word, const char *prefix) { return strncmp(word->text, prefix, strlen(prefix)) == 0; }
+
+// LLZK's own attributes are told apart, so that a dictionary that lacks a brace stays in its op.
+static bool names_op(const Word *word) {
+    static const char *const attributes[] = {
+        "function.arg_name", "function.res_name", "llzk.derived", "llzk.fields", "llzk.lang", "llzk.loopbounds",
+        "llzk.main", "llzk.pub", NULL,
+    };
+    if (is_among(word, attributes) || starts_with(word, "function.allow_")) return false;
+    return word->is_dotted || strcmp(word->text, "module") == 0;
+}
 
 static bool names_terminator(const Word *word) {
     static const char *const endings[] = {".return", ".yield", ".contract_end", NULL};
@@ -161,7 +171,8 @@ static bool starts_op_with_results(TSLexer *lexer, bool new_line, bool after_com
 
 static bool starts_op_without_results(TSLexer *lexer, bool new_line) {
     Word word = read_word(lexer);
-    if (names_op(&word)) return true;
+    // In the middle of a line it may be a type that has lost its `!`.
+    if (names_op(&word)) return new_line || !strstr(word.text, ".type");
     if (!new_line || !is_blank(lexer->lookahead) || continues_op(&word)) return false;
     skip_blanks(lexer);
     return lexer->lookahead == '%' || lexer->lookahead == '@' || lexer->lookahead == '{';

@@ -8,8 +8,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from irlens.ir.core import Function, Op, Type, Value
-from irlens.ir.flow import FlowGraph
-from irlens.ir.memory import Effect, Place
+from irlens.ir.flow import FlowGraph, Node
+from irlens.ir.memory import Clobber, Effect, Place
 
 
 class DomainKind(Enum):
@@ -124,3 +124,22 @@ class Semantics(ABC):
     @abstractmethod
     def part_name(self, type: Type, offset: int, size: int) -> str:
         """The path to some cells of an object, as `[2].comp`. Empty for the whole object."""
+
+    def assumption(self, op: Op) -> Value | None:
+        """A Boolean that is true whenever execution gets past the op."""
+        return None
+
+    def declared_range(self, value: Value) -> tuple[int, int] | None:
+        """The least and the greatest number promised for a value. The greatest may have to be reduced."""
+        return None
+
+    def may_be_poison(self, value: Value) -> bool:
+        return False
+
+    def may_not_return(self, op: Op) -> bool:
+        """Whether the op may throw, run forever or end the program in a way that is well defined."""
+        return any(isinstance(effect, Clobber) for effect in self.effects(op))
+
+    def must_terminate(self, nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
+        """Whether the loop of these nodes, its header first, is promised to end."""
+        return False

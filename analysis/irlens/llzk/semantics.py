@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from irlens.ir.core import Function, Op, Type, Value
-from irlens.ir.flow import FlowGraph
+from irlens.ir.flow import FlowGraph, Node
 from irlens.ir.meaning import Computation, Domain, DomainKind, Operator, Semantics
 from irlens.ir.memory import Effect, Place
 from irlens.llzk.attributes import Dimension, OtherAttribute, SymbolRef, spell_symbol
@@ -82,6 +82,10 @@ class LlzkSemantics(Semantics):
 
     def effects(self, op: Op) -> Sequence[Effect]:
         return effects_of(op)
+
+    def must_terminate(self, nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
+        """The step of an `scf.for` has to be positive."""
+        return nodes[0].loop_op is not None and nodes[0].loop_op.name == "scf.for"
 
     def part_name(self, type: Type, offset: int, size: int) -> str:
         name = ""

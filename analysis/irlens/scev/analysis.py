@@ -1,0 +1,191 @@
+"""The scalar evolution of one function."""
+
+from __future__ import annotations
+
+from irlens.flow.dominators import dominators
+from irlens.flow.loops import Loop, loops
+from irlens.ir.core import Function, Value
+from irlens.ir.flow import Node
+from irlens.ir.meaning import Domain
+from irlens.scev.comparisons import Comparison
+from irlens.scev.counts import UNCOUNTED, BackedgeCount
+from irlens.scev.exits import ExitCounter
+from irlens.scev.expressions import COULD_NOT_COMPUTE, Const, Expr, Pool, Recurrence, TooLargeError, Unknown
+from irlens.scev.guards import Guards, Outcome
+from irlens.scev.intervals import Range
+from irlens.scev.prover import Prover
+from irlens.scev.ranges import known_value, range_of
+from irlens.scev.reasoning import Reasoner
+from irlens.scev.rewriters import Visitor, at_iteration
+from irlens.scev.simulation import MAX_ITERATIONS, simulate
+from irlens.scev.values import MAX_PENDING, Translator
+
+_STEPS_PER_LOOP = 10_000
+_STEPS_PER_QUESTION = 3000
+
+
+class ScalarEvolution:
+    """Loops are studied at once and in order, so that no answer depends on what was asked before."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.forest = function.analysis(loops)
+        self.pool = Pool(function.analysis(dominators), self.forest.loops)
+        self._values = Translator(function, self.pool, self)
+        self._guards = Guards(function, self._values.of)
+        self._reasoner = Reasoner(self._guards, lambda loop: self._counts.get(loop, UNCOUNTED).bound)
+        self.pool.oracle = self._reasoner
+        self._exits = ExitCounter(function, self.pool, self._guards, self._values.of, self._seen_from)
+        self._counts: dict[Loop, BackedgeCount] = {}
+        self._counted_early: list[Loop] = []
+        self.too_large_loops: set[Loop] = set()
+        """Those that have no count only because of a limit."""
+        for loop in self.forest.loops:
+            self._study(loop)
+        self._record_flags()
+
+    def of(self, value: Value) -> Expr:
+        """`COULD_NOT_COMPUTE` for what is not a number or an address."""
+        return self._values.of(value)
+
+    def constant(self, number: int, domain: Domain) -> Const:
+        return self.pool.constant(number, domain)
+
+    def is_too_large(self, value: Value) -> bool:
+        """Whether the value is an unknown only because of a limit."""
+        return isinstance(self.of(value), Unknown) and value in self._values.too_large
+
+    def count(self, loop: Loop) -> BackedgeCount:
+        if loop not in self._counts:
+            self._count(loop)
+            self._counted_early.append(loop)
+        return self._counts[loop]
+
+    def at_scope(self, expr: Expr, scope: Loop | None) -> Expr:
+        """The expression as seen from `scope`, or from outside all loops.
+
+        A recurrence of a loop that has ended becomes its last value. It stays if that loop has no count.
+        """
+        if all(loop.encloses(scope) for loop in expr.loops):
+            return expr
+        found = _LastValues(self, scope).rewrite(expr)
+        return expr if found is COULD_NOT_COMPUTE else found
+
+    def exit_value(self, value: Value, loop: Loop) -> Expr | None:
+        """What a value of the loop is after it, in terms of what was known before.
+
+        None unless the value is computed in the last iteration, whichever exit ends it.
+        """
+        node, dominates = self.function.flow.defining_node(value), self.pool.dominators.dominates
+        if node and node in loop.nodes and not all(dominates(node, source) for source, _ in loop.exits):
+            return None
+        return self.value_after(value, loop)
+
+    def conditions_at(self, node: Node) -> list[Comparison]:
+        """What the branches and assumptions that lead to `node` say, the nearest first."""
+        return self._guards.at(node)
+
+    def comparison(self, condition: Value) -> Comparison | None:
+        """What it means for a Boolean to be true."""
+        return self._guards.comparison(Outcome(condition, 1, True))
+
+    def proves(self, claim: Comparison, node: Node) -> bool:
+        """Whether the claim is sure to hold whenever `node` starts. False means "not known"."""
+        try:
+            with self.pool.allowance(_STEPS_PER_QUESTION):
+                return self._prover_at(node).proves(claim)
+        except TooLargeError:
+            return False
+
+    def range_at(self, expr: Expr, node: Node) -> Range:
+        """`range_of`, narrowed by the conditions that lead to `node`."""
+        try:
+            with self.pool.allowance(_STEPS_PER_QUESTION):
+                return self._prover_at(node).range(expr)
+        except TooLargeError:
+            return range_of(expr)
+
+    def forget_early_counts(self) -> None:
+        """Drops the counts that were needed out of turn, and so found when less was known."""
+        while self._counted_early:
+            del self._counts[self._counted_early.pop()]
+
+    def _study(self, loop: Loop) -> None:
+        mark = len(self._values.known)
+        for merge in loop.header.merges:
+            self.of(merge.value)
+        self.forget_early_counts()
+        self._count(loop)
+
+        def count_could_improve(value: Value, expr: Expr) -> bool:
+            if owner := self._values.header_loop(value):
+                return owner is not loop and loop in expr.loops
+            return self.function.flow.defining_node(value) in loop.nodes
+
+        self._values.forget_since(mark, count_could_improve)
+
+    def _record_flags(self) -> None:
+        """An op's flags are noted on its expression, which others share, so they are read in one order."""
+        semantics = self.function.semantics
+        for node in self.function.flow.reverse_postorder:
+            for op in node.ops:
+                found = semantics.computation(op) if len(op.results) == 1 else None
+                if found and (found.no_signed_wrap or found.no_unsigned_wrap):
+                    self.of(op.results[0])
+
+    def _count(self, loop: Loop) -> None:
+        self._counts[loop] = UNCOUNTED
+        self.too_large_loops.discard(loop)
+        self._values.pending += 1
+        try:
+            if self._values.pending > MAX_PENDING:
+                raise TooLargeError
+            with self.pool.allowance(_STEPS_PER_LOOP):
+                self._counts[loop] = self._exits.count(loop, self._prover_at(loop.header))
+        except TooLargeError:
+            self.too_large_loops.add(loop)
+        finally:
+            self._values.pending -= 1
+        if (most := self._counts[loop].most) is not None:
+            self.pool.most_backedges[loop] = most
+            self.pool.ranges.clear()
+
+    def _prover_at(self, node: Node) -> Prover:
+        return self._reasoner.prover(self._guards.at(node))
+
+    def _seen_from(self, expr: Expr, node: Node) -> Expr:
+        return self.at_scope(expr, self.forest.loop_of.get(node))
+
+    def value_after(self, value: Value, loop: Loop) -> Expr | None:
+        """`exit_value`, for a place after the loop where the value is in scope."""
+        expr = self.of(value)
+        if expr is COULD_NOT_COMPUTE:
+            return None
+        last = self.at_scope(expr, loop.parent)
+        if last.is_invariant(loop):
+            return last
+        exact = self.count(loop).exact
+        count = known_value(exact) if exact else None
+        if count is not None and count < MAX_ITERATIONS and not expr.is_pointer:
+            for iteration, number in enumerate(simulate(value, loop, self.function, self.of)):
+                if iteration == count:
+                    return expr.constant(number)
+        return None
+
+
+class _LastValues(Visitor):
+    def __init__(self, evolution: ScalarEvolution, scope: Loop | None) -> None:
+        super().__init__()
+        self._evolution = evolution
+        self._scope = scope
+
+    def visit_recurrence(self, expr: Recurrence) -> Expr:
+        count = None if expr.loop.encloses(self._scope) else self._evolution.count(expr.loop).exact
+        if count is None:
+            return self.visit_operation(expr)
+        return at_iteration([self.visit(operand) for operand in expr.operands], self.visit(count))
+
+
+def scalar_evolution(function: Function) -> ScalarEvolution:
+    """Ask through `function.analysis(scalar_evolution)`."""
+    return ScalarEvolution(function)

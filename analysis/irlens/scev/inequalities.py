@@ -1,0 +1,100 @@
+"""Systems of linear inequalities over the integers, bounded by Fourier-Motzkin elimination."""
+
+from collections.abc import Hashable
+from math import gcd
+
+from irlens.scev.intervals import Interval
+
+ONE: Hashable = "1"
+_GOAL: Hashable = "goal"
+_MOST_ROWS = 48
+"""Further rows are dropped, which only loosens a bound."""
+
+Linear = dict[Hashable, int]
+"""The coefficient of each variable, and at `ONE` the constant. Never changed once it is made."""
+
+
+def combine(*parts: tuple[int, Linear], offset: int = 0) -> Linear:
+    """The sum of some forms, each with a factor."""
+    total: Linear = {ONE: offset}
+    for factor, form in parts:
+        for variable, coefficient in form.items():
+            total[variable] = total.get(variable, 0) + factor * coefficient
+    return {variable: coefficient for variable, coefficient in total.items() if coefficient}
+
+
+class System:
+    def __init__(self) -> None:
+        self.limits: dict[Hashable, Interval] = {ONE: Interval(1, 1)}
+        """Each variable must be entered here."""
+        self._rows: list[Linear] = []
+        self.work = 0
+
+    def require(self, low: Linear, high: Linear, gap: int = 0) -> None:
+        """Adds that `low + gap <= high`."""
+        row = combine((1, high), (-1, low), offset=-gap)
+        variables = [variable for variable in row if variable is not ONE]
+        if len(variables) > 1:
+            if row not in self._rows:
+                self._rows.append(row)
+        elif variables:
+            factor, rest, limit = row[variables[0]], row.get(ONE, 0), self.limits[variables[0]]
+            if factor > 0:
+                self.limits[variables[0]] = limit.meet(Interval(-(rest // factor), limit.high))
+            else:
+                self.limits[variables[0]] = limit.meet(Interval(limit.low, rest // -factor))
+
+    def highest(self, form: Linear, enough: int | None = None) -> int:
+        """An upper bound. One that is at most `enough` is not improved on."""
+        best = self._highest_by_limits(form)
+        if enough is not None and best <= enough:
+            return best
+        rows, variables = self._connected(form)
+        if not rows:
+            return best
+        rows.append({**form, _GOAL: -1})
+        while variables:
+            variable = min(variables, key=lambda v: sum(v in row for row in rows))
+            del variables[variable]
+            rows = self._eliminate(variable, rows)
+        return min([best, *(row.get(ONE, 0) // -row[_GOAL] for row in rows if _GOAL in row)])
+
+    def lowest(self, form: Linear, enough: int | None = None) -> int:
+        return -self.highest(combine((-1, form)), None if enough is None else -enough)
+
+    def shows(self, low: Linear, high: Linear, gap: int = 0) -> bool:
+        """Whether `low + gap <= high` follows."""
+        return self.highest(combine((1, low), (-1, high)), -gap) <= -gap
+
+    def _highest_by_limits(self, form: Linear) -> int:
+        return sum(factor * self.limits[variable][factor > 0] for variable, factor in form.items())
+
+    def _connected(self, form: Linear) -> tuple[list[Linear], dict[Hashable, None]]:
+        """The rows that bear on a form, the nearest first, and their variables."""
+        variables = [variable for variable in form if variable is not ONE]
+        rows: list[Linear] = []
+        remaining = self._rows
+        for variable in variables:
+            if len(rows) >= _MOST_ROWS // 2:
+                break
+            for row in remaining:
+                if variable in row:
+                    rows.append(row)
+                    variables += [other for other in row if other is not ONE and other not in variables]
+            remaining = [row for row in remaining if variable not in row]
+        return rows, dict.fromkeys(variables)
+
+    def _eliminate(self, variable: Hashable, rows: list[Linear]) -> list[Linear]:
+        low, high = self.limits[variable]
+        lower = [row for row in rows if row.get(variable, 0) > 0] + [{variable: 1, ONE: -low}]
+        upper = [row for row in rows if row.get(variable, 0) < 0] + [{variable: -1, ONE: high}]
+        self.work += len(lower) * len(upper)
+        joined = [combine((-b[variable], a), (a[variable], b)) for a in lower for b in upper]
+        tightest: dict[frozenset[tuple[Hashable, int]], Linear] = {}
+        for row in [row for row in rows if variable not in row] + joined:
+            if common := gcd(*(factor for other, factor in row.items() if other is not ONE)):
+                row = {other: factor // common for other, factor in row.items()} if common > 1 else row
+                slope = frozenset(item for item in row.items() if item[0] is not ONE)
+                if slope not in tightest or row.get(ONE, 0) < tightest[slope].get(ONE, 0):
+                    tightest[slope] = row
+        return sorted(tightest.values(), key=lambda row: (_GOAL not in row, len(row)))[:_MOST_ROWS]

@@ -1,0 +1,57 @@
+"""Questions that take branch conditions to answer."""
+
+from collections.abc import Callable, Sequence
+
+from irlens.flow.loops import Loop
+from irlens.scev.comparisons import Comparison
+from irlens.scev.expressions import Expr, Recurrence
+from irlens.scev.guards import Guards
+from irlens.scev.intervals import room
+from irlens.scev.prover import Prover
+from irlens.scev.ranges import range_of
+from irlens.scev.sums import add
+
+
+class Reasoner:
+    """Makes provers, and is the pool's `WrapOracle`."""
+
+    def __init__(self, guards: Guards, backedge_bound: Callable[[Loop], Expr | None]) -> None:
+        self._guards = guards
+        self._backedge_bound = backedge_bound
+        self._is_busy = False
+        """Reading a condition may extend a recurrence, which must not ask for the conditions again."""
+
+    def prover(self, facts: Sequence[Comparison]) -> Prover:
+        return Prover(facts, self._backedge_bound)
+
+    def stays_in_range(self, recurrence: Recurrence, is_signed: bool) -> bool:
+        steps = range_of(recurrence.step).signed
+        if steps.low < 0 < steps.high or not steps.within(room(recurrence.domain, True)):
+            return False
+        furthest = steps.high if steps.high > 0 else steps.low
+        return self._unless_busy(lambda: self._always_has_room(recurrence, furthest, is_signed))
+
+    def has_room_on_entry(self, expr: Expr, offset: int, loop: Loop, is_signed: bool) -> bool:
+        return self._unless_busy(lambda: self._on_entry(loop).has_room(expr, offset, is_signed))
+
+    def _on_entry(self, loop: Loop) -> Prover:
+        return self.prover(self._guards.at(loop.header))
+
+    def _always_has_room(self, recurrence: Recurrence, offset: int, is_signed: bool) -> bool:
+        loop = recurrence.loop
+        provers = [self.prover(self._guards.on_edge(latch, loop.header)) for latch in loop.latches]
+        if all(prover.has_room(recurrence, offset, is_signed) for prover in provers):
+            return True
+        # By induction: there is room at the start, and again after each step that another follows.
+        following = add(recurrence, recurrence.step)
+        is_kept = all(prover.has_room(following, offset, is_signed) for prover in provers)
+        return is_kept and self._on_entry(loop).has_room(recurrence.start, offset, is_signed)
+
+    def _unless_busy(self, question: Callable[[], bool]) -> bool:
+        if self._is_busy:
+            return False
+        self._is_busy = True
+        try:
+            return question()
+        finally:
+            self._is_busy = False

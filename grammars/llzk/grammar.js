@@ -6,8 +6,8 @@
 
 const NAME = /[A-Za-z_][A-Za-z0-9_$.]*/;
 const SUFFIX = choice(/[0-9]+/, /[A-Za-z_$.\-][A-Za-z0-9_$.\-]*/);
-// A string that is left open ends with its line.
-const STRING = /"([^"\\\r\n]|\\[^\r\n])*("|\\)?/;
+// A string that is left open ends at a brace or with its line, so that it swallows no region.
+const STRING = /"([^"\\\r\n]|\\[^\r\n])*"|"[^"{}\r\n]*/;
 
 module.exports = grammar({
   name: 'llzk',

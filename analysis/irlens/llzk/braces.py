@@ -94,6 +94,8 @@ class _Layout:
         for opener, closer in self._pairs:
             line, level = self._line(closer), self._level(opener)
             if self._leads_line(closer):
+                if _STARTS_OP.match(self._code(line)[1:].lstrip(b"} \t")):
+                    return self._blank(closer)
                 if self._indent(line) > level:
                     return self._add_opener(opener, closer) or self._blank(closer)
             elif self._code(self._line(opener)).endswith(b"{"):
@@ -115,7 +117,12 @@ class _Layout:
                 has_body = True
                 continue
             end = self._lines.starts[line] + self._indent(line) + len(code)
-            if not has_body or code.endswith((b"{", b"}")) or not self._data[end : end + 1].isspace():
+            if (
+                not has_body
+                or code.endswith(b"{")
+                or code.startswith(b"}")
+                or not self._data[end : end + 1].isspace()
+            ):
                 return None
             note = Related(Span(closer, closer + 1), "this would close it")
             fault = Finding("syntax-error", Span(end - 1, end), "expected `{` after this", (note,))
@@ -126,7 +133,9 @@ class _Layout:
         for opener in [opener for opener, _ in self._pairs] + self._unclosed:
             line = self._line(opener)
             following = next(self._code_lines(line + 1), line)
-            if not self._code(line).endswith(b"{") and self._indent(following) <= self._indent(line):
+            if not self._code(line).endswith(b"{") and (
+                self._leads_line(opener) or self._indent(following) <= self._indent(line)
+            ):
                 return self._blank(opener)
         shifted = (
             o for o, c in self._pairs if self._leads_line(c) and self._indent(self._line(c)) < self._level(o)

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from irlens.ir.core import UNKNOWN, Op, Type
+from irlens.ir.core import Op, Type
 from irlens.llzk.attributes import Field
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import spell
@@ -35,6 +35,8 @@ class Chunk(World):
         self.aliases: dict[str, Alias] = {}
         self.locations: dict[str, Span] = {}
         """The aliases of locations. They may be used before they are defined."""
+        self.has_broken_text = False
+        """Something outside its functions could not be read, and may have been meant as a definition."""
         self.fields: dict[str, Field] = {}
         self.ops: list[Op] = []
         """Those at the top level."""
@@ -70,8 +72,7 @@ class Chunk(World):
         return self.fields.get(name)
 
     def has_location(self, name: str) -> bool:
-        """An alias whose definition is broken may have been meant as one."""
-        return name in self.locations or (name in self.aliases and self.aliases[name].value is UNKNOWN)
+        return name in self.locations or self.has_broken_text
 
 
 class ChunkView(NamedTuple):

@@ -84,6 +84,9 @@ class DeclarationLowering(Lowering):
                     )
         self.scopes.finish()
         chunk.ops = block.ops[first:]
+        chunk.has_broken_text = any(
+            f.code == "syntax-error" and chunk.span.touches(f.span.start) for f in self.findings
+        )
         for use in self._location_uses:
             super().use_location(*use)
         self._location_uses.clear()

@@ -518,173 +518,173 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
   eof = lexer->eof(lexer);
   switch (state) {
     case 0:
-      if (eof) ADVANCE(8);
+      if (eof) ADVANCE(12);
       ADVANCE_MAP(
-        '!', 52,
-        '"', 46,
-        '#', 53,
-        '%', 54,
-        '(', 14,
-        ')', 15,
-        '*', 25,
-        '+', 23,
-        ',', 10,
-        '-', 24,
-        '/', 51,
-        '0', 40,
-        ':', 12,
-        '<', 18,
-        '=', 13,
-        '>', 19,
-        '?', 22,
-        '@', 50,
-        '[', 16,
-        ']', 17,
-        '^', 55,
-        '}', 9,
+        '!', 56,
+        '"', 50,
+        '#', 57,
+        '%', 58,
+        '(', 18,
+        ')', 19,
+        '*', 29,
+        '+', 27,
+        ',', 14,
+        '-', 28,
+        '/', 55,
+        '0', 44,
+        ':', 16,
+        '<', 22,
+        '=', 17,
+        '>', 23,
+        '?', 26,
+        '@', 54,
+        '[', 20,
+        ']', 21,
+        '^', 59,
+        '}', 13,
       );
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
           lookahead == ' ') SKIP(0);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(41);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(45);
       if (('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(39);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(43);
       if (lookahead != 0 &&
-          (lookahead < 'a' || '{' < lookahead)) ADVANCE(49);
+          (lookahead < 'a' || '{' < lookahead)) ADVANCE(53);
       END_STATE();
     case 1:
-      if (lookahead == '%') ADVANCE(4);
-      if (lookahead == ',') ADVANCE(10);
-      if (lookahead == '/') ADVANCE(2);
-      if (lookahead == '0') ADVANCE(40);
-      if (lookahead == ':') ADVANCE(11);
-      if (lookahead == '=') ADVANCE(13);
+      if (lookahead == '"') ADVANCE(49);
+      if (lookahead == '\\') ADVANCE(10);
+      if (lookahead != 0 &&
+          lookahead != '\n' &&
+          lookahead != '\r') ADVANCE(1);
+      END_STATE();
+    case 2:
+      if (lookahead == '"') ADVANCE(33);
+      if (lookahead == '\\') ADVANCE(11);
+      if (lookahead != 0 &&
+          lookahead != '\n' &&
+          lookahead != '\r') ADVANCE(2);
+      END_STATE();
+    case 3:
+      if (lookahead == '%') ADVANCE(6);
+      if (lookahead == ',') ADVANCE(14);
+      if (lookahead == '/') ADVANCE(4);
+      if (lookahead == '0') ADVANCE(44);
+      if (lookahead == ':') ADVANCE(15);
+      if (lookahead == '=') ADVANCE(17);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') SKIP(1);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(41);
-      END_STATE();
-    case 2:
-      if (lookahead == '/') ADVANCE(48);
-      END_STATE();
-    case 3:
-      if (lookahead == '+' ||
-          lookahead == '-') ADVANCE(6);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(43);
+          lookahead == ' ') SKIP(3);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(45);
       END_STATE();
     case 4:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(26);
-      if (lookahead == '$' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(27);
+      if (lookahead == '/') ADVANCE(52);
       END_STATE();
     case 5:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(28);
+      if (lookahead == '+' ||
+          lookahead == '-') ADVANCE(8);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(47);
       END_STATE();
     case 6:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(43);
-      END_STATE();
-    case 7:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(44);
-      END_STATE();
-    case 8:
-      ACCEPT_TOKEN(ts_builtin_sym_end);
-      END_STATE();
-    case 9:
-      ACCEPT_TOKEN(anon_sym_RBRACE);
-      END_STATE();
-    case 10:
-      ACCEPT_TOKEN(anon_sym_COMMA);
-      END_STATE();
-    case 11:
-      ACCEPT_TOKEN(anon_sym_COLON);
-      END_STATE();
-    case 12:
-      ACCEPT_TOKEN(anon_sym_COLON);
-      if (lookahead == ':') ADVANCE(20);
-      END_STATE();
-    case 13:
-      ACCEPT_TOKEN(anon_sym_EQ);
-      END_STATE();
-    case 14:
-      ACCEPT_TOKEN(anon_sym_LPAREN);
-      END_STATE();
-    case 15:
-      ACCEPT_TOKEN(anon_sym_RPAREN);
-      END_STATE();
-    case 16:
-      ACCEPT_TOKEN(anon_sym_LBRACK);
-      END_STATE();
-    case 17:
-      ACCEPT_TOKEN(anon_sym_RBRACK);
-      END_STATE();
-    case 18:
-      ACCEPT_TOKEN(anon_sym_LT);
-      END_STATE();
-    case 19:
-      ACCEPT_TOKEN(anon_sym_GT);
-      END_STATE();
-    case 20:
-      ACCEPT_TOKEN(anon_sym_COLON_COLON);
-      END_STATE();
-    case 21:
-      ACCEPT_TOKEN(anon_sym_DASH_GT);
-      END_STATE();
-    case 22:
-      ACCEPT_TOKEN(anon_sym_QMARK);
-      END_STATE();
-    case 23:
-      ACCEPT_TOKEN(anon_sym_PLUS);
-      END_STATE();
-    case 24:
-      ACCEPT_TOKEN(anon_sym_DASH);
-      if (lookahead == '>') ADVANCE(21);
-      END_STATE();
-    case 25:
-      ACCEPT_TOKEN(anon_sym_STAR);
-      END_STATE();
-    case 26:
-      ACCEPT_TOKEN(sym_value);
-      if (lookahead == '#') ADVANCE(5);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(26);
-      END_STATE();
-    case 27:
-      ACCEPT_TOKEN(sym_value);
-      if (lookahead == '#') ADVANCE(5);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(30);
       if (lookahead == '$' ||
           lookahead == '-' ||
           lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(27);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(31);
       END_STATE();
-    case 28:
-      ACCEPT_TOKEN(sym_value);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(28);
+    case 7:
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(32);
       END_STATE();
-    case 29:
-      ACCEPT_TOKEN(sym_symbol);
+    case 8:
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(47);
       END_STATE();
-    case 30:
-      ACCEPT_TOKEN(sym_symbol);
-      if (lookahead == '"') ADVANCE(29);
-      if (lookahead == '\\') ADVANCE(32);
+    case 9:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(48);
+      END_STATE();
+    case 10:
       if (lookahead != 0 &&
           lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(30);
+          lookahead != '\r') ADVANCE(1);
+      END_STATE();
+    case 11:
+      if (lookahead != 0 &&
+          lookahead != '\n' &&
+          lookahead != '\r') ADVANCE(2);
+      END_STATE();
+    case 12:
+      ACCEPT_TOKEN(ts_builtin_sym_end);
+      END_STATE();
+    case 13:
+      ACCEPT_TOKEN(anon_sym_RBRACE);
+      END_STATE();
+    case 14:
+      ACCEPT_TOKEN(anon_sym_COMMA);
+      END_STATE();
+    case 15:
+      ACCEPT_TOKEN(anon_sym_COLON);
+      END_STATE();
+    case 16:
+      ACCEPT_TOKEN(anon_sym_COLON);
+      if (lookahead == ':') ADVANCE(24);
+      END_STATE();
+    case 17:
+      ACCEPT_TOKEN(anon_sym_EQ);
+      END_STATE();
+    case 18:
+      ACCEPT_TOKEN(anon_sym_LPAREN);
+      END_STATE();
+    case 19:
+      ACCEPT_TOKEN(anon_sym_RPAREN);
+      END_STATE();
+    case 20:
+      ACCEPT_TOKEN(anon_sym_LBRACK);
+      END_STATE();
+    case 21:
+      ACCEPT_TOKEN(anon_sym_RBRACK);
+      END_STATE();
+    case 22:
+      ACCEPT_TOKEN(anon_sym_LT);
+      END_STATE();
+    case 23:
+      ACCEPT_TOKEN(anon_sym_GT);
+      END_STATE();
+    case 24:
+      ACCEPT_TOKEN(anon_sym_COLON_COLON);
+      END_STATE();
+    case 25:
+      ACCEPT_TOKEN(anon_sym_DASH_GT);
+      END_STATE();
+    case 26:
+      ACCEPT_TOKEN(anon_sym_QMARK);
+      END_STATE();
+    case 27:
+      ACCEPT_TOKEN(anon_sym_PLUS);
+      END_STATE();
+    case 28:
+      ACCEPT_TOKEN(anon_sym_DASH);
+      if (lookahead == '>') ADVANCE(25);
+      END_STATE();
+    case 29:
+      ACCEPT_TOKEN(anon_sym_STAR);
+      END_STATE();
+    case 30:
+      ACCEPT_TOKEN(sym_value);
+      if (lookahead == '#') ADVANCE(7);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(30);
       END_STATE();
     case 31:
-      ACCEPT_TOKEN(sym_symbol);
+      ACCEPT_TOKEN(sym_value);
+      if (lookahead == '#') ADVANCE(7);
       if (lookahead == '$' ||
+          lookahead == '-' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
@@ -692,33 +692,34 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(31);
       END_STATE();
     case 32:
-      ACCEPT_TOKEN(sym_symbol);
-      if (lookahead != 0 &&
-          lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(30);
+      ACCEPT_TOKEN(sym_value);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(32);
       END_STATE();
     case 33:
-      ACCEPT_TOKEN(sym_type_name);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(33);
+      ACCEPT_TOKEN(sym_symbol);
       END_STATE();
     case 34:
-      ACCEPT_TOKEN(sym_type_name);
-      if (lookahead == '$' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(34);
+      ACCEPT_TOKEN(sym_symbol);
+      if (lookahead == '"') ADVANCE(33);
+      if (lookahead == '\\') ADVANCE(35);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(2);
+      if (lookahead != 0 &&
+          lookahead != '\n' &&
+          lookahead != '\r') ADVANCE(34);
       END_STATE();
     case 35:
-      ACCEPT_TOKEN(sym_attribute_name);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(35);
+      ACCEPT_TOKEN(sym_symbol);
+      if (lookahead == '"' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(2);
+      if (lookahead != 0 &&
+          lookahead != '\n' &&
+          lookahead != '\r') ADVANCE(34);
       END_STATE();
     case 36:
-      ACCEPT_TOKEN(sym_attribute_name);
+      ACCEPT_TOKEN(sym_symbol);
       if (lookahead == '$' ||
-          lookahead == '-' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
@@ -726,11 +727,11 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(36);
       END_STATE();
     case 37:
-      ACCEPT_TOKEN(sym_block_name);
+      ACCEPT_TOKEN(sym_type_name);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(37);
       END_STATE();
     case 38:
-      ACCEPT_TOKEN(sym_block_name);
+      ACCEPT_TOKEN(sym_type_name);
       if (lookahead == '$' ||
           lookahead == '-' ||
           lookahead == '.' ||
@@ -740,109 +741,112 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(38);
       END_STATE();
     case 39:
+      ACCEPT_TOKEN(sym_attribute_name);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(39);
+      END_STATE();
+    case 40:
+      ACCEPT_TOKEN(sym_attribute_name);
+      if (lookahead == '$' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(40);
+      END_STATE();
+    case 41:
+      ACCEPT_TOKEN(sym_block_name);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(41);
+      END_STATE();
+    case 42:
+      ACCEPT_TOKEN(sym_block_name);
+      if (lookahead == '$' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(42);
+      END_STATE();
+    case 43:
       ACCEPT_TOKEN(sym_word);
       if (lookahead == '$' ||
           lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(39);
-      END_STATE();
-    case 40:
-      ACCEPT_TOKEN(sym_number);
-      if (lookahead == '.') ADVANCE(42);
-      if (lookahead == 'x') ADVANCE(7);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(41);
-      END_STATE();
-    case 41:
-      ACCEPT_TOKEN(sym_number);
-      if (lookahead == '.') ADVANCE(42);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(41);
-      END_STATE();
-    case 42:
-      ACCEPT_TOKEN(sym_number);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(3);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(42);
-      END_STATE();
-    case 43:
-      ACCEPT_TOKEN(sym_number);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(43);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(43);
       END_STATE();
     case 44:
       ACCEPT_TOKEN(sym_number);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(44);
+      if (lookahead == '.') ADVANCE(46);
+      if (lookahead == 'x') ADVANCE(9);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(45);
       END_STATE();
     case 45:
-      ACCEPT_TOKEN(sym_string);
+      ACCEPT_TOKEN(sym_number);
+      if (lookahead == '.') ADVANCE(46);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(45);
       END_STATE();
     case 46:
-      ACCEPT_TOKEN(sym_string);
-      if (lookahead == '"') ADVANCE(45);
-      if (lookahead == '\\') ADVANCE(47);
-      if (lookahead != 0 &&
-          lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(46);
+      ACCEPT_TOKEN(sym_number);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(5);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(46);
       END_STATE();
     case 47:
-      ACCEPT_TOKEN(sym_string);
-      if (lookahead != 0 &&
-          lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(46);
+      ACCEPT_TOKEN(sym_number);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(47);
       END_STATE();
     case 48:
+      ACCEPT_TOKEN(sym_number);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(48);
+      END_STATE();
+    case 49:
+      ACCEPT_TOKEN(sym_string);
+      END_STATE();
+    case 50:
+      ACCEPT_TOKEN(sym_string);
+      if (lookahead == '"') ADVANCE(49);
+      if (lookahead == '\\') ADVANCE(51);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1);
+      if (lookahead != 0 &&
+          lookahead != '\n' &&
+          lookahead != '\r') ADVANCE(50);
+      END_STATE();
+    case 51:
+      ACCEPT_TOKEN(sym_string);
+      if (lookahead == '"' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(1);
+      if (lookahead != 0 &&
+          lookahead != '\n' &&
+          lookahead != '\r') ADVANCE(50);
+      END_STATE();
+    case 52:
       ACCEPT_TOKEN(sym_comment);
       if (lookahead != 0 &&
           lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(48);
-      END_STATE();
-    case 49:
-      ACCEPT_TOKEN(sym_stray);
-      END_STATE();
-    case 50:
-      ACCEPT_TOKEN(sym_stray);
-      if (lookahead == '"') ADVANCE(30);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(31);
-      END_STATE();
-    case 51:
-      ACCEPT_TOKEN(sym_stray);
-      if (lookahead == '/') ADVANCE(48);
-      END_STATE();
-    case 52:
-      ACCEPT_TOKEN(sym_stray);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(33);
-      if (lookahead == '$' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(34);
+          lookahead != '\r') ADVANCE(52);
       END_STATE();
     case 53:
       ACCEPT_TOKEN(sym_stray);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(35);
-      if (lookahead == '$' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(36);
       END_STATE();
     case 54:
       ACCEPT_TOKEN(sym_stray);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(26);
-      if (lookahead == '$' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
+      if (lookahead == '"') ADVANCE(34);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(27);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(36);
       END_STATE();
     case 55:
+      ACCEPT_TOKEN(sym_stray);
+      if (lookahead == '/') ADVANCE(52);
+      END_STATE();
+    case 56:
       ACCEPT_TOKEN(sym_stray);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(37);
       if (lookahead == '$' ||
@@ -851,6 +855,36 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(38);
+      END_STATE();
+    case 57:
+      ACCEPT_TOKEN(sym_stray);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(39);
+      if (lookahead == '$' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(40);
+      END_STATE();
+    case 58:
+      ACCEPT_TOKEN(sym_stray);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(30);
+      if (lookahead == '$' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(31);
+      END_STATE();
+    case 59:
+      ACCEPT_TOKEN(sym_stray);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(41);
+      if (lookahead == '$' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(42);
       END_STATE();
     default:
       return false;
@@ -938,9 +972,9 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [77] = {.lex_state = 0, .external_lex_state = 8},
   [78] = {.lex_state = 0, .external_lex_state = 8},
   [79] = {.lex_state = 0, .external_lex_state = 8},
-  [80] = {.lex_state = 1, .external_lex_state = 9},
-  [81] = {.lex_state = 1, .external_lex_state = 9},
-  [82] = {.lex_state = 1, .external_lex_state = 9},
+  [80] = {.lex_state = 3, .external_lex_state = 9},
+  [81] = {.lex_state = 3, .external_lex_state = 9},
+  [82] = {.lex_state = 3, .external_lex_state = 9},
   [83] = {.lex_state = 0, .external_lex_state = 9},
 };
 

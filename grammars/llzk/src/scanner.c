@@ -115,13 +115,15 @@ static bool continues_op(const Word *word) {
     return is_among(word, words) || (word->text[0] && is_digit(word->text[1]));
 }
 
-// At the opening quote.
-static void skip_string(TSLexer *lexer) {
+// At the opening quote. Tells whether the string is closed.
+static bool skip_string(TSLexer *lexer) {
     advance(lexer);
-    while (!at_line_end(lexer) && lexer->lookahead && !take(lexer, '"')) {
-        if (take(lexer, '\\') && (at_line_end(lexer) || !lexer->lookahead)) return;
+    while (!take(lexer, '"')) {
+        take(lexer, '\\');
+        if (at_line_end(lexer) || !lexer->lookahead) return false;
         advance(lexer);
     }
+    return true;
 }
 
 // At a sigil: takes it and the name behind it.
@@ -153,12 +155,14 @@ static bool finish_results(TSLexer *lexer, unsigned most) {
     return false;
 }
 
-static bool starts_generic_op(TSLexer *lexer) {
-    skip_string(lexer);
+// After a string: whether operands follow it.
+static bool finish_generic_name(TSLexer *lexer) {
     if (!take(lexer, '(')) return false;
     skip_space(lexer, false);
     return lexer->lookahead == '%' || lexer->lookahead == ')';
 }
+
+static bool starts_generic_op(TSLexer *lexer) { return skip_string(lexer) && finish_generic_name(lexer); }
 
 static bool starts_op_with_results(TSLexer *lexer, bool new_line, bool after_comma) {
     if (after_comma && !new_line) return false;
@@ -185,7 +189,7 @@ static bool starts_label(TSLexer *lexer) {
         int32_t c = lexer->lookahead;
         if (lexer->eof(lexer) || c == '{' || c == '}' || c == '^') return false;
         depth += (c == '(') - (c == ')');
-        c == '"' ? skip_string(lexer) : advance(lexer);
+        c == '"' ? (void)skip_string(lexer) : advance(lexer);
     }
     skip_blanks(lexer);
     return lexer->lookahead == ':';
@@ -211,8 +215,6 @@ static bool starts_statement(TSLexer *lexer, bool new_line, bool after_comma) {
 // Like `starts_statement`, where the same word could be an attribute's key. Takes no brace and no comment.
 static bool starts_op_in_braces(TSLexer *lexer) {
     if (lexer->lookahead == '%') return skip_sigil_name(lexer) && finish_results(lexer, RESULTS_AFTER_COMMA);
-    if (lexer->lookahead == '"') return starts_generic_op(lexer);
-    if (!starts_word(lexer->lookahead)) return false;
     Word word = read_word(lexer);
     skip_space(lexer, false);
     int32_t next = lexer->lookahead;
@@ -232,11 +234,15 @@ static enum Token classify_brace(TSLexer *lexer) {
         }
         if (is_first && (c == '}' || c == '%' || c == '^' || lexer->eof(lexer))) return REGION_OPEN;
         if (c == 0 || depth > DEEPEST_BRACKET) return ends_line ? REGION_OPEN : STRAY;
-        if ((is_first || new_line) && (c == '%' || c == '"' || starts_word(c))) {
+        bool may_start_op = is_first || new_line;
+        if (c == '"') {
+            if (!skip_string(lexer)) return ends_line ? REGION_OPEN : STRAY;
+            if (may_start_op && finish_generic_name(lexer)) return is_first || ends_line ? REGION_OPEN : STRAY;
+        } else if (may_start_op && (c == '%' || starts_word(c))) {
             if (starts_op_in_braces(lexer)) return is_first || ends_line ? REGION_OPEN : STRAY;
         } else {
             depth += (c == '{') - (c == '}');
-            c == '"' ? skip_string(lexer) : advance(lexer);
+            advance(lexer);
         }
         is_first = new_line = false;
     }
@@ -251,8 +257,13 @@ static bool scan_brace_or_nul(TSLexer *lexer, const bool *valid) {
     return emit(lexer, valid[REGION_OPEN] ? classify_brace(lexer) : GROUP_OPEN);
 }
 
-static bool scan_op_name(TSLexer *lexer) {
-    lexer->lookahead == '"' ? skip_string(lexer) : (void)read_word(lexer);
+static bool scan_op_name(TSLexer *lexer, const bool *valid) {
+    if (lexer->lookahead != '"') {
+        read_word(lexer);
+    } else {
+        lexer->mark_end(lexer);
+        if (!skip_string(lexer)) return valid[NAMELESS] && emit(lexer, NAMELESS);
+    }
     lexer->mark_end(lexer);
     return emit(lexer, OP_NAME);
 }
@@ -286,7 +297,7 @@ static bool scan_statement_start(TSLexer *lexer, const bool *valid) {
     int32_t c = lexer->lookahead;
     if (lexer->eof(lexer)) return valid[MISSING_BRACE] && emit(lexer, MISSING_BRACE);
     if (c == '}') return false;
-    if (starts_word(c) || c == '"') return scan_op_name(lexer);
+    if (starts_word(c) || c == '"') return scan_op_name(lexer, valid);
     if (take(lexer, '/')) return take(lexer, '/') ? scan_comments(lexer, valid) : emit(lexer, NAMELESS);
     lexer->mark_end(lexer);
     if ((c != '%' && c != '^' && c != '!' && c != '#') || !skip_sigil_name(lexer)) return emit(lexer, NAMELESS);
@@ -302,7 +313,7 @@ bool tree_sitter_llzk_external_scanner_scan(void *state, TSLexer *lexer, const b
     int32_t c = lexer->lookahead;
     if (valid[NAMELESS]) return scan_statement_start(lexer, valid);
     if (valid[STRAY] && (c == '{' || (c == 0 && !lexer->eof(lexer)))) return scan_brace_or_nul(lexer, valid);
-    if (valid[OP_NAME] && (starts_word(c) || c == '"')) return scan_op_name(lexer);
+    if (valid[OP_NAME] && (starts_word(c) || c == '"')) return scan_op_name(lexer, valid);
     return valid[END] && scan_end(lexer, valid, new_line);
 }
 

@@ -58,7 +58,7 @@ module.exports = grammar({
     // Braces that hold no ops: attributes, a pod's initialisers, map operands.
     group: $ => seq(alias($._group_open, '{'), repeat(choice($._token, ',', $.group)), '}'),
 
-    _part: $ => choice($._token, seq(',', optional($._after_comma)), $.region, $.group),
+    _part: $ => choice($._token, seq(',', optional($._after_comma)), field('region', $.region), $.group),
 
     _token: $ => choice(
       $.value, $.symbol, $.type_name, $.attribute_name, $.block_name, $.word, $.number, $.string,

@@ -120,7 +120,7 @@ class _Layout:
             if (
                 not has_body
                 or code.endswith(b"{")
-                or code.startswith(b"}")
+                or not code.strip(b"})")
                 or not self._data[end : end + 1].isspace()
             ):
                 return None

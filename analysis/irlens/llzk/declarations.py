@@ -1,5 +1,6 @@
 """Lowering what lies outside functions: chunks, aliases, symbol tables, and the heads of functions."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
@@ -13,11 +14,13 @@ from irlens.llzk.aliases import define_alias
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.braces import stray_brace
 from irlens.llzk.chunk import Chunk, ChunkView
-from irlens.llzk.lowering import OPERATION, FormMemo, Lowering, Statement
+from irlens.llzk.lowering import OPERATION, REGIONS, FormMemo, Lowering, Statement
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.symbols import Symbol, name_span
 from irlens.syntax.text import Span
 from irlens.workspace.cache import FunctionStore
+
+_member_without_holes = re.compile(rb"struct\.member [^%^(]*").fullmatch
 
 FunctionKey = tuple[int, int, tuple[str, ...], bytes]
 """Chunk, epoch, path and text."""
@@ -104,10 +107,22 @@ class DeclarationLowering(Lowering):
 
     def lower_statements(self, nodes: Iterable[Node], block: Block) -> None:
         for node in nodes:
-            if node.kind_id == OPERATION:
-                self.lower_op(self.read(node), block)
-            else:
+            if node.kind_id != OPERATION:
                 block = self.lower_other(node, block)
+            elif not self._lower_member(node, block):
+                self.lower_op(self.read(node), block)
+
+    def _lower_member(self, node: Node, block: Block) -> bool:
+        """Structs have thousands of members, which are lowered on every keystroke and need few steps."""
+        start, end = node.byte_range
+        if not _member_without_holes(self.data, start, end) or node.child_by_field_id(REGIONS):
+            return False
+        form = self.form(self.data[start:end].decode())
+        if not form.is_plain or form.fields:
+            return False
+        block.ops.append(Op(form, [], block, start, end))
+        self._declare(block.ops[-1])
+        return True
 
     def is_ordered(self, region: Region, use: Op, value: Value) -> bool:
         """In a symbol table, order does not matter."""
@@ -150,11 +165,12 @@ class DeclarationLowering(Lowering):
         return function
 
     def _declare(self, op: Op) -> Symbol:
-        chunk, name = self.view.chunk, op.attributes.get("sym_name")
+        chunk, attributes = self.view.chunk, op.form.attributes
+        name = attributes.get("sym_name")
         symbol = Symbol(name if isinstance(name, str) else "", op, self._table)
         chunk.symbols.append(symbol)
         chunk.symbol_of[op] = symbol
-        if op.name == "include.from" and isinstance(path := op.attributes.get("path"), str):
+        if isinstance(path := attributes.get("path"), str) and op.name == "include.from":
             symbol.included = partial(self._open_include, path)
         first = self._table.members.setdefault(symbol.name, symbol) if symbol.name else symbol
         if first is not symbol and not (op.form.spec.is_opaque or first.op.form.spec.is_opaque):

@@ -23,6 +23,7 @@ from irlens.workspace.cache import Memo
 from irlens_grammars import grammar
 
 OPERATION = grammar("llzk").id_for_node_kind("operation", True)
+REGIONS = grammar("llzk").field_id_for_name("region") or 0
 _not_plain = re.compile(NOT_PLAIN.encode()).search
 _RESULTS = (Role.RESULT, Role.RESULT_GROUP)
 
@@ -77,17 +78,20 @@ class Lowering:
     def read(self, node: Node) -> Statement:
         start, end = node.byte_range
         regions: list[Node] = []
-        if self.data.find(b"{", start, end) >= 0 and not self._is_opaque(node):
-            regions = [part for part in node.named_children if part.type == "region"]
+        if node.child_by_field_id(REGIONS) and not self._is_opaque(node):
+            regions = node.children_by_field_id(REGIONS)
+        if not regions:
+            pieces = split(self.data[start:end].decode())
+            return Statement(self.form(template_of(pieces)), pieces, Span(start, end))
         edges = [start, *(edge for region in regions for edge in inside(region)), end]
         texts = [self.data[edges[n] : edges[n + 1]].decode() for n in range(0, len(edges), 2)]
-        text = REGION[1:-1].join(texts) + ("}" if regions and is_unclosed(regions[-1]) else "")
+        text = REGION[1:-1].join(texts) + ("}" if is_unclosed(regions[-1]) else "")
         pieces = split(text)
-        return Statement(self._form(template_of(pieces)), pieces, Span(start, end), regions)
+        return Statement(self.form(template_of(pieces)), pieces, Span(start, end), regions)
 
     def reread(self, statement: Statement) -> Statement:
         """Makes this function depend on what the statement's form depends on."""
-        return statement._replace(form=self._form(template_of(statement.pieces)))
+        return statement._replace(form=self.form(template_of(statement.pieces)))
 
     def _is_opaque(self, node: Node) -> bool:
         name = node.child_by_field_name("name")
@@ -95,7 +99,7 @@ class Lowering:
             full_op_name(self.data[name.start_byte : name.end_byte].decode())
         )
 
-    def _form(self, template: str, read: Callable[[str, ChunkView], LlzkForm] = read_form) -> LlzkForm:
+    def form(self, template: str, read: Callable[[str, ChunkView], LlzkForm] = read_form) -> LlzkForm:
         form = self.forms.get(template)
         if form is None:
             view = self.view
@@ -117,7 +121,7 @@ class Lowering:
                 continue
             pieces = split_plain(data[start:end].decode())
             template = "%?".join(pieces[::2])
-            form = forms.get(template) or self._form(template)
+            form = forms.get(template) or self.form(template)
             if not form.is_plain:
                 self.lower_op(Statement(form, pieces, Span(start, end)), block)
                 continue
@@ -256,9 +260,7 @@ class Lowering:
 
     def _lower_label(self, node: Node, block: Block) -> Block:
         pieces = split(self.data[node.start_byte : node.end_byte].decode())
-        statement = Statement(
-            self._form(template_of(pieces), read_label_form), pieces, Span(*node.byte_range)
-        )
+        statement = Statement(self.form(template_of(pieces), read_label_form), pieces, Span(*node.byte_range))
         span = statement.span.shifted(-self._base)
         if block.ops or block.name or block.arguments:
             block = Block("", block.region, *span)

@@ -1,0 +1,1 @@
+"""LLVM IR: reading, lowering, verifying, and what its instructions mean."""

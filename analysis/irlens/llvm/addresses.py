@@ -1,0 +1,63 @@
+"""Where a pointer points, in bytes from another."""
+
+from collections.abc import Sequence
+
+from irlens.ir.core import Type, Value
+from irlens.ir.memory import Place, Step
+from irlens.llvm.constants import Expression, IntConstant
+from irlens.llvm.layout import DataLayout
+from irlens.llvm.types import ArrayType, PointerType, StructType, VectorType
+
+
+def place_of(pointer: Value, layout: DataLayout) -> Place:
+    """Looks through constant expressions, so that a constant address within a global has that as its base."""
+    if isinstance(pointer, Expression) and isinstance(pointer.type, PointerType):
+        if pointer.source_type:
+            return element_place(pointer.source_type, pointer.operands, pointer.flags, layout)
+        if pointer.opcode == "bitcast":
+            return place_of(pointer.operands[0], layout)
+    return Place(pointer)
+
+
+def element_place(
+    source: Type, operands: Sequence[Value], flags: frozenset[str], layout: DataLayout
+) -> Place:
+    """What a `getelementptr` on a single pointer computes. LLVM lets a subscript pass its array's end."""
+    base = place_of(operands[0], layout)
+    steps, selected = list(base.steps), source
+    for position, index in enumerate(operands[1:]):
+        if position and isinstance(selected, StructType) and isinstance(index, IntConstant):
+            offsets = layout.field_offsets(selected)
+            offset, stride = (offsets[index.value], 1) if offsets else (index.value, None)
+            steps.append(Step(offset, stride, record=str(index.value)))
+            selected = selected.fields[index.value]
+            continue
+        if position and isinstance(selected, ArrayType | VectorType):
+            selected = selected.element
+        steps.append(Step(_subscript(index, operands[0].type, layout), layout.size(selected)))
+    return Place(base.base, tuple(steps), base.is_in_bounds and "inbounds" in flags)
+
+
+def _subscript(index: Value, pointer: Type, layout: DataLayout) -> Value | int:
+    if not isinstance(index, IntConstant):
+        return index
+    half = 1 << (layout.index_bits(pointer.address_space if isinstance(pointer, PointerType) else 0) - 1)
+    return (index.signed + half) % (2 * half) - half
+
+
+def part_name(type: Type, offset: int, size: int, layout: DataLayout) -> str:
+    """The path to the smallest member that holds all those bytes."""
+    path = ""
+    while size < (layout.store_size(type) or 0):
+        if isinstance(type, StructType):
+            offsets = layout.field_offsets(type) or ()
+            index = sum(start <= offset for start in offsets) - 1
+            part, start, step = type.fields[index], offsets[index], f".{index}"
+        elif isinstance(type, ArrayType | VectorType) and (stride := layout.size(type.element)):
+            part, start, step = type.element, offset - offset % stride, f"[{offset // stride}]"
+        else:
+            break
+        if offset < 0 or offset + size > start + (layout.size(part) or 0):
+            break
+        type, offset, path = part, offset - start, path + step
+    return path

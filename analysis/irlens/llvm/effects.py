@@ -1,0 +1,167 @@
+"""What instructions do to memory."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from irlens.ir.core import Constant, Op, Value
+from irlens.ir.memory import Allocate, Clobber, Copy, Effect, Expose, Fill, Load, Reset, Size, Store
+from irlens.llvm.addresses import place_of
+from irlens.llvm.constants import Expression, Global, IntConstant
+from irlens.llvm.layout import DataLayout
+from irlens.llvm.reading.reader import Attributes
+from irlens.llvm.types import ArrayType, LLVMType, PointerType
+
+# A declaration need not spell out an intrinsic's attributes, so the common ones are known by name.
+_HARMLESS_INTRINSICS = re.compile(
+    r"""(dbg|assume|donothing|sideeffect|pseudoprobe|experimental\.noalias\.scope\.decl|invariant\.(start|end)
+    |expect|is\.constant|objectsize|prefetch|vscale|stepvector|stacksave|eh\.typeid\.for|threadlocal\.address
+    |abs|[su](min|max|cmp)|ctpop|ctlz|cttz|bswap|bitreverse|fsh[lr]|[su](add|sub|mul|shl)\.(with\.overflow|sat)
+    |fabs|fma|fmuladd|sqrt|copysign|(min|max)(num|imum|imumnum)|floor|ceil|trunc|l?l?rint|nearbyint|l?l?round
+    |roundeven|a?(sin|cos|tan)h?|atan2|powi?|(exp|log)(2|10)?|ldexp|frexp|canonicalize|is\.fpclass|fpto[su]i\.sat
+    |vector\.reduce)(\.|$)""",
+    re.VERBOSE,
+)
+_BULK_INTRINSIC = re.compile(r"(memcpy|memmove|memset)(\.inline)?(\.p[0-9].*)?")
+_RELAXED = (None, "unordered", "monotonic")
+_NO_PROVENANCE = frozenset({"none", "address", "address_is_null", "ret", ":", ","})
+
+Effects = Sequence[Effect]
+
+
+def effects_of(op: Op, layout: DataLayout) -> Effects:
+    spec = op.form.spec
+    if spec.name in _BY_NAME:
+        return _BY_NAME[spec.name](op, layout)
+    if spec.is_opaque:
+        return [*map(Expose, op.operands), Clobber()]
+    if spec.name[0] == "#":
+        return ()
+    exposed = _exposed(op.operands, layout)
+    return exposed if spec.is_pure or spec.name in _PLAIN_TERMINATORS else [*exposed, Clobber()]
+
+
+def _exposed(
+    values: Iterable[Value], layout: DataLayout, may_write: bool = True, may_keep: bool = True
+) -> list[Effect]:
+    return [
+        Expose(place_of(value, layout).base, may_write, may_keep) for value in values if _may_point(value)
+    ]
+
+
+def _may_point(value: Value) -> bool:
+    if isinstance(value, Constant) and not isinstance(value, Global | Expression):
+        return False
+    return not isinstance(value.type, LLVMType) or value.type.has_pointer
+
+
+def _none(op: Op, layout: DataLayout) -> Effects:
+    return ()
+
+
+def _unless_single_pointer(op: Op, layout: DataLayout) -> Effects:
+    """Analyses follow one pointer to another, but not into a vector."""
+    is_followed = isinstance(op.results[0].type, PointerType) and (
+        op.name != "bitcast" or isinstance(op.operands[0].type, PointerType)
+    )
+    return () if is_followed else _exposed(op.operands, layout)
+
+
+def _alloca(op: Op, layout: DataLayout) -> Effects:
+    type = op.form.attributes["allocated_type"]
+    size: Size = layout.size(type)
+    for count in op.operands:
+        if isinstance(count, IntConstant):
+            type = type if count.value == 1 else ArrayType(count.value, type)
+            size = layout.size(type)
+        else:
+            size = count if size == 1 else None
+    return (Allocate(op.results[0], type, size),)
+
+
+def _load(op: Op, layout: DataLayout) -> Effects:
+    facts, value = op.form.attributes, op.results[0]
+    load = Load(place_of(op.operands[0], layout), layout.store_size(value.type), value, facts["is_simple"])
+    return (load,) if facts["ordering"] in _RELAXED else (load, Clobber())
+
+
+def _store(op: Op, layout: DataLayout) -> Effects:
+    facts, (value, pointer) = op.form.attributes, op.operands[:2]
+    size = layout.store_size(op.form.operand_types[0])
+    store = Store(place_of(pointer, layout), size, value, facts["is_simple"])
+    return (store,) if facts["ordering"] in _RELAXED else (Clobber(), store)
+
+
+def _exchange(op: Op, layout: DataLayout) -> Effects:
+    pointer, *values = op.operands
+    return [*_exposed([pointer], layout, may_keep=False), *_exposed(values, layout), Clobber()]
+
+
+def _call(op: Op, layout: DataLayout) -> Effects:
+    facts = op.form.attributes
+    if intrinsic := facts["intrinsic"]:
+        known = _intrinsic(intrinsic, op.operands[1:], layout)
+        if known is not None:
+            return known
+    count = len(facts["argument_attributes"])
+    on_arguments, elsewhere = _accesses(facts["function_attributes"])
+    effects: list[Effect] = []
+    for value, attributes in zip(op.operands[1:], facts["argument_attributes"], strict=False):
+        is_copied = "byval" in attributes
+        is_touched = is_copied or (on_arguments != "none" and "readnone" not in attributes)
+        may_write = is_touched and "write" in on_arguments and not is_copied and "readonly" not in attributes
+        may_keep = not is_copied and _may_capture(attributes)
+        if is_touched or may_keep:
+            effects += _exposed([value], layout, may_write, may_keep)
+    if facts["bundles"]:
+        return [*effects, *_exposed(op.operands[1 + count :], layout), Clobber()]
+    return effects if elsewhere == "none" else [*effects, Clobber("write" in elsewhere)]
+
+
+def _intrinsic(name: str, arguments: list[Value], layout: DataLayout) -> Effects | None:
+    if name.startswith("lifetime.") and arguments:
+        return (Reset(arguments[-1]),) if _may_point(arguments[-1]) else ()
+    if (bulk := _BULK_INTRINSIC.fullmatch(name)) and len(arguments) >= 4:
+        target, source, length = arguments[:3]
+        size = length.value if isinstance(length, IntConstant) else length
+        place = place_of(target, layout)
+        effect = (
+            Fill(place, size, source) if bulk[1] == "memset" else Copy(place, place_of(source, layout), size)
+        )
+        return (effect,) if arguments[-1].name == "false" else (effect, Clobber())
+    return () if _HARMLESS_INTRINSICS.match(name) else None
+
+
+def _may_capture(attributes: Attributes) -> bool:
+    captures = attributes.get("captures", True)
+    if "returned" in attributes:
+        return True
+    return "nocapture" not in attributes and (captures is True or not _NO_PROVENANCE.issuperset(captures))
+
+
+def _accesses(attributes: Attributes) -> tuple[str, str]:
+    """How a callee may touch what its arguments point to, and other memory that the caller can see."""
+    memory = attributes.get("memory")
+    if isinstance(memory, tuple):
+        parts = [part.rpartition(":") for part in "".join(memory).split(",")]
+        kinds = {location: access for location, _, access in parts}
+        default = kinds.get("", "none")
+        visible = {default, *(a for where, a in kinds.items() if where not in ("argmem", "inaccessiblemem"))}
+        elsewhere = "none" if visible == {"none"} else "read" if visible <= {"none", "read"} else "readwrite"
+        return kinds.get("argmem", default), elsewhere
+    if "readnone" in attributes or "inaccessiblememonly" in attributes:
+        return "none", "none"
+    access = "read" if "readonly" in attributes else "readwrite"
+    is_confined = "argmemonly" in attributes or "inaccessiblemem_or_argmemonly" in attributes
+    return access, "none" if is_confined else access
+
+
+_PLAIN_TERMINATORS = frozenset({"ret", "resume", "indirectbr", "unreachable"})
+_BY_NAME: dict[str, Callable[[Op, DataLayout], Effects]] = {
+    "alloca": _alloca,
+    "load": _load,
+    "store": _store,
+    **dict.fromkeys(("cmpxchg", "atomicrmw", "va_arg"), _exchange),
+    **dict.fromkeys(("call", "invoke", "callbr"), _call),
+    **dict.fromkeys(("getelementptr", "bitcast", "select"), _unless_single_pointer),
+    **dict.fromkeys(("br", "switch", "icmp", "phi"), _none),
+}

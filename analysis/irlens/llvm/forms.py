@@ -1,0 +1,184 @@
+"""Reading an instruction or a function's header into its form."""
+
+from collections.abc import Hashable, Sequence
+from functools import partial
+
+from irlens.ir.core import UNKNOWN, Constant, Type, Value
+from irlens.ir.form import Form, Hole, OpSpec, Role
+from irlens.ir.names import nearest_name
+from irlens.llvm.instructions.reader import InstructionReader
+from irlens.llvm.instructions.table import (
+    BROKEN,
+    BROKEN_TERMINATOR,
+    DECLARE,
+    DEFINE,
+    INSTRUCTIONS,
+    NEWER_RECORD,
+)
+from irlens.llvm.reading.entities import EntityReader
+from irlens.llvm.reading.tokens import Fault, ReadError, canonical, is_hole, is_word
+from irlens.llvm.reading.type_reader import TypeReader
+from irlens.llvm.symbols import Symbols
+from irlens.llvm.types import VOID
+
+_OTHER = Hole(Role.OTHER)
+_UNBOUND = Value("", UNKNOWN, None)
+_CALL_MARKERS = ("tail", "musttail", "notail")
+
+
+class LLVMForm(Form):
+    """A *piece* is an index into what `split` makes of an op's text."""
+
+    def __init__(self, spec: OpSpec, reader: TypeReader, holes: dict[int, Hole]) -> None:
+        super().__init__(spec)
+        names = [(at, token) for at, token in enumerate(reader.tokens) if is_hole(token)]
+        self.holes = tuple([holes.get(at, _OTHER) for at, _ in names])
+        self.faults = tuple(reader.faults)
+        self.is_particular = bool(reader.is_particular or self.faults or spec.is_opaque)
+        """It holds only for the very text that it was read from."""
+        self.metadata_pieces = tuple([2 * i + 1 for i, (_, name) in enumerate(names) if name[0] == "!"])
+        self.label_pieces = tuple([piece for _, piece in self.pieces_with(Role.LABEL)])
+        self.has_result_name = bool(self.holes) and self.holes[0].role is Role.RESULT
+        self.blank_operands: list[Value] = []
+        """The constants in their places, for lowering to copy and complete."""
+        self.uses: tuple[tuple[int, int, Type], ...] = ()
+        """The position, piece and type of each operand that has a hole."""
+        self.wrapped_positions: frozenset[int] = frozenset()
+        """The operands that are only mentioned in metadata, and need not be available where they are."""
+
+    def pieces_with(self, role: Role) -> list[tuple[int, int]]:
+        """The position and the piece of each hole with that role."""
+        return [(hole.position, 2 * index + 1) for index, hole in enumerate(self.holes) if hole.role is role]
+
+    def set_operands(self, types: Sequence[Type], constants: dict[int, Constant]) -> None:
+        self.operand_types = types
+        self.constants = constants
+        self.blank_operands = [constants.get(position, _UNBOUND) for position in range(len(types))]
+        self.uses = tuple(sorted([(at, piece, types[at]) for at, piece in self.pieces_with(Role.OPERAND)]))
+
+
+class Forms:
+    """The forms of one function, or of one pass's work. Only the first use of each pays for its lookups."""
+
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+        self._types = symbols.type_spellings
+        self._known: dict[Hashable, LLVMForm] = {}
+
+    def of(self, text: str, pieces: list[str]) -> LLVMForm:
+        # The count tells `%a` from `!1` in a hole.
+        key: tuple[Hashable, ...] = (text.count("!"), *pieces[::2])
+        if not self._types.isdisjoint(pieces):
+            key += (tuple([name if name in self._types else "" for name in pieces[1::2]]),)
+        form = self._known.get(key)
+        if form is None:
+            read = partial(_read_instruction, text, self._symbols)
+            form = self._symbols.remembered(key, read)
+            if form.is_particular:
+                return self._symbols.remembered(text, read)
+            self._known[key] = form
+        return form
+
+
+def _read_instruction(text: str, symbols: Symbols) -> LLVMForm:
+    reader = InstructionReader(text, symbols)
+    try:
+        result = _read(reader)
+    except ReadError as error:
+        return _broken_instruction(reader, error.fault)
+    form = LLVMForm(reader.spec, reader, reader.holes)
+    form.set_operands(reader.operand_types, reader.constants)
+    form.result_types = () if result is VOID else (result,)
+    form.wrapped_positions = frozenset(reader.wrapped_positions)
+    form.attributes = reader.facts
+    return form
+
+
+def _read(reader: InstructionReader) -> Type:
+    if is_named := _has_result_name(reader.tokens):
+        reader.holes[0] = Hole(Role.RESULT)
+        reader.move_to(2)
+    if reader.token in _CALL_MARKERS:
+        reader.facts["flags"] = frozenset({reader.advance()})
+        if reader.token != "call":
+            raise reader.expected("`call`")
+    spec = INSTRUCTIONS.get(reader.token) or (NEWER_RECORD if reader.token.startswith("#dbg_") else None)
+    if spec is None:
+        raise _no_instruction(reader)
+    reader.spec = spec
+    reader.advance()
+    result = spec.read(reader)
+    reader.attachments()
+    reader.expect_end()
+    if is_named and result is VOID:
+        raise reader.error("invalid-op", f"this {spec.name} yields no value, so it cannot have a name", 0, 0)
+    return result
+
+
+def _has_result_name(tokens: list[str]) -> bool:
+    return tokens[0][:1] == "%" and is_hole(tokens[0]) and tokens[1] == "="
+
+
+def _no_instruction(reader: InstructionReader) -> ReadError:
+    near = nearest_name(reader.token, INSTRUCTIONS) if is_word(reader.token) else None
+    if near is None:
+        return reader.expected("an instruction")
+    return reader.error(
+        "syntax-error", f"`{reader.token}` is no instruction; did you mean `{near}`?", reader.at
+    )
+
+
+def _guessed_holes(reader: TypeReader, role: Role) -> dict[int, Hole]:
+    """In broken text, each local name that follows `label` is a block, and any other but a type's has `role`."""
+    holes, counts = {}, {Role.LABEL: 0, role: 0}
+    for at, token in enumerate(reader.tokens):
+        if at == 0 and _has_result_name(reader.tokens):
+            holes[at] = Hole(Role.RESULT)
+        elif token[:1] == "%" and is_hole(token) and not reader.symbols.is_defined(canonical(token)):
+            guess = Role.LABEL if reader.tokens[at - 1] == "label" else role
+            holes[at] = Hole(guess, counts[guess])
+            counts[guess] += 1
+    return holes
+
+
+def _broken_instruction(reader: InstructionReader, fault: Fault | None) -> LLVMForm:
+    reader.faults += [fault] if fault else []
+    ends_block = reader.spec.is_terminator if hasattr(reader, "spec") else "label" in reader.tokens
+    form = LLVMForm(BROKEN_TERMINATOR if ends_block else BROKEN, reader, _guessed_holes(reader, Role.OPERAND))
+    form.set_operands([UNKNOWN] * len(form.pieces_with(Role.OPERAND)), {})
+    form.result_types = (UNKNOWN,) * form.has_result_name
+    return form
+
+
+def header_form(text: str, symbols: Symbols) -> LLVMForm:
+    """Without a signature, as when the header is broken, it has no attributes."""
+    return symbols.remembered(("header", text), partial(_read_header, text, symbols))
+
+
+def _read_header(text: str, symbols: Symbols) -> LLVMForm:
+    reader = EntityReader(text, symbols)
+    spec = DEFINE if reader.token == "define" else DECLARE
+    try:
+        reader.function_header()
+        reader.expect_end()
+    except ReadError as error:
+        reader.faults += [error.fault] if error.fault else []
+    signature = reader.signature
+    if signature is None:
+        holes = {
+            at: hole
+            for at, hole in _guessed_holes(reader, Role.ARGUMENT).items()
+            if hole.role is Role.ARGUMENT
+        }
+        form = LLVMForm(spec, reader, holes)
+        form.argument_types = [UNKNOWN] * len(holes)
+        return form
+    form = LLVMForm(spec, reader, {at: Hole(Role.ARGUMENT, n) for at, n in reader.parameter_names.items()})
+    form.argument_types = signature.type.parameters
+    form.attributes = {
+        "function_type": signature.type,
+        "function_attributes": signature.attributes,
+        "result_attributes": signature.result_attributes,
+        "argument_attributes": signature.parameter_attributes,
+    }
+    return form

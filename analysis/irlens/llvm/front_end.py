@@ -1,0 +1,81 @@
+"""Lowers the successive versions of an LLVM file."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+from tree_sitter import Node
+
+from irlens.ir.findings import Finding
+from irlens.llvm.entity_checks import EntityChecks, redefinitions
+from irlens.llvm.module import LLVMFunction, LLVMModule
+from irlens.llvm.outline import Placed, PointerStyle, Section, Sections, uses_typed_pointers
+from irlens.llvm.symbols import Symbols
+from irlens.syntax.source import Source
+from irlens.workspace.cache import FunctionStore, Memo
+from irlens.workspace.document import Document
+from irlens.workspace.language import FrontEnd
+
+_FORMS_PER_GENERATION = 4000
+# Answers about half-typed names pile up in a scope, so none serves for ever.
+_VERSIONS_PER_SCOPE = 500
+
+
+class LLVMFrontEnd(FrontEnd):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._functions: FunctionStore[bytes, LLVMFunction] = FunctionStore()
+        self._sections = Sections()
+        self._memo: Memo[Hashable, Any] = Memo()
+        self._checks = EntityChecks()
+        self._scope: Symbols | None = None
+        self._scope_age = 0
+        self._section_findings: dict[Section, list[Finding]] = {}
+
+    def lower(self, source: Source) -> LLVMModule:
+        sections, nodes = self._outline(source)
+        texts: list[PointerStyle] = [*(function.text for function in nodes), *(s for _, s in sections)]
+        scope = self._scope_for([section for _, section in sections], uses_typed_pointers(texts))
+        module = LLVMModule(source, scope, sections, nodes, self._functions)
+        module.root.findings = list(redefinitions(sections, scope))
+        for offset, section in sections if self._section_findings else ():
+            module.root.findings += (f.shifted(offset) for f in self._section_findings.get(section, ()))
+        return module
+
+    def _outline(self, source: Source) -> tuple[list[Placed], dict[LLVMFunction, Node]]:
+        self._functions.start_version()
+        self._sections.start_version()
+        sections: list[Placed] = []
+        nodes: dict[LLVMFunction, Node] = {}
+        for node in source.tree.root_node.children:
+            kind, start, end = node.type, node.start_byte, node.end_byte
+            if kind in ("entities", "metadata"):
+                sections += [(start + at, s) for at, s in self._sections.of_run(node, source.data[start:end])]
+            elif kind != "comment":
+                data = source.data[start:end]
+                function = self._functions.claim(data, partial(LLVMFunction, data, node))
+                header = self._sections.of_header(function.header)
+                function.start, function.end = start, end
+                function.symbol = function.symbol or header.definitions[0].name[1:].strip('"')
+                nodes[function] = node
+                sections.append((start, header))
+        return sections, nodes
+
+    def _scope_for(self, sections: list[Section], is_typed: bool) -> Symbols:
+        """The last version's, if only the bodies of functions have changed."""
+        scope = self._scope
+        self._scope_age += 1
+        if (
+            not scope
+            or (scope.sections, scope.is_typed) != (sections, is_typed)
+            or self._scope_age > _VERSIONS_PER_SCOPE
+        ):
+            self._memo.age(_FORMS_PER_GENERATION)
+            scope = self._scope = Symbols(sections, is_typed, self._memo)
+            self._scope_age = 0
+            self._section_findings = self._checks.by_section(scope)
+        return scope
+
+
+def create(document: Document) -> FrontEnd:
+    return LLVMFrontEnd(document)

@@ -1,0 +1,1 @@
+"""The table of instructions, and how each is read and checked."""

@@ -1,0 +1,142 @@
+"""Reading the instructions that allocate, address and access memory."""
+
+from irlens.llvm.instructions.reader import InstructionReader
+from irlens.llvm.reading.tokens import is_word
+from irlens.llvm.reading.type_reader import is_type_word
+from irlens.llvm.type_rules import address_type
+from irlens.llvm.types import I1, VOID, FloatType, IntType, LLVMType, PointerType, StructType, scalar_of
+
+_ORDERINGS = ("unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
+
+
+def alloca(reader: InstructionReader) -> LLVMType:
+    reader.flags()
+    type, layout = reader.sized_type(), reader.symbols.layout()
+    alignment, space = layout.preferred_alignment(type), 0
+    while reader.take_comma():
+        if reader.token == "align":
+            alignment = reader.alignment()
+        elif reader.token == "addrspace":
+            space = reader.address_space()
+        elif reader.operand_types:
+            raise reader.expected("`align` or `addrspace`")
+        else:
+            reader.operand(reader.type_of_kind(IntType, "the number of elements", in_vectors=False))
+    reader.facts.update(allocated_type=type, alignment=alignment)
+    return reader.pointer_to(type, space)
+
+
+def get_element_pointer(reader: InstructionReader) -> LLVMType:
+    reader.flags()
+    first, source = reader.at, reader.type()
+    reader.expect(",")
+    base, indices = reader.typed_operand(), []
+    while reader.take_comma():
+        type = reader.value_type()
+        indices.append((type, reader.operand(type)))
+    reader.facts["source_type"] = source
+    return reader.by_rule(first, address_type, source, base, indices)
+
+
+def _ordering(reader: InstructionReader, *excluded: str) -> str:
+    if reader.take("syncscope"):
+        reader.expect("(")
+        reader.string()
+        reader.expect(")")
+    if reader.token not in _ORDERINGS:
+        raise reader.expected("an atomic ordering")
+    if reader.token in excluded:
+        raise reader.error("invalid-op", f"{reader.spec.name} cannot be `{reader.token}` here", reader.at)
+    return reader.advance()
+
+
+def _finish_access(reader: InstructionReader, type: LLVMType, ordering: str | None, first: int) -> None:
+    """`first` is where the type of the accessed value is written."""
+    layout, is_volatile = reader.symbols.layout(), "volatile" in reader.facts["flags"]
+    is_plain = reader.spec.name in ("load", "store")
+    if reader.take_comma():
+        alignment = reader.alignment()
+    elif ordering and is_plain:
+        raise reader.expected("`, align`, which an atomic access needs,")
+    else:
+        alignment = layout.alignment(type) if is_plain else layout.store_size(type) or 1
+    if ordering:
+        bits = layout.bits(type) or 0
+        if (
+            not isinstance(scalar_of(type), IntType | FloatType | PointerType)
+            or bits < 8
+            or bits & (bits - 1)
+        ):
+            message = f"an atomic access takes a number or pointer of 8, 16, 32, ... bits, not {type}"
+            raise reader.error("type-mismatch", message, first, first)
+    reader.facts.update(
+        alignment=alignment,
+        ordering=ordering,
+        is_volatile=is_volatile,
+        is_simple=not (ordering or is_volatile),
+    )
+
+
+def load(reader: InstructionReader) -> LLVMType:
+    is_atomic = "atomic" in reader.flags()
+    first, type = reader.at, reader.sized_type()
+    reader.expect(",")
+    reader.pointer_operand()
+    _finish_access(reader, type, _ordering(reader, "release", "acq_rel") if is_atomic else None, first)
+    return type
+
+
+def store(reader: InstructionReader) -> LLVMType:
+    is_atomic = "atomic" in reader.flags()
+    first, type = reader.at, reader.sized_type()
+    reader.operand(type)
+    reader.expect(",")
+    reader.pointer_operand()
+    _finish_access(reader, type, _ordering(reader, "acquire", "acq_rel") if is_atomic else None, first)
+    return VOID
+
+
+def fence(reader: InstructionReader) -> LLVMType:
+    reader.facts["ordering"] = _ordering(reader, "unordered", "monotonic")
+    return VOID
+
+
+def compare_exchange(reader: InstructionReader) -> LLVMType:
+    reader.flags()
+    reader.pointer_operand()
+    reader.expect(",")
+    first, type = reader.at, reader.typed_operand()
+    reader.require(isinstance(type, IntType | PointerType), f"cmpxchg cannot compare {type}", first)
+    reader.expect(",")
+    reader.operand_of_type(type, "the new value")
+    ordering = _ordering(reader, "unordered")
+    _ordering(reader, "unordered", "release", "acq_rel")
+    _finish_access(reader, type, ordering, first)
+    return StructType((type, I1), False, "")
+
+
+def read_modify_write(reader: InstructionReader) -> LLVMType:
+    words = []
+    while is_word(reader.token) and not is_type_word(reader.token):
+        words.append(reader.advance())
+    if words[-1:] in ([], ["volatile"]):
+        raise reader.expected("an operation such as `add` or `xchg`")
+    operation = words.pop()
+    reader.facts.update(operation=operation, flags=frozenset(words))
+    reader.pointer_operand()
+    reader.expect(",")
+    first = reader.at
+    if operation == "xchg":
+        type = reader.value_type()
+    else:
+        is_float = operation[0] == "f"
+        type = reader.type_of_kind(FloatType if is_float else IntType, "the operand", in_vectors=is_float)
+    reader.operand(type)
+    _finish_access(reader, type, _ordering(reader, "unordered"), first)
+    return type
+
+
+def variable_argument(reader: InstructionReader) -> LLVMType:
+    reader.typed_operand()
+    reader.expect(",")
+    return reader.value_type()

@@ -1,0 +1,104 @@
+"""One version of an LLVM file."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from irlens.ir.core import Block, Function, Region
+from irlens.ir.findings import internal_error
+from irlens.ir.form import Form
+from irlens.ir.module import Module
+from irlens.llvm.entity_checks import name_span
+from irlens.llvm.instructions.table import DECLARE, DEFINE, MODULE
+from irlens.llvm.layout import DataLayout
+from irlens.llvm.lowering import lower
+from irlens.llvm.outline import Placed, PointerStyle
+from irlens.llvm.semantics import LLVMSemantics
+from irlens.llvm.spelling import LLVMSpelling
+from irlens.llvm.symbols import Symbols
+from irlens.syntax.source import Source
+from irlens.syntax.text import Span, byte_length
+from irlens.workspace.cache import FunctionStore
+
+_UNREAD_SEMANTICS = LLVMSemantics(DataLayout())
+
+
+class LLVMFunction(Function):
+    def __init__(self, data: bytes, node: Node) -> None:
+        is_definition = node.type == "function_definition"
+        super().__init__(Form(DEFINE if is_definition else DECLARE), "", _UNREAD_SEMANTICS, 0, 0)
+        self.text = PointerStyle(data)
+        self.header = data[: node.children[0].end_byte - node.start_byte] if is_definition else data
+        self.lowered_against: Symbols | None = None
+
+
+class Symbol(NamedTuple):
+    """Something defined outside functions, or a function."""
+
+    kind: str
+    """`function`, `global`, `type`, `metadata`, `attribute_group` or `comdat`."""
+    name: str
+    span: Span
+    """Of a function, its header."""
+    name_span: Span
+
+
+class LLVMModule(Module):
+    def __init__(
+        self,
+        source: Source,
+        scope: Symbols,
+        sections: list[Placed],
+        nodes: dict[LLVMFunction, Node],
+        store: FunctionStore[bytes, LLVMFunction],
+    ) -> None:
+        self.scope = scope
+        """Answers for `named_type`, `global_named`, `signature` and `attribute_group`."""
+        self.layout = scope.layout()
+        self.uses_typed_pointers = scope.is_typed
+        root = Function(Form(MODULE), "", LLVMSemantics(self.layout), 0, len(source.data))
+        super().__init__(source, root, LLVMSpelling(source.data, scope))
+        self._sections = sections
+        self._nodes = nodes
+        self._store = store
+        self.declared = list(nodes)
+        root.regions = [Region(root, 0, root.end)]
+        block = Block("", root.regions[0], 0, 0)
+        root.regions[0].blocks.append(block)
+        block.ops = list(nodes)
+        for function in nodes:
+            function.block = block
+
+    def load(self, function: Function) -> Function:
+        if isinstance(function, LLVMFunction) and function.lowered_against is not self.scope:
+            self._store.refresh(self.scope, function, lambda: self._lower(function))
+            function.lowered_against = self.scope
+        return function
+
+    def _lower(self, function: LLVMFunction) -> None:
+        function.forget_analyses()
+        function.regions = ()
+        function.semantics = LLVMSemantics(self.scope.layout())
+        try:
+            lower(function, self._nodes[function], function.text.data, len(function.header), self.scope)
+        except Exception as error:
+            function.regions = ()
+            function.findings = [
+                internal_error(Span(0, len(function.header)), "reading this function", error)
+            ]
+
+    @cached_property
+    def symbols(self) -> dict[str, Symbol]:
+        """In the order of the text, by `canonical` name with its sigil: `@f`, `%T`, `!7`, `#0`, `$c`."""
+        found: dict[str, Symbol] = {}
+        for offset, section in self._sections:
+            for definition in section.definitions:
+                name, start = definition.name, offset + definition.start
+                if name and name not in found and definition.kind != "directive":
+                    span = Span(start, start + byte_length(definition.text))
+                    kind = definition.kind.removesuffix("_definition")
+                    found[name] = Symbol(kind, name, span, name_span(offset, definition))
+        return found

@@ -1,0 +1,135 @@
+"""A file cut into sections, each read only as far as the names that it defines."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from irlens.llvm.reading.tokens import NAME, canonical
+
+_STRING, _COMMENT = rb'"[^"\r\n]*"?', rb";[^\r\n]*"
+_STAR = re.compile(rb'(?:[^";*/]++|%b|%b|/\*.*?\*/|/)*+\*' % (_STRING, _COMMENT), re.DOTALL)
+_PTR = re.compile(rb'(?:[^";p]++|%b|%b|(?!(?<![-\w$.%%@!])ptr(?![-\w$.:]))p)*+p' % (_STRING, _COMMENT))
+_METADATA_NAME = re.compile(rb"%b|%b|(![-\w$.\\]+)\s*=" % (_STRING, _COMMENT))
+_HUNDREDTH_NODE = re.compile(rb"\n(?=![0-9]+00 =)")
+_OWN_NAME = re.compile(rf"([@%$]{NAME})".encode())
+_NAMES = {
+    "function": re.compile(rf'"[^"\r\n]*"|;[^\r\n]*|(@{NAME})'.encode()),
+    "global_definition": _OWN_NAME,
+    "type_definition": _OWN_NAME,
+    "comdat_definition": _OWN_NAME,
+    "attribute_group": re.compile(rb"(#[0-9]+)"),
+    "directive": re.compile(rb"\Atarget\s+(triple|datalayout)"),
+}
+
+
+class Definition(NamedTuple):
+    """A top-level entity, or a function's header. Offsets count from the start of its section."""
+
+    kind: str
+    """`function`, or the type of its node in the tree."""
+    spelled: str
+    """Its name as written, sigil included; empty if it has none."""
+    text: str
+    start: int
+    name_start: int
+
+    @property
+    def name(self) -> str:
+        return self.spelled and canonical(self.spelled)
+
+
+class PointerStyle:
+    """Which way a text writes its pointer types, found out when asked."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    @cached_property
+    def has_typed_pointer(self) -> bool:
+        return b"*" in self.data and bool(_STAR.match(self.data))
+
+    @cached_property
+    def has_opaque_pointer(self) -> bool:
+        return bool(_PTR.match(self.data))
+
+
+def uses_typed_pointers(texts: Sequence[PointerStyle]) -> bool:
+    """Where both styles occur, LLVM reads every pointer as `ptr`."""
+    return not any(t.has_opaque_pointer for t in texts) and any(t.has_typed_pointer for t in texts)
+
+
+class Section(PointerStyle):
+    """A header, a run of entities, or about a hundred metadata nodes. Kept for as long as its text recurs."""
+
+    def __init__(self, data: bytes, definitions: list[Definition]) -> None:
+        super().__init__(data)
+        self.definitions = definitions
+        named = [definition for definition in definitions if definition.spelled]
+        self.by_name = {definition.name: definition for definition in reversed(named)}
+        self.named_count = len(named)
+        self.types = [definition for definition in named if definition.kind == "type_definition"]
+
+
+def _definition(kind: str, data: bytes, start: int) -> Definition:
+    matches = _NAMES[kind].finditer(data) if kind in _NAMES else ()
+    name = next((match for match in matches if match[1]), None)
+    if name is None:
+        return Definition(kind, "", data.decode(), start, start)
+    return Definition(kind, name[1].decode(), data.decode(), start, start + name.start(1))
+
+
+def _metadata_section(data: bytes) -> Section:
+    names = [match for match in _METADATA_NAME.finditer(data) if match[1]]
+    bounds = pairwise([*(name.start() for name in names), len(data)])
+    return Section(
+        data,
+        [
+            Definition(
+                "metadata_definition", name[1].decode(), data[start:end].decode().rstrip(), start, start
+            )
+            for name, (start, end) in zip(names, bounds, strict=True)
+        ],
+    )
+
+
+Placed = tuple[int, Section]
+
+
+class Sections:
+    """Hands the same section to each version of a file in which its text recurs."""
+
+    def __init__(self) -> None:
+        self._previous: dict[bytes, list[Placed]] = {}
+        self._current: dict[bytes, list[Placed]] = {}
+
+    def start_version(self) -> None:
+        self._previous, self._current = self._current, {}
+
+    def of_header(self, data: bytes) -> Section:
+        found = self._previous.get(data) or [(0, Section(data, [_definition("function", data, 0)]))]
+        self._current[data] = found
+        return found[0][1]
+
+    def of_run(self, node: Node, data: bytes) -> list[Placed]:
+        """`data` is the node's text, from whose start the offsets count."""
+        found = self._previous.get(data)
+        if found is None:
+            found = list(self._metadata(data)) if node.type == "metadata" else [(0, _entities(node, data))]
+        self._current[data] = found
+        return found
+
+    def _metadata(self, data: bytes) -> Iterator[Placed]:
+        """The cuts follow the nodes' numbers, so that an edit leaves all sections but one as they were."""
+        known = {section.data: section for run in self._previous.values() for _, section in run}
+        for start, end in pairwise([0, *(cut.end() for cut in _HUNDREDTH_NODE.finditer(data)), len(data)]):
+            yield start, known.get(data[start:end]) or _metadata_section(data[start:end])
+
+
+def _entities(run: Node, data: bytes) -> Section:
+    base = run.start_byte
+    spans = [(n.type, n.start_byte - base, n.end_byte - base) for n in run.children if n.type != "comment"]
+    return Section(data, [_definition(kind, data[start:end], start) for kind, start, end in spans])

@@ -1,0 +1,66 @@
+"""Findings inside one function, and the places they point to."""
+
+import re
+
+from irlens.ir.core import Block, Function, Op, Value
+from irlens.ir.findings import Finding, Related
+from irlens.ir.form import Hole, Role
+from irlens.llvm.reading.tokens import split
+from irlens.syntax.text import Span, byte_length
+
+_FIRST_LINE = re.compile(rb"[^\r\n]*")
+
+
+class Report:
+    """`data` is the function's text, from whose start all spans count."""
+
+    def __init__(self, data: bytes, header_end: int) -> None:
+        self.data = data
+        self.header = Span(0, header_end)
+        self.findings: list[Finding] = []
+        self.is_flow_sound = True
+        """Every block ends in a terminator whose targets are known, so what follows from the edges is true."""
+        self._hole_spans: dict[Op, list[Span]] = {}
+
+    def add(self, code: str, span: Span, message: str, *related: Related) -> None:
+        self.findings.append(Finding(code, span, message, related))
+
+    def invalid(self, op: Op, message: str) -> None:
+        self.add("invalid-op", self.op_span(op), message)
+
+    def op_span(self, op: Op) -> Span:
+        """Its first line."""
+        start, end = self._own_span(op)
+        line = _FIRST_LINE.match(self.data, start, end)
+        return Span(start, line.end() if line else end)
+
+    def hole_spans(self, op: Op) -> list[Span]:
+        if op not in self._hole_spans:
+            start, end = self._own_span(op)
+            spans = []
+            for piece in split(self.data[start:end].decode()):
+                spans.append(Span(start, start + byte_length(piece)))
+                start = spans[-1].end
+            self._hole_spans[op] = spans[1::2]
+        return self._hole_spans[op]
+
+    def hole_span(self, op: Op, role: Role, position: int = 0) -> Span:
+        """The op's span if it has no such hole."""
+        hole = Hole(role, position)
+        return self.hole_spans(op)[op.form.holes.index(hole)] if hole in op.form.holes else self.op_span(op)
+
+    def definition_span(self, target: Value | Block) -> Span:
+        owner = target if isinstance(target, Block) else target.owner
+        if isinstance(owner, Op):
+            return self.hole_span(owner, Role.RESULT)
+        if isinstance(target, Value) and owner:
+            return self.hole_span(owner.function, Role.ARGUMENT, owner.arguments.index(target))
+        if owner and owner.start < owner.end:
+            return Span(owner.start, owner.end - 1)
+        return self.op_span(owner.ops[0]) if owner and owner.ops else self.header
+
+    def defined_here(self, target: Value | Block) -> Related:
+        return Related(self.definition_span(target), f"{target.name} is defined here")
+
+    def _own_span(self, op: Op) -> Span:
+        return self.header if isinstance(op, Function) else op.local_span

@@ -1,0 +1,105 @@
+"""How LLVM writes names, labels and the comments that list a block's predecessors."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+
+from irlens.ir.core import NOWHERE, Block, Function, Value
+from irlens.ir.form import REGION, Form
+from irlens.ir.spelling import Spelling
+from irlens.llvm.forms import Forms, header_form
+from irlens.llvm.reading.tokens import NAME, canonical, is_number, split
+from irlens.llvm.symbols import Symbols
+from irlens.syntax.text import Edit, Span
+
+_ILLEGAL = re.compile(r"[^-a-zA-Z$._0-9]+")
+_LOCAL_NAME = re.compile(f"%{NAME}")
+_PREDECESSORS = re.compile(rb"([ \t]*); (?:preds = ([^;\r\n]*?)|No predecessors!)(?=[ \t]*(?:[;\r\n]|\Z))")
+_COMMENT_COLUMN = 50
+
+
+class LLVMSpelling(Spelling):
+    comment_prefix = ";"
+
+    def __init__(self, data: bytes, symbols: Symbols) -> None:
+        self._data = data
+        self._symbols = symbols
+        self._forms = Forms(symbols)
+        self._templates: dict[str, Form] = {}
+        self._spare_numbers = count(1 << 32)
+
+    def split(self, text: str) -> list[str]:
+        return split(text)
+
+    def read_form(self, text: str, block: Block) -> Form:
+        if text not in self._templates:
+            if text.startswith(("define", "declare")):
+                form = header_form(text.removesuffix(REGION), self._symbols)
+            else:
+                form = self._forms.of(text, split(text))
+            if form.faults or form.spec.is_opaque:
+                raise ValueError(
+                    f"{form.faults[0].message if form.faults else 'a type is broken'}, in: {text}"
+                )
+            self._templates[text] = form
+        return self._templates[text]
+
+    def value_name(self, hint: str, attempt: int) -> str:
+        """A hint that is a number, or nothing, gives a numbered value, which `renumbering` puts in sequence."""
+        name = _ILLEGAL.sub("_", hint.replace("%", "").replace('"', ""))
+        if not name or is_number(name):
+            return f"%{next(self._spare_numbers)}"
+        name = "v" + name if name[0].isdigit() else name
+        return f"%{name}.{attempt}" if attempt else f"%{name}"
+
+    def block_name(self, hint: str, attempt: int) -> str:
+        return self.value_name(hint, attempt)
+
+    def label(self, block: Block, op_indent: str) -> tuple[str, str]:
+        return "", block.name[1:] + ":"
+
+    def label_names(self, block: Block) -> Iterable[tuple[Span, Value | Block]]:
+        start, end = block.span
+        return [(Span(start, end - 1), block)] if start < end else []
+
+    def renumbering(self, function: Function) -> Mapping[Value | Block, str]:
+        numbered = (
+            target for target in _definitions(function) if not target.name or target.name[1:].isdigit()
+        )
+        return {target: f"%{n}" for n, target in enumerate(numbered) if target.name != f"%{n}"}
+
+    def follow_up(self, function: Function, old_names: Mapping[Value | Block, str]) -> Iterable[Edit]:
+        sources: dict[Block, list[Block]] = {}
+        for block in function.blocks():
+            for target in block.ops[-1].labels if block.ops and block.ops[-1].form.spec.is_terminator else ():
+                sources.setdefault(target, []).append(block)
+        for block in function.blocks():
+            if block.start != NOWHERE and block.start < block.end:
+                yield from self._comment_edit(block, sources.get(block, []), old_names)
+
+    def _comment_edit(
+        self, block: Block, sources: list[Block], old_names: Mapping[Value | Block, str]
+    ) -> Iterator[Edit]:
+        start, end = block.span
+        comment = _PREDECESSORS.match(self._data, end)
+        if comment is None:
+            return
+        listed = _LOCAL_NAME.findall((comment[2] or b"").decode())
+        rank = {name: index for index, name in enumerate(listed)}
+        ordered = sorted(sources, key=lambda source: rank.get(old_names.get(source, source.name), -1))
+        names = [source.name for source in ordered]
+        gap = comment[1].decode()
+        if end - start + len(gap) == _COMMENT_COLUMN:
+            gap = " " * max(1, _COMMENT_COLUMN - len(block.name.encode()))
+        if sorted(map(canonical, names)) != sorted(map(canonical, listed)) or gap != comment[1].decode():
+            text = f"; preds = {', '.join(names)}" if names else "; No predecessors!"
+            yield Edit(end, comment.end(), gap + text)
+
+
+def _definitions(function: Function) -> Iterator[Value | Block]:
+    """In the order in which LLVM numbers them."""
+    yield from function.arguments
+    for block in function.blocks():
+        yield block
+        for op in block.ops:
+            yield from op.results

@@ -1,0 +1,205 @@
+"""What a function can look up outside itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from irlens.ir.core import UNKNOWN
+from irlens.ir.names import nearest_name
+from irlens.llvm.constants import Global
+from irlens.llvm.layout import DataLayout
+from irlens.llvm.limits import MOST_NESTING
+from irlens.llvm.outline import Definition, Section
+from irlens.llvm.reading.entities import EntityReader, Signature
+from irlens.llvm.reading.reader import Attributes
+from irlens.llvm.reading.tokens import Fault, ReadError, canonical
+from irlens.llvm.types import ArrayType, LLVMType, StructType
+from irlens.workspace.cache import Memo, World
+
+P = ParamSpec("P")
+V = TypeVar("V")
+
+_STRING = re.compile(r'"([^"]*)"')
+_BOUND = re.compile(r"\bi[0-9]+\s+(-?[0-9]{1,100})\b")
+
+
+def _recorded(lookup: Callable[Concatenate[Symbols, P], V]) -> Callable[Concatenate[Symbols, P], V]:
+    @wraps(lookup)
+    def ask(symbols: Symbols, *arguments: Hashable) -> V:
+        return symbols.ask(lookup, *arguments)
+
+    return cast("Callable[Concatenate[Symbols, P], V]", ask)
+
+
+class TypeDefinitionReader(EntityReader):
+    """Takes each named type for an opaque structure, since they may refer to each other in any order."""
+
+    def named_type(self, name: str) -> LLVMType:
+        return StructType(None, False, name)
+
+
+class Symbols(World):
+    """Names are canonical and have their sigil. It holds no offsets, and so outlives edits to function bodies."""
+
+    def __init__(self, sections: Sequence[Section], is_typed: bool, memo: Memo[Hashable, Any]) -> None:
+        super().__init__()
+        self.sections = sections
+        self.is_typed = is_typed
+        self.memo = memo
+        self.definitions: dict[str, Definition] = {}
+        """The first of each name."""
+        for section in reversed(sections):
+            self.definitions.update(section.by_name)
+        self._type_definitions = [definition for section in sections for definition in section.types]
+        self.type_spellings = frozenset(definition.spelled for definition in self._type_definitions)
+        self._type_faults: dict[str, Fault] = {}
+
+    @_recorded
+    def is_defined(self, name: str) -> bool:
+        return name in self.definitions
+
+    @_recorded
+    def undefined_among(self, names: frozenset[str]) -> frozenset[str]:
+        return frozenset(
+            n for n in names.difference(self.definitions) if canonical(n) not in self.definitions
+        )
+
+    @_recorded
+    def similar_names(self, name: str) -> tuple[str, ...]:
+        if name[1:].isdigit():
+            return ()
+        nearest = nearest_name(name, (other for other in self.definitions if other[0] == name[0]))
+        return (nearest,) if nearest else ()
+
+    @_recorded
+    def uses_typed_pointers(self) -> bool:
+        return self.is_typed
+
+    @_recorded
+    def layout(self) -> DataLayout:
+        if description := self._directive("datalayout"):
+            with suppress(ValueError):
+                return DataLayout(description)
+        return DataLayout.for_triple(self._directive("triple"))
+
+    def _directive(self, name: str) -> str:
+        match = _STRING.search(self.definitions[name].text) if name in self.definitions else None
+        return match[1] if match else ""
+
+    @_recorded
+    def global_named(self, name: str) -> Global | None:
+        if name not in self.definitions:
+            return None
+        return self._head(name)[0] or Global(UNKNOWN, name, "", UNKNOWN, None)
+
+    @_recorded
+    def signature(self, name: str) -> Signature | None:
+        return self._head(name)[1] if name in self.definitions else None
+
+    def _head(self, name: str) -> tuple[Global | None, Signature | None]:
+        definition = self.definitions[name]
+
+        def read() -> tuple[Global | None, Signature | None]:
+            reader = EntityReader(definition.text, self)
+            # Globals may name each other in a circle.
+            reader.looks_up_globals = False
+            with suppress(ReadError):
+                (reader.function_header if definition.kind == "function" else reader.global_head)()
+            return reader.declared, reader.signature
+
+        return self.remembered(("head", definition.text), read)
+
+    @_recorded
+    def attribute_group(self, name: str) -> Attributes:
+        """LLVM passes over a group that is not defined."""
+        if name in self.definitions:
+            with suppress(ReadError):
+                return EntityReader(self.definitions[name].text, self).attribute_group()
+        return {}
+
+    @_recorded
+    def ranges(self, node: str) -> tuple[tuple[int, int], ...]:
+        """The half-open intervals that a `!range` node lists, with the signs they are written with."""
+        text = self.definitions[node].text.partition(";")[0] if node in self.definitions else ""
+        bounds = [int(bound) for bound in _BOUND.findall(text)]
+        return tuple(zip(bounds[::2], bounds[1::2], strict=False))
+
+    @_recorded
+    def named_type(self, name: str) -> LLVMType | None:
+        """None if it is undefined or broken, or holds such a type."""
+        return self._types.get(name)
+
+    @_recorded
+    def type_fault(self, name: str) -> Fault | None:
+        """What is wrong with a type's definition that its own text does not show."""
+        return None if self._types.get(name) else self._type_faults.get(name)
+
+    def remembered(self, key: Hashable, compute: Callable[[], V]) -> V:
+        """`compute()`, or its result in an earlier version if all that it looked up still holds."""
+        result: V = self.memo.get(self, key, compute)
+        return result
+
+    @cached_property
+    def _types(self) -> dict[str, LLVMType | None]:
+        written = {d.name: self._written_type(d.text) for d in reversed(self._type_definitions)}
+        resolved: dict[str, LLVMType | None] = {}
+        pending, started = list(written), set()
+        while pending:
+            name = pending.pop()
+            if name in resolved:
+                continue
+            type = written[name]
+            held = list(_held_names(type, name)) if type else []
+            waiting = [other for other in held if other not in resolved]
+            if waiting and name not in started:
+                started.add(name)
+                pending += [name, *(other for other in waiting if other not in started)]
+            elif waiting:
+                self._type_faults[name] = Fault("type-mismatch", f"{name} contains itself", 0, 0)
+                resolved[name] = None
+            else:
+                is_sound = all(resolved[other] for other in held)
+                resolved[name] = self._completed(name, type, resolved) if type and is_sound else None
+        return resolved
+
+    def _written_type(self, text: str) -> LLVMType | None:
+        def read() -> LLVMType | None:
+            reader = TypeDefinitionReader(text, self)
+            with suppress(ReadError):
+                reader.type_definition()
+            return reader.defined_type
+
+        return self.remembered(("type", text), read)
+
+    def _completed(self, name: str, type: LLVMType, resolved: dict[str, LLVMType | None]) -> LLVMType | None:
+        complete = _substituted(type, resolved)
+        if complete.depth > MOST_NESTING:
+            self._type_faults[name] = Fault(
+                "input-limit", f"irlens reads up to {MOST_NESTING} levels of nesting", 0, 0
+            )
+            return None
+        return complete
+
+
+def _held_names(type: LLVMType, own_name: str = "") -> Iterator[str]:
+    if isinstance(type, ArrayType):
+        yield from _held_names(type.element)
+    elif isinstance(type, StructType):
+        if type.name not in ("", own_name):
+            yield type.name
+        for field in type.fields:
+            yield from _held_names(field)
+
+
+def _substituted(type: LLVMType, resolved: dict[str, LLVMType | None]) -> LLVMType:
+    if isinstance(type, ArrayType):
+        return ArrayType(type.count, _substituted(type.element, resolved))
+    if isinstance(type, StructType) and type.fields:
+        return StructType(
+            tuple(_substituted(field, resolved) for field in type.fields), type.is_packed, type.name
+        )
+    return (resolved.get(type.name) or type) if isinstance(type, StructType) else type

@@ -1,5 +1,7 @@
 """A place in a document, and what is there."""
 
+from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 
 from irlens.ir.core import Block, Function, Op, Value
@@ -21,10 +23,19 @@ class Cursor:
     @cached_property
     def occurrence(self) -> Occurrence | None:
         """The name of a value or block under the cursor."""
-        if self.op is None:
-            return None
-        touched = [found for found in self.module.occurrences(self.op) if found.span.touches(self.offset)]
+        touched = [found for found in self._names() if found.span.touches(self.offset)]
         return touched[-1] if touched else None
+
+    def _names(self) -> Iterator[Occurrence]:
+        """Those that may be under the cursor; a function may have thousands of labels."""
+        if self.op:
+            yield from self.module.own_occurrences(self.op)
+            for region in self.op.regions:
+                after = bisect_right(
+                    region.blocks, self.offset - region.function.start, key=lambda b: b.start
+                )
+                for block in region.blocks[max(0, after - 1) : after]:
+                    yield from (Occurrence(*name, True) for name in self.module.spelling.label_names(block))
 
     @property
     def value(self) -> Value | None:

@@ -6,6 +6,10 @@ from collections.abc import Iterable, Sequence
 from irlens.workspace.document import Document
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$!]")
+_MARKED = re.compile(
+    r"^```+\w*(?:\n|\Z)|\\(?P<escaped>\W)|(`+) ?(?P<code>[^\n]+?) ?\2|\[(?P<link>[^\]\n]*)\]\(\S*\)|\*\*",
+    re.MULTILINE,
+)
 _BACKTICKS = re.compile(r"`+")
 
 
@@ -44,6 +48,15 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(
         "| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in line) + " |" for line in lines
     )
+
+
+def shortened(text: str, most: int = 200) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
+def plain(markdown: str) -> str:
+    """For an editor that shows no Markdown."""
+    return _MARKED.sub(lambda found: next(filter(None, found.group("code", "link", "escaped")), ""), markdown)
 
 
 def _one_line(text: str) -> str:

@@ -1,7 +1,7 @@
 """Spans of text and edits to it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -39,11 +39,16 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     return b"".join(pieces)
 
 
-def changed_part(old: bytes, new: bytes) -> Edit:
-    """The shortest edit of whole characters that turns `old` into `new`."""
+def common_ends(old: Sequence[int], new: Sequence[int]) -> tuple[int, int]:
+    """How many items two sequences share at their starts, and how many of the rest at their ends."""
     most = min(len(old), len(new))
     head = bisect_left(range(most), True, key=lambda count: old[: count + 1] != new[: count + 1])
-    tail = bisect_left(range(most - head), True, key=lambda count: old[~count:] != new[~count:])
+    return head, bisect_left(range(most - head), True, key=lambda count: old[~count:] != new[~count:])
+
+
+def changed_part(old: bytes, new: bytes) -> Edit:
+    """The shortest edit of whole characters that turns `old` into `new`."""
+    head, tail = common_ends(old, new)
     while head < len(new) and _is_continuation(new[head]):
         head -= 1
     while tail and _is_continuation(new[-tail]):

@@ -1,0 +1,1 @@
+"""What navigation needs to know of each language: one `Navigator` apiece."""

@@ -1,0 +1,59 @@
+"""Definitions and references, of local names and of symbols alike."""
+
+from typing import NamedTuple
+
+from irlens.ide import locals
+from irlens.ide.cursor import Cursor
+from irlens.ide.locations import Location, SourceLine
+from irlens.ide.symbols import navigator
+from irlens.ir.core import Block, Op
+from irlens.syntax.text import Span
+
+
+class Reference(NamedTuple):
+    location: Location
+    is_definition: bool
+
+
+def definition(cursor: Cursor) -> Location | SourceLine | None:
+    """On a debug location, that is the line of source code, if the file is at hand."""
+    source = None if cursor.occurrence else navigator(cursor.document).source_line(cursor)
+    return source if source and source.exists() else declaration(cursor)
+
+
+def declaration(cursor: Cursor) -> Location | None:
+    """Where in the IR the name under the cursor is defined."""
+    if cursor.occurrence:
+        span = _local_definition(cursor, cursor.occurrence.target)
+        return span and Location(cursor.document.path, span)
+    language = navigator(cursor.document)
+    mention = language.mention_at(cursor.offset)
+    return mention and language.definition(mention)
+
+
+def references(cursor: Cursor, in_other_files: bool) -> list[Reference]:
+    """With the definition. Those of a symbol take a search of the file, or of the workspace."""
+    if name := cursor.occurrence:
+        wanted = locals.namesakes(name.target) if name.is_definition else {name.target}
+        found = locals.occurrences(cursor, wanted)
+        return [Reference(Location(cursor.document.path, o.span), o.is_definition) for o in found]
+    language = navigator(cursor.document)
+    mention = language.mention_at(cursor.offset)
+    if mention is None:
+        return []
+    documents = language.documents_that_may_mention(mention.symbol) if in_other_files else [cursor.document]
+    return [
+        Reference(Location(document.path, other.span), other.is_definition)
+        for document in documents
+        for other in navigator(document).mentions_of(mention.symbol)
+    ]
+
+
+def _local_definition(cursor: Cursor, target: locals.Local) -> Span | None:
+    """What has only an implicit number is defined at the start of its op or block."""
+    if name := locals.definition(cursor.module, target):
+        return name.span
+    owner = target if isinstance(target, Block) else target.owner
+    if not isinstance(owner, Op | Block):
+        return None
+    return Span(owner.span.start, owner.span.start)

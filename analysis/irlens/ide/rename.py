@@ -1,0 +1,86 @@
+"""Renaming a value, a block or a symbol. The result is lowered before it is offered."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from irlens.ide import locals
+from irlens.ide.cursor import Cursor
+from irlens.ide.symbols import bare, navigator
+from irlens.ir.core import Block
+from irlens.passes.registry import DeclinedError, Rewrite
+from irlens.rules.check import errors_in
+from irlens.syntax.text import Edit, Span, apply_edits
+from irlens.workspace.document import Document
+
+Changes = Mapping[Document, Sequence[Edit]]
+
+
+def renamed_span(cursor: Cursor) -> Span | None:
+    """The name that a rename here would change."""
+    if name := cursor.occurrence:
+        return _without_result_number(cursor, name.span) if _is_defined(name.target) else None
+    mention = navigator(cursor.document).mention_at(cursor.offset)
+    return mention and mention.span
+
+
+def rename(cursor: Cursor, wanted: str) -> Rewrite:
+    """`wanted` may leave out the sigil. Raises `DeclinedError`."""
+    if renamed_span(cursor) is None:
+        raise DeclinedError("there is no name here that can be renamed")
+    name = bare(wanted.strip())
+    if not name or not name.isprintable():
+        raise DeclinedError("a name cannot be empty or hold control characters")
+    if cursor.occurrence:
+        changes = _rename_local(cursor, cursor.occurrence.target, name)
+    else:
+        changes = _rename_symbol(cursor, name)
+    _refuse_clash(cursor.document, changes, name)
+    others = {document.path: edits for document, edits in changes.items() if document is not cursor.document}
+    return Rewrite(changes.get(cursor.document, ()), other_files=others)
+
+
+def _rename_local(cursor: Cursor, target: locals.Local, wanted: str) -> Changes:
+    names = locals.occurrences(cursor, locals.namesakes(target))
+    spans = [_without_result_number(cursor, name.span) for name in names]
+    return {
+        cursor.document: navigator(cursor.document).rename_local(
+            cursor, spans, locals.kind_of(target), wanted
+        )
+    }
+
+
+def _rename_symbol(cursor: Cursor, wanted: str) -> Changes:
+    language = navigator(cursor.document)
+    mention = language.mention_at(cursor.offset)
+    assert mention
+    changes = {}
+    for document in language.documents_that_may_mention(mention.symbol):
+        there = navigator(document)
+        spans = [found.span for found in there.mentions_of(mention.symbol)]
+        if spans:
+            changes[document] = [
+                Edit(*s, there.spell(mention.symbol.kind, wanted, there.text(s))) for s in spans
+            ]
+    return changes
+
+
+def _refuse_clash(origin: Document, changes: Changes, wanted: str) -> None:
+    texts = {document: apply_edits(document.source.data, edits) for document, edits in changes.items()}
+    trial = origin.workspace.with_texts(texts)
+    for document in changes:
+        # Messages hold the name, so only the number of each kind of error can be compared.
+        before, after = errors_in(document), errors_in(trial.load(document.path))
+        added = Counter(error.code for error in after) - Counter(error.code for error in before)
+        new = [error.message for error in after if error.code in added]
+        if new:
+            reason = next((message for message in new if wanted in message), new[0])
+            raise DeclinedError(reason if document is origin else f"{reason} (in {document.path.name})")
+
+
+def _is_defined(target: locals.Local) -> bool:
+    return isinstance(target, Block) or target.owner is not None
+
+
+def _without_result_number(cursor: Cursor, name: Span) -> Span:
+    group, mark, number = cursor.document.source.text(*name).rpartition("#")
+    return Span(name.start, name.start + len(group)) if mark and number.isdigit() else name

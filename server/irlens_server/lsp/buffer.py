@@ -1,0 +1,77 @@
+"""A document that is open in the editor."""
+
+from __future__ import annotations
+
+import asyncio
+from itertools import count
+
+from lsprotocol.types import SemanticTokens
+
+from irlens.ide.findings import moved
+from irlens.ir.findings import Finding
+from irlens.ir.module import Module
+from irlens.syntax.text import Edit
+from irlens.workspace.document import Document
+from irlens.workspace.language import LANGUAGES, language_of
+from irlens.workspace.settings import Settings
+from irlens_server.lsp.worker.handle import WorkerError
+
+# Up to this size, walking the whole file takes no longer than a few keystrokes do.
+_LARGE_BYTES = 200_000
+
+_stamps = count()
+
+
+class Buffer:
+    def __init__(self, uri: str, language_id: str, version: int, document: Document) -> None:
+        self.uri = uri
+        self.language_id = language_id
+        self.version = version
+        self.document = document
+        self.stamp = next(_stamps)
+        """Names this text. A version does not, since it starts again when the file is reopened."""
+        self.published: tuple[Module, Settings] | None = None
+        """What the diagnostics on screen are about."""
+        self.settings_problem = ""
+        self.quick_findings: list[Finding] = []
+        self.deep_findings: list[Finding] = []
+        """Those of the last analysis that finished, moved with the edits since."""
+        self.analysis: asyncio.Task[None] | None = None
+        self.given_up: dict[tuple[bytes, Settings], WorkerError] = {}
+        """Functions, by their text, whose analysis ran out of time or failed, and is not tried again."""
+        self.tokens: SemanticTokens | None = None
+        """The semantic tokens last sent."""
+
+    @property
+    def is_ours(self) -> bool:
+        """Editors send every MLIR file, and most are of other dialects."""
+        return self.language_id in LANGUAGES or bool(
+            language_of(self.document.path, self.document.source.data)
+        )
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.quick_findings + self.deep_findings
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.document.source.data) > _LARGE_BYTES
+
+    @property
+    def is_being_analysed(self) -> bool:
+        return self.analysis is not None and not self.analysis.done()
+
+    def edit(self, edit: Edit) -> None:
+        self.stop_analysis()
+        self.document.edit(edit)
+        self.stamp = next(_stamps)
+        self.deep_findings = moved(self.deep_findings, edit)
+
+    async def analysed(self) -> None:
+        """Returns when the diagnostics on screen are final."""
+        while self.analysis and not self.analysis.done():
+            await asyncio.wait([self.analysis])
+
+    def stop_analysis(self) -> None:
+        if self.analysis:
+            self.analysis.cancel()

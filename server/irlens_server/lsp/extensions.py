@@ -1,0 +1,57 @@
+"""The parameters of our own requests and commands. docs/server.md describes them."""
+
+from typing import Any
+
+import attrs
+from lsprotocol import types as lsp
+
+PASSES = "irlens/passes"
+PREVIEW_PASS = "irlens/previewPass"
+VIEW = "irlens/view"
+AWAIT_ANALYSIS = "irlens/awaitAnalysis"
+
+APPLY_PASS = "irlens.applyPass"
+APPLY_ACTION = "irlens.applyAction"
+
+
+@attrs.define
+class DocumentParams:
+    text_document: lsp.TextDocumentIdentifier
+
+
+@attrs.define
+class PassParams:
+    text_document: lsp.OptionalVersionedTextDocumentIdentifier
+    pass_: str
+    function: str | None = None
+
+
+@attrs.define
+class ViewParams:
+    text_document: lsp.TextDocumentIdentifier
+    kind: str
+    position: lsp.Position
+    parameters: dict[str, int] | None = None
+
+
+@attrs.define
+class ActionTicket:
+    """What the client hands back to have an action's edit computed."""
+
+    uri: str
+    stamp: int
+    offset: int
+    title: str
+
+
+def _request_with(params: type) -> type[Any]:
+    fields: dict[str, Any] = {"id": int | str, "method": str, "params": params, "jsonrpc": str}
+    return attrs.make_class("Request", {name: attrs.field(type=kind) for name, kind in fields.items()})
+
+
+REQUEST_TYPES = {
+    PASSES: _request_with(DocumentParams),
+    PREVIEW_PASS: _request_with(PassParams),
+    VIEW: _request_with(ViewParams),
+    AWAIT_ANALYSIS: _request_with(DocumentParams),
+}

@@ -1,0 +1,21 @@
+"""The handlers. Each converts its parameters, asks `irlens.ide`, and converts the answer.
+
+Notification handlers are plain functions, since pygls leaks an entry for each call of an async one.
+"""
+
+from irlens_server.lsp.features import (
+    actions,
+    documents,
+    editing,
+    navigation,
+    overview,
+    passes,
+    session,
+    tokens,
+)
+from irlens_server.lsp.server import IrlensServer
+
+
+def register_features(server: IrlensServer) -> None:
+    for module in (session, documents, navigation, editing, overview, tokens, actions, passes):
+        module.routes.register(server)

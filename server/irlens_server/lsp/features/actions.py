@@ -1,0 +1,149 @@
+"""Code actions and code lenses. Offering one is cheap; its edit is computed once it is chosen."""
+
+from contextlib import suppress
+
+from lsprotocol import types as lsp
+from lsprotocol.types import CodeActionKind
+
+from irlens.ide import actions
+from irlens.passes.registry import Rewrite
+from irlens.syntax.text import Span
+from irlens_server.lsp.buffer import Buffer
+from irlens_server.lsp.diagnostics import diagnostics
+from irlens_server.lsp.extensions import APPLY_ACTION, ActionTicket
+from irlens_server.lsp.features.routes import Routes
+from irlens_server.lsp.progress import Progress
+from irlens_server.lsp.protocol import RequestFailedError, StaleError
+from irlens_server.lsp.server import IrlensServer
+
+routes = Routes()
+
+_QUICK_FIX, _REWRITE, _FIX_ALL = "quickfix", "refactor.rewrite", f"{CodeActionKind.SourceFixAll.value}.irlens"
+
+
+@routes.document(
+    lsp.TEXT_DOCUMENT_CODE_ACTION,
+    lsp.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _REWRITE, _FIX_ALL], resolve_provider=True),
+)
+async def code_actions(
+    server: IrlensServer, buffer: Buffer, params: lsp.CodeActionParams
+) -> list[lsp.CodeAction] | list[lsp.Command]:
+    span, context = server.positions(buffer).span(params.range), params.context
+    offers = await _offers(server, buffer, span.start, context) if _is_wanted(_REWRITE, context) else []
+    if not server.supports("text_document.code_action.code_action_literal_support"):
+        return [
+            _command(server, buffer, span.start, offer.title) for offer in offers if not offer.disabled_reason
+        ]
+    found = _quick_fixes(server, buffer, span) if _is_wanted(_QUICK_FIX, context) else []
+    for offer in offers:
+        found += await _lazy_action(server, buffer, span.start, offer, _REWRITE)
+    if _is_wanted(_FIX_ALL, context) and (context.only or actions.has_safe_fixes(buffer.findings)):
+        found += await _lazy_action(server, buffer, 0, actions.Offer(actions.FIX_ALL), _FIX_ALL)
+    return found
+
+
+@routes.method(lsp.CODE_ACTION_RESOLVE)
+async def resolve(server: IrlensServer, action: lsp.CodeAction) -> lsp.CodeAction:
+    if action.data is not None:
+        action.edit = await _redeem(server, action.data)
+    return action
+
+
+@routes.command(APPLY_ACTION)
+async def apply_action(server: IrlensServer, ticket: object) -> None:
+    await apply(server, await _redeem(server, ticket))
+
+
+@routes.document(lsp.TEXT_DOCUMENT_CODE_LENS)
+async def code_lenses(server: IrlensServer, buffer: Buffer, params: lsp.CodeLensParams) -> list[lsp.CodeLens]:
+    if not server.options.code_lens:
+        return []
+    stamp = buffer.stamp
+    await buffer.analysed()  # Findings matter more, and leave most of the counting done.
+    if buffer.stamp != stamp or buffer is not server.buffers.get(buffer.uri):
+        raise StaleError
+    lenses = await server.in_worker(buffer, actions.lenses)
+    positions = server.positions(buffer)
+    return [
+        lsp.CodeLens(positions.range(Span(offset, offset)), _command(server, buffer, offset, title))
+        for offset, title in lenses
+    ]
+
+
+async def apply(server: IrlensServer, edit: lsp.WorkspaceEdit) -> None:
+    if not server.supports("workspace.apply_edit"):
+        raise RequestFailedError("this editor does not let the server apply edits")
+    result = await server.workspace_apply_edit_async(lsp.ApplyWorkspaceEditParams(edit))
+    if not result.applied:
+        raise RequestFailedError(f"the editor refused the edit: {result.failure_reason or 'no reason given'}")
+
+
+def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
+    prefixes = [getattr(wanted, "value", wanted) for wanted in context.only or [""]]
+    return any(not prefix or f"{kind}.".startswith(f"{prefix}.") for prefix in prefixes)
+
+
+async def _offers(
+    server: IrlensServer, buffer: Buffer, offset: int, context: lsp.CodeActionContext
+) -> list[actions.Offer]:
+    """A moving cursor does not wait for a busy worker. A user who asks does."""
+    is_automatic = context.trigger_kind == lsp.CodeActionTriggerKind.Automatic
+    ask = server.in_worker_if_soon if is_automatic else server.in_worker
+    with suppress(RequestFailedError):  # The quick fixes are still worth showing.
+        return await ask(buffer, actions.offers, offset) or []
+    return []
+
+
+def _quick_fixes(server: IrlensServer, buffer: Buffer, span: Span) -> list[lsp.CodeAction]:
+    can_prefer = server.supports("text_document.code_action.is_preferred_support")
+    return [
+        lsp.CodeAction(
+            fix.title,
+            kind=_QUICK_FIX,
+            diagnostics=diagnostics(server, buffer, [finding]),
+            is_preferred=(can_prefer and fix.is_safe) or None,
+            edit=server.workspace_edit(buffer, Rewrite(fix.edits)),
+        )
+        for finding, fix in actions.quick_fixes(buffer.document, buffer.findings, span)
+    ]
+
+
+async def _lazy_action(
+    server: IrlensServer, buffer: Buffer, offset: int, offer: actions.Offer, kind: str
+) -> list[lsp.CodeAction]:
+    """The action in the laziest form that the client takes, or nothing if it cannot be shown."""
+    action, reason = lsp.CodeAction(offer.title, kind=kind), offer.disabled_reason
+    if not reason:
+        if "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ()):
+            action.data = _ticket(server, buffer, offset, offer.title)
+        elif server.supports("workspace.apply_edit"):
+            action.command = _command(server, buffer, offset, offer.title)
+        else:
+            try:
+                rewrite = await server.rewrite(buffer, actions.perform, offset, offer.title)
+                action.edit = server.workspace_edit(buffer, rewrite)
+            except RequestFailedError as error:
+                reason = error.message
+    if reason:
+        action.disabled = lsp.CodeActionDisabled(reason)
+    return [action] if not reason or server.supports("text_document.code_action.disabled_support") else []
+
+
+def _ticket(server: IrlensServer, buffer: Buffer, offset: int, title: str) -> object:
+    return server.protocol.unstructured(ActionTicket(buffer.uri, buffer.stamp, offset, title))
+
+
+def _command(server: IrlensServer, buffer: Buffer, offset: int, title: str) -> lsp.Command:
+    return lsp.Command(title=title, command=APPLY_ACTION, arguments=[_ticket(server, buffer, offset, title)])
+
+
+async def _redeem(server: IrlensServer, data: object) -> lsp.WorkspaceEdit:
+    ticket = server.protocol.structured(data, ActionTicket)
+    buffer = server.buffer(ticket.uri)
+    if buffer is None or buffer.stamp != ticket.stamp:
+        raise StaleError
+    with Progress(server, ticket.title):
+        rewrite = await server.rewrite(buffer, actions.perform, ticket.offset, ticket.title)
+    if rewrite.notes:
+        server.tell(actions.summary_of_notes(buffer.document, rewrite.notes), lsp.MessageType.Info)
+    return server.workspace_edit(buffer, rewrite)

@@ -1,0 +1,63 @@
+"""Our own requests, for the editors' pass preview and pictures."""
+
+from typing import Any
+
+from irlens.ide import actions
+from irlens.passes.registry import Rewrite
+from irlens.syntax.text import apply_edits
+from irlens_server.lsp import extensions
+from irlens_server.lsp.buffer import Buffer
+from irlens_server.lsp.extensions import DocumentParams, PassParams, ViewParams
+from irlens_server.lsp.features.actions import apply
+from irlens_server.lsp.features.routes import Routes
+from irlens_server.lsp.progress import Progress
+from irlens_server.lsp.protocol import RequestFailedError, StaleError
+from irlens_server.lsp.server import IrlensServer
+from irlens_server.lsp.worker import jobs
+
+routes = Routes()
+
+
+@routes.document(extensions.PASSES)
+async def passes(server: IrlensServer, buffer: Buffer, params: DocumentParams) -> list[dict[str, str]]:
+    found = await server.in_worker(buffer, actions.pass_summaries)
+    return [{"name": name, "summary": summary} for name, summary in found.items()]
+
+
+@routes.document(extensions.PREVIEW_PASS)
+async def preview_pass(server: IrlensServer, buffer: Buffer, params: PassParams) -> dict[str, Any]:
+    try:
+        rewrite, declined = await _run(server, buffer, params), None
+    except RequestFailedError as error:
+        rewrite, declined = Rewrite(), error.message
+    positions = server.positions(buffer)
+    return {
+        "version": buffer.version,
+        "text": apply_edits(buffer.document.source.data, rewrite.edits).decode(),
+        "notes": [{"range": positions.range(note.span), "message": note.message} for note in rewrite.notes],
+        "edit": server.workspace_edit(buffer, rewrite) if rewrite.edits or rewrite.other_files else None,
+        "declined": declined,
+    }
+
+
+@routes.command(extensions.APPLY_PASS)
+async def apply_pass(server: IrlensServer, argument: object) -> None:
+    params = server.protocol.structured(argument, PassParams)
+    buffer = server.buffer(params.text_document.uri)
+    if buffer is None or params.text_document.version not in (None, buffer.version):
+        raise StaleError
+    await apply(server, server.workspace_edit(buffer, await _run(server, buffer, params)))
+
+
+@routes.document(extensions.VIEW)
+async def view(server: IrlensServer, buffer: Buffer, params: ViewParams) -> dict[str, Any]:
+    offset = server.positions(buffer).offset(params.position)
+    picture = await server.in_worker(
+        buffer, jobs.at_cursor, offset, jobs.draw, params.kind, params.parameters or {}
+    )
+    return {"version": buffer.version, **picture}
+
+
+async def _run(server: IrlensServer, buffer: Buffer, params: PassParams) -> Rewrite:
+    with Progress(server, f"Running {params.pass_}"):
+        return await server.rewrite(buffer, actions.run_named_pass, params.pass_, params.function)

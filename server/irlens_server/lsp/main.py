@@ -1,0 +1,59 @@
+"""The server's life: from the first message to the client's exit or death."""
+
+import asyncio
+import logging
+import sys
+from contextlib import suppress
+
+from pygls.io_ import StdoutWriter
+
+from irlens_server.lsp.collector import Collector
+from irlens_server.lsp.features import register_features
+from irlens_server.lsp.processes import is_alive
+from irlens_server.lsp.server import IrlensServer
+from irlens_server.lsp.transport import read_messages
+
+_IDLE_SECONDS = 1.0
+
+
+def serve() -> int:
+    """The exit status, which is 0 only after a `shutdown` request."""
+    logging.basicConfig(format="irlens: %(levelname)s: %(message)s", level=logging.WARNING)
+    # pygls logs a traceback for each error response, also for those that only say "ask again".
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    server = IrlensServer()
+    register_features(server)
+    server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+    sys.stdout = sys.stderr  # A stray print must not corrupt the protocol.
+    with suppress(BrokenPipeError, KeyboardInterrupt):
+        asyncio.run(_run(server))
+    return 0 if server.protocol.is_shut_down else 1
+
+
+async def _run(server: IrlensServer) -> None:
+    try:
+        await _handle_messages(server)
+    finally:
+        await server.worker.stop()
+
+
+async def _handle_messages(server: IrlensServer) -> None:
+    inbox = read_messages(sys.stdin.fileno())
+    collector = Collector()
+    while not server.protocol.has_exited:
+        try:
+            async with asyncio.timeout(_IDLE_SECONDS):
+                body = await inbox.get()
+        except TimeoutError:
+            if not is_alive(server.process_id):
+                return
+            collector.collect_while_idle()
+            continue
+        if body is None:
+            return
+        server.protocol.receive(body)
+        if inbox.empty():
+            server.publish_changes()
+            collector.collect_if_pressed()
+        # An async handler reads the document before its first `await`, and so before the next edit.
+        await asyncio.sleep(0)

@@ -1,0 +1,199 @@
+"""The server's state, and the few things that every handler needs of it."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from irlens import __version__
+from irlens.ide.cursor import Cursor
+from irlens.ide.locations import Location
+from irlens.passes.registry import Rewrite
+from irlens.syntax.encoding import decode
+from irlens.syntax.lines import ColumnUnit, LineIndex
+from irlens.workspace.settings import Budgets
+from irlens.workspace.workspace import Workspace, absolute
+from irlens_server.lsp.buffer import Buffer
+from irlens_server.lsp.convert import File, Positions
+from irlens_server.lsp.diagnostics import publish
+from irlens_server.lsp.options import EditorOptions
+from irlens_server.lsp.protocol import IrlensProtocol, RequestFailedError, StaleError
+from irlens_server.lsp.worker.handle import Worker, WorkerError
+from irlens_server.lsp.worker.messages import Mirror, Update
+
+T = TypeVar("T")
+
+# How long a request that can do without the worker waits for it: as a rule, and while it is known to be busy.
+_PATIENCE_SECONDS = 5.0
+_BUSY_PATIENCE_SECONDS = 0.006
+
+
+class IrlensServer(LanguageServer):
+    protocol: IrlensProtocol
+
+    def __init__(self) -> None:
+        super().__init__("irlens", __version__, protocol_cls=IrlensProtocol)
+        self.files = Workspace()
+        self.buffers: dict[str, Buffer] = {}
+        self.options = EditorOptions()
+        self.worker = Worker(self._snapshot)
+        self._has_changed = False
+        self._edit_count = 0
+        self._pending: set[asyncio.Future[Any]] = set()
+        """Results of the worker that an edit makes worthless."""
+
+    # The client
+
+    @property
+    def unit(self) -> ColumnUnit:
+        encoding = self.server_capabilities.position_encoding
+        return cast(ColumnUnit, getattr(encoding, "value", encoding))
+
+    def supports(self, capability: str) -> Any:
+        """A client capability by its dotted path, or None."""
+        found: object = self.client_capabilities
+        for name in capability.split("."):
+            found = getattr(found, name, None)
+        return found
+
+    def log(self, message: str) -> None:
+        logging.getLogger(__name__).warning("%s", message)
+
+    def tell(self, message: str, kind: lsp.MessageType = lsp.MessageType.Warning) -> None:
+        self.window_show_message(lsp.ShowMessageParams(kind, f"irlens: {message}"))
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        if not isinstance(error, JsonRpcException) or error.code == JsonRpcException.CODE:
+            self.log("\n".join([str(error), *(getattr(error, "data", None) or {}).get("traceback", ())]))
+
+    # Documents
+
+    def buffer(self, document: lsp.TextDocumentIdentifier | str) -> Buffer | None:
+        """None for a document that is not open, or in neither of our languages."""
+        buffer = self.buffers.get(document if isinstance(document, str) else document.uri)
+        return buffer if buffer and buffer.is_ours else None
+
+    def positions(self, buffer: Buffer) -> Positions:
+        return Positions(buffer.document.source.lines, self.unit)
+
+    def cursor(self, buffer: Buffer, position: lsp.Position) -> Cursor:
+        return Cursor(buffer.document, self.positions(buffer).offset(position))
+
+    def note_change(self) -> None:
+        """To be called after any change to a file or a setting."""
+        self._has_changed = True
+
+    def note_edit(self) -> None:
+        """To be called instead when offsets that the worker has been asked about lose their meaning."""
+        self._has_changed = True
+        self._edit_count += 1
+        for result in self._pending:
+            if not result.done():
+                result.set_exception(StaleError())
+
+    def publish_changes(self) -> None:
+        """Edited documents go first. The others may include them."""
+        if self._has_changed:
+            self._has_changed = False
+            self.files.refresh()
+            for buffer in sorted(self.buffers.values(), key=lambda buffer: buffer.published is not None):
+                publish(self, buffer)
+
+    def _snapshot(self) -> list[Update]:
+        opened: list[Update] = [
+            (Mirror.open, (uri, b.document.path, b.document.source.data, b.document.language))
+            for uri, b in self.buffers.items()
+        ]
+        return [(Mirror.set_roots, (self.files.roots,)), *opened]
+
+    # Other files
+
+    def file(self, path: Path) -> File:
+        """The open document at `path`, or else the file on disk."""
+        for buffer in self.buffers.values():
+            if buffer.document.path == path or buffer.document.path.resolve() == path.resolve():
+                return File(buffer.uri, buffer.version, self.positions(buffer))
+        try:
+            lines = LineIndex(decode(path.read_bytes())[0])
+        except OSError as error:
+            raise RequestFailedError(f"cannot read {path}: {error.strerror}") from error
+        return File(absolute(path).as_uri(), None, Positions(lines, self.unit))
+
+    def locations(self, places: Iterable[Location]) -> list[lsp.Location]:
+        file = cache(self.file)
+        return [lsp.Location(file(path).uri, file(path).positions.range(span)) for path, span in places]
+
+    def workspace_edit(self, buffer: Buffer, rewrite: Rewrite) -> lsp.WorkspaceEdit:
+        """With each document's version if the client checks those, so that it refuses a stale edit."""
+        files = {File(buffer.uri, buffer.version, self.positions(buffer)): rewrite.edits}
+        files |= {self.file(path): edits for path, edits in rewrite.other_files.items()}
+        changes = {file: file.positions.text_edits(edits) for file, edits in files.items()}
+        if not self.supports("workspace.workspace_edit.document_changes"):
+            return lsp.WorkspaceEdit({file.uri: edits for file, edits in changes.items()})
+        versioned = [
+            lsp.TextDocumentEdit(lsp.OptionalVersionedTextDocumentIdentifier(file.uri, file.version), edits)
+            for file, edits in changes.items()
+        ]
+        return lsp.WorkspaceEdit(document_changes=versioned)
+
+    # The worker
+
+    async def in_worker(self, buffer: Buffer | None, job: Callable[..., T], *arguments: Any) -> T:
+        """`job(document, *arguments)`, or `job(workspace, ...)`. An edit meanwhile makes it fail."""
+        edit_count = self._edit_count
+        seconds = (buffer.document.settings.budgets if buffer else Budgets()).worker_seconds
+        pending = self.worker.submit(job, buffer.uri if buffer else None, *arguments, seconds=seconds)
+        self._pending.add(pending)
+        try:
+            result = await pending
+        except WorkerError as error:
+            raise RequestFailedError(str(error)) from error
+        finally:
+            self._pending.remove(pending)
+        if edit_count != self._edit_count:
+            raise StaleError
+        return result
+
+    async def rewrite(self, buffer: Buffer, job: Callable[..., Rewrite], *arguments: Any) -> Rewrite:
+        """Runs a job whose edits must fit every file as it is now."""
+        revision = self.files.revision
+        rewrite = await self.in_worker(buffer, job, *arguments)
+        if rewrite.other_files and revision != self.files.revision:
+            raise StaleError
+        return rewrite
+
+    async def in_worker_if_soon(self, buffer: Buffer, job: Callable[..., T], *arguments: Any) -> T | None:
+        """None if the worker takes too long. If it has started it goes on, so asking again may succeed."""
+        is_busy = any(other.is_large and other.is_being_analysed for other in self.buffers.values())
+        edit_count = self._edit_count
+        task = asyncio.create_task(self.in_worker(buffer, job, *arguments))
+        task.add_done_callback(_ignore_failure)
+        try:
+            await asyncio.wait([task], timeout=_BUSY_PATIENCE_SECONDS if is_busy else _PATIENCE_SECONDS)
+        except asyncio.CancelledError:
+            task.cancel()
+            raise
+        if is_busy:
+            task.cancel()
+        if edit_count != self._edit_count:
+            raise StaleError
+        return task.result() if task.done() else None
+
+    async def walk(self, buffer: Buffer, job: Callable[..., T], *arguments: Any) -> T:
+        """For a job whose cost grows with the file: at once on a small one, and else in the worker."""
+        if buffer.is_large:
+            return await self.in_worker(buffer, job, *arguments)
+        return job(buffer.document, *arguments)
+
+
+def _ignore_failure(task: asyncio.Future[Any]) -> None:
+    if not task.cancelled():
+        task.exception()

@@ -1,0 +1,138 @@
+"""The server's side of the worker: a queue of jobs, deadlines, and replacing the process."""
+
+import asyncio
+import pickle
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from irlens_server.lsp.worker.messages import HEADER, Reply, Request, Update, framed
+
+T = TypeVar("T")
+
+# A new worker must lower every file again, so a job that nobody waits for gets this long to end by itself.
+_GRACE_SECONDS = 3.0
+
+
+class WorkerError(Exception):
+    """The job failed, declined, or ended the worker twice."""
+
+
+class DeadlineError(WorkerError):
+    pass
+
+
+class _Job(NamedTuple):
+    function: Callable[..., Any]
+    uri: str | None
+    arguments: tuple[Any, ...]
+    seconds: float
+    result: asyncio.Future[Any]
+
+
+class Worker:
+    """Runs one job at a time, each on the text as it is when the job starts."""
+
+    def __init__(self, snapshot: Callable[[], list[Update]]) -> None:
+        self._snapshot = snapshot
+        """The updates that bring a new process up to date."""
+        self._process: Process | None = None
+        self._updates: list[Update] = []
+        self._urgent: deque[_Job] = deque()
+        self._background: deque[_Job] = deque()
+        self._runner: asyncio.Task[None] | None = None
+
+    def update(self, method: Callable[..., None], *arguments: Any) -> None:
+        """Has a method of `Mirror` called before the next job."""
+        if self._process:
+            self._updates.append((method, arguments))
+
+    def submit(
+        self, job: Callable[..., T], uri: str | None, *arguments: Any, seconds: float, is_urgent: bool = True
+    ) -> asyncio.Future[T]:
+        """Cancelling the result drops the job. It may fail with a `WorkerError`."""
+        result = asyncio.get_running_loop().create_future()
+        queue = self._urgent if is_urgent else self._background
+        queue.append(_Job(job, uri, arguments, seconds, result))
+        if self._runner is None or self._runner.done():
+            self._runner = asyncio.create_task(self._run_jobs())
+        return result
+
+    async def stop(self) -> None:
+        if self._runner:
+            self._runner.cancel()
+        await self._kill()
+
+    async def _run_jobs(self) -> None:
+        while queue := self._urgent or self._background:
+            job = queue.popleft()
+            try:
+                reply = await self._run(job)
+            except TimeoutError:
+                await self._kill()
+                _fail(job, DeadlineError(f"this took more than {job.seconds:g} s (budgets.worker-seconds)"))
+                continue
+            if reply.failure:
+                _fail(job, WorkerError(reply.failure))
+            elif not job.result.done():
+                job.result.set_result(reply.result)
+
+    async def _run(self, job: _Job) -> Reply:
+        """A worker that has died gets one successor, so that only a job that kills both is a failure."""
+        for _ in range(2):
+            if job.result.done():
+                break
+            try:
+                return await self._within_deadline(job)
+            except TimeoutError:
+                raise
+            except (OSError, EOFError):
+                await self._kill()
+        return Reply(failure="the analysis process ended unexpectedly")
+
+    async def _within_deadline(self, job: _Job) -> Reply:
+        async with asyncio.timeout(job.seconds) as deadline:
+            end = deadline.when() or 0
+
+            def hurry(_: object) -> None:
+                with suppress(RuntimeError):  # The job has ended meanwhile.
+                    deadline.reschedule(min(end, asyncio.get_running_loop().time() + _GRACE_SECONDS))
+
+            job.result.add_done_callback(hurry)
+            try:
+                return await self._exchange(job)
+            finally:
+                job.result.remove_done_callback(hurry)
+
+    async def _exchange(self, job: _Job) -> Reply:
+        process = self._process or await self._start()
+        assert process.stdin and process.stdout
+        if job.result.done():
+            return Reply()
+        updates, self._updates = self._updates, []
+        process.stdin.write(framed(Request(updates, job.function, job.uri, job.arguments)))
+        (size,) = HEADER.unpack(await process.stdout.readexactly(HEADER.size))
+        reply: Reply = pickle.loads(await process.stdout.readexactly(size))
+        return reply
+
+    async def _start(self) -> Process:
+        # With -P, files in the user's project cannot stand in for our modules.
+        command = (sys.executable, "-P", "-m", f"{__package__}.process", str(sys.getrecursionlimit()))
+        self._process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
+        self._updates = self._snapshot()
+        return self._process
+
+    async def _kill(self) -> None:
+        process, self._process, self._updates = self._process, None, []
+        if process:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+
+
+def _fail(job: _Job, error: WorkerError) -> None:
+    if not job.result.done():
+        job.result.set_exception(error)

@@ -1,0 +1,46 @@
+"""Jobs that are more than one call of the library. Arguments and results are plain data."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from irlens.ide.cursor import Cursor
+from irlens.ide.views import NothingToDrawError, all_views
+from irlens.ir.findings import Finding
+from irlens.passes.registry import DeclinedError
+from irlens.rules.check import function_findings, is_checked
+from irlens.workspace.document import Document
+
+T = TypeVar("T")
+
+_SLICE_SECONDS = 0.005
+
+
+def at_cursor(document: Document, offset: int, ask: Callable[..., T], *arguments: Any) -> T:
+    return ask(Cursor(document, offset), *arguments)
+
+
+def draw(cursor: Cursor, kind: str, parameters: Mapping[str, int]) -> dict[str, Any]:
+    views = all_views()
+    if kind not in views:
+        raise DeclinedError(f"there is no view {kind}; the views are {', '.join(views)}")
+    try:
+        return views[kind].draw(cursor, parameters)._asdict()
+    except NothingToDrawError as error:
+        return {"message": str(error)}
+
+
+def analyse_slice(document: Document, first: int) -> tuple[int, list[Finding]]:
+    """The findings in some functions from `first` on, and the index of the next.
+
+    Only the first may be new work. So a hover waits for one function at most, and a slice that never ends
+    has a known cause.
+    """
+    module, end = document.module, time.monotonic() + _SLICE_SECONDS
+    found: list[Finding] = []
+    for index in range(first, len(module.declared)):
+        function = module.load(module.declared[index])
+        if index > first and (time.monotonic() > end or not is_checked(document, function)):
+            return index, found
+        found += function_findings(document, function)
+    return len(module.declared), found

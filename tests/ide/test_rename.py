@@ -1,0 +1,62 @@
+from textwrap import dedent
+
+import pytest
+
+from irlens.ide.rename import rename
+from irlens.passes.registry import DeclinedError
+from irlens.syntax.text import apply_edits
+from support.ide import at, cursor_in
+from support.samples import LIBRARY, POD
+
+
+def renamed(text, language, name):
+    cursor = cursor_in(text, language)
+    return apply_edits(cursor.document.source.data, rename(cursor, name).edits).decode()
+
+
+@pytest.mark.parametrize("name", ["p", "%p"])
+def test_a_value_with_or_without_its_sigil(name):
+    assert renamed(at(POD, "%po<|>int[@y]"), "llzk", name) == POD.replace("%point", "%p")
+
+
+def test_a_record_and_an_alias():
+    assert renamed(at(POD, "[@<|>y]"), "llzk", "y 2") == POD.replace("@y", '@"y 2"')
+    assert renamed(at(POD, "!<|>P, "), "llzk", "Point") == POD.replace("!P", "!Point")
+
+
+def test_a_group_of_results_keeps_its_numbers():
+    text = dedent("""\
+        function.def @f(%t: i1, %i: index) -> (index, index) {
+          %r:2 = scf.execute_region -> (index, index) {
+            scf.yield %i, %i : index, index
+          }
+          function.return %r#1, %r#0 : index, index
+        }
+    """)
+    assert renamed(at(text, "%<|>r#0"), "llzk", "both") == text.replace("%r", "%both")
+
+
+def test_a_name_in_generic_form_stays_a_string():
+    text = '"global.def"() <{sym_name = "g", type = index}> : () -> ()\n'
+    assert renamed(at(text, '"<|>g"'), "llzk", "h") == text.replace('"g"', '"h"')
+
+
+@pytest.mark.parametrize(
+    ("place", "name", "reason"),
+    [
+        ("%<|>sum", "x", "%x is already defined"),
+        ("[@<|>y]", "x", "@x"),
+        ("%<|>sum", "two words", "not a legal name"),
+        ("!<|>P", "a.b", "not a legal name"),
+        ("%<|>sum", "%", "cannot be empty"),
+        ("felt.<|>add", "sub", "no name here"),
+    ],
+)
+def test_refusals(place, name, reason):
+    with pytest.raises(DeclinedError, match=reason):
+        renamed(at(POD, place), "llzk", name)
+
+
+def test_an_error_that_mentions_the_old_name_is_no_clash():
+    text = LIBRARY.replace("%v: !felt.type", "%v: index")
+    assert renamed(at(text, "%<|>v"), "llzk", "w") == text.replace("%v", "%w")

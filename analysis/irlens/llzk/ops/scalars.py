@@ -60,7 +60,7 @@ OPS = (
     _arithmetic("felt.mul", Operator.MUL, _NATIVE, "Multiplies in the field."),
     _arithmetic("felt.neg", Operator.NEG, _NATIVE, "The element that adds up to zero with this one.", 1),
     _arithmetic("felt.div", Operator.FIELD_DIV, _NATIVE, "Multiplies by the inverse of a nonzero divisor."),
-    _arithmetic("felt.inv", Operator.FIELD_INV, _NON_NATIVE, "The inverse of a nonzero element.", 1),
+    _arithmetic("felt.inv", Operator.FIELD_INV, _NON_NATIVE, "The inverse of an element; of zero, zero.", 1),
     _arithmetic("felt.pow", Operator.FIELD_POW, _NON_NATIVE, "Raises to a power. Zero to the zero is one."),
     _arithmetic("felt.uintdiv", Operator.UDIV, _NON_NATIVE, "Divides as whole numbers from 0 to p - 1."),
     _arithmetic("felt.umod", Operator.UREM, _NON_NATIVE, "The remainder of `felt.uintdiv`."),

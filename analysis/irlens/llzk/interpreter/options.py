@@ -1,0 +1,22 @@
+"""How a run behaves, and where it gives up."""
+
+from typing import NamedTuple
+
+from irlens.llzk.attributes import Field
+
+DEEPEST_CALL = 1000
+DEEPEST_VALUE = 200
+MOST_LEAVES = 10_000_000
+"""In one array or pod."""
+
+
+class Options(NamedTuple):
+    aggregates: str = "copy"
+    """`copy` or `alias`: what a pod or array does on entering or leaving a container or a function."""
+    uninit: str = "zero"
+    """An unwritten leaf is `zero` or `random`, or makes the run `fail` once it is used or output."""
+    seed: int = 0
+    field: Field | None = None
+    """That of a plain `!felt.type`. Without one, a result that depends on the prime stops the run."""
+    most_steps: int = 10_000_000
+    """A step is an op or a block, or a few leaves that are made or copied."""

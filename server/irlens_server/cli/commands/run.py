@@ -1,0 +1,102 @@
+"""Compute an LLZK circuit's witness, and print its public members as JSON."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from irlens.llzk.interpreter import Options, Place, RunError, call
+from irlens.llzk.interpreter import run as run_main
+from irlens.llzk.types import BUILTIN_FIELDS
+from irlens.syntax.encoding import decode
+from irlens_server.cli import inputs
+from irlens_server.cli.errors import InputError, UsageError, file_error
+from irlens_server.cli.parser import positive_integer
+from irlens_server.cli.terminal import emit, tell
+
+_MOST_CALLS_SHOWN = 20
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    inputs.add_file_arguments(parser)
+    parser.add_argument(
+        "--inputs",
+        metavar="JSON",
+        default="[]",
+        help="a list of the arguments, or an object by name: a file, - for standard input, or JSON text",
+    )
+    parser.add_argument(
+        "--function", metavar="NAME", help="run this function, and not the main struct's @compute"
+    )
+    inputs.add_aggregates_argument(parser)
+    parser.add_argument(
+        "--uninit",
+        choices=("zero", "random", "fail"),
+        default="zero",
+        help="what an unwritten leaf holds; with fail, using one stops the run (default: zero)",
+    )
+    parser.add_argument("--seed", metavar="N", type=int, default=0, help="for --uninit random (default: 0)")
+    parser.add_argument("--field", choices=BUILTIN_FIELDS, help="the field of a plain !felt.type")
+    parser.add_argument(
+        "--max-steps",
+        metavar="N",
+        type=positive_integer,
+        default=Options().most_steps,
+        help="stop after this many ops (default: %(default)s)",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.inputs == "-" and arguments.file == inputs.STDIN:
+        raise UsageError("standard input cannot hold both the circuit and its inputs")
+    given = _read_inputs(arguments.inputs)
+    document = inputs.load_valid_document(arguments)
+    field = BUILTIN_FIELDS.get(arguments.field)
+    options = Options(arguments.aggregates, arguments.uninit, arguments.seed, field, arguments.max_steps)
+    try:
+        if arguments.function:
+            function = inputs.chosen_functions(document, arguments.function)[0]
+            outputs: object = call(document, function, given, options)
+        else:
+            outputs = run_main(document, given, options)
+    except RunError as error:
+        if not error.stack:
+            raise InputError(f"{document.path}: {error}") from error
+        _show_failure(error)
+        return InputError.status
+    emit(json.dumps(outputs, indent=2) + "\n")
+    return 0
+
+
+def _read_inputs(argument: str) -> Any:
+    is_inline = argument.lstrip().startswith(("[", "{")) and argument.rstrip().endswith(("]", "}"))
+    name = "--inputs" if is_inline else inputs.input_path(argument)
+    try:
+        if is_inline:
+            return json.loads(argument)
+        stored = sys.stdin.buffer.read() if argument == "-" else Path(argument).read_bytes()
+        return json.loads(decode(stored)[0].decode())
+    except OSError as error:
+        raise file_error("read", name, error) from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{name}: input-limit: a number is too long, or lists are nested too deep"
+        ) from error
+
+
+def _show_failure(error: RunError) -> None:
+    tell(f"irlens: {_where(error.stack[0])}: {error}")
+    calls = [(place, len(list(repeats))) for place, repeats in groupby(error.stack)]
+    for place, count in calls[:_MOST_CALLS_SHOWN]:
+        repeated = f" ({count} times)" if count > 1 else ""
+        tell(f"  in {place.op.block.function.symbol} at {_where(place)}{repeated}")
+    if hidden := sum(count for _, count in calls[_MOST_CALLS_SHOWN:]):
+        tell(f"  and {hidden} more")
+
+
+def _where(place: Place) -> str:
+    return inputs.place(place.document, place.op.span.start)

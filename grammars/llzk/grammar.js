@@ -25,7 +25,6 @@ module.exports = grammar({
     $.missing_brace,
     $.chunk_separator,
     $.comment,
-    $._after_comma, // Never produced: the scanner only asks whether it could be.
   ],
 
   extras: $ => [/[ \t\r\n]/, $.comment],
@@ -56,13 +55,13 @@ module.exports = grammar({
     region: $ => seq(alias($._region_open, '{'), repeat($._statement), choice('}', $.missing_brace)),
 
     // Braces that hold no ops: attributes, a pod's initialisers, map operands.
-    group: $ => seq(alias($._group_open, '{'), repeat(choice($._token, ',', $.group)), '}'),
+    group: $ => seq(alias($._group_open, '{'), repeat(choice($._token, $.group)), '}'),
 
-    _part: $ => choice($._token, seq(',', optional($._after_comma)), field('region', $.region), $.group),
+    _part: $ => choice($._token, field('region', $.region), $.group),
 
     _token: $ => choice(
       $.value, $.symbol, $.type_name, $.attribute_name, $.block_name, $.word, $.number, $.string,
-      '(', ')', '[', ']', '<', '>', ':', '::', '=', '->', '?', '+', '-', '*',
+      '(', ')', '[', ']', '<', '>', ',', ':', '::', '=', '->', '?', '+', '-', '*',
       $.stray, alias($._stray, $.stray),
     ),
 

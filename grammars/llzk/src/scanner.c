@@ -16,11 +16,10 @@ enum Token {
     MISSING_BRACE,
     CHUNK_SEPARATOR,
     COMMENT,
-    AFTER_COMMA,
 };
 
 // These bound the look-ahead, which would otherwise make some texts take quadratic time.
-enum { DEEPEST_BRACKET = 64, RESULTS_AFTER_COMMA = 8 };
+enum { DEEPEST_BRACKET = 64, MOST_RESULTS_IN_MID_LINE = 16, MOST_LINES_OF_RESULTS = 64 };
 
 typedef struct {
     char text[48];
@@ -138,9 +137,11 @@ static bool skip_sigil_name(TSLexer *lexer) {
     return found;
 }
 
-// After a value's name: takes `:2, %b =`. Gives up after `most` names, unless that is 0.
-static bool finish_results(TSLexer *lexer, unsigned most) {
-    for (unsigned count = 1; count != most; count++) {
+// After a value's name: takes `:2, %b =`. Behind another op on its line, the list is short and ends there.
+static bool finish_results(TSLexer *lexer, bool starts_line) {
+    unsigned lines = 0;
+    for (unsigned count = 0; lines < MOST_LINES_OF_RESULTS; count++) {
+        if (!starts_line && (lines || count == MOST_RESULTS_IN_MID_LINE)) break;
         skip_space(lexer, false);
         if (take(lexer, ':')) {
             skip_blanks(lexer);
@@ -149,7 +150,7 @@ static bool finish_results(TSLexer *lexer, unsigned most) {
             skip_blanks(lexer);
         }
         if (!take(lexer, ',')) return take(lexer, '=');
-        skip_space(lexer, false);
+        lines += skip_space(lexer, false);
         if (lexer->lookahead != '%' || !skip_sigil_name(lexer)) return false;
     }
     return false;
@@ -164,9 +165,8 @@ static bool finish_generic_name(TSLexer *lexer) {
 
 static bool starts_generic_op(TSLexer *lexer) { return skip_string(lexer) && finish_generic_name(lexer); }
 
-static bool starts_op_with_results(TSLexer *lexer, bool new_line, bool after_comma) {
-    if (after_comma && !new_line) return false;
-    if (!skip_sigil_name(lexer) || !finish_results(lexer, after_comma ? RESULTS_AFTER_COMMA : 0)) return false;
+static bool starts_op_with_results(TSLexer *lexer, bool new_line) {
+    if (!skip_sigil_name(lexer) || !finish_results(lexer, new_line)) return false;
     skip_blanks(lexer);
     if (new_line) return lexer->lookahead != '%';  // `%carried = %initial` is part of a loop's header.
     if (lexer->lookahead == '"') return starts_generic_op(lexer);
@@ -200,10 +200,10 @@ static bool finish_alias_name(TSLexer *lexer) {
     return lexer->lookahead == '=';
 }
 
-static bool starts_statement(TSLexer *lexer, bool new_line, bool after_comma) {
+static bool starts_statement(TSLexer *lexer, bool new_line) {
     switch (lexer->lookahead) {
         case '}': return true;
-        case '%': return starts_op_with_results(lexer, new_line, after_comma);
+        case '%': return starts_op_with_results(lexer, new_line);
         case '"': return starts_generic_op(lexer);
         case '^': return starts_label(lexer);
         case '!':
@@ -214,7 +214,7 @@ static bool starts_statement(TSLexer *lexer, bool new_line, bool after_comma) {
 
 // Like `starts_statement`, where the same word could be an attribute's key. Takes no brace and no comment.
 static bool starts_op_in_braces(TSLexer *lexer) {
-    if (lexer->lookahead == '%') return skip_sigil_name(lexer) && finish_results(lexer, RESULTS_AFTER_COMMA);
+    if (lexer->lookahead == '%') return skip_sigil_name(lexer) && finish_results(lexer, true);
     Word word = read_word(lexer);
     skip_space(lexer, false);
     int32_t next = lexer->lookahead;
@@ -276,7 +276,7 @@ static bool scan_end(TSLexer *lexer, const bool *valid, bool new_line) {
         new_line |= skip_space(lexer, false);
     }
     bool could_be_name = valid[OP_NAME] && (starts_word(lexer->lookahead) || lexer->lookahead == '"');
-    return !could_be_name && starts_statement(lexer, new_line, valid[AFTER_COMMA]) && emit(lexer, END);
+    return !could_be_name && starts_statement(lexer, new_line) && emit(lexer, END);
 }
 
 // Between statements, after `//`. Lines of comment are one token, so that a reparse steps over them at once.
@@ -304,7 +304,7 @@ static bool scan_statement_start(TSLexer *lexer, const bool *valid) {
     lexer->mark_end(lexer);
     if (c == '^') return emit(lexer, LABEL_NAME);
     if (c != '%') return emit(lexer, ALIAS_NAME);
-    return emit(lexer, finish_results(lexer, 0) ? FIRST_RESULT : OP_NAME);
+    return emit(lexer, finish_results(lexer, true) ? FIRST_RESULT : OP_NAME);
 }
 
 bool tree_sitter_llzk_external_scanner_scan(void *state, TSLexer *lexer, const bool *valid) {

@@ -1,0 +1,1 @@
+[(region) (group) (comment)] @fold

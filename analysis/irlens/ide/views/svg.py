@@ -15,7 +15,7 @@ class Markup(str):
 
 
 def element(tag: str, *children: str, **attributes: str | float | None) -> Markup:
-    """Plain strings are escaped. `font_size` gives `font-size` and `class_` gives `class`; None is left out."""
+    """Plain strings are escaped. `font_size` gives `font-size`, `class_` gives `class`; None is left out."""
     listed = "".join(
         f' {name.rstrip("_").replace("_", "-")}="{_escaped(value)}"'
         for name, value in attributes.items()

@@ -1,6 +1,6 @@
 """Print a script that completes irlens commands in a shell."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _SubParsersAction
 from pathlib import Path
 
 from irlens.passes.registry import all_passes
@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> int:
     pending: list[ArgumentParser] = [root]
     while pending:
         for action in pending.pop()._actions:
-            if isinstance(action.choices, dict):
+            if isinstance(action, _SubParsersAction):
                 pending += action.choices.values()
             elif action.metavar in words:
                 action.choices = words[action.metavar]

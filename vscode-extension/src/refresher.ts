@@ -1,0 +1,47 @@
+/** Keeps a view current while the user types or moves. */
+
+import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+
+const pauseMilliseconds = 150;
+
+/** Runs `work` once the calls to `request` pause. Runs never overlap, and the last request is never lost. */
+export class Refresher {
+  private timer?: NodeJS.Timeout;
+  private isRunning = false;
+  private isDisposed = false;
+
+  constructor(
+    private readonly work: () => Promise<void>,
+    private readonly onError: (message: string) => void,
+  ) {}
+
+  request(): void {
+    clearTimeout(this.timer);
+    if (!this.isDisposed) this.timer = setTimeout(() => void this.run(), pauseMilliseconds);
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    clearTimeout(this.timer);
+  }
+
+  private async run(): Promise<void> {
+    if (this.isRunning) {
+      this.request();
+      return;
+    }
+    this.isRunning = true;
+    try {
+      await this.work();
+    } catch (error) {
+      if (isOvertaken(error)) this.request();
+      else if (!this.isDisposed) this.onError(error instanceof Error ? error.message : String(error));
+    } finally {
+      this.isRunning = false;
+    }
+  }
+}
+
+function isOvertaken(error: unknown): boolean {
+  return error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified;
+}

@@ -97,6 +97,16 @@ static bool names_op(const Word *word) {
     return word->is_dotted || strcmp(word->text, "module") == 0;
 }
 
+static bool is_of_known_dialect(const Word *word) {
+    static const char *const prefixes[] = {
+        "arith.", "array.", "bool.", "cast.", "constrain.", "felt.", "function.", "global.", "include.", "pod.",
+        "poly.", "ram.", "scf.", "string.", "struct.", "verif.", NULL,
+    };
+    for (const char *const *prefix = prefixes; *prefix; prefix++)
+        if (starts_with(word, *prefix)) return true;
+    return false;
+}
+
 static bool names_terminator(const Word *word) {
     static const char *const endings[] = {".return", ".yield", ".contract_end", NULL};
     const char *ending = strrchr(word->text, '.');
@@ -218,7 +228,8 @@ static bool starts_op_in_braces(TSLexer *lexer) {
     Word word = read_word(lexer);
     skip_space(lexer, false);
     int32_t next = lexer->lookahead;
-    return names_terminator(&word) || (names_op(&word) && next != '=' && next != ',' && next != '}' && next != '/');
+    if (!names_op(&word) || next == '=' || next == ',') return false;
+    return (next != '}' && next != '/') || is_of_known_dialect(&word) || names_terminator(&word);
 }
 
 // After `{`. A group is one only if it closes before any op starts, so that its closing brace is certain.

@@ -89,6 +89,9 @@ class OpReader(TermReader):
             self.optional_dictionary()
 
     def region(self) -> None:
+        if self.next == "{":
+            self.advance()
+            raise self.expected("an op")
         self.expect(REGION)
         self.braces.append(True)
 

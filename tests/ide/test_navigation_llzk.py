@@ -1,19 +1,11 @@
 from irlens.ide import navigation
-from support.ide import check_marked, cursor_in
-
-
-def check_definition(text):
-    check_marked(
-        text, "llzk", lambda cursor: [found.span for found in [navigation.definition(cursor)] if found]
-    )
-
-
-def check_references(text):
-    check_marked(text, "llzk", lambda cursor: [r.location.span for r in navigation.references(cursor, True)])
+from support.ide import check_definition, check_references, cursor_in
 
 
 def test_a_value_is_not_its_namesake_in_a_sibling_region():
-    check_references("""
+    check_references(
+        "llzk",
+        """
         function.def @f(%t: i1) {
           scf.if %t {
             «%a» = arith.constant 0 : index
@@ -24,19 +16,25 @@ def test_a_value_is_not_its_namesake_in_a_sibling_region():
           }
           function.return
         }
-    """)
+    """,
+    )
 
 
 def test_arguments_of_loops_and_blocks():
-    check_definition("""
+    check_definition(
+        "llzk",
+        """
         function.def @f(%n: index) {
           scf.for «%i» = %n to %n step %n {
             %b = arith.addi %<|>i, %n : index
           }
           function.return
         }
-    """)
-    check_references("""
+    """,
+    )
+    check_references(
+        "llzk",
+        """
         function.def @f(%n: index, %t: i1) {
           %r = scf.while (%a = %n) : (index) -> index {
             scf.condition(%t) %a : index
@@ -46,34 +44,43 @@ def test_arguments_of_loops_and_blocks():
           }
           function.return
         }
-    """)
+    """,
+    )
 
 
 def test_one_result_of_a_group():
-    check_definition("""
+    check_definition(
+        "llzk",
+        """
         function.def @f() -> index {
           «%r»:2 = function.call @g() : () -> (index, index)
           function.return %r#<|>1 : index
         }
-    """)
+    """,
+    )
 
 
 def test_definition_works_around_a_syntax_error():
-    check_definition("""
+    check_definition(
+        "llzk",
+        """
         function.def @f(%p: !pod.type<[@x: index]>) {
           «%x» = pod.read (( %p[@x] : !pod.type<[@x: index]>, index
           %y = arith.addi %<|>x, %x : index
           function.return
         }
-    """)
+    """,
+    )
 
 
 def test_an_undefined_name_has_no_definition():
-    check_definition("function.def @f() -> index {\n  function.return %<|>x : index\n}")
+    check_definition("llzk", "function.def @f() -> index {\n  function.return %<|>x : index\n}")
 
 
 def test_each_part_of_a_path_is_its_own_symbol():
-    check_references("""
+    check_references(
+        "llzk",
+        """
         !S = !struct.type<@S::«@S»<[]>>
         module attributes {llzk.lang, llzk.main = !struct.type<@S::«@S»<[]>>} {
           poly.template @S {
@@ -86,11 +93,14 @@ def test_each_part_of_a_path_is_its_own_symbol():
             function.return
           }
         }
-    """)
+    """,
+    )
 
 
 def test_a_member_belongs_to_its_struct_in_either_form():
-    check_references("""
+    check_references(
+        "llzk",
+        """
         module attributes {llzk.lang} {
           struct.def @A {
             "struct.member"() <{sym_name = «"m"», type = index}> : () -> ()
@@ -105,11 +115,14 @@ def test_a_member_belongs_to_its_struct_in_either_form():
             function.return
           }
         }
-    """)
+    """,
+    )
 
 
 def test_a_record_belongs_to_pods_with_the_same_records():
-    check_references("""
+    check_references(
+        "llzk",
+        """
         !P = !pod.type<[«@x»: index, @in: !pod.type<[@x: index]>]>
         module attributes {llzk.lang} {
           global.def @x : index
@@ -123,21 +136,27 @@ def test_a_record_belongs_to_pods_with_the_same_records():
             function.return
           }
         }
-    """)
+    """,
+    )
 
 
 def test_a_record_is_defined_by_its_alias():
-    check_definition("""
+    check_definition(
+        "llzk",
+        """
         !P = !pod.type<[@x: index, «@y»: index]>
         function.def @f(%p: !P) {
           %a = pod.read %p[@<|>y] : !P, index
           function.return
         }
-    """)
+    """,
+    )
 
 
 def test_a_parameter_belongs_to_its_template():
-    check_references("""
+    check_references(
+        "llzk",
+        """
         module attributes {llzk.lang} {
           poly.template @T {
             poly.param «@N» : index
@@ -151,16 +170,20 @@ def test_a_parameter_belongs_to_its_template():
             function.def private @f(!array.type<@N x index>)
           }
         }
-    """)
+    """,
+    )
 
 
 def test_an_alias_ends_with_its_chunk():
-    check_references("""
+    check_references(
+        "llzk",
+        """
         «!F» = !felt.type
         !FF = !array.type<2 x «!<|>F»>
         // -----
         !F = index
-    """)
+    """,
+    )
 
 
 LOCATED = """
@@ -176,7 +199,7 @@ LOCATED = """
 def test_a_location_leads_to_the_source_if_that_is_at_hand(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     aliased = LOCATED.replace("loc(#outer)", "loc(#ou<|>ter)")
-    check_definition(aliased.replace("#outer =", "«#outer» ="))
+    check_definition("llzk", aliased.replace("#outer =", "«#outer» ="))
     for name in ("sum.circom", "b.circom"):
         (tmp_path / name).touch()
     assert [str(part) for part in navigation.definition(cursor_in(aliased, "llzk"))] == [

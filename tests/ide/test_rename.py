@@ -6,7 +6,7 @@ from irlens.ide.rename import rename
 from irlens.passes.registry import DeclinedError
 from irlens.syntax.text import apply_edits
 from support.ide import at, cursor_in
-from support.samples import LIBRARY, POD
+from support.samples import LIBRARY, LOOP, POD
 
 
 def renamed(text, language, name):
@@ -60,3 +60,47 @@ def test_refusals(place, name, reason):
 def test_an_error_that_mentions_the_old_name_is_no_clash():
     text = LIBRARY.replace("%v: !felt.type", "%v: index")
     assert renamed(at(text, "%<|>v"), "llzk", "w") == text.replace("%v", "%w")
+
+
+NUMBERED = """\
+@jump = global ptr blockaddress(@f, %4)
+define i8 @f(i8 %0) {
+  %2 = add i8 %0, 1
+  %3 = add i8 %2, 1
+  br label %4
+4:  ; preds = %4, %1
+  %5 = phi i8 [ %3, %1 ], [ %5, %4 ]
+  br label %4
+}
+"""
+
+
+def test_naming_a_numbered_value_closes_the_gap():
+    expected = NUMBERED.replace("%3", "%sum").replace("4", "3").replace("%5", "%4")
+    assert renamed(at(NUMBERED, "%<|>3"), "llvm", "sum") == expected
+
+
+def test_a_block_is_renamed_in_comments_and_addresses_too():
+    expected = NUMBERED.replace("4", '"the loop"').replace("%5", "%4")
+    assert renamed(at(NUMBERED, "label %<|>4"), "llvm", "the loop") == expected
+
+
+def test_a_function_takes_its_comdat_along():
+    text = "$f = comdat any\ndefine void @f() comdat {\n  ret void\n}\n"
+    assert renamed(at(text, "@<|>f"), "llvm", "g") == text.replace("$f", "$g").replace("@f", "@g")
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "reason"),
+    [
+        (at(LOOP, "%<|>next"), "done", "%done is already defined"),
+        (at(LOOP, "@<|>step"), "f", "@f is already defined"),
+        (at(LOOP, "%<|>next"), "7", "a number is no name"),
+        (at(NUMBERED, "%3, %<|>1"), "entry", "no name here"),
+        ("!<|>0 = !{}", "a", "cannot be renamed"),
+    ],
+    ids=["block", "function", "number", "implicit", "metadata"],
+)
+def test_refusals_in_llvm(text, name, reason):
+    with pytest.raises(DeclinedError, match=reason):
+        renamed(text, "llvm", name)

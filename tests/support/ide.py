@@ -4,6 +4,7 @@ import re
 from textwrap import dedent
 
 from irlens.ide.cursor import Cursor
+from irlens.ide.navigation import definition, references
 from irlens.syntax.text import Edit, apply_edits
 from support.fixtures import CURSOR, with_cursor
 
@@ -22,6 +23,14 @@ def check_marked(text, language, ask):
     ]
     found = apply_edits(cursor.document.source.data, marks).decode()
     assert found == dedent(text).lstrip("\n").replace(CURSOR, "")
+
+
+def check_definition(language, text):
+    check_marked(text, language, lambda cursor: [found.span for found in [definition(cursor)] if found])
+
+
+def check_references(language, text):
+    check_marked(text, language, lambda cursor: [found.location.span for found in references(cursor, True)])
 
 
 def at(text, marked):

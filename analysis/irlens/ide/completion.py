@@ -10,6 +10,7 @@ from irlens.ide import locals
 from irlens.ide.cursor import Cursor
 from irlens.ide.symbols import Candidate, Kind, Navigator, matcher, navigator
 from irlens.ir.core import UNKNOWN, Type
+from irlens.ir.form import OpSpec
 from irlens.syntax.text import Span, byte_length
 
 MOST_CANDIDATES = 120
@@ -47,30 +48,36 @@ def line_before(cursor: Cursor) -> str:
 
 
 def _candidates(language: Navigator, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
-    is_wanted = matcher(word)
-    block = locals.block_at(cursor)
+    is_wanted, block = matcher(word), locals.block_at(cursor)
     if block and language.wants_label(before, word):
-        return (Candidate(b.name, Kind.BLOCK) for b in block.region.blocks[1:] if is_wanted(b.name))
-    if (
-        (word[:1].isalpha() or not word)
-        and language.OP_START.fullmatch(before.encode())
-        and language.takes_ops(cursor)
-    ):
-        specs = (spec for name, spec in sorted(language.op_specs().items()) if is_wanted(name))
-        return (
-            Candidate(spec.name, Kind.OP, "", spec.summary, spec.snippet and f" {spec.snippet}")
-            for spec in specs
-        )
-    values = _values(language, cursor, before, word) if word[:1] in "%" else ()
-    return chain(values, language.candidates(cursor, before, word))
+        blocks = block.region.blocks
+        named = [other for other in blocks[1:] if other.start < other.end]
+        named[:0] = blocks[:1] if language.is_merge(before) else ()
+        return (Candidate(other.name, Kind.BLOCK) for other in named if is_wanted(other.name))
+    if (word[:1].isalpha() or not word) and language.OP_START.fullmatch(before.encode()):
+        return (_op(spec) for spec in language.ops_at(cursor) if is_wanted(spec.name))
+    values, others = _values(language, cursor, before, word), language.candidates(cursor, before, word)
+    if not word:
+        return list(others) or values
+    return chain(values, others) if word.startswith("%") else others
+
+
+def _op(spec: OpSpec) -> Candidate:
+    return Candidate(
+        spec.name, Kind.OP, documentation=spec.summary, snippet=spec.snippet and f" {spec.snippet}"
+    )
 
 
 def _values(language: Navigator, cursor: Cursor, before: str, word: str) -> Iterator[Candidate]:
     is_wanted, written = matcher(word), _written_type(cursor)
-    in_scope = (value for value in locals.values_in_scope(cursor) if is_wanted(value.name))
+    visible = locals.values_in_scope(cursor)
+    if cursor.function and language.is_merge(before):
+        visible = chain(cursor.function.arguments, (v for op in cursor.function.walk() for v in op.results))
+    nearest = islice((value for value in visible if is_wanted(value.name)), _MOST_RANKED)
     fits = cache(lambda type: type is written if written else language.fits(before, type))
-    for value in sorted(islice(in_scope, _MOST_RANKED), key=lambda value: not fits(value.type)):
-        yield Candidate(value.name, locals.kind_of(value), language.spell_type(value.type))
+    spelled = cache(language.spell_type)
+    for value in sorted(nearest, key=lambda value: not fits(value.type)):
+        yield Candidate(value.name, locals.kind_of(value), spelled(value.type))
 
 
 def _written_type(cursor: Cursor) -> Type | None:

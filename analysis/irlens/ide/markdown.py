@@ -7,7 +7,7 @@ from irlens.workspace.document import Document
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$!]")
 _MARKED = re.compile(
-    r"^```+\w*(?:\n|\Z)|\\(?P<escaped>\W)|(`+) ?(?P<code>[^\n]+?) ?\2|\[(?P<link>[^\]\n]*)\]\(\S*\)|\*\*",
+    r"^```+\w*(?:\n|\Z)|\\(?P<escaped>\W)|(`+) ?(?P<code>[^\n]+?) ?\2|\[(?P<link>[^\]\n]*)\]\([^\s)]*\)|\*\*",
     re.MULTILINE,
 )
 _BACKTICKS = re.compile(r"`+")

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from irlens.ide import locals
 from irlens.ide.cursor import Cursor
 from irlens.ide.symbols import bare, navigator
-from irlens.ir.core import Block
 from irlens.passes.registry import DeclinedError, Rewrite
 from irlens.rules.check import errors_in
 from irlens.syntax.text import Edit, Span, apply_edits
@@ -18,7 +17,11 @@ Changes = Mapping[Document, Sequence[Edit]]
 def renamed_span(cursor: Cursor) -> Span | None:
     """The name that a rename here would change."""
     if name := cursor.occurrence:
-        return _without_result_number(cursor, name.span) if _is_defined(name.target) else None
+        return (
+            _without_result_number(cursor, name.span)
+            if locals.definition(cursor.module, name.target)
+            else None
+        )
     mention = navigator(cursor.document).mention_at(cursor.offset)
     return mention and mention.span
 
@@ -53,10 +56,10 @@ def _rename_symbol(cursor: Cursor, wanted: str) -> Changes:
     language = navigator(cursor.document)
     mention = language.mention_at(cursor.offset)
     assert mention
-    changes = {}
+    symbols, changes = [mention.symbol, *language.renamed_with(mention.symbol)], {}
     for document in language.documents_that_may_mention(mention.symbol):
         there = navigator(document)
-        spans = [found.span for found in there.mentions_of(mention.symbol)]
+        spans = [found.span for symbol in symbols for found in there.mentions_of(symbol)]
         if spans:
             changes[document] = [
                 Edit(*s, there.spell(mention.symbol.kind, wanted, there.text(s))) for s in spans
@@ -75,10 +78,6 @@ def _refuse_clash(origin: Document, changes: Changes, wanted: str) -> None:
         if new:
             reason = next((message for message in new if wanted in message), new[0])
             raise DeclinedError(reason if document is origin else f"{reason} (in {document.path.name})")
-
-
-def _is_defined(target: locals.Local) -> bool:
-    return isinstance(target, Block) or target.owner is not None
 
 
 def _without_result_number(cursor: Cursor, name: Span) -> Span:

@@ -37,9 +37,9 @@ def _of_callee(language: Navigator, cursor: Cursor, line: str) -> Signature | No
             label = " ".join(language.describe(mention).split())
             declared = _CALL.search(label)
             parameters = _items(label, declared.end())[0] if declared else []
-            return Signature(
-                label, [(start, end) for start, end in parameters if start < end], len(typed) - 1
-            )
+            parameters = [(start, end) for start, end in parameters if start < end]
+            last = len(parameters if parameters and label[slice(*parameters[-1])] == "..." else typed)
+            return Signature(label, parameters, min(len(typed), last) - 1)
     return None
 
 

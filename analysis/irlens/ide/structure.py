@@ -10,6 +10,7 @@ from irlens.ide.locals import block_at
 from irlens.ide.symbols import navigator
 from irlens.ir.core import Block, Function, Op
 from irlens.ir.module import Module
+from irlens.syntax.lines import LineIndex
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 
@@ -57,7 +58,7 @@ def selections(cursor: Cursor) -> list[Span]:
     on_line = lines.line_span(lines.line_of(offset))
     name = cursor.occurrence or navigator(cursor.document).mention_at(offset)
     spans = [name.span] if name else [Span(*word.span()) for word in _WORD.finditer(data, *on_line)]
-    spans += [*_bracketed(data, on_line), *_enclosing(cursor), Span(0, len(data))]
+    spans += [*bracketed(lines, offset), *_enclosing(cursor), Span(0, len(data))]
     nested: list[Span] = []
     for span in sorted({span for span in spans if span.touches(offset)}, key=lambda s: (s.end - s.start, s)):
         if not nested or (span.start <= nested[-1].start and nested[-1].end <= span.end):
@@ -76,13 +77,14 @@ def _enclosing(cursor: Cursor) -> Iterator[Span]:
         op = op.parent
 
 
-def _bracketed(data: bytes, span: Span) -> Iterator[Span]:
+def bracketed(lines: LineIndex, offset: int) -> Iterator[Span]:
+    """The pairs of brackets on its line around `offset`, the innermost first."""
     opened = []
-    for match in _BRACKETS.finditer(data, *span):
+    for match in _BRACKETS.finditer(lines.data, *lines.line_span(lines.line_of(offset))):
         if match[1]:
             opened.append(match.start())
-        elif match[2] and opened:
-            yield Span(opened.pop(), match.end())
+        elif match[2] and opened and (start := opened.pop()) <= offset < match.end():
+            yield Span(start, match.end())
 
 
 def _comment_runs(module: Module) -> Iterator[Fold]:

@@ -19,7 +19,7 @@ from irlens.ir.form import OpSpec
 from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
 
-_OP_NAME = re.compile(rb'"?([a-z_][\w.]*)')
+_OP_NAME = re.compile(rb'"?(#?[a-z_][\w.]*)')
 
 
 class Kind(Enum):
@@ -130,8 +130,13 @@ class Navigator(ABC):
     @abstractmethod
     def wants_label(self, before: str, word: str) -> bool: ...
 
-    @abstractmethod
-    def takes_ops(self, cursor: Cursor) -> bool: ...
+    def is_merge(self, before: str) -> bool:
+        """Whether this begins an op that names predecessors, and values that are not in scope."""
+        return False
+
+    def ops_at(self, cursor: Cursor) -> Iterable[OpSpec]:
+        """Those that may be written there."""
+        return self.op_specs().values()
 
     def spell_type(self, type: Type) -> str:
         """For people to read, so it may be cut short."""
@@ -142,6 +147,10 @@ class Navigator(ABC):
 
     def documents_that_may_mention(self, symbol: Symbol) -> Iterable[Document]:
         return [self.document]
+
+    def renamed_with(self, symbol: Symbol) -> list[Symbol]:
+        """Other symbols that must keep the same name as this one."""
+        return []
 
     def rename_local(self, cursor: Cursor, mentions: Sequence[Span], kind: Kind, wanted: str) -> list[Edit]:
         return [Edit(*span, self.spell(kind, wanted, self.text(span))) for span in mentions]

@@ -206,9 +206,6 @@ class LlzkNavigator(Navigator):
     def op_specs(self) -> Mapping[str, OpSpec]:
         return OPS
 
-    def takes_ops(self, cursor: Cursor) -> bool:
-        return True
-
     def wants_label(self, before: str, word: str) -> bool:
         return word.startswith("^")
 

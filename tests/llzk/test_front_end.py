@@ -4,11 +4,11 @@ import random
 from pathlib import Path
 
 import pytest
-from support.fixtures import document_of
 
 from irlens.llzk.types import INDEX, ArrayType, PodType
 from irlens.syntax.text import Edit
 from irlens.workspace.workspace import Workspace
+from support.fixtures import document_of
 
 PROGRAM = """\
 !F = !felt.type<"babybear">
@@ -96,7 +96,8 @@ def test_a_name_cannot_be_shadowed_but_siblings_may_share_it():
 
 
 def test_results_in_a_group_are_used_by_number():
-    loop = "%r:2 = scf.for %k = %i to %i step %i iter_args(%x = %a, %y = %t) -> (!F, i1) { scf.yield %x, %y : !F, i1 }"
+    loop = "%r:2 = scf.for %k = %i to %i step %i iter_args(%x = %a, %y = %t) -> (!F, i1)"
+    loop += " { scf.yield %x, %y : !F, i1 }"
     assert problems(body(f"{loop}\nbool.assert %r#1\n%n = felt.neg %r : !F")) == []
     assert [marked for _, marked, _ in problems(body(f"{loop}\nbool.assert %r#2"))] == ["%r#2"]
 
@@ -104,8 +105,9 @@ def test_results_in_a_group_are_used_by_number():
 def test_custom_and_generic_forms_lower_alike():
     custom = "%p = pod.new {@n = %i} : <[@n: index]>\n%c = arith.cmpi ult, %i, %i : index"
     generic = """
-      %p = "pod.new"(%i) <{initializedRecords = ["n"], mapOpGroupSizes = array<i32>, numDimsPerMap = array<i32>,
-        operandSegmentSizes = array<i32: 1, 0>}> : (index) -> !pod.type<[@n: index]>
+      %p = "pod.new"(%i) <{initializedRecords = ["n"], mapOpGroupSizes = array<i32>,
+        numDimsPerMap = array<i32>, operandSegmentSizes = array<i32: 1, 0>}>
+        : (index) -> !pod.type<[@n: index]>
       %c = "arith.cmpi"(%i, %i) <{predicate = 6 : i64}> : (index, index) -> i1"""
 
     def lowered(text):

@@ -45,3 +45,7 @@ class Spelling(ABC):
     def follow_up(self, function: Function, old_names: Mapping[Value | Block, str]) -> Iterable[Edit]:
         """Further edits to the file that a rewritten function calls for, such as to generated comments."""
         return ()
+
+    def respelled(self, text: str) -> str:
+        """An op's text with what `follow_up` changes, for an op that is printed anew and so takes no edit."""
+        return text

@@ -9,7 +9,8 @@ from tree_sitter import Node
 from irlens.ir.findings import Finding
 from irlens.llvm.entity_checks import EntityChecks, redefinitions
 from irlens.llvm.module import LLVMFunction, LLVMModule
-from irlens.llvm.outline import Placed, PointerStyle, Section, Sections, uses_typed_pointers
+from irlens.llvm.outline import Placed, Section, Sections, Text, uses_typed_pointers
+from irlens.llvm.reading.tokens import symbol_of
 from irlens.llvm.symbols import Symbols
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore, Memo
@@ -34,7 +35,7 @@ class LLVMFrontEnd(FrontEnd):
 
     def lower(self, source: Source) -> LLVMModule:
         sections, nodes = self._outline(source)
-        texts: list[PointerStyle] = [*(function.text for function in nodes), *(s for _, s in sections)]
+        texts: list[Text] = [*(function.text for function in nodes), *(s for _, s in sections)]
         scope = self._scope_for([section for _, section in sections], uses_typed_pointers(texts))
         module = LLVMModule(source, scope, sections, nodes, self._functions)
         module.root.findings = list(redefinitions(sections, scope))
@@ -56,7 +57,7 @@ class LLVMFrontEnd(FrontEnd):
                 function = self._functions.claim(data, partial(LLVMFunction, data, node))
                 header = self._sections.of_header(function.header)
                 function.start, function.end = start, end
-                function.symbol = function.symbol or header.definitions[0].name[1:].strip('"')
+                function.symbol = function.symbol or symbol_of(header.definitions[0].name)
                 nodes[function] = node
                 sections.append((start, header))
         return sections, nodes

@@ -53,7 +53,7 @@ class _Lowering:
             report.add("syntax-error", self._last_token(), "expected `{` and the function's body after this")
         self._bind()
         if function.regions:
-            verify(function, report, self._names.ambiguous)
+            verify(function, report, self._names.doubtful)
 
     def _arguments(self, form: LLVMForm, pieces: list[str]) -> Block:
         """The entry block, which gets its name and place later."""

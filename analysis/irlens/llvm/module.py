@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from irlens.ir.core import Block, Function, Region
-from irlens.ir.findings import internal_error
+from irlens.ir.findings import Finding, internal_error
 from irlens.ir.form import Form
 from irlens.ir.module import Module
+from irlens.ir.names import undefined_name
+from irlens.llvm.block_addresses import BlockAddress
 from irlens.llvm.entity_checks import name_span
 from irlens.llvm.instructions.table import DECLARE, DEFINE, MODULE
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.lowering import lower
-from irlens.llvm.outline import Placed, PointerStyle
+from irlens.llvm.outline import Definition, Placed, Text
+from irlens.llvm.reading.tokens import canonical, symbol_of
 from irlens.llvm.semantics import LLVMSemantics
 from irlens.llvm.spelling import LLVMSpelling
 from irlens.llvm.symbols import Symbols
@@ -30,7 +34,7 @@ class LLVMFunction(Function):
     def __init__(self, data: bytes, node: Node) -> None:
         is_definition = node.type == "function_definition"
         super().__init__(Form(DEFINE if is_definition else DECLARE), "", _UNREAD_SEMANTICS, 0, 0)
-        self.text = PointerStyle(data)
+        self.text = Text(data)
         self.header = data[: node.children[0].end_byte - node.start_byte] if is_definition else data
         self.lowered_against: Symbols | None = None
 
@@ -90,15 +94,49 @@ class LLVMModule(Module):
                 internal_error(Span(0, len(function.header)), "reading this function", error)
             ]
 
+    def _collect_findings(self) -> list[Finding]:
+        return [*super()._collect_findings(), *self._bad_block_addresses()]
+
+    def _bad_block_addresses(self) -> Iterator[Finding]:
+        blocks: dict[str, dict[str, int]] = {}
+        for address in self._block_addresses():
+            target = self.scope.global_named(address.function)
+            if not target or not target.kind:
+                continue
+            if address.function not in blocks:
+                owners = (f for f in self.functions if f.symbol == symbol_of(address.function))
+                names = (canonical(block.name) for owner in owners for block in owner.blocks())
+                blocks[address.function] = {name: index for index, name in enumerate(names)}
+            if address.block not in blocks[address.function]:
+                message = f"{address.function} has no block {address.block}"
+                yield undefined_name(address.span, address.block, blocks[address.function], message)
+            elif blocks[address.function][address.block] == 0:
+                yield Finding("invalid-op", address.span, "the entry block has no address")
+
+    def _block_addresses(self) -> Iterator[BlockAddress]:
+        texts = [*((f.start, f.text) for f in self._nodes), *self._sections]
+        for offset, text in texts:
+            for address in text.block_addresses:
+                yield address._replace(span=address.span.shifted(offset))
+
     @cached_property
     def symbols(self) -> dict[str, Symbol]:
         """In the order of the text, by `canonical` name with its sigil: `@f`, `%T`, `!7`, `#0`, `$c`."""
         found: dict[str, Symbol] = {}
         for offset, section in self._sections:
             for definition in section.definitions:
-                name, start = definition.name, offset + definition.start
-                if name and name not in found and definition.kind != "directive":
-                    span = Span(start, start + byte_length(definition.text))
-                    kind = definition.kind.removesuffix("_definition")
-                    found[name] = Symbol(kind, name, span, name_span(offset, definition))
+                if definition.spelled and definition.kind != "directive":
+                    found.setdefault(definition.name, _symbol(offset, definition))
         return found
+
+    def symbol(self, name: str) -> Symbol | None:
+        """One of `symbols`, without the work of listing all."""
+        return next((_symbol(at, s.by_name[name]) for at, s in self._sections if name in s.by_name), None)
+
+
+def _symbol(offset: int, definition: Definition) -> Symbol:
+    start = offset + definition.start
+    span = Span(start, start + byte_length(definition.text))
+    return Symbol(
+        definition.kind.removesuffix("_definition"), definition.name, span, name_span(offset, definition)
+    )

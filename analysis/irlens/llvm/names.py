@@ -22,8 +22,11 @@ class Names:
         self.blocks: dict[str, Block] = {}
         self.next_name = "%0"
         """What an unnamed value or block is called."""
-        self.ambiguous: set[Value | Block] = set()
+        self._ambiguous: set[Value | Block] = set()
         """Their names are defined twice. A use may mean either, so none is held against them."""
+        self.doubtful: set[Value | Block] = set()
+        """Some use of them may have meant another value, so the verifier does not ask where they reach."""
+        self._mistyped_ops: dict[Op | Block, Type] = {}
         self._next_number = 0
         self._report = report
         self._reported: dict[Hashable, int] = {}
@@ -62,7 +65,8 @@ class Names:
         report.findings.append(
             redefined_name(report.definition_span(target), target.name, report.definition_span(first))
         )
-        self.ambiguous.add(first)
+        self._ambiguous.add(first)
+        self.doubtful.add(first)
         if isinstance(first, Block) or isinstance(target, Block):
             report.is_flow_sound = False
 
@@ -70,20 +74,27 @@ class Names:
         """An operand that is not simply a value of this name and this very type."""
         report, key = self._report, canonical(name)
         value = self.values.get(key)
-        if op.form.spec.is_opaque or (value and (agree(value.type, type) or value in self.ambiguous)):
+        if op.form.spec.is_opaque or (value and (agree(value.type, type) or value in self._ambiguous)):
             return value or Value(name, UNKNOWN, None)
         span = report.hole_span(op, Role.OPERAND, position)
         if value:
-            message = f"{name} has type {value.type}, but is used as {type}"
-            self._report_once(
-                (value, type), Finding("type-mismatch", span, message, (report.defined_here(value),))
-            )
+            self._mistyped(op, value, type, span)
         elif key not in self.blocks:
             self._undefined(span, name, self.values)
-        elif self.blocks[key] not in self.ambiguous:
+        elif self.blocks[key] not in self._ambiguous:
             related = (report.defined_here(self.blocks[key]),)
             self._report_once(key, Finding("type-mismatch", span, f"{name} is a block, not a value", related))
         return value or Value(name, type, None)
+
+    def _mistyped(self, op: Op, value: Value, type: Type, span: Span) -> None:
+        """One wrong type in an instruction shows at each of its operands, and at each use of its result."""
+        self.doubtful.add(value)
+        if value.owner not in self._mistyped_ops and self._mistyped_ops.get(op) is not type:
+            message = f"{value.name} has type {value.type}, but is used as {type}"
+            related = (self._report.defined_here(value),)
+            self._report_once((value, type), Finding("type-mismatch", span, message, related))
+            if op.results and op.results[0].type is type:
+                self._mistyped_ops[op] = type
 
     def odd_block(self, op: Op, position: int, name: str) -> Block:
         """A label that is not simply a block of this name. One that is missing is in no region's list."""
@@ -95,7 +106,7 @@ class Names:
             span, value = report.hole_span(op, Role.LABEL, position), self.values.get(key)
             if value is None:
                 self._undefined(span, name, self.blocks)
-            elif value not in self.ambiguous:
+            elif value not in self._ambiguous:
                 related = (report.defined_here(value),)
                 self._report_once(
                     key, Finding("type-mismatch", span, f"{name} is a value, not a block", related)

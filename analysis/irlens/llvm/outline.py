@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from irlens.llvm.block_addresses import BlockAddress, block_addresses
 from irlens.llvm.reading.tokens import NAME, canonical
 
 _STRING, _COMMENT = rb'"[^"\r\n]*"?', rb";[^\r\n]*"
@@ -42,8 +43,8 @@ class Definition(NamedTuple):
         return self.spelled and canonical(self.spelled)
 
 
-class PointerStyle:
-    """Which way a text writes its pointer types, found out when asked."""
+class Text:
+    """Part of a file, with what the rest must know about it. Each fact is found out when first asked for."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -56,13 +57,17 @@ class PointerStyle:
     def has_opaque_pointer(self) -> bool:
         return bool(_PTR.match(self.data))
 
+    @cached_property
+    def block_addresses(self) -> list[BlockAddress]:
+        return list(block_addresses(self.data))
 
-def uses_typed_pointers(texts: Sequence[PointerStyle]) -> bool:
+
+def uses_typed_pointers(texts: Sequence[Text]) -> bool:
     """Where both styles occur, LLVM reads every pointer as `ptr`."""
     return not any(t.has_opaque_pointer for t in texts) and any(t.has_typed_pointer for t in texts)
 
 
-class Section(PointerStyle):
+class Section(Text):
     """A header, a run of entities, or about a hundred metadata nodes. Kept for as long as its text recurs."""
 
     def __init__(self, data: bytes, definitions: list[Definition]) -> None:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import count
 
 from irlens.ir.core import NOWHERE, Block, Function, Value
 from irlens.ir.form import REGION, Form
 from irlens.ir.spelling import Spelling
+from irlens.llvm.block_addresses import block_addresses
 from irlens.llvm.forms import Forms, header_form
-from irlens.llvm.reading.tokens import NAME, canonical, is_number, split
+from irlens.llvm.reading.tokens import NAME, canonical, is_number, split, symbol_of
 from irlens.llvm.symbols import Symbols
-from irlens.syntax.text import Edit, Span
+from irlens.syntax.text import Edit, Span, apply_edits
 
 _ILLEGAL = re.compile(r"[^-a-zA-Z$._0-9]+")
 _LOCAL_NAME = re.compile(f"%{NAME}")
@@ -26,6 +28,8 @@ class LLVMSpelling(Spelling):
         self._symbols = symbols
         self._forms = Forms(symbols)
         self._templates: dict[str, Form] = {}
+        self._moved_blocks: dict[tuple[str, str], str] = {}
+        """The new name by function and old name, of blocks whose address is taken."""
         self._spare_numbers = count(1 << 32)
 
     def split(self, text: str) -> list[str]:
@@ -45,7 +49,7 @@ class LLVMSpelling(Spelling):
         return self._templates[text]
 
     def value_name(self, hint: str, attempt: int) -> str:
-        """A hint that is a number, or nothing, gives a numbered value, which `renumbering` puts in sequence."""
+        """A number, or nothing, gives a numbered value, which `renumbering` puts in sequence."""
         name = _ILLEGAL.sub("_", hint.replace("%", "").replace('"', ""))
         if not name or is_number(name):
             return f"%{next(self._spare_numbers)}"
@@ -69,6 +73,11 @@ class LLVMSpelling(Spelling):
         return {target: f"%{n}" for n, target in enumerate(numbered) if target.name != f"%{n}"}
 
     def follow_up(self, function: Function, old_names: Mapping[Value | Block, str]) -> Iterable[Edit]:
+        if function.symbol in self._with_addressed_blocks:
+            own_name = self._with_addressed_blocks[function.symbol]
+            moved = {(own_name, old): target.name for target, old in old_names.items()}
+            self._moved_blocks.update(moved)
+            yield from _moved_addresses(self._data, moved)
         sources: dict[Block, list[Block]] = {}
         for block in function.blocks():
             for target in block.ops[-1].labels if block.ops and block.ops[-1].form.spec.is_terminator else ():
@@ -76,6 +85,16 @@ class LLVMSpelling(Spelling):
         for block in function.blocks():
             if block.start != NOWHERE and block.start < block.end:
                 yield from self._comment_edit(block, sources.get(block, []), old_names)
+
+    def respelled(self, text: str) -> str:
+        if not self._moved_blocks:
+            return text
+        data = text.encode()
+        return apply_edits(data, _moved_addresses(data, self._moved_blocks)).decode()
+
+    @cached_property
+    def _with_addressed_blocks(self) -> dict[str, str]:
+        return {symbol_of(address.function): address.function for address in block_addresses(self._data)}
 
     def _comment_edit(
         self, block: Block, sources: list[Block], old_names: Mapping[Value | Block, str]
@@ -94,6 +113,12 @@ class LLVMSpelling(Spelling):
         if sorted(map(canonical, names)) != sorted(map(canonical, listed)) or gap != comment[1].decode():
             text = f"; preds = {', '.join(names)}" if names else "; No predecessors!"
             yield Edit(end, comment.end(), gap + text)
+
+
+def _moved_addresses(data: bytes, moved: Mapping[tuple[str, str], str]) -> Iterator[Edit]:
+    for function, block, span in block_addresses(data):
+        if (function, block) in moved:
+            yield Edit(*span, moved[function, block])
 
 
 def _definitions(function: Function) -> Iterator[Value | Block]:

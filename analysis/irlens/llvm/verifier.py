@@ -18,16 +18,16 @@ from irlens.llvm.types import VOID, agree
 _PADS = frozenset({"landingpad", "catchpad", "cleanuppad", "catchswitch"})
 
 
-def verify(function: Function, report: Report, ambiguous: Set[Value | Block]) -> None:
-    _Verifier(function, report, ambiguous).run()
+def verify(function: Function, report: Report, doubtful: Set[Value | Block]) -> None:
+    _Verifier(function, report, doubtful).run()
 
 
 class _Verifier:
-    def __init__(self, function: Function, report: Report, ambiguous: Set[Value | Block]) -> None:
+    def __init__(self, function: Function, report: Report, doubtful: Set[Value | Block]) -> None:
         self._function = function
         self._report = report
         self._blocks = function.regions[0].blocks
-        self._excused = set(ambiguous)
+        self._excused = set(doubtful)
         """Values that need no further report."""
         self._has_personality = (
             not function.attributes or "personality" in function.attributes["function_attributes"]

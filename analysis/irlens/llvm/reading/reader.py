@@ -10,8 +10,8 @@ from irlens.llvm.reading.type_reader import is_type_word
 from irlens.llvm.types import VOID, IntType, LLVMType, PointerType, scalar_of
 
 Attributes = Mapping[str, Any]
-"""By name; a string attribute's name keeps its quotes. Most hold True. `byval` and its like hold a type, `align`
-and `addrspace` a number, `range` its type and bounds, and any other with parentheses the tokens between them."""
+"""By name; a string attribute's name keeps its quotes. Most hold True. `byval` and its like hold a type,
+`align` and `addrspace` a number, `range` its type and bounds, and any other the tokens in its parentheses."""
 
 _TYPED = frozenset({"byval", "byref", "sret", "inalloca", "preallocated", "elementtype"})
 _WITH_STRING = frozenset({"section", "partition", "gc", "code_model"})
@@ -45,6 +45,10 @@ _MAY_START_LINE = {
 }
 
 
+def _is_attribute_word(token: str) -> bool:
+    return is_word(token) and token not in _NO_ATTRIBUTES and not is_type_word(token)
+
+
 class Reader(ConstantReader):
     def attributes(self, may_end_here: bool = False) -> dict[str, Any]:
         """Any word is taken, so that a newer LLVM's attributes, linkages and conventions do no harm."""
@@ -55,11 +59,14 @@ class Reader(ConstantReader):
             elif is_string(token):
                 self.advance()
                 found[token] = self.string()[1:-1] if self.take("=") else True
-            elif not is_word(token) or token in _NO_ATTRIBUTES or is_type_word(token) or (may_end_here and token not in _MAY_START_LINE and token[:2] != "no" and self.starts_line()):
-                break
-            else:
+            elif _is_attribute_word(token) and not (may_end_here and self._is_stray(token)):
                 found[token] = self._attribute(token)
+            else:
+                break
         return found
+
+    def _is_stray(self, word: str) -> bool:
+        return word not in _MAY_START_LINE and not word.startswith("no") and self.starts_line()
 
     def _attribute(self, name: str) -> Any:
         if name == "addrspace":

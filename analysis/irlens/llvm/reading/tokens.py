@@ -69,6 +69,11 @@ def canonical(name: str) -> str:
     return name
 
 
+def symbol_of(name: str) -> str:
+    """A function's canonical name as `--function` takes it."""
+    return name[1:].strip('"')
+
+
 def token_spans(text: str) -> list[Span]:
     """In bytes."""
     spans = [Span(*match.span(1)) for match in _TOKEN.finditer(text)]

@@ -1,6 +1,7 @@
 """Turning a record of changes into edits that leave all other text byte for byte."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 from irlens.ir.core import NOWHERE, Block, Op, Region
@@ -25,7 +26,8 @@ class Printer:
         self._comments = re.compile(rb'"(?:[^"\\\r\n]|\\.)*"|(%s[^\r\n]*)' % comment)
         self._edits: list[Edit] = []
 
-    def edits(self) -> list[Edit]:
+    def edits(self, follow_ups: Iterable[Edit]) -> list[Edit]:
+        """Of the follow-ups, those in text that is printed anew or erased are dropped."""
         changes = self._changes
         for item in changes.reworded:
             if item.start != NOWHERE and not self._is_gone(item):
@@ -42,7 +44,8 @@ class Printer:
                     self._update_block(block)
         for region in regions:
             self._add_blocks(region)
-        return _merged(self._edits)
+        printed = _merged(self._edits)
+        return printed + [edit for edit in follow_ups if not _overlaps(edit, printed)]
 
     def _is_gone(self, item: Op | Block) -> bool:
         return item in self._changes.erased or (isinstance(item, Block) and self._is_gone(item.region.op))
@@ -96,7 +99,10 @@ class Printer:
                 self._append(end, behind, indent)
 
     def _remove_label(self, block: Block) -> None:
-        """A comment behind a label describes the block, and goes with it."""
+        """A comment behind a label describes the block, and goes with it, as does an empty line above."""
+        above = self._lines.line_of(block.span.start) - 1
+        if above > 0 and not self._lines.line_bytes(above):
+            self._edits.append(Edit(self._end_of_line(above - 1), self._lines.starts[above], ""))
         self._replace(Span(block.span.start, self._line_end(block.span.end)), [], keep_comments=False)
 
     def _replace(self, span: Span, ops: list[Op], keep_comments: bool = True) -> None:
@@ -112,8 +118,7 @@ class Printer:
             self._edits.append(Edit(start, end, joint.join(lines) + (joint if ends_in_comment else "")))
         elif rest and not rest[1] and line and self._lines.starts[line] + len(indent) == start:
             # The line end before the op goes, not the one after, so that what follows can still be appended.
-            previous_end = self._lines.starts[line - 1] + len(self._lines.line_bytes(line - 1))
-            self._edits.append(Edit(previous_end, rest.end(), ""))
+            self._edits.append(Edit(self._end_of_line(line - 1), rest.end(), ""))
         else:
             self._edits.append(Edit(start, rest.start(1) if rest and rest[1] else end, ""))
 
@@ -145,7 +150,7 @@ class Printer:
             if content := hole.content(op):
                 is_group = hole.role is Role.RESULT_GROUP
                 pieces[2 * index + 1] = content.name.partition("#")[0] if is_group else content.name
-        text = "".join(pieces)
+        text = self._module.spelling.respelled("".join(pieces))
         if not op.regions:
             return [text]
         return text.replace(REGION, "{\0}").split("\0")
@@ -177,10 +182,18 @@ class Printer:
         found = _INDENT.match(self._data, self._lines.starts[self._lines.line_of(offset)])
         return found[0].decode() if found else ""
 
+    def _end_of_line(self, line: int) -> int:
+        return self._lines.starts[line] + len(self._lines.line_bytes(line))
+
     def _line_end(self, offset: int) -> int:
         """The end of the line if only a comment follows `offset`, or else `offset`."""
         rest = self._rest_of_line.match(self._data, offset)
         return rest.end() if rest else offset
+
+
+def _overlaps(edit: Edit, ordered: list[Edit]) -> bool:
+    index = bisect_left(ordered, edit.end, key=lambda other: other.start) - 1
+    return index >= 0 and ordered[index].end > edit.start
 
 
 def _merged(edits: list[Edit]) -> list[Edit]:

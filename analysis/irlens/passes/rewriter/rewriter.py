@@ -162,15 +162,16 @@ class Rewriter:
     def finish(self) -> list[Edit]:
         """The edits that turn the module's text into its IR. The rewriter is of no use afterwards."""
         self.settle()
-        edits = self._text_edits
+        follow_ups: list[Edit] = []
         for function in list(self._changes.functions):
             self._choose_names(function)
             renumbering = self.module.spelling.renumbering(function)
             old_names = {target: target.name for target in renumbering}
             for target, name in renumbering.items():
                 self._set_name(target, name)
-            edits += self.module.spelling.follow_up(function, old_names)
-        return sorted(Printer(self.module, self._changes).edits() + edits, key=lambda edit: edit[:2])
+            follow_ups += self.module.spelling.follow_up(function, old_names)
+        edits = Printer(self.module, self._changes).edits(follow_ups) + self._text_edits
+        return sorted(edits, key=lambda edit: edit[:2])
 
     def _bind(self, op: Op, template: str, fillings: Sequence[Filling]) -> None:
         form, pieces = op.form, self.module.spelling.split(template)
@@ -241,7 +242,7 @@ class Rewriter:
         for user in self.users(target):
             self._reword(user)
         owner = target if isinstance(target, Block) else target.owner
-        if isinstance(owner, Block) and isinstance(target, Value) and owner.start == owner.end:
+        if isinstance(owner, Block) and isinstance(target, Value) and _is_declared_by_op(owner):
             owner = owner.region.op
         if owner:
             self._reword(owner)
@@ -282,6 +283,13 @@ class Rewriter:
 
 def _mentioned(op: Op) -> list[Value | Block]:
     return [*op.operands, *op.labels]
+
+
+def _is_declared_by_op(block: Block) -> bool:
+    """Whether the block's arguments are written in the op that holds it, rather than in its label."""
+    op = block.region.op
+    has_holes = any(hole.role is Role.ARGUMENT for hole in op.form.holes)
+    return block.start == block.end or (has_holes and block is op.regions[0].blocks[0])
 
 
 def _home(op: Op) -> Function:

@@ -128,7 +128,24 @@ def _intrinsic(name: str, arguments: list[Value], layout: DataLayout) -> Effects
             Fill(place, size, source) if bulk[1] == "memset" else Copy(place, place_of(source, layout), size)
         )
         return (effect,) if arguments[-1].name == "false" else (effect, Clobber())
-    return () if _HARMLESS_INTRINSICS.match(name) else None
+    return () if is_harmless_intrinsic(name) else None
+
+
+def is_harmless_intrinsic(name: str) -> bool:
+    """It returns, and touches no memory that a program can see."""
+    return bool(_HARMLESS_INTRINSICS.match(name))
+
+
+def is_memory_intrinsic(name: str) -> bool:
+    return name.startswith("lifetime.") or bool(_BULK_INTRINSIC.fullmatch(name))
+
+
+def writes_memory(attributes: Attributes) -> bool:
+    """Whether a function with these attributes may write any memory at all."""
+    memory = attributes.get("memory")
+    if isinstance(memory, tuple):
+        return "write" in memory or "readwrite" in memory
+    return "readnone" not in attributes and "readonly" not in attributes
 
 
 def _may_capture(attributes: Attributes) -> bool:

@@ -6,6 +6,7 @@ from irlens.ir.core import Block, Function, Op, Type, Value
 from irlens.ir.flow import Branch, FlowGraph, Merge, Node
 from irlens.ir.meaning import Computation, Domain, DomainKind, Operator, Semantics
 from irlens.ir.memory import Effect, Place
+from irlens.llvm import promises
 from irlens.llvm.addresses import element_place, part_name, place_of
 from irlens.llvm.constants import IntConstant, Null
 from irlens.llvm.effects import effects_of
@@ -101,6 +102,21 @@ class LLVMSemantics(Semantics):
 
     def effects(self, op: Op) -> Sequence[Effect]:
         return effects_of(op, self.layout)
+
+    def assumption(self, op: Op) -> Value | None:
+        return op.operands[1] if op.attributes.get("intrinsic") == "assume" and op.operands[1:] else None
+
+    def declared_range(self, value: Value) -> tuple[int, int] | None:
+        return promises.declared_range(value)
+
+    def may_be_poison(self, value: Value) -> bool:
+        return promises.may_be_poison(value)
+
+    def may_not_return(self, op: Op) -> bool:
+        return promises.may_not_return(op)
+
+    def must_terminate(self, nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
+        return promises.must_terminate(nodes, latches)
 
     def part_name(self, type: Type, offset: int, size: int) -> str:
         return part_name(type, offset, size, self.layout)

@@ -16,7 +16,7 @@ from irlens.llvm.limits import MOST_NESTING
 from irlens.llvm.outline import Definition, Section
 from irlens.llvm.reading.entities import EntityReader, Signature
 from irlens.llvm.reading.reader import Attributes
-from irlens.llvm.reading.tokens import Fault, ReadError, canonical
+from irlens.llvm.reading.tokens import Fault, ReadError, canonical, split
 from irlens.llvm.types import ArrayType, LLVMType, StructType
 from irlens.workspace.cache import Memo, World
 
@@ -124,9 +124,17 @@ class Symbols(World):
     @_recorded
     def ranges(self, node: str) -> tuple[tuple[int, int], ...]:
         """The half-open intervals that a `!range` node lists, with the signs they are written with."""
-        text = self.definitions[node].text.partition(";")[0] if node in self.definitions else ""
-        bounds = [int(bound) for bound in _BOUND.findall(text)]
+        bounds = [int(bound) for bound in _BOUND.findall(self._node_text(node))]
         return tuple(zip(bounds[::2], bounds[1::2], strict=False))
+
+    @_recorded
+    def must_progress(self, loop: str) -> bool:
+        """Whether an `!llvm.loop` node says so."""
+        properties = split(self._node_text(loop))[1::2]
+        return any('!"llvm.loop.mustprogress"' in self._node_text(node) for node in properties)
+
+    def _node_text(self, node: str) -> str:
+        return self.definitions[node].text.partition(";")[0] if node in self.definitions else ""
 
     @_recorded
     def named_type(self, name: str) -> LLVMType | None:

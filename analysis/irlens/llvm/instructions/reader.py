@@ -131,4 +131,7 @@ class InstructionReader(Reader):
             if kind == "range" and is_hole(node):
                 self.is_particular = True
                 self.facts["range"] = self.symbols.ranges(canonical(node))
+            elif kind == "llvm.loop" and is_hole(node):
+                self.is_particular = True
+                self.facts["must_progress"] = self.symbols.must_progress(canonical(node))
         self.facts["attachments"] = tuple(kinds)

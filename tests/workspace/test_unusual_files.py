@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from irlens.rules.check import check
+from irlens.rules.fixing import fix_all
 from irlens.workspace.settings import Budgets, Settings
 from irlens.workspace.workspace import Workspace
 from support.fixtures import document_of, findings_of
@@ -66,6 +67,22 @@ def test_one_whole_dump_and_check_lines_about_dumps_are_ordinary():
     assert (
         findings_of(document_of(f"; *** IR Dump After SROAPass on f ***\n{FUNCTION}{checks}", "llvm")) == []
     )
+
+
+@pytest.mark.parametrize(
+    ("plain", "pasted", "cause"),
+    [
+        (" ", "\u00a0", "no-break"),
+        (" ", " \u200b", "invisible"),
+        (" ", " \x1b[0;1m", "colour code"),
+        ("\n", "\n```", "Markdown fence"),
+    ],
+)
+@pytest.mark.parametrize(("text", "language"), [(FUNCTION, "llvm"), (CLEAN, "llzk")], ids=["llvm", "llzk"])
+def test_what_pasting_leaves_behind_is_named_and_taken_out(text, language, plain, pasted, cause):
+    document = document_of(pasted.join(text.rsplit(plain, 1)), language)
+    assert cause in check(document)[0].message
+    assert fix_all(document).document.source.data == text.encode()
 
 
 def test_an_open_text_past_the_size_limit_is_not_checked():

@@ -16,21 +16,26 @@ class Outcome(NamedTuple):
     """Holds the new text. The workspace does not know it."""
 
 
-def run_pass(document: Document, chosen: Pass, options: Options) -> Outcome:
-    """Raises `DeclinedError`. `document` stays as it is."""
+def run_pass(document: Document, chosen: Pass, options: Options, may_spoil: bool = False) -> Outcome:
+    """Raises `DeclinedError`. `document` stays as it is.
+
+    With `may_spoil`, only its text and findings do: the pass changes its IR, which saves lowering a copy.
+    """
     run = chosen.run
     if run is None or document.language not in chosen.languages:
         raise DeclinedError(f"{chosen.name} is not a pass for {document.language.upper()} files")
-    return run_verified(document, lambda copy: run(copy, options))
+    return run_verified(document, lambda copy: run(copy, options), may_spoil)
 
 
-def run_verified(document: Document, rewrite: Callable[[Document], Rewrite]) -> Outcome:
+def run_verified(
+    document: Document, rewrite: Callable[[Document], Rewrite], may_spoil: bool = False
+) -> Outcome:
     """Runs a rewrite on a copy, and declines its result if that has an error that the original has not."""
-    copy = document.copy()
+    copy = document if may_spoil else document.copy()
     try:
         result = rewrite(copy)
         if not result.edits:
-            return Outcome(result, document)
+            return Outcome(result, document.copy() if may_spoil else document)
         changed = document.copy(apply_edits(document.source.data, result.edits))
     except DeclinedError:
         raise

@@ -5,6 +5,7 @@ from functools import partial
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, internal_error
+from irlens.rules.pasted import with_cause
 from irlens.rules.registry import all_rules
 from irlens.rules.selection import enabled_rules
 from irlens.rules.suppressions import unsuppressed
@@ -27,7 +28,7 @@ def quick_findings(document: Document) -> list[Finding]:
             return _selected(document, [refused])
         if parts := sections(document):
             return [finding.shifted(part.start) for part in parts for finding in quick_findings(part)]
-        return _reported(document, document.module.findings)
+        return _reported(document, [with_cause(f, document.source) for f in document.module.findings])
     except Exception as error:
         return [internal_error(Span(0, 0), "reading this file", error)]
 

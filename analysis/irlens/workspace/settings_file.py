@@ -1,5 +1,6 @@
 """Reading settings from `irlens.toml`, or from `[tool.irlens]` in `pyproject.toml`."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -44,10 +45,14 @@ def _table_in(path: Path) -> object:
         return None
     import tomllib
 
+    lines = [line.decode() for line in data.splitlines()]
     try:
-        table = tomllib.loads(b"\n".join(data.splitlines()).decode())
+        table = tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:
-        raise SettingsError(path, f"is not valid TOML: {error}") from error
+        # As `repr` shows it, a no-break space can be told from a space.
+        place = re.search(r"at line (\d+)", str(error))
+        quoted = f": {lines[int(place[1]) - 1][:80]!r}" if place else ""
+        raise SettingsError(path, f"is not valid TOML: {error}{quoted}") from error
     # The table moved unchanged from a pyproject.toml to an irlens.toml is understood too.
     if is_shared or list(table) == ["tool"]:
         tools = table.get("tool")

@@ -82,7 +82,7 @@ def _apply(
     original, document = versions[path]
     stage = "" if document is original else " (in the text left by the passes before)"
     try:
-        rewrite, result = run_pass(document, chosen, options)
+        rewrite, result = run_pass(document, chosen, options, may_spoil=True)
     except DeclinedError as error:
         where = inputs.place(document, error.span.start) if error.span else path
         raise InputError(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from irlens.ir.core import Function, Op, Type, Value
 from irlens.ir.flow import FlowGraph, Node
-from irlens.ir.memory import Clobber, Effect, Place
+from irlens.ir.memory import Clobber, Demand, Effect, Move, Place
 
 
 class DomainKind(Enum):
@@ -124,6 +124,13 @@ class Semantics(ABC):
     @abstractmethod
     def part_name(self, type: Type, offset: int, size: int) -> str:
         """The path to some cells of an object, as `[2].comp`. Empty for the whole object."""
+
+    def moves(self, op: Op) -> Sequence[Move]:
+        return ()
+
+    def demand(self, load: Op, object_type: Type, offset: int) -> Demand:
+        """For an op that loads from an object of this type. It may look at the result's users."""
+        return Demand.ALL
 
     def assumption(self, op: Op) -> Value | None:
         """A Boolean that is true whenever execution gets past the op."""

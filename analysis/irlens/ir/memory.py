@@ -4,6 +4,7 @@ A cell is a byte in LLVM IR and a leaf in LLZK, where leaves are numbered depth 
 names its object just as a pointer does, and taking one out of a container is an `Allocate` and a `Copy`.
 """
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 from irlens.ir.core import Type, Value
@@ -104,3 +105,21 @@ class Clobber(NamedTuple):
 
 
 Effect = Allocate | Load | Store | Copy | Fill | Reset | Consume | Expose | Clobber
+
+
+class Move(NamedTuple):
+    """An aggregate enters or leaves a container. Its effects copy it, where some tools share it instead."""
+
+    part: Value
+    place: Place
+    is_store: bool
+    is_slice: bool = False
+    """The part is a row of an array: it is always copied, and only its elements may be shared."""
+
+
+class Demand(Enum):
+    """How many of its cells a `Load` needs to be written."""
+
+    NOTHING = auto()  # it only carries them elsewhere, or keeps them around a bit-field
+    SOME = auto()
+    ALL = auto()

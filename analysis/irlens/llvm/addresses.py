@@ -48,16 +48,24 @@ def _subscript(index: Value, pointer: Type, layout: DataLayout) -> Value | int:
 def part_name(type: Type, offset: int, size: int, layout: DataLayout) -> str:
     """The path to the smallest member that holds all those bytes."""
     path = ""
-    while size < (layout.store_size(type) or 0):
-        if isinstance(type, StructType):
-            offsets = layout.field_offsets(type) or ()
-            index = sum(start <= offset for start in offsets) - 1
-            part, start, step = type.fields[index], offsets[index], f".{index}"
-        elif isinstance(type, ArrayType | VectorType) and (stride := layout.size(type.element)):
-            part, start, step = type.element, offset - offset % stride, f"[{offset // stride}]"
-        else:
-            break
-        if offset < 0 or offset + size > start + (layout.size(part) or 0):
-            break
-        type, offset, path = part, offset - start, path + step
+    while part := part_at(type, offset, size, layout):
+        step, type, offset = part
+        path += step
     return path
+
+
+def part_at(type: Type, offset: int, size: int, layout: DataLayout) -> tuple[str, Type, int] | None:
+    """The field or element that holds all those bytes: the step to it, its type, and their offset in it."""
+    if size >= (layout.store_size(type) or 0):
+        return None
+    if isinstance(type, StructType):
+        offsets = layout.field_offsets(type) or ()
+        index = sum(start <= offset for start in offsets) - 1
+        part, start, step = type.fields[index], offsets[index], f".{index}"
+    elif isinstance(type, ArrayType | VectorType) and (stride := layout.size(type.element)):
+        part, start, step = type.element, offset - offset % stride, f"[{offset // stride}]"
+    else:
+        return None
+    if offset < 0 or offset + size > start + (layout.size(part) or 0):
+        return None
+    return step, part, offset - start

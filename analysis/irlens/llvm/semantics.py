@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from irlens.ir.core import Block, Function, Op, Type, Value
 from irlens.ir.flow import Branch, FlowGraph, Merge, Node
 from irlens.ir.meaning import Computation, Domain, DomainKind, Operator, Semantics
-from irlens.ir.memory import Effect, Place
+from irlens.ir.memory import Demand, Effect, Place
 from irlens.llvm import promises
 from irlens.llvm.addresses import element_place, part_name, place_of
 from irlens.llvm.constants import IntConstant, Null
+from irlens.llvm.demand import demand_of
 from irlens.llvm.effects import effects_of
 from irlens.llvm.instructions.reader import InstructionSpec
 from irlens.llvm.layout import DataLayout
@@ -117,6 +118,9 @@ class LLVMSemantics(Semantics):
 
     def must_terminate(self, nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
         return promises.must_terminate(nodes, latches)
+
+    def demand(self, load: Op, object_type: Type, offset: int) -> Demand:
+        return demand_of(load, object_type, offset, self.layout)
 
     def part_name(self, type: Type, offset: int, size: int) -> str:
         return part_name(type, offset, size, self.layout)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from irlens.ir.core import UNKNOWN, Op, Type, Value
-from irlens.ir.memory import Allocate, Consume, Copy, Effect, Expose, Fill, Load, Place, Step, Store
+from irlens.ir.memory import Allocate, Consume, Copy, Effect, Expose, Fill, Load, Move, Place, Step, Store
 from irlens.llzk.attributes import SymbolRef, spell_symbol
 from irlens.llzk.form import form_of
 from irlens.llzk.types import ArrayType, PodType, cells, is_aggregate
@@ -21,6 +21,27 @@ def effects_of(op: Op) -> Sequence[Effect]:
     if describe is None and not (op.form.spec.is_opaque or op.regions):
         return ()
     return tuple(describe(op) if describe and is_understood(op) else _anything(op))
+
+
+def moves_of(op: Op) -> Sequence[Move]:
+    if op.name in ("struct.readm", "struct.writem"):
+        return _member_moves(op)
+    moves = []
+    is_slice = op.name in ("array.extract", "array.insert")
+    for target, source, _ in (effect for effect in effects_of(op) if isinstance(effect, Copy)):
+        is_store = bool(target.steps) or not op.results
+        part, place = (source.base, target) if is_store else (target.base, source)
+        if not is_slice or (isinstance(part.type, ArrayType) and is_aggregate(part.type.element)):
+            moves.append(Move(part, place, is_store, is_slice))
+    return moves
+
+
+def _member_moves(op: Op) -> Sequence[Move]:
+    if not is_understood(op) or "tableOffset" in op.attributes:
+        return ()
+    part = op.results[0] if op.results else op.operands[1]
+    member = Place(op.operands[0], (Step(0, None, record=op.attributes["member_name"]),))
+    return [Move(part, member, not op.results)] if is_aggregate(part.type) else ()
 
 
 def same_layout(one: Type, other: Type) -> bool:

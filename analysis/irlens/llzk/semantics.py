@@ -6,9 +6,9 @@ from functools import lru_cache
 from irlens.ir.core import Function, Op, Type, Value
 from irlens.ir.flow import FlowGraph, Node
 from irlens.ir.meaning import Computation, Domain, DomainKind, Operator, Semantics
-from irlens.ir.memory import Effect, Place
+from irlens.ir.memory import Effect, Move, Place
 from irlens.llzk.attributes import Dimension, OtherAttribute, SymbolRef, spell_symbol
-from irlens.llzk.effects import effects_of, is_understood, same_layout
+from irlens.llzk.effects import effects_of, is_understood, moves_of, same_layout
 from irlens.llzk.flow import build_flow
 from irlens.llzk.form import form_of
 from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS
@@ -86,6 +86,12 @@ class LlzkSemantics(Semantics):
     def must_terminate(self, nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
         """The step of an `scf.for` has to be positive."""
         return nodes[0].loop_op is not None and nodes[0].loop_op.name == "scf.for"
+
+    def moves(self, op: Op) -> Sequence[Move]:
+        return moves_of(op)
+
+    def assumption(self, op: Op) -> Value | None:
+        return op.operands[0] if op.name == "bool.assert" and is_understood(op) else None
 
     def part_name(self, type: Type, offset: int, size: int) -> str:
         name = ""

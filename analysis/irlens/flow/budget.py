@@ -1,0 +1,16 @@
+"""Counting the work of an analysis, so that it stops at the same point on every machine."""
+
+
+class OutOfBudgetError(Exception):
+    """The message completes "the analysis stopped, because ..."."""
+
+
+class Budget:
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+        self.spent = 0
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > self.steps:
+            raise OutOfBudgetError(f"it needs more than {self.steps:,} steps")

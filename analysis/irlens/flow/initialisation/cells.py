@@ -1,0 +1,140 @@
+"""The contents of one object, kept as runs of cells so that its size does not matter."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from irlens.flow.initialisation.conditions import NEVER, Condition, Conditions
+from irlens.flow.initialisation.terms import (
+    UNWRITTEN,
+    VAGUE,
+    Blank,
+    Term,
+    alternatives,
+    join,
+    unwritten_when,
+)
+from irlens.ir.core import Op
+from irlens.ir.memory import Allocate
+
+UNBOUNDED = 1 << 200
+"""The size of an object whose size is not known."""
+
+_MAX_SKIPPED_WRITES = 64
+
+Run = tuple[int, int, Term]
+"""A start, an end, and what the cells between them hold: one number together, or each the same blank or 0."""
+
+
+class Storage:
+    """What one execution of an `Allocate` made."""
+
+    def __init__(self, allocation: Allocate, size: int, guard: Condition, conditions: Conditions) -> None:
+        self.allocation = allocation
+        self.size = size
+        self.is_exposed = False
+        """Unknown code may write to it at any time."""
+        self.is_elastic = False
+        """Its cells stand for a number of elements that is not known, and may be none."""
+        self.source: tuple[Storage, int] | None = None
+        """The object that this is a copy of a part of, and that part's offset."""
+        self.skipped_writes: list[tuple[int, int, Op]] = []
+        """Ops that were the first to write some cells, but only on some paths."""
+        self._has_been_used = False
+        self._guard = guard
+        self._conditions = conditions
+        self._bounds = [0, size]
+        self._contents: list[Term] = [UNWRITTEN]
+
+    def abandon(self) -> None:
+        self.is_exposed = True
+        self._bounds, self._contents = [0, self.size], [VAGUE]
+
+    def reset(self, guard: Condition, op: Op) -> None:
+        self._has_been_used |= self._contents != [UNWRITTEN]
+        self.write([(0, self.size, UNWRITTEN)], guard, op)
+
+    def is_untouched(self, start: int, end: int) -> bool:
+        """Whether nothing has written to these cells so far, on any path."""
+        return not self._has_been_used and all(run[2] is UNWRITTEN for run in self.runs(start, end))
+
+    @property
+    def has_unwritten(self) -> bool:
+        return any(unwritten_when(content) != NEVER for content in self._contents)
+
+    def runs(self, start: int, end: int) -> list[Run]:
+        """The range must lie in the object, and not be empty."""
+        bounds = self._bounds
+        first = bisect_right(bounds, start) - 1
+        if bounds[first] == start and bounds[first + 1] == end:
+            return [(start, end, self._contents[first])]
+        last = bisect_left(bounds, end)
+        runs = list(
+            zip(bounds[first:last], bounds[first + 1 : last + 1], self._contents[first:last], strict=True)
+        )
+        runs[0] = self._clipped(runs[0], start, end)
+        runs[-1] = self._clipped(runs[-1], start, end)
+        return runs
+
+    def write(self, runs: Sequence[Run], guard: Condition, op: Op) -> None:
+        """The runs are adjacent and in order. On the paths outside `guard` the cells stay as they are."""
+        start, end = runs[0][0], runs[-1][1]
+        if self.is_exposed:
+            runs = [(start, end, VAGUE)]
+        if not self._conditions.implies(self._guard, guard):
+            runs = self._blended(runs, guard, op)
+        first, last = self._cut(start), self._cut(end)
+        self._bounds[first:last] = [run[0] for run in runs]
+        self._contents[first:last] = [run[2] for run in runs]
+        self._mend(first + len(runs))
+        self._mend(first)
+
+    def _blended(self, runs: Sequence[Run], guard: Condition, op: Op) -> list[Run]:
+        blended: list[Run] = []
+        for run in runs:
+            for start, end, old in self.runs(run[0], run[1]):
+                new = self._clipped(run, start, end)[2]
+                if new != old:
+                    is_first = unwritten_when(old) != NEVER == unwritten_when(new)
+                    if is_first and len(self.skipped_writes) < _MAX_SKIPPED_WRITES:
+                        self.skipped_writes.append((start, end, op))
+                    new = join(self._conditions, ((guard, new), (-guard, old)))
+                if blended and blended[-1][2] == new and _is_uniform(new):
+                    start = blended.pop()[0]
+                blended.append((start, end, new))
+        return blended
+
+    def _clipped(self, run: Run, start: int, end: int) -> Run:
+        if start <= run[0] and run[1] <= end:
+            return run
+        return max(start, run[0]), min(end, run[1]), self._part_of(run[2])
+
+    def _part_of(self, content: Term) -> Term:
+        """What is known about some of the cells that hold `content` together."""
+        if _is_uniform(content):
+            return content
+        parts = [(when, plain if _is_uniform(plain) else VAGUE) for when, plain in alternatives(content)]
+        return join(self._conditions, parts)
+
+    def _cut(self, offset: int) -> int:
+        """Makes a run start at `offset`, and gives its index."""
+        index = bisect_left(self._bounds, offset)
+        if self._bounds[index] != offset:
+            self._bounds.insert(index, offset)
+            self._contents[index - 1 : index] = [self._part_of(self._contents[index - 1])] * 2
+        return index
+
+    def _mend(self, index: int) -> None:
+        """Joins a run to the one before it, if they are alike."""
+        contents = self._contents
+        if (
+            0 < index < len(contents)
+            and contents[index - 1] == contents[index]
+            and _is_uniform(contents[index])
+        ):
+            del self._bounds[index], contents[index]
+
+
+def _is_uniform(content: Term) -> bool:
+    return all(isinstance(plain, Blank) or plain == 0 for _, plain in alternatives(content))

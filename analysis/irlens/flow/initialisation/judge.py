@@ -1,0 +1,200 @@
+"""Turns the record of an abstract execution into faults, each with what explains it."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from irlens.flow.arithmetic import signed
+from irlens.flow.dominators import dominators
+from irlens.flow.initialisation.cells import Storage
+from irlens.flow.initialisation.conditions import Literal
+from irlens.flow.initialisation.evidence import Witness, may_be_dead, one_branch_witness, witness
+from irlens.flow.initialisation.faults import Decision, Fault, LostWrite, Scenario
+from irlens.flow.initialisation.memory import Memory
+from irlens.flow.initialisation.program import Program, object_of
+from irlens.flow.initialisation.record import Fork, Sighting, Use
+from irlens.flow.loops import Loop, loops
+from irlens.ir.core import Op, Type, Value
+from irlens.ir.flow import Node
+from irlens.ir.memory import Consume, Copy, Load, Step, Store
+
+
+def loop_op(loop: Loop) -> Op:
+    """The op to point at for a loop."""
+    return loop.header.loop_op or loop.header.ops[-1]
+
+
+class Judge:
+    def __init__(self, program: Program, memory: Memory) -> None:
+        self._program = program
+        self._function = program.function
+        self._conditions = memory.conditions
+        self._record = memory.record
+        self._loop_of = program.function.analysis(loops).loop_of
+        self._tree = program.function.analysis(dominators)
+
+    def lost_writes(self) -> Iterator[LostWrite]:
+        for op, uses in self._record.stale_uses.items():
+            for echo, use, guard, condition in uses:
+                if found := one_branch_witness(self._conditions, guard, condition):
+                    yield LostWrite(op, echo, use, self._scenario(found, ()))
+                    break
+
+    def faults(self) -> Iterator[Fault]:
+        for (op, _), use in self._record.uses.items():
+            if use.sightings and (fault := self._judge(op, use)):
+                yield fault
+
+    def _judge(self, op: Op, use: Use) -> Fault | None:
+        conditions = self._conditions
+        reached = conditions.any(use.guards)
+        is_certain = conditions.implies(reached, conditions.any(use.sightings))
+        sightings = sorted(use.sightings.values(), key=lambda sighting: sighting.condition != reached)
+        for sighting in sightings:
+            if sighting.condition == reached:
+                break
+            if found := witness(conditions, reached, sighting.condition):
+                scenario = self._scenario(found, _skipped_writes(sighting))
+                return self._fault(op, use, sighting, is_certain, scenario)
+        if is_certain and (_is_never_written(sightings[0]) or not may_be_dead(conditions, reached)):
+            return self._fault(op, use, sightings[0], True, Scenario())
+        return None
+
+    def _fault(self, op: Op, use: Use, sighting: Sighting, is_certain: bool, scenario: Scenario) -> Fault:
+        storage, start = _sources(sighting)[-1]
+        value, type, _ = storage.allocation
+        is_never_written = _is_never_written(sighting)
+        return Fault(
+            op,
+            use.effect.how if isinstance(use.effect, Consume) else None,
+            value,
+            None
+            if sighting.start is None
+            else self._function.semantics.part_name(type, start, sighting.size),
+            sighting.size,
+            sighting.cell_count,
+            is_certain,
+            is_never_written,
+            is_certain and not use.may_succeed,
+            scenario,
+            tuple((loop_op(loop), count) for loop, count in sighting.iterations if count is not None),
+            self._untaken_branch(use.effect, sighting) if is_never_written else None,
+            self._filling_loops.get(self._program.families.of(value)) if is_never_written else None,
+        )
+
+    def _scenario(self, found: Witness, writes: Collection[Op]) -> Scenario:
+        nodes = [self._function.flow.node_of[op] for op in writes]
+        decisions = (self._decision(literal, found, nodes) for literal in found.decisive)
+        arguments = [
+            (literal.unknown.origin, self._example(literal.unknown.origin, literal))
+            for literal in found.decisive
+            if isinstance(literal.unknown.origin, Value) and literal.unknown.size > 2
+        ]
+        return Scenario(tuple(dict.fromkeys(filter(None, decisions))), tuple(arguments))
+
+    def _example(self, argument: Value, literal: Literal) -> int:
+        """The value nearest to zero."""
+        domain = self._function.semantics.domain(argument.type)
+        assert domain
+        return min(signed(literal.low, domain), signed(literal.high - 1, domain), key=abs)
+
+    def _decision(self, literal: Literal, found: Witness, writes: list[Node]) -> Decision | None:
+        """A branch that the literal decides: if there is one, a branch that so goes round a write."""
+        conditions, first = self._conditions, None
+        for fork in self._record.forks:
+            if not any(literal.unknown in conditions.unknowns(outcome) for outcome in fork.outcomes):
+                continue
+            possible = [i for i, each in enumerate(fork.outcomes) if conditions.is_possible(each, found.path)]
+            if len(possible) == 1:
+                if not writes or self._skips(fork, possible[0], writes):
+                    return self._describe(fork, possible[0])
+                first = first or self._describe(fork, possible[0])
+        return first
+
+    def _skips(self, fork: Fork, taken: int, writes: list[Node]) -> bool:
+        if fork.node.branch is not fork.branch:
+            return False
+        avoided = [node for index, node in enumerate(fork.node.successors) if index != taken]
+        arms = [node for node in avoided if set(node.predecessors) == {fork.node}]
+        return any(self._tree.dominates(arm, write) for arm in arms for write in writes)
+
+    def _describe(self, fork: Fork, taken: int) -> Decision:
+        op, condition, cases = fork.branch
+        assert condition
+        domain = self._function.semantics.domain(condition.type)
+        is_boolean = domain is not None and domain.modulus == 2 and cases == (1,)
+        case = cases[taken] if taken < len(cases) else 0 if is_boolean else None
+        if case and domain and not is_boolean:
+            case = signed(case, domain)
+        loop = self._loop_of.get(fork.node)
+        is_loop_test = loop and fork.node is loop.header and fork.node.branch is fork.branch
+        leaves = loop and is_loop_test and fork.node.successors[taken] not in loop.nodes
+        is_whole_body = loop and fork.node in loop.latches
+        count = fork.iterations[-1][1] if leaves and not is_whole_body else None
+        return Decision(op, condition, case, is_boolean, count)
+
+    def _untaken_branch(self, effect: Load | Consume, sighting: Sighting) -> Op | None:
+        if isinstance(effect, Consume):
+            return None
+        base, steps, _ = effect.place
+        for family, node in self._stores_that_never_ran.get((base.type, steps), ()):
+            if sighting.storage.source or family is self._program.families.of(base):
+                while node not in self._record.visited:
+                    node = self._tree.parent[node]
+                return node.branch.op if node.branch else None
+        return None
+
+    @cached_property
+    def _stores_that_never_ran(self) -> dict[tuple[Type, tuple[Step, ...]], list[tuple[Value, Node]]]:
+        found: dict[tuple[Type, tuple[Step, ...]], list[tuple[Value, Node]]] = {}
+        for family, effects in self._program.families.effects.items():
+            for op, effect in effects:
+                node = self._function.flow.node_of[op]
+                is_direct = isinstance(effect, Store) and (effect.place.steps or effect.place.base is family)
+                if is_direct and isinstance(effect, Store) and node not in self._record.visited:
+                    found.setdefault((effect.place.base.type, effect.place.steps), []).append((family, node))
+        return found
+
+    @cached_property
+    def _filling_loops(self) -> dict[Value | None, tuple[Op, int]]:
+        """For a family, the one loop of constant length that writes its elements."""
+        found: dict[Value | None, tuple[Op, int]] = {}
+        for family in self._program.watched:
+            around = {
+                self._loop_of.get(self._function.flow.node_of[op])
+                for op, effect in self._program.families.effects[family]
+                if isinstance(effect, Store | Copy) and self._is_indexed(effect)
+            }
+            if len(around) == 1 and (loop := around.pop()) and loop in self._record.trip_counts:
+                is_tested_last = any(node in loop.latches for node, _ in loop.exits)
+                found[family] = (loop_op(loop), self._record.trip_counts[loop] + is_tested_last)
+        return found
+
+    def _is_indexed(self, write: Store | Copy) -> bool:
+        semantics, owner = self._function.semantics, object_of(write).owner
+        place = write.place if isinstance(write, Store) else write.target
+        address = semantics.address(owner) if isinstance(owner, Op) else None
+        subscripts = [step.subscript for step in place.steps + (address.steps if address else ())]
+        return any(isinstance(each, Value) and semantics.constant(each) is None for each in subscripts)
+
+
+def _sources(sighting: Sighting) -> list[tuple[Storage, int]]:
+    """Where the cells are in their object, in the one that it was taken from, and so on."""
+    chain = [(sighting.storage, sighting.start or 0)]
+    while sighting.start is not None and (source := chain[-1][0].source):
+        chain.append((source[0], source[1] + chain[-1][1]))
+    return chain
+
+
+def _is_never_written(sighting: Sighting) -> bool:
+    if sighting.start is None:
+        return sighting.storage.is_untouched(0, sighting.storage.size)
+    return all(storage.is_untouched(start, start + sighting.size) for storage, start in _sources(sighting))
+
+
+def _skipped_writes(sighting: Sighting) -> list[Op]:
+    return [
+        op
+        for storage, start in _sources(sighting)
+        for low, high, op in storage.skipped_writes
+        if low < start + sighting.size and start < high
+    ]

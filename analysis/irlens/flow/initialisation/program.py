@@ -1,0 +1,248 @@
+"""The part of a function that bears on some objects: their accesses, the branches, and their inputs."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from irlens.flow.loops import Loop, loops
+from irlens.flow.origins import passed_on
+from irlens.flow.sharing.accesses import Access
+from irlens.flow.sharing.echoes import Sharing
+from irlens.ir.core import Constant, Function, Op, Value
+from irlens.ir.flow import Node
+from irlens.ir.meaning import Computation, Domain, DomainKind, Semantics
+from irlens.ir.memory import Allocate, Clobber, Consume, Copy, Expose, Fill, Load, Place, Reset, Store
+
+
+class Compute(NamedTuple):
+    result: Value
+    computation: Computation
+    source: Domain | None
+    domain: Domain | None
+
+
+class Address(NamedTuple):
+    result: Value
+    place: Place
+
+
+class Guess(NamedTuple):
+    """A number that comes from outside, or from an op whose meaning is not known."""
+
+    result: Value
+    domain: Domain
+    operands: list[Value]
+    is_call: bool
+
+
+class Assume(NamedTuple):
+    condition: Value
+
+
+class Track(NamedTuple):
+    """Keeps up with what copying leaves stale."""
+
+    accesses: list[Access]
+
+
+LocalEffect = Allocate | Load | Store | Copy | Fill | Reset | Consume | Expose
+Instruction = Compute | Address | Guess | Assume | Track | LocalEffect
+
+
+class Families:
+    """Groups the values that may point into the same object, and each group's effects."""
+
+    def __init__(self, function: Function) -> None:
+        self._leaders: dict[Value, Value] = {}
+        semantics, nodes = function.semantics, function.flow.reverse_postorder
+        effects = [(op, effect) for node in nodes for op in node.ops for effect in _effects(semantics, op)]
+        self._gather(function, [effect.value for _, effect in effects if isinstance(effect, Allocate)])
+        self.effects: dict[Value, list[tuple[Op, LocalEffect]]] = {f: [] for f in self._leaders.values()}
+        for op, effect in effects:
+            if family := self.of(object_of(effect)):
+                self.effects[family].append((op, effect))
+
+    def of(self, value: Value) -> Value | None:
+        """None for what points into none of the function's objects."""
+        return self._leaders.get(value)
+
+    def _gather(self, function: Function, allocations: list[Value]) -> None:
+        derived: dict[Value, list[Value]] = {}
+        sources: dict[Value, list[Value]] = {}
+        for node in function.flow.reverse_postorder:
+            for value in [m.value for m in node.merges] + [op.results[0] for op in node.ops if op.results]:
+                domain = function.semantics.domain(value.type)
+                if domain is None or domain.kind is DomainKind.POINTER:
+                    sources[value] = [place.base for place in passed_on(function, value)]
+                    for source in sources[value]:
+                        derived.setdefault(source, []).append(value)
+        local = _closure(allocations, derived)
+        neighbours = {v: derived.get(v, []) + [s for s in sources.get(v, ()) if s in local] for v in local}
+        for allocation in allocations:
+            if allocation not in self._leaders:
+                self._leaders |= dict.fromkeys(_closure([allocation], neighbours), allocation)
+
+
+class Program:
+    """`watched` are the objects whose unwritten cells matter."""
+
+    def __init__(self, function: Function, watched: Iterable[Value], sharing: Sharing | None) -> None:
+        self.function = function
+        self.families = function.analysis(Families)
+        self.needed: set[Value] = set()
+        self.constants: dict[Value, int] = {}
+        self.leaving: dict[Loop, dict[Value, None]] = {}
+        """The values that each loop defines and that are needed after it."""
+        self.watched: set[Value] = set()
+        """Families."""
+        self._graph, self._semantics = function.flow, function.semantics
+        self._loop_of = function.analysis(loops).loop_of
+        self._tracked: dict[Value, bool] = {}
+        self._pending: list[Value] = []
+        self._definitions: dict[Op, list[Instruction]] = {}
+        self._effects: set[Op] = set()
+        self._tracks: dict[Op, Track] = {}
+        self._instructions: dict[Node, list[tuple[Op, Instruction]]] = {}
+
+        for value in watched:
+            self.watched.update(self._track(value, with_numbers=False))
+        if sharing and sharing.echoes:
+            self._follow_sharing(sharing)
+        for node in self._graph.reverse_postorder:
+            conditions = [node.branch and node.branch.condition, *map(self._semantics.assumption, node.ops)]
+            self._need(node, filter(None, conditions))
+        while self._pending:
+            self._define(self._pending.pop())
+
+    def instructions(self, node: Node) -> list[tuple[Op, Instruction]]:
+        if node not in self._instructions:
+            self._instructions[node] = [(op, each) for op in node.ops for each in self._instructions_of(op)]
+        return self._instructions[node]
+
+    def _instructions_of(self, op: Op) -> list[Instruction]:
+        found = list(self._definitions.get(op, ()))
+        if op in self._effects:
+            effects = _effects(self._semantics, op)
+            found += (effect for effect in effects if self.families.of(object_of(effect)) in self._tracked)
+        if op in self._tracks:
+            found.append(self._tracks[op])
+        if condition := self._semantics.assumption(op):
+            found.append(Assume(condition))
+        return found
+
+    def _follow_sharing(self, sharing: Sharing) -> None:
+        for op, found in sharing.accesses.items():
+            self._tracks[op] = Track(found)
+            for access in found:
+                self._track(access.place.base, with_numbers=False)
+                self._need(self._graph.node_of[op], _values_of(access.place))
+
+    def _track(self, value: Value, with_numbers: bool) -> list[Value]:
+        """Follows an object and those that are copied into it. Gives the families that this adds."""
+        added, pending = [], [value]
+        while pending:
+            family = self.families.of(pending.pop())
+            if family is None or self._tracked.get(family) in (True, with_numbers):
+                continue
+            self._tracked[family] = with_numbers
+            added.append(family)
+            for op, effect in self.families.effects[family]:
+                self._effects.add(op)
+                self._need(self._graph.node_of[op], _inputs_of(effect, with_numbers))
+                if isinstance(effect, Copy):
+                    pending.append(effect.source.base)
+        return added
+
+    def _need(self, user: Node | None, values: Iterable[Value]) -> None:
+        for value in values:
+            if value not in self.needed:
+                self.needed.add(value)
+                self._pending.append(value)
+            home = self._graph.defining_node(value)
+            loop = self._loop_of.get(home) if home else None
+            while loop and user not in loop.nodes:
+                self.leaving.setdefault(loop, {})[value] = None
+                loop = loop.parent
+
+    def _define(self, value: Value) -> None:
+        domain = self._semantics.domain(value.type)
+        if domain and (number := self._semantics.constant(value)) is not None:
+            self.constants[value] = number
+        elif domain is None and not self.families.of(value):
+            return
+        elif value in self._graph.merges:
+            node, merge = self._graph.merges[value]
+            for predecessor, incoming in zip(node.predecessors, merge.incoming, strict=False):
+                self._need(predecessor, [incoming])
+        elif isinstance(value.owner, Op) and value.owner in self._graph.node_of:
+            self._define_result(value, value.owner, domain)
+
+    def _define_result(self, value: Value, op: Op, domain: Domain | None) -> None:
+        semantics, node = self._semantics, self._graph.node_of[op]
+        effects = semantics.effects(op)
+        loaded = [e.place.base for e in effects if isinstance(e, Load) and self.families.of(e.place.base)]
+        instruction: Instruction
+        if loaded:
+            self._track(loaded[0], with_numbers=True)
+            return
+        if computation := semantics.computation(op):
+            source = semantics.domain(computation.operands[-1].type) if computation.operands else None
+            instruction, inputs = Compute(value, computation, source, domain), list(computation.operands)
+        elif place := semantics.address(op):
+            if not self.families.of(value):
+                return
+            instruction, inputs = Address(value, place), _values_of(place)
+        elif domain and not self.families.of(value):
+            inputs = [v for v in op.operands if self._is_number(v) and not isinstance(v, Constant)]
+            is_call = any(isinstance(effect, Clobber) for effect in effects) or not (
+                effects or op.form.spec.is_pure
+            )
+            instruction = Guess(value, domain, inputs, is_call)
+        else:
+            return
+        self._definitions.setdefault(op, []).append(instruction)
+        self._need(node, inputs)
+
+    def _is_number(self, value: Value) -> bool:
+        domain = self._semantics.domain(value.type)
+        return domain is not None and domain.kind is not DomainKind.POINTER
+
+
+def _effects(semantics: Semantics, op: Op) -> Iterator[LocalEffect]:
+    """Pointers are not followed through memory, so storing one exposes its object."""
+    for effect in semantics.effects(op):
+        if not isinstance(effect, Clobber):
+            yield effect
+        if isinstance(effect, Store):
+            yield Expose(effect.value)
+
+
+def object_of(effect: LocalEffect) -> Value:
+    """Points into the object that the effect changes, or else reads."""
+    if isinstance(effect, Load | Store | Fill):
+        return effect.place.base
+    return effect.target.base if isinstance(effect, Copy) else effect.value
+
+
+def _inputs_of(effect: LocalEffect, with_numbers: bool) -> list[Value]:
+    if isinstance(effect, Reset | Consume | Expose):
+        return [effect.value]
+    inputs = [effect.size] if isinstance(effect.size, Value) else []
+    if isinstance(effect, Copy):
+        return inputs + _values_of(effect.target) + _values_of(effect.source)
+    if isinstance(effect, Store | Fill) and effect.value and with_numbers:
+        inputs.append(effect.value)
+    return inputs if isinstance(effect, Allocate) else inputs + _values_of(effect.place)
+
+
+def _values_of(place: Place) -> list[Value]:
+    return [place.base, *(step.subscript for step in place.steps if isinstance(step.subscript, Value))]
+
+
+def _closure(starts: list[Value], neighbours: dict[Value, list[Value]]) -> set[Value]:
+    found, pending = set(starts), list(starts)
+    while pending:
+        for neighbour in neighbours.get(pending.pop(), ()):
+            if neighbour not in found:
+                found.add(neighbour)
+                pending.append(neighbour)
+    return found

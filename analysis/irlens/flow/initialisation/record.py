@@ -1,0 +1,73 @@
+"""What an abstract execution saw, before it is judged."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from irlens.flow.initialisation.cells import Storage
+from irlens.flow.initialisation.conditions import Condition
+from irlens.flow.loops import Loop
+from irlens.flow.sharing.echoes import Echo
+from irlens.ir.core import Op
+from irlens.ir.flow import Branch, Node
+from irlens.ir.memory import Consume, Load
+
+Iterations = tuple[tuple[Loop, int | None], ...]
+"""The iteration of each enclosing loop, from 0. None stands for all those that were not run one by one."""
+
+MAX_SIGHTINGS = 12
+
+
+class Sighting(NamedTuple):
+    """Cells that were unwritten under `condition` when one instance of an op needed them."""
+
+    condition: Condition
+    storage: Storage
+    start: int | None
+    """None where the subscripts are not known."""
+    size: int
+    """Of what is read, or of the first leaf that is handed over."""
+    cell_count: int
+    """How many cells are unwritten: fewer than `size` if a read is partly so, more if several leaves are."""
+    iterations: Iterations
+
+
+@dataclass
+class Use:
+    """All the instances of one read or hand-over."""
+
+    effect: Load | Consume
+    may_succeed: bool = False
+    """Some instance of a read may have found a value."""
+    guards: dict[Condition, None] = field(default_factory=dict)
+    sightings: dict[Condition, Sighting] = field(default_factory=dict)
+
+
+class Fork(NamedTuple):
+    """One instance of a branch or a select that could go several ways."""
+
+    branch: Branch
+    node: Node
+    outcomes: list[Condition]
+    iterations: Iterations
+
+
+class StaleUse(NamedTuple):
+    """`use` sees, under `condition`, what copying left stale."""
+
+    echo: Echo
+    use: Op
+    guard: Condition
+    condition: Condition
+
+
+@dataclass
+class Record:
+    uses: dict[tuple[Op, Load | Consume], Use] = field(default_factory=dict)
+    stale_uses: dict[Op, list[StaleUse]] = field(default_factory=dict)
+    """By the op that writes."""
+    forks: list[Fork] = field(default_factory=list)
+    visited: set[Node] = field(default_factory=set)
+    trip_counts: dict[Loop, int] = field(default_factory=dict)
+    """How often a loop went round, where that was a plain number."""
+    cut_short: dict[Loop, str] = field(default_factory=dict)
+    """Loops that could have been run to their end, and why they were not."""

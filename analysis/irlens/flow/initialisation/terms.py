@@ -1,0 +1,110 @@
+"""What a value or a cell can hold, and how alternatives from different paths combine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from irlens.flow.initialisation.conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
+
+if TYPE_CHECKING:
+    from irlens.flow.initialisation.cells import Storage
+
+MAX_ALTERNATIVES = 12
+
+# The low bits of `Unknown.sources`. Each argument has one of those above.
+OUTSIDE: Final = 1  # memory that is not the function's, or a call's result
+PARAMETER: Final = 2  # a template's parameter
+UNFOLLOWED: Final = 4  # something that the analysis lost track of
+FIRST_ARGUMENT: Final = 8
+
+
+class Blank:
+    """A term that says nothing about a number."""
+
+    __slots__ = ()
+
+
+VAGUE: Final = Blank()
+"""Not followed: any number, and in a cell perhaps none. Never evidence of a fault."""
+UNWRITTEN: Final = Blank()
+"""Only in cells."""
+
+
+class Shifted(NamedTuple):
+    """`unknown + distance`, wrapping at `modulus`."""
+
+    unknown: Unknown
+    distance: int
+    modulus: int
+
+
+class Pointer(NamedTuple):
+    """Points into an object, somewhere from `low` to `high` inclusive."""
+
+    storage: Storage
+    low: int
+    high: int
+
+
+Plain = int | Unknown | Shifted | Pointer | Blank
+
+
+class Choice(NamedTuple):
+    """Two or more terms under conditions that exclude each other."""
+
+    alternatives: tuple[tuple[Condition, Plain], ...]
+
+
+Term = Plain | Choice
+
+
+def alternatives(term: Term) -> Sequence[tuple[Condition, Plain]]:
+    return term.alternatives if isinstance(term, Choice) else ((ALWAYS, term),)
+
+
+def truth(condition: Condition) -> Term:
+    if condition in (ALWAYS, NEVER):
+        return int(condition == ALWAYS)
+    return Choice(((condition, 1), (-condition, 0)))
+
+
+def unwritten_when(content: Term) -> Condition:
+    for condition, plain in alternatives(content):
+        if plain is UNWRITTEN:
+            return condition
+    return NEVER
+
+
+def join(conditions: Conditions, parts: Iterable[tuple[Condition, Term]]) -> Term:
+    """One term from several, whose conditions exclude each other."""
+    gathered: dict[Plain, Condition] = {}
+    for outer, term in parts:
+        for inner, plain in alternatives(term):
+            if (condition := conditions.both(outer, inner)) != NEVER:
+                gathered[plain] = conditions.either(gathered.get(plain, NEVER), condition)
+    if len(gathered) > MAX_ALTERNATIVES:
+        for plain in gathered:
+            abandon(plain)
+        unwritten = gathered.get(UNWRITTEN)
+        return Choice(((unwritten, UNWRITTEN), (-unwritten, VAGUE))) if unwritten else VAGUE
+    if len(gathered) < 2:
+        return next(iter(gathered), VAGUE)
+    return Choice(tuple([(condition, plain) for plain, condition in gathered.items()]))
+
+
+def narrow(conditions: Conditions, term: Term, guard: Condition) -> Term:
+    """The term without the alternatives that `guard` rules out."""
+    if not isinstance(term, Choice):
+        return term
+    possible = [each for each in term.alternatives if conditions.both(each[0], guard) != NEVER]
+    if len(possible) < 2:
+        return possible[0][1] if possible else VAGUE
+    return Choice(tuple(possible))
+
+
+def abandon(term: Term) -> None:
+    """A pointer is about to be forgotten, so its object can change unseen."""
+    for _, plain in alternatives(term):
+        if isinstance(plain, Pointer):
+            plain.storage.abandon()

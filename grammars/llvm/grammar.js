@@ -22,6 +22,7 @@ module.exports = grammar({
     $._defined_type,
     $._defined_comdat,
     $._defined_metadata,
+    $._hundredth_metadata,
     $._defined_summary,
     $._body_open,
     $._body_close,
@@ -60,7 +61,11 @@ module.exports = grammar({
 
     // Runs are single nodes, so that a reader passes over thousands of lines in one step.
     entities: ($) => prec.right(seq(choice($._entity, alias($._stray, $.stray_text)), repeat($._entity))),
-    metadata: ($) => prec.right(repeat1($.metadata_definition)),
+    // A new run begins at every hundredth number, so that an edit leaves all runs but one as they were.
+    metadata: ($) => prec.right(seq(
+      choice($.metadata_definition, alias($._hundredth_definition, $.metadata_definition)),
+      repeat($.metadata_definition),
+    )),
 
     _entity: ($) => choice(
       $.global_definition,
@@ -79,6 +84,9 @@ module.exports = grammar({
     directive: ($) => begunBy($, alias($._directive, $.keyword)),
     metadata_definition: ($) =>
       begunBy($, field('name', alias($._defined_metadata, $.metadata_name)), $.contents),
+
+    _hundredth_definition: ($) =>
+      begunBy($, field('name', alias($._hundredth_metadata, $.metadata_name)), $.contents),
 
     _stray: ($) => prec.right(repeat1($._item)),
     _item: ($) => choice($._token, $._brackets, ')', '}'),

@@ -5,7 +5,7 @@ from functools import partial
 
 from irlens.ir.core import UNKNOWN, Constant, Type, Value
 from irlens.ir.form import Form, Hole, OpSpec, Role
-from irlens.ir.names import nearest_name
+from irlens.ir.names import did_you_mean
 from irlens.llvm.instructions.reader import InstructionReader
 from irlens.llvm.instructions.table import (
     BROKEN,
@@ -15,9 +15,7 @@ from irlens.llvm.instructions.table import (
     INSTRUCTIONS,
     NEWER_RECORD,
 )
-from irlens.llvm.reading.entities import EntityReader
 from irlens.llvm.reading.tokens import Fault, ReadError, canonical, is_hole, is_word
-from irlens.llvm.reading.type_reader import TypeReader
 from irlens.llvm.symbols import Symbols
 from irlens.llvm.types import VOID
 
@@ -29,12 +27,12 @@ _CALL_MARKERS = ("tail", "musttail", "notail")
 class LLVMForm(Form):
     """A *piece* is an index into what `split` makes of an op's text."""
 
-    def __init__(self, spec: OpSpec, reader: TypeReader, holes: dict[int, Hole]) -> None:
+    def __init__(self, spec: OpSpec, tokens: list[str], holes: dict[int, Hole], faults: list[Fault]) -> None:
         super().__init__(spec)
-        names = [(at, token) for at, token in enumerate(reader.tokens) if is_hole(token)]
+        names = [(at, token) for at, token in enumerate(tokens) if token[:1] in "%!" and is_hole(token)]
         self.holes = tuple([holes.get(at, _OTHER) for at, _ in names])
-        self.faults = tuple(reader.faults)
-        self.is_particular = bool(reader.is_particular or self.faults or spec.is_opaque)
+        self.faults = tuple(faults)
+        self.is_particular = bool(faults) or spec.is_opaque
         """It holds only for the very text that it was read from."""
         self.metadata_pieces = tuple([2 * i + 1 for i, (_, name) in enumerate(names) if name[0] == "!"])
         self.label_pieces = tuple([piece for _, piece in self.pieces_with(Role.LABEL)])
@@ -86,7 +84,8 @@ def _read_instruction(text: str, symbols: Symbols) -> LLVMForm:
         result = _read(reader)
     except ReadError as error:
         return _broken_instruction(reader, error.fault)
-    form = LLVMForm(reader.spec, reader, reader.holes)
+    form = LLVMForm(reader.spec, reader.tokens, reader.holes, reader.faults)
+    form.is_particular |= reader.is_particular
     form.set_operands(reader.operand_types, reader.constants)
     form.result_types = () if result is VOID else (result,)
     form.wrapped_positions = frozenset(reader.wrapped_positions)
@@ -120,60 +119,44 @@ def _has_result_name(tokens: list[str]) -> bool:
 
 
 def _no_instruction(reader: InstructionReader) -> ReadError:
-    near = nearest_name(reader.token, INSTRUCTIONS) if is_word(reader.token) else None
-    if near is None:
+    suggestion = did_you_mean(reader.token, INSTRUCTIONS) if is_word(reader.token) else ""
+    if not suggestion:
         return reader.expected("an instruction")
-    return reader.error(
-        "syntax-error", f"`{reader.token}` is no instruction; did you mean `{near}`?", reader.at
-    )
+    return reader.error("syntax-error", f"`{reader.token}` is no instruction{suggestion}", reader.at)
 
 
-def _guessed_holes(reader: TypeReader, role: Role) -> dict[int, Hole]:
-    """In broken text, each local name that follows `label` is a block, and any other but a type's has `role`."""
+def _guessed_holes(tokens: list[str], symbols: Symbols, role: Role) -> dict[int, Hole]:
+    """In broken text, a local name after `label` is a block, and any other but a type's has `role`."""
     holes, counts = {}, {Role.LABEL: 0, role: 0}
-    for at, token in enumerate(reader.tokens):
-        if at == 0 and _has_result_name(reader.tokens):
+    for at, token in enumerate(tokens):
+        if at == 0 and _has_result_name(tokens):
             holes[at] = Hole(Role.RESULT)
-        elif token[:1] == "%" and is_hole(token) and not reader.symbols.is_defined(canonical(token)):
-            guess = Role.LABEL if reader.tokens[at - 1] == "label" else role
+        elif token[:1] == "%" and is_hole(token) and not symbols.is_defined(canonical(token)):
+            guess = Role.LABEL if role is Role.OPERAND and tokens[at - 1] == "label" else role
             holes[at] = Hole(guess, counts[guess])
             counts[guess] += 1
     return holes
 
 
 def _broken_instruction(reader: InstructionReader, fault: Fault | None) -> LLVMForm:
-    reader.faults += [fault] if fault else []
-    ends_block = reader.spec.is_terminator if hasattr(reader, "spec") else "label" in reader.tokens
-    form = LLVMForm(BROKEN_TERMINATOR if ends_block else BROKEN, reader, _guessed_holes(reader, Role.OPERAND))
+    tokens, faults = reader.tokens, [*reader.faults, fault] if fault else reader.faults
+    ends_block = reader.spec.is_terminator if hasattr(reader, "spec") else "label" in tokens
+    holes = _guessed_holes(tokens, reader.symbols, Role.OPERAND)
+    form = LLVMForm(BROKEN_TERMINATOR if ends_block else BROKEN, tokens, holes, faults)
     form.set_operands([UNKNOWN] * len(form.pieces_with(Role.OPERAND)), {})
     form.result_types = (UNKNOWN,) * form.has_result_name
     return form
 
 
 def header_form(text: str, symbols: Symbols) -> LLVMForm:
-    """Without a signature, as when the header is broken, it has no attributes."""
-    return symbols.remembered(("header", text), partial(_read_header, text, symbols))
-
-
-def _read_header(text: str, symbols: Symbols) -> LLVMForm:
-    reader = EntityReader(text, symbols)
-    spec = DEFINE if reader.token == "define" else DECLARE
-    try:
-        reader.function_header()
-        reader.expect_end()
-    except ReadError as error:
-        reader.faults += [error.fault] if error.fault else []
-    signature = reader.signature
+    """That of a header too broken to give a signature has no attributes."""
+    _, signature, tokens, names, faults = symbols.head(text)
+    spec = DEFINE if tokens[0] == "define" else DECLARE
     if signature is None:
-        holes = {
-            at: hole
-            for at, hole in _guessed_holes(reader, Role.ARGUMENT).items()
-            if hole.role is Role.ARGUMENT
-        }
-        form = LLVMForm(spec, reader, holes)
-        form.argument_types = [UNKNOWN] * len(holes)
+        form = LLVMForm(spec, tokens, _guessed_holes(tokens, symbols, Role.ARGUMENT), faults)
+        form.argument_types = [UNKNOWN] * len(form.pieces_with(Role.ARGUMENT))
         return form
-    form = LLVMForm(spec, reader, {at: Hole(Role.ARGUMENT, n) for at, n in reader.parameter_names.items()})
+    form = LLVMForm(spec, tokens, {at: Hole(Role.ARGUMENT, n) for at, n in names.items()}, faults)
     form.argument_types = signature.type.parameters
     form.attributes = {
         "function_type": signature.type,

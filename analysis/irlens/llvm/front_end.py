@@ -49,17 +49,19 @@ class LLVMFrontEnd(FrontEnd):
         sections: list[Placed] = []
         nodes: dict[LLVMFunction, Node] = {}
         for node in source.tree.root_node.children:
-            kind, start, end = node.type, node.start_byte, node.end_byte
+            kind, (start, end) = node.type, node.byte_range
+            if kind == "comment":
+                continue
+            data = source.data[start:end]
             if kind in ("entities", "metadata"):
-                sections += [(start + at, s) for at, s in self._sections.of_run(node, source.data[start:end])]
-            elif kind != "comment":
-                data = source.data[start:end]
-                function = self._functions.claim(data, partial(LLVMFunction, data, node))
-                header = self._sections.of_header(function.header)
-                function.start, function.end = start, end
-                function.symbol = function.symbol or symbol_of(header.definitions[0].name)
-                nodes[function] = node
-                sections.append((start, header))
+                sections.append((start, self._sections.of(node, data)))
+                continue
+            function = self._functions.claim(data, partial(LLVMFunction, data, node))
+            header = self._sections.of(node, function.header)
+            function.start, function.end = start, end
+            function.symbol = function.symbol or symbol_of(header.definitions[0].name)
+            nodes[function] = node
+            sections.append((start, header))
         return sections, nodes
 
     def _scope_for(self, sections: list[Section], is_typed: bool) -> Symbols:

@@ -1,7 +1,7 @@
 """A file cut into sections, each read only as far as the names that it defines."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,8 +14,9 @@ from irlens.llvm.reading.tokens import NAME, canonical
 _STRING, _COMMENT = rb'"[^"\r\n]*"?', rb";[^\r\n]*"
 _STAR = re.compile(rb'(?:[^";*/]++|%b|%b|/\*.*?\*/|/)*+\*' % (_STRING, _COMMENT), re.DOTALL)
 _PTR = re.compile(rb'(?:[^";p]++|%b|%b|(?!(?<![-\w$.%%@!])ptr(?![-\w$.:]))p)*+p' % (_STRING, _COMMENT))
-_METADATA_NAME = re.compile(rb"%b|%b|(![-\w$.\\]+)\s*=" % (_STRING, _COMMENT))
-_HUNDREDTH_NODE = re.compile(rb"\n(?=![0-9]+00 =)")
+_METADATA_NAME = re.compile(
+    rb'(?:[^"!;]++|%b|%b|!(?![-\w$.\\]++\s*+=))*+(![-\w$.\\]+)?' % (_STRING, _COMMENT)
+)
 _OWN_NAME = re.compile(rf"([@%$]{NAME})".encode())
 _NAMES = {
     "function": re.compile(rf'"[^"\r\n]*"|;[^\r\n]*|(@{NAME})'.encode()),
@@ -87,18 +88,24 @@ def _definition(kind: str, data: bytes, start: int) -> Definition:
     return Definition(kind, name[1].decode(), data.decode(), start, start + name.start(1))
 
 
-def _metadata_section(data: bytes) -> Section:
+def _metadata_definitions(data: bytes) -> list[Definition]:
+    """Several may share a line, which the tree does not show."""
     names = [match for match in _METADATA_NAME.finditer(data) if match[1]]
-    bounds = pairwise([*(name.start() for name in names), len(data)])
-    return Section(
-        data,
-        [
-            Definition(
-                "metadata_definition", name[1].decode(), data[start:end].decode().rstrip(), start, start
-            )
-            for name, (start, end) in zip(names, bounds, strict=True)
-        ],
-    )
+    bounds = pairwise([*(name.start(1) for name in names), len(data)])
+    return [
+        Definition("metadata_definition", name[1].decode(), data[start:end].decode().rstrip(), start, start)
+        for name, (start, end) in zip(names, bounds, strict=True)
+    ]
+
+
+def _definitions(node: Node, data: bytes) -> list[Definition]:
+    if node.type == "metadata":
+        return _metadata_definitions(data)
+    if node.type != "entities":
+        return [_definition("function", data, 0)]
+    base = node.start_byte
+    spans = [(n.type, n.start_byte - base, n.end_byte - base) for n in node.children if n.type != "comment"]
+    return [_definition(kind, data[start:end], start) for kind, start, end in spans]
 
 
 Placed = tuple[int, Section]
@@ -108,33 +115,14 @@ class Sections:
     """Hands the same section to each version of a file in which its text recurs."""
 
     def __init__(self) -> None:
-        self._previous: dict[bytes, list[Placed]] = {}
-        self._current: dict[bytes, list[Placed]] = {}
+        self._previous: dict[bytes, Section] = {}
+        self._current: dict[bytes, Section] = {}
 
     def start_version(self) -> None:
         self._previous, self._current = self._current, {}
 
-    def of_header(self, data: bytes) -> Section:
-        found = self._previous.get(data) or [(0, Section(data, [_definition("function", data, 0)]))]
-        self._current[data] = found
-        return found[0][1]
-
-    def of_run(self, node: Node, data: bytes) -> list[Placed]:
-        """`data` is the node's text, from whose start the offsets count."""
-        found = self._previous.get(data)
-        if found is None:
-            found = list(self._metadata(data)) if node.type == "metadata" else [(0, _entities(node, data))]
-        self._current[data] = found
-        return found
-
-    def _metadata(self, data: bytes) -> Iterator[Placed]:
-        """The cuts follow the nodes' numbers, so that an edit leaves all sections but one as they were."""
-        known = {section.data: section for run in self._previous.values() for _, section in run}
-        for start, end in pairwise([0, *(cut.end() for cut in _HUNDREDTH_NODE.finditer(data)), len(data)]):
-            yield start, known.get(data[start:end]) or _metadata_section(data[start:end])
-
-
-def _entities(run: Node, data: bytes) -> Section:
-    base = run.start_byte
-    spans = [(n.type, n.start_byte - base, n.end_byte - base) for n in run.children if n.type != "comment"]
-    return Section(data, [_definition(kind, data[start:end], start) for kind, start, end in spans])
+    def of(self, node: Node, data: bytes) -> Section:
+        """`data` is the text of a run, or the header of a function."""
+        section = self._previous.get(data) or Section(data, _definitions(node, data))
+        self._current[data] = section
+        return section

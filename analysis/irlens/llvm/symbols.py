@@ -14,7 +14,7 @@ from irlens.llvm.constants import Global
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.limits import MOST_NESTING
 from irlens.llvm.outline import Definition, Section
-from irlens.llvm.reading.entities import EntityReader, Signature
+from irlens.llvm.reading.entities import EntityReader, Head, Signature
 from irlens.llvm.reading.reader import Attributes
 from irlens.llvm.reading.tokens import Fault, ReadError, canonical, split
 from irlens.llvm.types import ArrayType, LLVMType, StructType
@@ -94,24 +94,14 @@ class Symbols(World):
     def global_named(self, name: str) -> Global | None:
         if name not in self.definitions:
             return None
-        return self._head(name)[0] or Global(UNKNOWN, name, "", UNKNOWN, None)
+        return self.head(self.definitions[name].text).declared or Global(UNKNOWN, name, "", UNKNOWN, None)
 
     @_recorded
     def signature(self, name: str) -> Signature | None:
-        return self._head(name)[1] if name in self.definitions else None
+        return self.head(self.definitions[name].text).signature if name in self.definitions else None
 
-    def _head(self, name: str) -> tuple[Global | None, Signature | None]:
-        definition = self.definitions[name]
-
-        def read() -> tuple[Global | None, Signature | None]:
-            reader = EntityReader(definition.text, self)
-            # Globals may name each other in a circle.
-            reader.looks_up_globals = False
-            with suppress(ReadError):
-                (reader.function_header if definition.kind == "function" else reader.global_head)()
-            return reader.declared, reader.signature
-
-        return self.remembered(("head", definition.text), read)
+    def head(self, text: str) -> Head:
+        return self.remembered(("head", text), lambda: EntityReader(text, self).head())
 
     @_recorded
     def attribute_group(self, name: str) -> Attributes:

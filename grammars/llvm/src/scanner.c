@@ -14,6 +14,7 @@ typedef enum {
     DEFINED_TYPE,
     DEFINED_COMDAT,
     DEFINED_METADATA,
+    HUNDREDTH_METADATA,
     DEFINED_SUMMARY,
     BODY_OPEN,
     BODY_CLOSE,
@@ -124,6 +125,14 @@ static Token definition(TSLexer *lexer, Token token) {
     return pass_name(lexer) && is_assigned(lexer) ? token : NONE;
 }
 
+static Token metadata_definition(TSLexer *lexer) {
+    Word word;
+    advance(lexer);
+    if (!read_word(lexer, word) || !is_assigned(lexer)) return NONE;
+    size_t length = strlen(word);
+    return length > 2 && is(word + length - 2, "00") ? HUNDREDTH_METADATA : DEFINED_METADATA;
+}
+
 static Token local_definition(TSLexer *lexer) {
     Word word;
     if (definition(lexer, RESULT) == NONE) return NONE;
@@ -209,7 +218,7 @@ static Token next_token(TSLexer *lexer, const bool *valid, bool at_margin) {
         case '\0': return lexer->eof(lexer) ? NONE : single(lexer, NULL_CHARACTER);
         case '%': return local_definition(lexer);
         case '@': return definition(lexer, DEFINED_GLOBAL);
-        case '!': return definition(lexer, DEFINED_METADATA);
+        case '!': return metadata_definition(lexer);
         case '^': return definition(lexer, DEFINED_SUMMARY);
         case '#': return debug_record(lexer);
         case '{': return valid[BODY_OPEN] ? opening_brace(lexer, valid[IN_BRACKETS]) : NONE;

@@ -59,6 +59,7 @@ CONSTANT_WORDS = _EXPRESSIONS | {
 
 class ConstantReader(TypeReader):
     looks_up_globals = True
+    """Off for what others look up, since globals may name each other in a circle."""
 
     def by_rule(self, first: int, rule: Callable[..., T], *arguments: Any) -> T:
         try:
@@ -120,7 +121,7 @@ class ConstantReader(TypeReader):
         first, name = self.at, canonical(self.advance())
         self.require(not type or isinstance(type, PointerType), f"{name} is a pointer, not {type}", first)
         found = self.symbols.global_named(name) if self.looks_up_globals else None
-        if found is None:
+        if found is None and not self.symbols.is_defined(name):
             self.faults.append(Fault("undefined-name", f"{name} is not defined", first, first))
         if found is None or not found.kind:
             return Global(type or UNKNOWN, name, "", UNKNOWN, None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from irlens.llvm.constants import Global
 from irlens.llvm.layout import DataLayout
@@ -19,6 +19,9 @@ from irlens.llvm.types import (
     StructType,
     is_value_type,
 )
+
+if TYPE_CHECKING:
+    from irlens.llvm.symbols import Symbols
 
 _GLOBAL_KINDS = {"global": "variable", "constant": "constant", "alias": "alias", "ifunc": "ifunc"}
 _DEFINING_LINKAGES = frozenset(
@@ -36,16 +39,37 @@ class Signature(NamedTuple):
     parameter_attributes: tuple[Attributes, ...]
 
 
+class Head(NamedTuple):
+    """A function's header, or a global up to its initialiser. What could not be read is None."""
+
+    declared: Global | None
+    signature: Signature | None
+    tokens: list[str]
+    parameter_names: dict[int, int]
+    """The parameter that a token names."""
+    faults: list[Fault]
+
+
 class EntityReader(Reader):
-    """What a method has learnt before it raises stays in `declared`, `signature` or `defined_type`."""
+    def __init__(self, text: str, symbols: Symbols) -> None:
+        super().__init__(text, symbols)
+        self.defined_type: LLVMType | None = None
+        self._declared: Global | None = None
+        self._signature: Signature | None = None
+        self._parameter_names: dict[int, int] = {}
 
-    declared: Global | None = None
-    signature: Signature | None = None
-    defined_type: LLVMType | None = None
+    def head(self) -> Head:
+        self.looks_up_globals = False
+        is_function = self.token in ("define", "declare")
+        with self.noting_fault():
+            if is_function:
+                self._function_header()
+            else:
+                self._global_head()
+        tokens = self.tokens if is_function else []
+        return Head(self._declared, self._signature, tokens, self._parameter_names, self.faults)
 
-    def function_header(self) -> None:
-        self.parameter_names: dict[int, int] = {}
-        """The parameter that each token names."""
+    def _function_header(self) -> None:
         is_definition = self.advance() == "define"
         while not is_definition and self.at_attachment():
             self.attachment()
@@ -59,8 +83,8 @@ class EntityReader(Reader):
         trailing = self.attributes(may_end_here=True)
         type = FunctionType(result, tuple(types), is_variadic)
         space = trailing.get("addrspace", self.symbols.layout().address_spaces["P"])
-        self.declared = Global(self.pointer_to(type, space), name, "function", type, trailing.get("align"))
-        self.signature = Signature(type, {**function_part(leading), **trailing}, leading, tuple(attributes))
+        self._declared = Global(self.pointer_to(type, space), name, "function", type, trailing.get("align"))
+        self._signature = Signature(type, {**function_part(leading), **trailing}, leading, tuple(attributes))
         while is_definition and self.at_attachment():
             self.attachment()
         self.check_attributes(leading, result, first)
@@ -70,6 +94,7 @@ class EntityReader(Reader):
             what = "function" if linkage in _VARIABLE_LINKAGES or is_definition else "declaration"
             at = self.tokens.index(linkage)
             raise self.error("invalid-op", f"this {what} cannot have `{linkage}` linkage", at, at)
+        self.expect_end()
 
     def _parameters(self, function: str) -> tuple[list[LLVMType], list[Attributes], bool]:
         types: list[LLVMType] = []
@@ -86,7 +111,7 @@ class EntityReader(Reader):
             attributes.append(self.attributes())
             self.check_attributes(attributes[-1], types[-1], first)
             if self.token[:1] == "%" and is_hole(self.token):
-                self.parameter_names[self.at] = len(types) - 1
+                self._parameter_names[self.at] = len(types) - 1
                 self.advance()
         return types, attributes, False
 
@@ -98,7 +123,7 @@ class EntityReader(Reader):
                 at = self.tokens.index("comdat") + (0 if is_implied else 2)
                 self.faults.append(Fault("undefined-name", f"the comdat {name} is not defined", at, at))
 
-    def global_head(self) -> LLVMType | None:
+    def _global_head(self) -> LLVMType | None:
         """Reads up to the initialiser, and gives its type if one is due."""
         name = canonical(self.advance())
         self.expect("=")
@@ -111,7 +136,7 @@ class EntityReader(Reader):
             return self._alias_head(name, kind, type)
         self.require(is_value_type(type) and type is not TOKEN, f"a global cannot hold {type}", first)
         pointer = self.pointer_to(type, attributes.get("addrspace", 0))
-        self.declared = Global(pointer, name, kind, type, self._later_alignment())
+        self._declared = Global(pointer, name, kind, type, self._later_alignment())
         return None if "external" in attributes or "extern_weak" in attributes else type
 
     def _alias_head(self, name: str, kind: str, type: LLVMType) -> LLVMType | None:
@@ -121,7 +146,7 @@ class EntityReader(Reader):
         target = self._skimmed_type() if is_bare else self.type()
         if not isinstance(target, PointerType):
             raise self.error("type-mismatch", f"the target of an {kind} must be a pointer", first)
-        self.declared = Global(self.pointer_to(type, target.address_space), name, kind, type, None)
+        self._declared = Global(self.pointer_to(type, target.address_space), name, kind, type, None)
         return target
 
     def _skimmed_type(self) -> LLVMType:
@@ -147,7 +172,7 @@ class EntityReader(Reader):
         return int(number) if is_number(number) and len(number) < 12 else None
 
     def global_definition(self) -> None:
-        if type := self.global_head():
+        if type := self._global_head():
             first = self.at
             self.constant(type)
             self.require(type.is_sized, f"{type} has no size", first)

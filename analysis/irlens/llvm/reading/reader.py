@@ -1,6 +1,7 @@
 """Reading attributes, which completes what instructions and entities have in common."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from irlens.llvm.constants import IntConstant
@@ -45,6 +46,7 @@ _MAY_START_LINE = {
 }
 
 
+@lru_cache(maxsize=4096)
 def _is_attribute_word(token: str) -> bool:
     return is_word(token) and token not in _NO_ATTRIBUTES and not is_type_word(token)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from irlens.llvm.limits import MOST_NESTING
@@ -44,6 +46,14 @@ class TypeReader(Cursor):
         """Those after which reading goes on."""
         self.is_particular = False
         """What was read rests on a name in a hole, other than a type's name as its definition spells it."""
+
+    @contextmanager
+    def noting_fault(self) -> Iterator[None]:
+        """A fault that stops the reading joins `faults`."""
+        try:
+            yield
+        except ReadError as error:
+            self.faults += [error.fault] if error.fault else []
 
     def require(self, holds: object, message: str, first: int, code: str = "type-mismatch") -> None:
         if not holds:

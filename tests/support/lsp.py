@@ -7,8 +7,11 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from textwrap import dedent
+
+from support.programs import program
 
 SERVE = [sys.executable, "-c", "from irlens_server.cli import main; main()", "serve", "--stdio"]
 TIMEOUT = 60
@@ -73,9 +76,17 @@ class Editor:
         finally:
             self.process.kill()
 
+    def worker(self):
+        """The id of the server's worker process."""
+        children = subprocess.run(
+            [program("pgrep"), "-P", str(self.process.pid)], capture_output=True, check=True
+        )
+        return int(children.stdout)
+
     # Messages
 
     def send_bytes(self, body):
+        self.last_sent = time.perf_counter()
         self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.process.stdin.flush()
 

@@ -13,7 +13,7 @@ from irlens_server.lsp.processes import is_alive
 from irlens_server.lsp.server import IrlensServer
 from irlens_server.lsp.transport import read_messages
 
-_IDLE_SECONDS = 1.0
+_IDLE_SECONDS = 0.7
 
 
 def serve() -> int:

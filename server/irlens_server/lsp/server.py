@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 # How long a request that can do without the worker waits for it: as a rule, and while it is known to be busy.
 _PATIENCE_SECONDS = 5.0
-_BUSY_PATIENCE_SECONDS = 0.006
+_BUSY_PATIENCE_SECONDS = 0.004
 
 
 class IrlensServer(LanguageServer):

@@ -13,7 +13,6 @@ from irlens.ir.core import Type
 from irlens.ir.form import OpSpec
 from irlens.llvm.instructions.table import DECLARE, DEFINE, INSTRUCTIONS
 from irlens.llvm.module import LLVMModule
-from irlens.llvm.module import Symbol as Entity
 from irlens.llvm.reading.tokens import NAME, canonical
 from irlens.syntax.text import Edit, Span
 
@@ -48,11 +47,8 @@ class LLVMNavigator(Navigator):
         op = self.module.op_at(name.start)
         return op is not None and any(local.span == name for local in self.module.own_occurrences(op))
 
-    def _defined(self, symbol: Symbol) -> Entity | None:
-        return self.module.symbols.get(symbol.name)
-
     def definition(self, mention: Mention) -> Location | None:
-        entity = self._defined(mention.symbol)
+        entity = self.module.symbol(mention.symbol.name)
         return entity and Location(self.document.path, entity.name_span)
 
     def describe(self, mention: Mention) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
-from irlens.ir.core import Block, Function, Value
+from irlens.ir.core import Block, Function, Type, Value
 from irlens.ir.form import Form
 from irlens.syntax.text import Edit, Span
 
@@ -37,6 +37,10 @@ class Spelling(ABC):
     @abstractmethod
     def label_names(self, block: Block) -> Iterable[tuple[Span, Value | Block]]:
         """Where in the file a block's label defines the block's name and its arguments."""
+
+    def type_text(self, type: Type, block: Block) -> str:
+        """A type as new ops in `block` should write it."""
+        return str(type)
 
     def renumbering(self, function: Function) -> Mapping[Value | Block, str]:
         """The names that must change for a rewritten function to be valid."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from irlens.ir.core import NOWHERE, Block, Value
+from irlens.ir.core import NOWHERE, Block, Type, Value
 from irlens.ir.form import Role
 from irlens.ir.spelling import Spelling
 from irlens.llzk.chunk import ChunkView
@@ -40,6 +40,9 @@ class LlzkSpelling(Spelling):
         while block.start == NOWHERE:
             block = block.region.op.block
         return self._view_at(block.span.start)
+
+    def type_text(self, type: Type, block: Block) -> str:
+        return self._view(block).spell(type)
 
     def value_name(self, hint: str, attempt: int) -> str:
         return "%" + _legal(hint, attempt)

@@ -29,6 +29,7 @@ class ScalarEvolution:
 
     def __init__(self, function: Function) -> None:
         self.function = function
+        self.graph = function.flow
         self.forest = function.analysis(loops)
         self.pool = Pool(function.analysis(dominators), self.forest.loops)
         self._values = Translator(function, self.pool, self)
@@ -50,6 +51,11 @@ class ScalarEvolution:
 
     def constant(self, number: int, domain: Domain) -> Const:
         return self.pool.constant(number, domain)
+
+    def unknown(self, value: Value) -> Expr:
+        """The value taken as it is, whatever it is computed from. It may be one that a pass has just made."""
+        domain = self._values.domain(value)
+        return self._values.unknown(value, domain) if domain else COULD_NOT_COMPUTE
 
     def is_too_large(self, value: Value) -> bool:
         """Whether the value is an unknown only because of a limit."""
@@ -76,7 +82,7 @@ class ScalarEvolution:
 
         None unless the value is computed in the last iteration, whichever exit ends it.
         """
-        node, dominates = self.function.flow.defining_node(value), self.pool.dominators.dominates
+        node, dominates = self.graph.defining_node(value), self.pool.dominators.dominates
         if node and node in loop.nodes and not all(dominates(node, source) for source, _ in loop.exits):
             return None
         return self.value_after(value, loop)
@@ -120,14 +126,14 @@ class ScalarEvolution:
         def count_could_improve(value: Value, expr: Expr) -> bool:
             if owner := self._values.header_loop(value):
                 return owner is not loop and loop in expr.loops
-            return self.function.flow.defining_node(value) in loop.nodes
+            return self.graph.defining_node(value) in loop.nodes
 
         self._values.forget_since(mark, count_could_improve)
 
     def _record_flags(self) -> None:
         """An op's flags are noted on its expression, which others share, so they are read in one order."""
         semantics = self.function.semantics
-        for node in self.function.flow.reverse_postorder:
+        for node in self.graph.reverse_postorder:
             for op in node.ops:
                 found = semantics.computation(op) if len(op.results) == 1 else None
                 if found and (found.no_signed_wrap or found.no_unsigned_wrap):
@@ -167,7 +173,9 @@ class ScalarEvolution:
         exact = self.count(loop).exact
         count = known_value(exact) if exact else None
         if count is not None and count < MAX_ITERATIONS and not expr.is_pointer:
-            for iteration, number in enumerate(simulate(value, loop, self.function, self.of)):
+            for iteration, number in enumerate(
+                simulate(value, loop, self.graph, self.function.semantics, self.of)
+            ):
                 if iteration == count:
                     return expr.constant(number)
         return None

@@ -98,7 +98,7 @@ class ExitCounter:
 
     def _count_by_running(self, leaving: Outcome, loop: Loop) -> BackedgeCount | None:
         for iteration, number in enumerate(
-            simulate(leaving.value, loop, self._function, self._expression_of)
+            simulate(leaving.value, loop, self._function.flow, self._function.semantics, self._expression_of)
         ):
             self._pool.spend()
             if (number == leaving.number) == leaving.is_equal:

@@ -16,7 +16,7 @@ from irlens.flow.dominators import Dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Domain, DomainKind, Operator
+from irlens.ir.meaning import Computation, Domain, DomainKind, Operator
 
 if TYPE_CHECKING:
     from irlens.scev.intervals import Range
@@ -46,6 +46,11 @@ class Wrap(Flag):
     @staticmethod
     def of(is_signed: bool) -> Wrap:
         return Wrap.NSW if is_signed else Wrap.NUW
+
+    @staticmethod
+    def promised_by(computation: Computation) -> Wrap:
+        flags = Wrap.NSW if computation.no_signed_wrap else Wrap.NONE
+        return flags | Wrap.NUW if computation.no_unsigned_wrap else flags
 
 
 class Expr:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from irlens.flow.arithmetic import evaluate
 from irlens.flow.loops import Loop
-from irlens.ir.core import Function, Op, Value
-from irlens.ir.meaning import Computation, Domain, Operator
+from irlens.ir.core import Op, Value
+from irlens.ir.flow import FlowGraph
+from irlens.ir.meaning import Computation, Domain, Operator, Semantics
 from irlens.scev.expressions import MAX_BITS, Expr
 from irlens.scev.ranges import known_value
 
@@ -13,9 +14,9 @@ MAX_ITERATIONS = 300
 _MAX_VALUES = 40
 
 
-def entry_and_backedge(value: Value, loop: Loop, function: Function) -> tuple[Value, Value] | None:
+def entry_and_backedge(value: Value, loop: Loop, graph: FlowGraph) -> tuple[Value, Value] | None:
     """What a merge at the loop's header starts as, and what it becomes; None if either varies by edge."""
-    node, merge = function.flow.merges[value]
+    node, merge = graph.merges[value]
     edges = list(zip(node.predecessors, merge.incoming, strict=True))
     starts = {incoming for source, incoming in edges if source not in loop.nodes}
     updates = {incoming for source, incoming in edges if source in loop.nodes}
@@ -23,10 +24,9 @@ def entry_and_backedge(value: Value, loop: Loop, function: Function) -> tuple[Va
 
 
 def simulate(
-    goal: Value, loop: Loop, function: Function, expression_of: Callable[[Value], Expr]
+    goal: Value, loop: Loop, graph: FlowGraph, semantics: Semantics, expression_of: Callable[[Value], Expr]
 ) -> Iterator[int]:
     """The value in the first iterations, as many as can be worked out."""
-    graph, semantics = function.flow, function.semantics
     numbers: dict[Value, int] = {}
     updates: dict[Value, Value] = {}
     steps: dict[Value, tuple[Computation, Domain, Domain]] = {}
@@ -37,13 +37,13 @@ def simulate(
             return
         inputs: Sequence[Value] = ()
         if node is loop.header and value in graph.merges:
-            edges = entry_and_backedge(value, loop, function)
+            edges = entry_and_backedge(value, loop, graph)
             if edges is None or (start := known_value(expression_of(edges[0]))) is None:
                 return
             numbers[value], updates[value], inputs = start, edges[1], edges[1:]
         elif (number := known_value(expression_of(value))) is not None:
             numbers[value] = number
-        elif node in loop.nodes and (found := _computation(value, function)) and found.operands:
+        elif node in loop.nodes and (found := _computation(value, graph, semantics)) and found.operands:
             inputs, source = found.operands, semantics.domain(found.operands[-1].type)
             if source is None:
                 return
@@ -54,11 +54,11 @@ def simulate(
     yield from _run(goal, numbers, updates, steps)
 
 
-def _computation(value: Value, function: Function) -> Computation | None:
-    if value in function.flow.merges:
-        incoming = function.flow.merges[value][1].incoming
+def _computation(value: Value, graph: FlowGraph, semantics: Semantics) -> Computation | None:
+    if value in graph.merges:
+        incoming = graph.merges[value][1].incoming
         return Computation(Operator.COPY, incoming) if len(incoming) == 1 else None
-    return function.semantics.computation(value.owner) if isinstance(value.owner, Op) else None
+    return semantics.computation(value.owner) if isinstance(value.owner, Op) else None
 
 
 def _run(

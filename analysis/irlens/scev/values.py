@@ -53,7 +53,6 @@ class Translator:
     """
 
     def __init__(self, function: Function, pool: Pool, counter: LoopCounter) -> None:
-        self._function = function
         self._semantics = function.semantics
         self._graph = function.flow
         self._loop_of = function.analysis(loops).loop_of
@@ -123,7 +122,7 @@ class Translator:
     def _operand(self, value: Value) -> Expr:
         """One of `_inputs`. It is missing only on a cycle that is no loop, or if it was just forgotten."""
         domain = self.domain(value)
-        return self.known.get(value) or (self._unknown(value, domain) if domain else COULD_NOT_COMPUTE)
+        return self.known.get(value) or (self.unknown(value, domain) if domain else COULD_NOT_COMPUTE)
 
     def _translate_within_limits(self, value: Value) -> Expr:
         domain = self.domain(value)
@@ -135,7 +134,7 @@ class Translator:
         except TooLargeError:
             self.too_large.add(value)
             found = None
-        return found if found and found.domain == domain else self._unknown(value, domain)
+        return found if found and found.domain == domain else self.unknown(value, domain)
 
     def _translate(self, value: Value, domain: Domain) -> Expr | None:
         number = self._semantics.constant(value)
@@ -154,7 +153,7 @@ class Translator:
         place = self._semantics.address(value.owner)
         return self._address(value.owner, place, domain) if place else None
 
-    def _unknown(self, value: Value, domain: Domain, node: Node | None = None) -> Unknown:
+    def unknown(self, value: Value, domain: Domain, node: Node | None = None) -> Unknown:
         key = (Unknown, value)
         if key not in self._pool.interned:
             fixed_from = node or self._graph.defining_node(value)
@@ -188,10 +187,10 @@ class Translator:
             flags = Wrap.NUW | Wrap.NSW if self._poison.flags_hold(op, operands) else Wrap.NONE
             found = add(*operands, flags=flags)
         else:
-            flags = _promised(computation)
+            flags = Wrap.promised_by(computation)
             flags = flags if flags and self._poison.flags_hold(op, operands) else Wrap.NONE
             found = express(operator, operands, domain, flags)
-        unknown = None if found else self._unknown(value, domain, self._fixed_from(op, operands))
+        unknown = None if found else self.unknown(value, domain, self._fixed_from(op, operands))
         return self._with_range(unknown, result_range(operator, operands, domain)) if unknown else found
 
     def _fixed_from(self, op: Op, operands: Sequence[Expr]) -> Node:
@@ -281,16 +280,16 @@ class Translator:
             if choice and (found := self._select(choice[0], *incoming[:: 1 if choice[1] else -1])):
                 return found
         return self._with_range(
-            self._unknown(merge.value, domain), reduce(Range.hull, map(range_of, incoming))
+            self.unknown(merge.value, domain), reduce(Range.hull, map(range_of, incoming))
         )
 
     def _header_merge(self, value: Value, domain: Domain, loop: Loop) -> Expr | None:
-        edges = entry_and_backedge(value, loop, self._function)
+        edges = entry_and_backedge(value, loop, self._graph)
         if edges is None:
             return None
         if self.pending >= MAX_PENDING:
             raise TooLargeError
-        start, itself = self._operand(edges[0]), self._unknown(value, domain)
+        start, itself = self._operand(edges[0]), self.unknown(value, domain)
         if start is COULD_NOT_COMPUTE or start.domain != domain or not start.is_invariant(loop):
             return None
         mark = len(self.known)
@@ -334,20 +333,15 @@ class Translator:
         if computation := self._semantics.computation(updated.owner):
             operands = [self.known.get(operand) for operand in computation.operands]
             if computation.operator is Operator.ADD and itself in operands:
-                return _promised(computation)
+                return Wrap.promised_by(computation)
             if computation.operator is Operator.SUB and operands[0] is itself and isinstance(step, Const):
                 is_negatable = step is not step.constant(-step.value)
-                return _promised(computation) & Wrap.NSW if is_negatable else Wrap.NONE
+                return Wrap.promised_by(computation) & Wrap.NSW if is_negatable else Wrap.NONE
             return Wrap.NONE
         place = self._semantics.address(updated.owner)
         if place and place.is_in_bounds and self.known.get(place.base) is itself:
             return Wrap.NUW if is_non_negative(step) else Wrap.NW
         return Wrap.NONE
-
-
-def _promised(computation: Computation) -> Wrap:
-    flags = Wrap.NSW if computation.no_signed_wrap else Wrap.NONE
-    return flags | Wrap.NUW if computation.no_unsigned_wrap else flags
 
 
 class _PreviousIteration(Visitor):

@@ -1,0 +1,91 @@
+"""Sentences about recurrences and loops, for hovers and inlay hints."""
+
+from collections.abc import Mapping
+
+from irlens.flow.loops import Loop
+from irlens.ide.markdown import bullets, code
+from irlens.ir.core import Value
+from irlens.ir.module import Module
+from irlens.scev import Expr, ScalarEvolution, notation
+from irlens.scev.words import iteration_names, plain, plain_comparison, plain_range, plain_runs
+
+_LIMIT = "is past a limit of the analysis (`analysis-limit`)"
+_LONGEST_LABEL = 40
+
+
+def shortened(text: str) -> str:
+    """For a hint's label."""
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+
+
+def describe_value(module: Module, evolution: ScalarEvolution, value: Value) -> str | None:
+    """None for a value that owes nothing to a loop."""
+    node, written = evolution.graph.defining_node(value), evolution.of(value)
+    if node is None:
+        return None
+    loop = evolution.forest.loop_of.get(node)
+    if evolution.is_too_large(value):
+        return f"The closed form of {code(value.name)} {_LIMIT}." if loop else None
+    expr = evolution.at_scope(written, loop)
+    is_loop_result = any(other.header.loop_op is value.owner for other in evolution.forest.loops)
+    if not written.loops and not (is_loop_result and expr is not evolution.unknown(value)):
+        return None
+    names = iteration_names(expr.loops)
+    clauses = [
+        f"{'in' if other.encloses(loop) else 'for the last'} {_iteration(module, other, k)}"
+        for other, k in names.items()
+    ]
+    when = f"{' and '.join(clauses)}, counting from 0" if clauses else "after the loop"
+    facts = []
+    if (bounds := plain_range(expr, evolution.range_at(expr, node))) and expr.operands:
+        facts.append(f"range: {bounds}")
+    if loop and loop in expr.loops:
+        if last := evolution.exit_value(value, loop):
+            facts.append(f"on exit: {code(plain(last, names))}")
+        if runs := _runs(evolution, loop, names):
+            facts.append(f"the loop {runs}")
+    parts = [
+        f"{code(value.name)} is {code(plain(expr, names))} {when}",
+        bullets(facts),
+        code(notation(expr, module)),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def describe_loop(module: Module, evolution: ScalarEvolution, loop: Loop) -> str:
+    count, title = evolution.count(loop), f"Loop {code(module.node_name(loop.header))}"
+    shown: Expr | None = count.exact or count.assumed or count.bound
+    names = iteration_names(shown.loops if shown else ())
+    runs = _runs(evolution, loop, names)
+    if runs is None:
+        reason = (
+            f"its count {_LIMIT}" if loop in evolution.too_large_loops else "how often it runs is not known"
+        )
+        return f"{title}: {reason if loop.exits else 'it has no exit'}"
+    where = [f"in {_iteration(module, other, k)}" for other, k in names.items()]
+    parts = [f"{title} {runs}{', ' if where else ''}{' and '.join(where)}"]
+    if shown and shown.operands and count.most is not None and count.most < 1 << 30:
+        parts[0] += f"; never more than {plain_runs(count.most, loop)}"
+    if shown:
+        limit = "" if count.exact or count.assumed else "at most "
+        parts.append(f"Backedge-taken count: {limit}{code(notation(shown, module))}")
+    return "\n\n".join(parts)
+
+
+def _iteration(module: Module, loop: Loop, name: str) -> str:
+    return f"iteration {name} of {code(module.node_name(loop.header))}"
+
+
+def _runs(evolution: ScalarEvolution, loop: Loop, names: Mapping[Loop, str]) -> str | None:
+    count = evolution.count(loop)
+    found = count.exact or count.assumed or count.bound or count.most
+    if found is None:
+        return None
+    if isinstance(found, Expr) and not found.loops <= names.keys():
+        return None
+    number = plain_runs(found, loop, names)
+    times = "once" if number == "1" else f"{number if number.isdigit() else code(number)} times"
+    conditions = " and ".join(code(plain_comparison(each, names)) for each in count.assumptions)
+    return f"runs {'' if count.exact or count.assumed else 'at most '}{times}" + (
+        conditions and f", if {conditions}"
+    )

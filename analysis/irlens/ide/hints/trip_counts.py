@@ -1,0 +1,26 @@
+"""How often a loop runs, after its header."""
+
+from collections.abc import Iterator
+
+from irlens.flow.loops import loops
+from irlens.ide.evolution import describe_loop, shortened
+from irlens.ide.hints import Hint, HintKind
+from irlens.ir.core import Function
+from irlens.scev import scalar_evolution
+from irlens.scev.words import trip_count
+from irlens.syntax.text import Span
+from irlens.workspace.document import Document
+
+
+def trip_counts(document: Document, function: Function, visible: Span) -> Iterator[Hint]:
+    for loop in function.analysis(loops).loops:
+        structured = loop.header.loop_op
+        offset = document.module.own_spans(structured)[0].end if structured else loop.header.block.span.end
+        if visible.touches(offset):
+            evolution = function.analysis(scalar_evolution)
+            if runs := trip_count(evolution.count(loop), loop):
+                label = "runs once" if runs == "1" else f"runs {shortened(runs)} times"
+                yield Hint(offset, label, describe_loop(document.module, evolution, loop))
+
+
+HINTS = HintKind("trip-counts", "How often a loop runs, after its header.", trip_counts)

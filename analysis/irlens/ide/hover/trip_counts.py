@@ -1,0 +1,29 @@
+"""How often a loop runs: on a structured loop, on a header's name, and on the branch that ends a loop."""
+
+from irlens.flow.loops import Loop, loops
+from irlens.ide.cursor import Cursor
+from irlens.ide.evolution import describe_loop
+from irlens.ide.hover import Section
+from irlens.scev import scalar_evolution
+
+
+def loop_at(cursor: Cursor) -> Loop | None:
+    if cursor.function is None or cursor.value:
+        return None
+    for loop in reversed(cursor.function.analysis(loops).loops):
+        header = loop.header
+        if cursor.block is header.block and not header.loop_op:
+            return loop
+        if cursor.subject and any(node.branch and node.branch.op is cursor.subject for node, _ in loop.exits):
+            return loop
+    return None
+
+
+def describe(cursor: Cursor) -> str | None:
+    loop = loop_at(cursor)
+    if loop is None or cursor.function is None:
+        return None
+    return describe_loop(cursor.module, cursor.function.analysis(scalar_evolution), loop)
+
+
+SECTION = Section(60, describe, is_deep=True)

@@ -40,6 +40,11 @@ class Rewriter:
         function = _function_of(target)
         return list(self._users_in(function).get(target, ())) if function else []
 
+    def has_user(self, value: Value, counts: Callable[[Op], bool]) -> bool:
+        """Stops at the first that counts, which matters for a value with thousands."""
+        function = _function_of(value)
+        return function is not None and any(map(counts, self._users_in(function).get(value, ())))
+
     def is_erased(self, item: Op | Block) -> bool:
         return item in self._changes.erased
 

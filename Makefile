@@ -10,6 +10,7 @@ setup: .venv/installed
 .venv/installed: pyproject.toml setup.py $(wildcard grammars/*/src/*.c) grammars/irlens_grammars/binding.c
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q analysis server grammars/irlens_grammars
 	touch $@
 
 # Some examples hold faults on purpose, so status 1 (findings) is a success here.

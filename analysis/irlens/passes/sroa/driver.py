@@ -1,0 +1,104 @@
+"""Running the steps over a module's functions, until no alloca is left that they can improve."""
+
+from collections.abc import Callable, Iterable
+
+from irlens.flow.dominators import dominators
+from irlens.ir.core import Function, Op
+from irlens.llvm.module import LLVMModule
+from irlens.passes.registry import Note, Rewrite
+from irlens.passes.rewriter import Rewriter
+from irlens.passes.sroa.debug import DebugInfo
+from irlens.passes.sroa.normalise import normalise, presplit
+from irlens.passes.sroa.partitions import Partition, partitions_of
+from irlens.passes.sroa.promotion import Promotion, slot_of
+from irlens.passes.sroa.session import Session
+from irlens.passes.sroa.speculation import speculate
+from irlens.passes.sroa.splitting import split
+from irlens.passes.sroa.survey import Survey
+
+MOST_ROUNDS = 100
+"""Each level of allocas that hold each other's addresses takes one."""
+
+
+def allocas_of(function: Function) -> list[Op]:
+    return [op for block in function.blocks() for op in block.ops if op.form.spec.name == "alloca"]
+
+
+def fault_in(function: Function) -> str | None:
+    """Why a function must not be rewritten."""
+    if any(finding.is_invalidity for finding in function.findings):
+        return f"@{function.symbol} has an error"
+    if any(op.form.spec.is_opaque for block in function.blocks() for op in block.ops):
+        return f"@{function.symbol} uses a definition that has an error"
+    return None
+
+
+def is_worth_splitting(partitions: list[Partition]) -> bool:
+    return not partitions or any(partition.type for partition in partitions)
+
+
+def scalarize(
+    module: LLVMModule,
+    functions: Iterable[Function],
+    may_split: bool,
+    chosen: Callable[[Function], list[Op]] = allocas_of,
+) -> Rewrite:
+    rewriter, notes = Rewriter(module), []
+    debug = DebugInfo(module, rewriter)
+    for function in functions:
+        allocas = chosen(function)
+        if not allocas:
+            continue
+        header = module.own_spans(function)[0]
+        if fault := fault_in(function):
+            notes.append(Note(header, f"{fault}, and is left as it is"))
+        elif not _run_to_fixpoint(Session(module, rewriter, debug, function), allocas, may_split):
+            notes.append(
+                Note(header, f"stopped after {MOST_ROUNDS} rounds; another run may remove more allocas")
+            )
+    return Rewrite(rewriter.finish(), notes)
+
+
+def _run_to_fixpoint(session: Session, allocas: list[Op], may_split: bool) -> bool:
+    function, rewriter = session.function, session.rewriter
+    # No step changes an edge, so these hold throughout.
+    graph, tree = function.flow, function.analysis(dominators)
+    for _ in range(MOST_ROUNDS):
+        slots = [slot for op in allocas if (slot := slot_of(op, session.layout, rewriter.users))]
+        changed = bool(slots)
+        if slots:
+            Promotion(slots, graph, tree, session).run()
+            session.sweep()
+        elif may_split:
+            for alloca in list(allocas):
+                parts = _split(alloca, session)
+                changed |= parts is not None
+                allocas += parts or ()
+        allocas = [op for op in allocas if not rewriter.is_erased(op)]
+        if not (changed and allocas):
+            return True
+    return False
+
+
+def _split(alloca: Op, session: Session) -> list[Op] | None:
+    """The new allocas, or None if nothing changed."""
+    parts: list[Op] | None = None
+    while not slot_of(alloca, session.layout, session.rewriter.users):
+        survey = Survey(alloca, session.module, session.rewriter.users)
+        if survey.obstacle:
+            break
+        if survey.choices:
+            if not is_worth_splitting(partitions_of(survey)):
+                break
+            speculate(survey.choices[0], session)
+        elif not normalise(survey, session):
+            partitions = partitions_of(survey)
+            if not is_worth_splitting(partitions):
+                break
+            if not presplit(survey, partitions, session):
+                parts = split(survey, partitions, session)
+                session.sweep()
+                break
+        parts = []
+        session.sweep()
+    return parts

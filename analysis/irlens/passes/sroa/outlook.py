@@ -1,0 +1,36 @@
+"""What would become of an alloca, worked out without changing anything: for hovers, actions and lenses."""
+
+from typing import NamedTuple
+
+from irlens.ir.core import Function, Op, Value, users
+from irlens.llvm.module import LLVMModule
+from irlens.llvm.types import LLVMType
+from irlens.passes.sroa.driver import is_worth_splitting
+from irlens.passes.sroa.partitions import Partition, partitions_of
+from irlens.passes.sroa.promotion import slot_of
+from irlens.passes.sroa.survey import Obstacle, Survey
+
+
+class Outlook(NamedTuple):
+    partitions: list[Partition]
+    obstacle: Obstacle | None = None
+
+
+def outlook(alloca: Op, module: LLVMModule) -> Outlook:
+    """The function must have no error."""
+    function: Function = alloca.block.function
+    known = function.analysis(users)
+
+    def users_of(value: Value) -> list[Op]:
+        return known.get(value, [])
+
+    if (slot := slot_of(alloca, module.layout, users_of)) and isinstance(slot.type, LLVMType):
+        return Outlook([Partition(0, module.layout.store_size(slot.type) or 0, slot.type)])
+    survey = Survey(alloca, module, users_of)
+    if survey.obstacle:
+        return Outlook([], survey.obstacle)
+    partitions = partitions_of(survey)
+    if is_worth_splitting(partitions):
+        return Outlook(partitions)
+    culprit = next((piece.op for piece in survey.slices if piece.pin), survey.slices[0].op)
+    return Outlook([], Obstacle(culprit, partitions[0].pin))

@@ -1,0 +1,151 @@
+"""Grouping an alloca's slices into partitions, and choosing the type that each is promoted at."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from irlens.llvm.layout import DataLayout
+from irlens.llvm.types import IntType, LLVMType, PointerType, VectorType, scalar_of
+from irlens.passes.sroa.builder import has_bits
+from irlens.passes.sroa.pointers import intrinsic_of, leaves
+from irlens.passes.sroa.survey import Slice, Survey
+
+WIDEST_INTEGER = 128
+"""In bytes: what overlapping accesses of different sizes may be promoted to."""
+MOST_COPIED_FIELDS = 4
+"""Bytes that are only copied and filled become scalars if they are this many fields at most."""
+MOST_PARTITIONS = 1024
+
+
+class Partition(NamedTuple):
+    begin: int
+    end: int
+    type: LLVMType | None
+    """None if it stays in memory."""
+    pin: str = ""
+    """Why it does."""
+
+    @property
+    def size(self) -> int:
+        return self.end - self.begin
+
+
+def partitions_of(survey: Survey) -> list[Partition]:
+    """In order. Bytes that nothing reads, and copies of bytes that nothing writes, are in none."""
+    slices = [s for s in _with_self_copies_pinned(survey.slices) if max(s.begin, 0) < min(s.end, survey.size)]
+    ranges = _ranges(slices, survey.size)
+    if len(ranges) > MOST_PARTITIONS:
+        return [Partition(0, survey.size, None, f"it has more than {MOST_PARTITIONS} parts")]
+    groups: list[list[Slice]] = [[] for _ in ranges]
+    for piece in slices:
+        for index in overlapping(ranges, piece.begin, piece.end):
+            groups[index].append(piece)
+    found: list[Partition] = []
+    for (begin, end, *_), group in zip(ranges, groups, strict=True):
+        found += _typed(survey, begin, end, group)
+    return found
+
+
+def overlapping(partitions: list[Partition], begin: int, end: int) -> range:
+    """The indices of those that hold some of these bytes."""
+    first = bisect_right(partitions, begin, key=lambda partition: partition.end)
+    return range(
+        first, bisect_left(partitions, end, key=lambda partition: partition.begin) if begin < end else 0
+    )
+
+
+def _with_self_copies_pinned(slices: list[Slice]) -> list[Slice]:
+    ends = Counter(piece.op for piece in slices if piece.type is None)
+    return [
+        piece._replace(is_splittable=False, pin="it is copied onto itself") if ends[piece.op] > 1 else piece
+        for piece in slices
+    ]
+
+
+def _ranges(slices: list[Slice], size: int) -> list[Partition]:
+    """Cuts at the ends of every slice, except inside those that cannot be split."""
+    cuts = sorted({min(max(edge, 0), size) for piece in slices for edge in (piece.begin, piece.end)})
+    rigid = sorted(((piece.begin, piece.end) for piece in slices if not piece.is_splittable), reverse=True)
+    kept, covered = [], 0
+    for cut in cuts:
+        while rigid and rigid[-1][0] < cut:
+            covered = max(covered, rigid.pop()[1])
+        if cut >= covered or cut in (0, size):
+            kept.append(cut)
+    return [Partition(begin, end, None) for begin, end in pairwise(kept)]
+
+
+def _typed(survey: Survey, begin: int, end: int, group: list[Slice]) -> list[Partition]:
+    layout = survey.layout
+    if pin := next((piece.pin for piece in group if piece.pin), ""):
+        return [Partition(begin, end, None, pin)]
+    if all(piece.is_write for piece in group) or not any(piece.is_write or piece.type for piece in group):
+        return []
+    accesses = [piece for piece in group if piece.type]
+    if not accesses:
+        return _copied_only(survey, begin, end)
+    exact = list(dict.fromkeys(p.type for p in accesses if p.type and (p.begin, p.end) == (begin, end)))
+    is_uniform = len({type.opaque for type in exact}) == 1 and all(
+        (p.begin, p.end) == (begin, end) if p.type else p.begin <= begin and end <= p.end and not _is_fill(p)
+        for p in group
+    )
+    # A copy must move every bit, also those that an `i1` does not use.
+    is_lossless = len(accesses) == len(group) or (exact and layout.bits(exact[0]) == 8 * (end - begin))
+    if is_uniform and is_lossless:
+        return [Partition(begin, end, exact[0])]
+    if odd := next(
+        (piece.type for piece in accesses if piece.type and not has_bits(piece.type, layout)), None
+    ):
+        return [Partition(begin, end, None, f"it holds {odd}, which cannot be read as other types")]
+    return [_mixed(survey, begin, end, group, exact)]
+
+
+def _is_fill(piece: Slice) -> bool:
+    return intrinsic_of(piece.op).startswith("memset")
+
+
+def _mixed(survey: Survey, begin: int, end: int, group: list[Slice], exact: list[LLVMType]) -> Partition:
+    layout = survey.layout
+    candidates = [
+        type for type in (*exact, *_fields(survey, begin, end, 1)) if _fills_its_bytes(type, layout)
+    ]
+    edges = {edge - begin for piece in group for edge in (piece.begin, piece.end) if begin < edge < end}
+    for type in candidates:
+        lane = layout.store_size(type.element) if isinstance(type, VectorType) else None
+        if lane and edges and all(edge % lane == 0 for edge in edges):
+            return Partition(begin, end, type)
+    if candidates and not edges:
+        # A pointer that is kept as an integer would lose its provenance.
+        pointers = (type for type in candidates if isinstance(scalar_of(type), PointerType))
+        return Partition(begin, end, next(pointers, candidates[0]))
+    if end - begin > WIDEST_INTEGER:
+        return Partition(begin, end, None, f"accesses of different sizes overlap in {end - begin} bytes")
+    return Partition(begin, end, IntType(8 * (end - begin)))
+
+
+def _copied_only(survey: Survey, begin: int, end: int) -> list[Partition]:
+    found: list[Partition] = []
+    for type in _fields(survey, begin, end, MOST_COPIED_FIELDS):
+        start = found[-1].end if found else begin
+        found.append(Partition(start, start + (survey.layout.store_size(type) or 0), type))
+    is_register = end - begin in (1, 2, 4, 8)
+    are_integers = all(isinstance(partition.type, IntType) for partition in found)
+    if is_register and are_integers:
+        return [Partition(begin, end, IntType(8 * (end - begin)))]
+    return found or [Partition(begin, end, None, "it is only copied, and is too large for a register")]
+
+
+def _fields(survey: Survey, begin: int, end: int, most: int) -> list[LLVMType]:
+    """The alloca's own fields, if at most so many of them cover exactly these bytes."""
+    types, reached = [], begin
+    for leaf in islice(leaves(survey.type, survey.layout, begin, end), most):
+        if leaf.offset != reached or not _fills_its_bytes(leaf.type, survey.layout):
+            return []
+        types.append(leaf.type)
+        reached += survey.layout.store_size(leaf.type) or 0
+    return types if reached == end else []
+
+
+def _fills_its_bytes(type: LLVMType, layout: DataLayout) -> bool:
+    return has_bits(type, layout) and (layout.bits(type) or 1) % 8 == 0

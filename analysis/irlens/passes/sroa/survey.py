@@ -1,0 +1,180 @@
+"""Following an alloca's address to all its uses, and cutting those into byte slices. It changes nothing."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from irlens.ir.core import Op, Value
+from irlens.llvm.constants import IntConstant
+from irlens.llvm.module import LLVMModule
+from irlens.llvm.semantics import is_debug
+from irlens.llvm.types import IntType, LLVMType
+from irlens.passes.sroa.pointers import (
+    allocated_type,
+    constant_offset,
+    intrinsic_of,
+    is_aggregate,
+    leaves,
+    source_pointer,
+)
+from irlens.passes.sroa.speculation import Choice, choice_at
+
+Users = Callable[[Value], Sequence[Op]]
+
+MOST_LEAVES = 256
+"""In an aggregate that is loaded or stored whole. A larger one stays in memory."""
+
+_BULK_INTRINSICS = ("memcpy.p", "memmove.p", "memset.p", "memcpy.inline.", "memset.inline.")
+
+
+class Slice(NamedTuple):
+    """The bytes that one operand of one op reaches. They may lie partly outside the alloca."""
+
+    begin: int
+    end: int
+    op: Op
+    position: int
+    is_write: bool
+    type: LLVMType | None = None
+    """None for `memcpy`, `memmove` and `memset`."""
+    is_splittable: bool = False
+    pin: str = ""
+    """Why these bytes must stay in memory."""
+
+
+class Obstacle(NamedTuple):
+    op: Op
+    reason: str
+    """Completes "stays in memory: ..."."""
+
+
+class Survey:
+    """With an `obstacle`, the rest is incomplete."""
+
+    def __init__(self, alloca: Op, module: LLVMModule, users: Users) -> None:
+        self.alloca = alloca
+        self.layout = module.layout
+        self.type: LLVMType = allocated_type(alloca) or alloca.attributes["allocated_type"]
+        self.size = self.layout.size(self.type) or 0
+        self.slices: list[Slice] = []
+        self.markers: list[tuple[Op, int]] = []
+        """Lifetime markers and assumptions, which only describe the memory, each with its offset."""
+        self.choices: list[Choice] = []
+        """The phis and selects whose loads are to be speculated. `slices` already counts those loads."""
+        self.derived: list[Op] = []
+        """The ops that compute pointers into the alloca, each after the one that it uses."""
+        self._module = module
+        self._users = users
+        self.obstacle: Obstacle | None = self._follow()
+
+    def _follow(self) -> Obstacle | None:
+        if allocated_type(self.alloca) is None or self.layout.size(self.type) is None:
+            return Obstacle(self.alloca, "its size is not a constant")
+        if "inalloca" in self.alloca.attributes["flags"]:
+            return Obstacle(self.alloca, "it holds a call's arguments")
+        pending, seen = [(self.alloca.results[0], 0)], set()
+        while pending:
+            pointer, offset = pending.pop()
+            for op in dict.fromkeys(self._users(pointer)):
+                step = self._step(op, pointer)
+                if step is not None:
+                    if op not in seen:
+                        seen.add(op)
+                        self.derived.append(op)
+                        pending.append((op.results[0], offset + step))
+                elif reason := self._use(op, pointer, offset):
+                    return Obstacle(op, reason)
+        return None
+
+    def _step(self, op: Op, pointer: Value) -> int | None:
+        """How far the op's result lies from `pointer`, if that is fixed."""
+        if source_pointer(op) is pointer:
+            return constant_offset(op, self.layout)
+        options = op.operands[1:] if op.name == "select" else op.operands if op.name == "phi" else ()
+        return 0 if options and all(option is pointer for option in options) else None
+
+    def _use(self, op: Op, pointer: Value, offset: int) -> str | None:
+        name, intrinsic = op.name, intrinsic_of(op)
+        if name == "store" and op.operands[0] is pointer:
+            return "its address is stored"
+        if name in ("load", "store"):
+            return self._access(op, offset)
+        if is_debug(op):
+            return None
+        if is_marker(op):
+            self.markers.append((op, offset))
+            return None
+        if intrinsic.startswith(_BULK_INTRINSICS):
+            for position in (1, 2):
+                if op.operands[position] is pointer:
+                    self._bulk(op, position, offset)
+            return None
+        if name in ("phi", "select", "getelementptr"):
+            return self._choice(op, pointer, offset)
+        if name in ("call", "invoke", "callbr"):
+            return f"its address is passed to {op.attributes['callee'] or 'a function'}"
+        return f"its address is used by {name}"
+
+    def _access(self, op: Op, offset: int) -> str | None:
+        is_write = op.name == "store"
+        type = op.form.operand_types[0] if is_write else op.results[0].type
+        size = self.layout.store_size(type)
+        if size is None or not isinstance(type, LLVMType):
+            return f"it is accessed as {type}, which has no fixed size"
+        whole = Slice(offset, offset + size, op, int(is_write), is_write, type)
+        if op.attributes["is_volatile"]:
+            if whole.begin < 0 or whole.end > self.size:
+                return "a volatile access reaches outside it"
+            self.slices.append(whole._replace(pin="an access is volatile"))
+        elif not is_aggregate(type):
+            is_plain = op.attributes["is_simple"] and isinstance(type, IntType) and type.bits == 8 * size
+            is_wide = offset <= 0 and whole.end >= self.size
+            is_splittable = is_plain and (is_wide or bool(self.copied_by(op)))
+            self.slices.append(whole._replace(is_splittable=is_splittable))
+        elif len(parts := list(islice(leaves(type, self.layout, 0, size), MOST_LEAVES + 1))) > MOST_LEAVES:
+            return f"it is accessed as an aggregate of more than {MOST_LEAVES} parts"
+        else:
+            self.slices += [self._part(whole, offset + leaf.offset, leaf.type) for leaf in parts]
+            if not parts:
+                self.slices.append(whole._replace(end=offset))
+        return None
+
+    def _part(self, whole: Slice, begin: int, type: LLVMType) -> Slice:
+        return whole._replace(begin=begin, end=begin + (self.layout.store_size(type) or 0), type=type)
+
+    def copied_by(self, access: Op) -> Op | None:
+        """The load that `access` is or stores the result of, if that result is only ever stored."""
+        load = access.operands[0].owner if access.name == "store" else access
+        if not (isinstance(load, Op) and load.name == "load" and load.attributes["is_simple"]):
+            return None
+        stores = [user for user in self._users(load.results[0]) if not is_debug(user)]
+        return (
+            load if stores and all(s.name == "store" and s.attributes["is_simple"] for s in stores) else None
+        )
+
+    def _bulk(self, op: Op, position: int, offset: int) -> None:
+        length, is_volatile = op.operands[3], op.operands[-1].name != "false"
+        end = offset + length.value if isinstance(length, IntConstant) else max(offset + 1, self.size)
+        pin = "" if isinstance(length, IntConstant) else "a length is not a constant"
+        pin = "an access is volatile" if is_volatile else pin
+        self.slices.append(Slice(offset, end, op, position, position == 1, None, not pin, pin))
+
+    def _choice(self, op: Op, pointer: Value, offset: int) -> str | None:
+        choice = choice_at(op, self._module, self._users)
+        if choice is None:
+            if op.name == "getelementptr":
+                return "it is indexed by a value that is not a constant"
+            return f"a {op.name} chooses its address, and the uses of that cannot be speculated"
+        self.choices.append(choice)
+        for arm in choice.arms:
+            for load, distance in choice.loads if arm.pointer is pointer else ():
+                type = load.results[0].type
+                assert isinstance(type, LLVMType)
+                self.slices.append(
+                    self._part(Slice(0, 0, load, 0, False), offset + arm.offset + distance, type)
+                )
+        return None
+
+
+def is_marker(op: Op) -> bool:
+    return intrinsic_of(op).startswith(("lifetime.", "assume"))

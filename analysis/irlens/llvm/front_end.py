@@ -17,7 +17,6 @@ from irlens.workspace.cache import FunctionStore, Memo
 from irlens.workspace.document import Document
 from irlens.workspace.language import FrontEnd
 
-_FORMS_PER_GENERATION = 4000
 # Answers about half-typed names pile up in a scope, so none serves for ever.
 _VERSIONS_PER_SCOPE = 500
 
@@ -73,7 +72,7 @@ class LLVMFrontEnd(FrontEnd):
             or (scope.sections, scope.is_typed) != (sections, is_typed)
             or self._scope_age > _VERSIONS_PER_SCOPE
         ):
-            self._memo.age(_FORMS_PER_GENERATION)
+            self._memo.age(len(self.document.source.data))
             scope = self._scope = Symbols(sections, is_typed, self._memo)
             self._scope_age = 0
             self._section_findings = self._checks.by_section(scope)

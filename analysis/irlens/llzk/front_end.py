@@ -10,8 +10,6 @@ from irlens.workspace.cache import FunctionStore, Memo
 from irlens.workspace.document import Document
 from irlens.workspace.language import FrontEnd
 
-_FORMS_PER_GENERATION = 20_000
-
 
 class LlzkFrontEnd(FrontEnd):
     def __init__(self, document: Document) -> None:
@@ -20,7 +18,7 @@ class LlzkFrontEnd(FrontEnd):
         self._functions: FunctionStore[FunctionKey, Function] = FunctionStore()
 
     def lower(self, source: Source) -> LlzkModule:
-        self._forms.age(_FORMS_PER_GENERATION)
+        self._forms.age(len(source.data))
         self._functions.start_version()
         return LlzkModule(source, self._forms, self._functions, self._open_include)
 

@@ -63,9 +63,9 @@ class Memo(Generic[K, V]):
         self._young[key] = entry
         return entry[0]
 
-    def age(self, at_least: int = 0) -> None:
-        """Starts a new generation, if this one has `at_least` entries."""
-        if len(self._young) >= at_least:
+    def age(self, text_size: int) -> None:
+        """Starts a new generation, if this one has more entries than a text of that size may need."""
+        if len(self._young) >= 200 + text_size // 100:
             self._old, self._young = self._young, {}
 
 

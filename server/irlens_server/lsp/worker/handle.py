@@ -1,6 +1,7 @@
 """The server's side of the worker: a queue of jobs, deadlines, and replacing the process."""
 
 import asyncio
+import logging
 import pickle
 import sys
 from asyncio.subprocess import PIPE, Process
@@ -12,6 +13,8 @@ from typing import Any, NamedTuple, TypeVar
 from irlens_server.lsp.worker.messages import HEADER, Reply, Request, Update, framed
 
 T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
 
 # A new worker must lower every file again, so a job that nobody waits for gets this long to end by itself.
 _GRACE_SECONDS = 3.0
@@ -72,6 +75,7 @@ class Worker:
             try:
                 reply = await self._run(job)
             except TimeoutError:
+                _log.warning("the worker was stopped, since %s did not end", job.function.__name__)
                 await self._kill()
                 _fail(job, DeadlineError(f"this took more than {job.seconds:g} s (budgets.worker-seconds)"))
                 continue
@@ -89,7 +93,8 @@ class Worker:
                 return await self._within_deadline(job)
             except TimeoutError:
                 raise
-            except (OSError, EOFError):
+            except (OSError, EOFError) as error:
+                _log.warning("the worker was lost while running %s: %s", job.function.__name__, error)
                 await self._kill()
         return Reply(failure="the analysis process ended unexpectedly")
 

@@ -132,12 +132,23 @@ def test_a_folder_is_searched_as_gitignore_and_exclude_allow():
     assert checked("--force-exclude", "vendor/f.llzk", "other.mlir", "a.llzk") == ["a.llzk"]
 
 
-def test_several_processes_report_what_one_does():
-    for number in range(4):
-        write(f"{number}.llzk", MISSPELLED + "// padding\n" * 4000 * number)
+UNWRITTEN = """define i8 @f{0}() {{
+  %cell = alloca i8
+  %held = load i8, ptr %cell
+  ret i8 {1}
+}}
+"""
+
+
+@pytest.mark.parametrize(("files", "functions"), [(4, 2), (1, 300)], ids=["files", "functions"])
+def test_several_processes_report_what_one_does(files, functions):
+    text = "".join(UNWRITTEN.format(n, "%held" if n % 2 else "%hold") for n in range(functions))
+    for number in range(files):
+        write(f"{number}.ll", text + "; padding\n" * (24_000 // files))
     shared = subprocess.run([*IRLENS, "check", "--jobs", "2"], capture_output=True, timeout=120)
     assert (shared.returncode, shared.stdout) == irlens("check", "--jobs", "1")[:2]
-    assert shared.stdout.count(b"error[undefined-name]") == 4
+    assert shared.stdout.count(b"error[undefined-name]") == files * functions // 2
+    assert shared.stdout.count(b"warning[uninit-read]") == files * functions
 
 
 def test_a_terminal_gets_colour_and_progress():

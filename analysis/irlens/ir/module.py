@@ -38,6 +38,8 @@ class Module(ABC):
         self.spelling = spelling
         self.declared: list[Function] = []
         """The functions in the order of the text. Only their symbols and spans count before `load`."""
+        self.findings_from_elsewhere: dict[Function, list[Finding]] = {}
+        """Of functions that another process has lowered, so that `findings` need not load them."""
 
     @abstractmethod
     def load(self, function: Function) -> Function:
@@ -53,7 +55,12 @@ class Module(ABC):
         return sorted(self._collect_findings(), key=lambda finding: finding.span)
 
     def _collect_findings(self) -> list[Finding]:
-        inner = [finding.shifted(f.start) for f in self.functions for finding in f.findings]
+        inner: list[Finding] = []
+        for function in self.declared:
+            known = self.findings_from_elsewhere.get(function)
+            inner += (
+                f.shifted(function.start) for f in (self.load(function).findings if known is None else known)
+            )
         return self.root.findings + inner
 
     def function_at(self, offset: int) -> Function | None:

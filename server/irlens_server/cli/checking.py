@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from irlens.ir.findings import Finding
 from irlens.rules.check import check
 from irlens.rules.registry import Severity
 from irlens.workspace.document import Document
@@ -31,8 +32,9 @@ class Job(NamedTuple):
 
 
 class Checker:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, processes: int = 1) -> None:
         self._job = job
+        self._processes = processes
         self._workspace = Workspace(overrides=job.overrides)
         self._uncollected_bytes = 0
 
@@ -55,7 +57,7 @@ class Checker:
     def _report(self, document: Document, path: Path) -> Report:
         self._uncollected_bytes += len(document.source.data)
         if not self._job.fix:
-            return Report([diagnostic_of(finding, document, path) for finding in check(document)])
+            return Report([diagnostic_of(finding, document, path) for finding in self._findings(document)])
         from irlens.rules.fixing import fix_all
         from irlens_server.cli.saving import save, stored_form
 
@@ -66,15 +68,30 @@ class Checker:
             save({path: stored_form(document)})
         return Report([diagnostic_of(finding, document, path) for finding in remaining], fix_count=fix_count)
 
+    def _findings(self, document: Document) -> list[Finding]:
+        if (
+            self._processes == 1
+            or len(document.source.data) < _FEWEST_BYTES_TO_SHARE
+            or not hasattr(os, "fork")
+        ):
+            return check(document)
+        from irlens_server.cli.forking import check_forked
+
+        return check_forked(document, self._processes)
+
 
 def check_files(paths: Sequence[Path], job: Job, processes: int | None) -> Report:
     """The findings come in the order of `paths`, however the work was shared."""
     sizes = {path: path.stat().st_size if path.is_file() else 0 for path in paths}
-    processes = min(len(paths), processes or _cores())
-    if processes > 1 and sum(sizes.values()) >= _FEWEST_BYTES_TO_SHARE and all(map(Path.is_file, paths)):
-        finished = _in_workers(sorted(paths, key=sizes.__getitem__, reverse=True), job, processes)
+    processes = processes or _cores()
+    # If one file is most of the work, it is better to share its functions than the files.
+    largest, total = max(sizes.values(), default=0), sum(sizes.values())
+    if processes > 1 and total >= max(_FEWEST_BYTES_TO_SHARE, 2 * largest) and all(map(Path.is_file, paths)):
+        finished = _in_workers(
+            sorted(paths, key=sizes.__getitem__, reverse=True), job, min(processes, len(paths))
+        )
     else:
-        checker = Checker(job)
+        checker = Checker(job, processes)
         finished = ((path, checker.check(path)) for path in paths)
     by_path = {}
     with Progress(len(paths)) as progress:

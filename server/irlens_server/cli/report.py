@@ -1,5 +1,6 @@
 """Findings as plain data, with lines and columns: what worker processes send back and every format prints."""
 
+from bisect import bisect_right
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,8 +72,10 @@ def diagnostic_of(finding: Finding, document: Document, path: Path) -> Diagnosti
 
 
 def _function_around(document: Document, span: Span) -> str:
-    function = document.module.function_at(span.start)
-    return function.symbol if function else ""
+    """Loads no function, since another process may have done that."""
+    declared = document.module.declared
+    index = bisect_right(declared, span.start, key=lambda function: function.start) - 1
+    return declared[index].symbol if index >= 0 and span.start <= declared[index].end else ""
 
 
 def _location(lines: LineIndex, span: Span) -> Location:

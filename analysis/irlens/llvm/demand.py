@@ -75,7 +75,7 @@ def _is_declared_member(load: Op, object_type: Type, offset: int, layout: DataLa
     size = layout.store_size(loaded)
     if size is None or size == layout.store_size(object_type) or not isinstance(address, Op):
         return False
-    enclosing = [object_type]
+    enclosing: list[Type] = [object_type]
     while part := part_at(enclosing[-1], offset, size, layout):
         _, type, offset = part
         enclosing.append(type)

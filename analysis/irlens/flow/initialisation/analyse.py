@@ -16,9 +16,8 @@ def analyse(function: Function, survey: Survey, steps: int) -> Initialisation:
         shared = function.analysis(sharing) if survey.changes_parts else None
         if not (survey.suspects or (shared and shared.echoes)):
             return Initialisation()
-        watched = [value for values in survey.suspects.values() for value in values]
-        program = Program(function, watched, shared)
-        machine = Machine(program, Budget(steps), survey.suspects, shared.echoes if shared else {})
+        program = Program(function, survey.suspects, shared)
+        machine = Machine(program, Budget(steps))
         machine.run()
         judge = Judge(program, machine.memory)
         lost_writes = tuple(judge.lost_writes())
@@ -28,5 +27,10 @@ def analyse(function: Function, survey: Survey, steps: int) -> Initialisation:
                 faults.setdefault(fault.op, fault)
     except OutOfBudgetError as error:
         return Initialisation(tuple(faults.values()), (), (Limit(None, str(error)),))
-    limits = [Limit(loop_op(loop), reason) for loop, reason in machine.memory.record.cut_short.items()]
-    return Initialisation(tuple(faults.values()), lost_writes, tuple(limits[:1]))
+    record = machine.memory.record
+    limits = [Limit(loop_op(loop), reason) for loop, reason in record.cut_short.items()]
+    if machine.memory.conditions.is_overtaxed:
+        limits.append(Limit(None, "its branch conditions are too entangled"))
+    doubtful = {op: None for (op, _), use in record.uses.items() if use.is_in_doubt and op not in faults}
+    undecided = () if shared and shared.echoes else tuple(doubtful)
+    return Initialisation(tuple(faults.values()), lost_writes, tuple(limits[:1]), undecided)

@@ -12,6 +12,7 @@ from irlens.flow.initialisation.terms import (
     Blank,
     Term,
     alternatives,
+    blurred,
     join,
     unwritten_when,
 )
@@ -37,6 +38,8 @@ class Storage:
         """Unknown code may write to it at any time."""
         self.is_elastic = False
         """Its cells stand for a number of elements that is not known, and may be none."""
+        self.is_blurred = False
+        """Cells became vague for want of a trip count or a subscript, and may really be unwritten."""
         self.source: tuple[Storage, int] | None = None
         """The object that this is a copy of a part of, and that part's offset."""
         self.skipped_writes: list[tuple[int, int, Op]] = []
@@ -59,9 +62,11 @@ class Storage:
         """Whether nothing has written to these cells so far, on any path."""
         return not self._has_been_used and all(run[2] is UNWRITTEN for run in self.runs(start, end))
 
-    @property
-    def has_unwritten(self) -> bool:
-        return any(unwritten_when(content) != NEVER for content in self._contents)
+    def has_unwritten(self, guard: Condition) -> bool:
+        return any(self._conditions.both(unwritten_when(each), guard) != NEVER for each in self._contents)
+
+    def blur_choices(self) -> None:
+        self._contents = [blurred(content) for content in self._contents]
 
     def runs(self, start: int, end: int) -> list[Run]:
         """The range must lie in the object, and not be empty."""

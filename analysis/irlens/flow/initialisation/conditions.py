@@ -57,6 +57,8 @@ class Conditions:
         self._ranks = 0
         self.work = 0
         """Grows with each test that is visited to combine two conditions."""
+        self.is_overtaxed = False
+        """Some were dropped for taking too much work."""
 
     def within(self, unknown: Unknown, low: int, high: int) -> Condition:
         low, high = max(low, 0), min(high, unknown.size)

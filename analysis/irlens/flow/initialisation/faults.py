@@ -74,3 +74,5 @@ class Initialisation(NamedTuple):
     """At most one for each op."""
     lost_writes: tuple[LostWrite, ...] = ()
     limits: tuple[Limit, ...] = ()
+    undecided: tuple[Op, ...] = ()
+    """Ops that are neither cleared nor at fault, for want of a trip count, a subscript or a dimension."""

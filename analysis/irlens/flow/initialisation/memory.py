@@ -1,12 +1,13 @@
 """Carries out effects on objects, each under the condition of the paths that reach it."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from irlens.flow.arithmetic import signed
 from irlens.flow.budget import Budget
 from irlens.flow.initialisation.cells import UNBOUNDED, Run, Storage
 from irlens.flow.initialisation.conditions import ALWAYS, NEVER, Condition, Conditions
-from irlens.flow.initialisation.record import MAX_SIGHTINGS, Iterations, Record, Sighting, Use
+from irlens.flow.initialisation.record import MAX_SIGHTINGS, Glimpse, Iterations, Record, Sighting, Use
 from irlens.flow.initialisation.terms import (
     UNWRITTEN,
     VAGUE,
@@ -15,6 +16,7 @@ from irlens.flow.initialisation.terms import (
     Pointer,
     Term,
     alternatives,
+    blurred,
     join,
     narrow,
     unwritten_when,
@@ -36,8 +38,16 @@ from irlens.ir.memory import (
     Store,
 )
 
-Region = tuple[Condition, Storage, int, int, bool]
-"""Under a condition, the cells of an object from a start to an end; and whether it is all or only some."""
+
+class Region(NamedTuple):
+    """The cells that an access touches on some paths."""
+
+    guard: Condition
+    storage: Storage
+    start: int
+    end: int
+    is_exact: bool
+    """It touches all of them, and not just some that are not known."""
 
 
 class Memory:
@@ -49,10 +59,16 @@ class Memory:
         self.values: dict[Value, Term] = {}
         self.guard = ALWAYS
         """The paths that reach the current op."""
+        self.is_alone = True
+        """No other path is still of interest."""
         self.iterations: Iterations = ()
         self._semantics = semantics
         self._budget = budget
         self._suspects = suspects
+
+    @property
+    def is_summarising(self) -> bool:
+        return any(count is None for _, count in self.iterations)
 
     def term(self, value: Value) -> Term:
         term = self.values.get(value, VAGUE)
@@ -72,6 +88,12 @@ class Memory:
             else:
                 pointer = self._advance(pointer, step, index)
         return pointer
+
+    def whole(self, value: Value) -> Term:
+        """Points anywhere in the object that `value` points into."""
+        parts = alternatives(self.term(value))
+        pointers = [(when, anywhere_in(each.storage)) for when, each in parts if isinstance(each, Pointer)]
+        return Choice(tuple(pointers))
 
     def _advance(self, pointer: Plain, step: Step, index: Plain) -> Plain:
         if not isinstance(pointer, Pointer):
@@ -99,7 +121,7 @@ class Memory:
                 start, end = max(low, 0), min(end, storage.size)
                 guard = self.conditions.both(self.guard, condition)
                 if start < end and guard != NEVER:
-                    yield guard, storage, start, end, is_exact
+                    yield Region(guard, storage, start, end, is_exact)
 
     def allocate(self, op: Op, effect: Allocate) -> None:
         size = self.term(effect.size) if isinstance(effect.size, Value) else effect.size
@@ -137,11 +159,14 @@ class Memory:
         is_exact: bool,
     ) -> None:
         use.may_succeed |= any(narrow(self.conditions, run[2], guard) is not UNWRITTEN for run in runs)
-        if all(unwritten_when(run[2]) == NEVER for run in runs):
+        use.is_in_doubt |= storage.is_blurred
+        if all(self.conditions.both(unwritten_when(run[2]), guard) == NEVER for run in runs):
             return
         demand = self._semantics.demand(op, storage.allocation.type, runs[0][0])
         if demand is Demand.NOTHING:
+            use.is_in_doubt = False
             return
+        use.is_in_doubt = True
         start, size = runs[0][0], runs[-1][1] - runs[0][0]
         wholly = self.conditions.both(guard, self._all_unwritten(runs))
         self._sight(use, Sighting(wholly, storage, start if is_exact else None, size, size, self.iterations))
@@ -152,9 +177,9 @@ class Memory:
     def consume(self, op: Op, effect: Consume) -> None:
         if use := self._use(op, effect):
             for guard, storage, start, end, _ in self.regions(self.term(effect.value), None):
-                for condition, (first, count) in self._unwritten(
-                    self._runs(storage, start, end), guard
-                ).items():
+                use.is_in_doubt |= storage.is_blurred
+                unwritten = self._unwritten(self._runs(storage, start, end), guard)
+                for condition, (first, count) in unwritten.items():
                     self._sight(use, Sighting(condition, storage, first, 1, count, self.iterations))
 
     def _use(self, op: Op, effect: Load | Consume) -> Use | None:
@@ -188,40 +213,78 @@ class Memory:
         self.write(op, self.locate(effect.place), effect.size, 0 if is_zero else VAGUE)
 
     def reset(self, op: Op, effect: Reset) -> None:
-        for guard, storage, _, _, _ in self.regions(self.term(effect.value), None):
-            storage.reset(guard, op)
+        for guard, storage, start, _, _ in self.regions(self.term(effect.value), None):
+            if start == 0:
+                storage.reset(ALWAYS if self.is_alone and guard == self.guard else guard, op)
 
     def expose(self, op: Op, effect: Expose) -> None:
-        for condition, plain in alternatives(self.term(effect.value)):
-            if isinstance(plain, Pointer) and (effect.may_write or effect.may_keep):
-                self.write(op, Choice(((condition, anywhere_in(plain.storage)),)), None, VAGUE)
-                plain.storage.is_exposed |= effect.may_keep
+        if effect.may_write or effect.may_keep:
+            for guard, storage, start, end, _ in self.regions(self.whole(effect.value), None):
+                self._put(op, storage, [(start, end, VAGUE)], guard)
+                storage.is_exposed |= effect.may_keep
 
     def write(self, op: Op, pointer: Term, size: Size, content: Term) -> None:
-        """Where the cells are not known exactly, all that may be meant become vague."""
-        for guard, storage, start, end, is_exact in self.regions(pointer, size):
-            paths = ALWAYS if storage.is_elastic else guard
-            storage.write([(start, end, content if is_exact else VAGUE)], paths, op)
+        for region in self.regions(pointer, size):
+            guard, storage, start, end, is_exact = region
+            if is_exact:
+                self._put(op, storage, [(start, end, content)], guard)
+            else:
+                self._blur(op, region)
+
+    def blur(self, op: Op, pointer: Term, size: Size) -> None:
+        """The cells may have been written."""
+        for region in self.regions(pointer, size):
+            self._blur(op, region)
+
+    def _blur(self, op: Op, region: Region) -> None:
+        guard, storage, start, end, _ = region
+        storage.is_blurred = storage.is_blurred or storage.has_unwritten(guard)
+        self._put(op, storage, [(start, end, VAGUE)], ALWAYS if storage.is_elastic else guard)
+
+    def blur_choices(self) -> None:
+        """Forgets all that differs between paths."""
+        self.conditions.is_overtaxed = True
+        self._budget.spend(len(self.values) // 8)
+        self.values.update({value: blurred(term) for value, term in self.values.items()})
+        for storage in {term.storage for term in self.values.values() if isinstance(term, Pointer)}:
+            storage.blur_choices()
 
     def copy(self, op: Op, effect: Copy) -> None:
         target, source = self.locate(effect.target), self.locate(effect.source)
-        read = [(r, self._runs(*r[1:4])) for r in self.regions(source, effect.size)]
-        if len(read) != 1 or isinstance(source, Choice):
+        read = [(region, self._runs(*region[1:4])) for region in self.regions(source, effect.size)]
+        if not read or isinstance(source, Choice):
             self.write(op, target, effect.size, VAGUE)
-        for (condition, origin, offset, _, is_exact_source), runs in read:
-            for guard, storage, start, end, is_exact in self.regions(target, effect.size):
-                if not is_exact:
-                    copied: list[Run] = [(start, end, VAGUE)]
-                elif is_exact_source:
-                    copied = [(low - offset + start, high - offset + start, term) for low, high, term in runs]
-                    if end - start == storage.size and storage.allocation.value in op.results:
-                        storage.source = (origin, offset)
-                else:
-                    blank = self._all_unwritten(runs)
-                    copied = [(start, end, join(self.conditions, ((blank, UNWRITTEN), (-blank, VAGUE))))]
-                storage.write(
-                    copied, ALWAYS if storage.is_elastic else self.conditions.both(guard, condition), op
-                )
+        for region in self.regions(target, effect.size):
+            if region.is_exact:
+                for origin, runs in read:
+                    self._copy_runs(op, region, origin, runs)
+            else:
+                self._blur(op, region)
+
+    def _copy_runs(self, op: Op, target: Region, source: Region, runs: list[Run]) -> None:
+        guard, storage, start, end, _ = target
+        storage.is_blurred |= source.storage.is_blurred
+        if source.is_exact:
+            distance = start - source.start
+            runs = [(low + distance, high + distance, term) for low, high, term in runs] if distance else runs
+            if end - start == storage.size and storage.allocation.value in op.results:
+                storage.source = (source.storage, source.start)
+        else:
+            storage.is_blurred |= source.storage.has_unwritten(guard)
+            blank = self._all_unwritten(runs)
+            runs = [(start, end, join(self.conditions, ((blank, UNWRITTEN), (-blank, VAGUE))))]
+        self._put(op, storage, runs, self.conditions.both(guard, source.guard))
+
+    def _put(self, op: Op, storage: Storage, runs: list[Run], guard: Condition) -> None:
+        storage.write(runs, ALWAYS if self.is_alone and guard == self.guard else guard, op)
+
+    def look(self, value: Value) -> None:
+        for guard, storage, start, end, _ in self.regions(self.whole(value), None):
+            runs = [(a, b, narrow(self.conditions, c, guard)) for a, b, c in self._runs(storage, start, end)]
+            self._budget.spend(len(runs))
+            self.record.looks.append(
+                Glimpse(storage.allocation, runs, storage.is_blurred or storage.is_exposed)
+            )
 
     def _runs(self, storage: Storage, start: int, end: int) -> list[Run]:
         runs = storage.runs(start, end)

@@ -1,16 +1,20 @@
 """The part of a function that bears on some objects: their accesses, the branches, and their inputs."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
+from irlens.flow.initialisation.terms import PARAMETER
 from irlens.flow.loops import Loop, loops
 from irlens.flow.origins import passed_on
 from irlens.flow.sharing.accesses import Access
-from irlens.flow.sharing.echoes import Sharing
+from irlens.flow.sharing.echoes import Echo, Sharing
 from irlens.ir.core import Constant, Function, Op, Value
 from irlens.ir.flow import Node
+from irlens.ir.form import Form
 from irlens.ir.meaning import Computation, Domain, DomainKind, Semantics
 from irlens.ir.memory import Allocate, Clobber, Consume, Copy, Expose, Fill, Load, Place, Reset, Store
+
+T = TypeVar("T")
 
 
 class Compute(NamedTuple):
@@ -31,7 +35,9 @@ class Guess(NamedTuple):
     result: Value
     domain: Domain
     operands: list[Value]
-    is_call: bool
+    source: int
+    origin: Form | None
+    """The form of a call, which calls of one function share."""
 
 
 class Assume(NamedTuple):
@@ -42,10 +48,17 @@ class Track(NamedTuple):
     """Keeps up with what copying leaves stale."""
 
     accesses: list[Access]
+    echoes: Sequence[Echo]
+
+
+class Look(NamedTuple):
+    """Notes the state of an object."""
+
+    value: Value
 
 
 LocalEffect = Allocate | Load | Store | Copy | Fill | Reset | Consume | Expose
-Instruction = Compute | Address | Guess | Assume | Track | LocalEffect
+Instruction = Compute | Address | Guess | Assume | Track | Look | LocalEffect
 
 
 class Families:
@@ -82,11 +95,26 @@ class Families:
                 self._leaders |= dict.fromkeys(_closure([allocation], neighbours), allocation)
 
 
-class Program:
-    """`watched` are the objects whose unwritten cells matter."""
+class Probe(NamedTuple):
+    """Asks for the state of the object that `value` names, after `op` or else at the start of `node`."""
 
-    def __init__(self, function: Function, watched: Iterable[Value], sharing: Sharing | None) -> None:
+    value: Value
+    node: Node
+    op: Op | None
+
+
+class Program:
+    """`suspects` are the ops to check, with the objects concerned."""
+
+    def __init__(
+        self,
+        function: Function,
+        suspects: Mapping[Op, Sequence[Value]],
+        sharing: Sharing | None = None,
+        probe: Probe | None = None,
+    ) -> None:
         self.function = function
+        self.suspects = suspects
         self.families = function.analysis(Families)
         self.needed: set[Value] = set()
         self.constants: dict[Value, int] = {}
@@ -94,6 +122,7 @@ class Program:
         """The values that each loop defines and that are needed after it."""
         self.watched: set[Value] = set()
         """Families."""
+        self._probe = probe
         self._graph, self._semantics = function.flow, function.semantics
         self._loop_of = function.analysis(loops).loop_of
         self._tracked: dict[Value, bool] = {}
@@ -103,11 +132,15 @@ class Program:
         self._tracks: dict[Op, Track] = {}
         self._instructions: dict[Node, list[tuple[Op, Instruction]]] = {}
 
-        for value in watched:
+        for value in (value for values in suspects.values() for value in values):
             self.watched.update(self._track(value, with_numbers=False))
+        if probe:
+            self.watched.update(self._track(probe.value, with_numbers=True))
+            self._need(probe.node, [probe.value])
         if sharing and sharing.echoes:
             self._follow_sharing(sharing)
-        for node in self._graph.reverse_postorder:
+        self.relevant = self._relevant_nodes()
+        for node in filter(self.relevant.__contains__, self._graph.reverse_postorder):
             conditions = [node.branch and node.branch.condition, *map(self._semantics.assumption, node.ops)]
             self._need(node, filter(None, conditions))
         while self._pending:
@@ -115,8 +148,21 @@ class Program:
 
     def instructions(self, node: Node) -> list[tuple[Op, Instruction]]:
         if node not in self._instructions:
-            self._instructions[node] = [(op, each) for op in node.ops for each in self._instructions_of(op)]
+            found = [(op, each) for op in node.ops for each in self._instructions_of(op)]
+            if self._probe and self._probe.node is node and self._probe.op is None:
+                found.insert(0, (self.function, Look(self._probe.value)))
+            self._instructions[node] = found
         return self._instructions[node]
+
+    def _relevant_nodes(self) -> set[Node]:
+        """Those that lead to something of interest. Writes count, to tell "never" from "not yet"."""
+        if self._probe:
+            goals = [self._probe.node]
+        else:
+            effects = (each for family in self.watched for each in self.families.effects[family])
+            writes = (op for op, effect in effects if not isinstance(effect, Load | Reset | Consume))
+            goals = [self._graph.node_of[op] for op in (*self.suspects, *self._tracks, *writes)]
+        return _closure(goals, {node: node.predecessors for node in self._graph.nodes})
 
     def _instructions_of(self, op: Op) -> list[Instruction]:
         found = list(self._definitions.get(op, ()))
@@ -127,11 +173,13 @@ class Program:
             found.append(self._tracks[op])
         if condition := self._semantics.assumption(op):
             found.append(Assume(condition))
+        if self._probe and self._probe.op is op:
+            found.append(Look(self._probe.value))
         return found
 
     def _follow_sharing(self, sharing: Sharing) -> None:
         for op, found in sharing.accesses.items():
-            self._tracks[op] = Track(found)
+            self._tracks[op] = Track(found, sharing.echoes.get(op, ()))
             for access in found:
                 self._track(access.place.base, with_numbers=False)
                 self._need(self._graph.node_of[op], _values_of(access.place))
@@ -193,10 +241,13 @@ class Program:
             instruction, inputs = Address(value, place), _values_of(place)
         elif domain and not self.families.of(value):
             inputs = [v for v in op.operands if self._is_number(v) and not isinstance(v, Constant)]
-            is_call = any(isinstance(effect, Clobber) for effect in effects) or not (
-                effects or op.form.spec.is_pure
+            is_pure = op.form.spec.is_pure and not effects
+            # Such as an array's length, which is related to other numbers in ways that are not modelled.
+            is_count = is_pure and domain.kind is DomainKind.INTEGER and domain.bits > 1
+            is_call = not is_pure and not any(isinstance(effect, Load) for effect in effects)
+            instruction = Guess(
+                value, domain, inputs, PARAMETER if is_count else 0, op.form if is_call else None
             )
-            instruction = Guess(value, domain, inputs, is_call)
         else:
             return
         self._definitions.setdefault(op, []).append(instruction)
@@ -238,7 +289,7 @@ def _values_of(place: Place) -> list[Value]:
     return [place.base, *(step.subscript for step in place.steps if isinstance(step.subscript, Value))]
 
 
-def _closure(starts: list[Value], neighbours: dict[Value, list[Value]]) -> set[Value]:
+def _closure(starts: list[T], neighbours: dict[T, list[T]]) -> set[T]:
     found, pending = set(starts), list(starts)
     while pending:
         for neighbour in neighbours.get(pending.pop(), ()):

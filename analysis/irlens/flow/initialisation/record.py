@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from irlens.flow.initialisation.cells import Storage
+from irlens.flow.initialisation.cells import Run, Storage
 from irlens.flow.initialisation.conditions import Condition
 from irlens.flow.loops import Loop
 from irlens.flow.sharing.echoes import Echo
 from irlens.ir.core import Op
 from irlens.ir.flow import Branch, Node
-from irlens.ir.memory import Consume, Load
+from irlens.ir.memory import Allocate, Consume, Load
 
 Iterations = tuple[tuple[Loop, int | None], ...]
 """The iteration of each enclosing loop, from 0. None stands for all those that were not run one by one."""
@@ -38,6 +38,8 @@ class Use:
     effect: Load | Consume
     may_succeed: bool = False
     """Some instance of a read may have found a value."""
+    is_in_doubt: bool = False
+    """Some instance may have failed, for all that is known of trip counts and subscripts."""
     guards: dict[Condition, None] = field(default_factory=dict)
     sightings: dict[Condition, Sighting] = field(default_factory=dict)
 
@@ -60,8 +62,18 @@ class StaleUse(NamedTuple):
     condition: Condition
 
 
+class Glimpse(NamedTuple):
+    """An object's cells at one instance of an op."""
+
+    allocation: Allocate
+    runs: list[Run]
+    is_in_doubt: bool
+    """Its vague cells may be unwritten."""
+
+
 @dataclass
 class Record:
+    looks: list[Glimpse] = field(default_factory=list)
     uses: dict[tuple[Op, Load | Consume], Use] = field(default_factory=dict)
     stale_uses: dict[Op, list[StaleUse]] = field(default_factory=dict)
     """By the op that writes."""

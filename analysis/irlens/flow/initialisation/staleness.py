@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from irlens.flow.initialisation.conditions import NEVER, Condition
 from irlens.flow.initialisation.memory import Memory
+from irlens.flow.initialisation.program import Program, Track
 from irlens.flow.initialisation.record import MAX_SIGHTINGS, StaleUse
 from irlens.flow.initialisation.terms import VAGUE, Choice, Pointer
 from irlens.flow.sharing.accesses import Access, Kind, Names
@@ -26,16 +27,15 @@ class _Mark(NamedTuple):
 
 
 class Staleness:
-    def __init__(self, memory: Memory, echoes: dict[Op, list[Echo]], names: Names) -> None:
+    def __init__(self, program: Program, memory: Memory) -> None:
         self._memory = memory
-        self._names = names
-        self._echoes = echoes
+        self._names = Names(program.function)
         self._marks: dict[Hashable, list[_Mark]] = {}
 
-    def track(self, op: Op, accesses: list[Access]) -> None:
-        for access in accesses if self._marks else ():
+    def track(self, op: Op, instruction: Track) -> None:
+        for access in instruction.accesses if self._marks else ():
             self._apply(op, access)
-        for echo in self._echoes.get(op, ()):
+        for echo in instruction.echoes:
             self._echo(op, echo)
 
     def forget(self) -> None:

@@ -8,6 +8,7 @@ from irlens.flow.initialisation.terms import VAGUE, Pointer, Term, abandon, alte
 from irlens.flow.loops import Loop
 from irlens.flow.origins import Steps, origins
 from irlens.ir.core import Op, Value
+from irlens.ir.flow import Node
 from irlens.ir.memory import Allocate, Consume, Copy, Expose, Fill, Load, Place, Reset, Size, Store
 
 
@@ -29,10 +30,16 @@ class Summary:
         self._watched: set[Value] = set()
         self._starts_objects = False
         self.has_echoes = False
+        self.size = sum(len(program.instructions(node)) + 1 for node in loop.nodes)
+        self.tests = [node for node, _ in loop.exits if _is_test(node, loop)]
         for node in loop.nodes:
             for op, instruction in program.instructions(node):
                 if isinstance(instruction, Allocate | Reset):
                     self._starts_objects |= self._is_blank_start(op, instruction.value)
+                    if isinstance(instruction, Reset):
+                        self._writes += [
+                            _Write(op, v, None, None) for v in self._outer_origins(instruction.value)
+                        ]
                 elif isinstance(instruction, Track):
                     self.has_echoes = True
                 elif isinstance(instruction, Load | Store | Copy | Fill | Consume | Expose):
@@ -70,7 +77,10 @@ class Summary:
         return (
             self._starts_objects
             or self.has_echoes
-            or any(isinstance(pointer, Pointer) and pointer.storage.has_unwritten for pointer in pointers)
+            or any(
+                isinstance(pointer, Pointer) and pointer.storage.has_unwritten(memory.guard)
+                for pointer in pointers
+            )
         )
 
     def apply(self, memory: Memory, carried: dict[Value, Term]) -> None:
@@ -79,9 +89,9 @@ class Summary:
             memory.values.pop(value, None)
         for op, base, steps, size in self._writes:
             if steps is None:
-                memory.expose(op, Expose(base, may_keep=False))
+                memory.blur(op, memory.whole(base), None)
             else:
-                memory.write(op, memory.locate(Place(base, steps)), size, VAGUE)
+                memory.blur(op, memory.locate(Place(base, steps)), size)
         for op, exposure in self._exposures:
             memory.expose(op, exposure)
         memory.values |= {value: self._widened(memory, value, term) for value, term in carried.items()}
@@ -96,3 +106,9 @@ class Summary:
         for each in (term, *map(memory.term, found)):
             abandon(each)
         return VAGUE
+
+
+def _is_test(node: Node, loop: Loop) -> bool:
+    """Whether an exit is where a loop's counter would be tested."""
+    is_own_branch = node.branch is not None and node.branch.op is loop.header.loop_op
+    return node is loop.header or node in loop.latches or is_own_branch

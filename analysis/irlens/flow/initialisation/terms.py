@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from irlens.flow.initialisation.cells import Storage
 
 MAX_ALTERNATIVES = 12
+_WORK_PER_JOIN = 400
 
 # The low bits of `Unknown.sources`. Each argument has one of those above.
 OUTSIDE: Final = 1  # memory that is not the function's, or a call's result
@@ -79,8 +80,14 @@ def unwritten_when(content: Term) -> Condition:
 def join(conditions: Conditions, parts: Iterable[tuple[Condition, Term]]) -> Term:
     """One term from several, whose conditions exclude each other."""
     gathered: dict[Plain, Condition] = {}
+    parts, most_work = list(parts), conditions.work + _WORK_PER_JOIN
     for outer, term in parts:
         for inner, plain in alternatives(term):
+            if conditions.work > most_work + len(parts):
+                conditions.is_overtaxed = True
+                for _, each in parts:
+                    abandon(each)
+                return VAGUE
             if (condition := conditions.both(outer, inner)) != NEVER:
                 gathered[plain] = conditions.either(gathered.get(plain, NEVER), condition)
     if len(gathered) > MAX_ALTERNATIVES:
@@ -108,3 +115,17 @@ def abandon(term: Term) -> None:
     for _, plain in alternatives(term):
         if isinstance(plain, Pointer):
             plain.storage.abandon()
+
+
+def blurred(term: Term) -> Term:
+    """A term that is the same on all paths."""
+    if isinstance(term, Choice):
+        abandon(term)
+        return VAGUE
+    return term
+
+
+def any_of(conditions: Conditions, count: int) -> list[Condition]:
+    """Conditions of which exactly one holds, with no telling which."""
+    selector = Unknown(count, UNFOLLOWED, False)
+    return [conditions.within(selector, index, index + 1) for index in range(count)]

@@ -11,7 +11,7 @@ from irlens.passes.sroa.builder import Builder, has_bits, stem
 from irlens.passes.sroa.partitions import Partition, overlapping
 from irlens.passes.sroa.pointers import Leaf, alignment_at, is_aggregate, leaves
 from irlens.passes.sroa.session import Session
-from irlens.passes.sroa.survey import Slice, Survey
+from irlens.passes.sroa.survey import MOST_LEAVES, SELF_COPY, Slice, Survey
 
 
 def bulk_alignment(op: Op, position: int) -> int:
@@ -23,7 +23,7 @@ def normalise(survey: Survey, session: Session) -> bool:
     """Splits aggregate accesses, and turns small copies within the alloca into a load and a store."""
     by_op: dict[Op, list[Slice]] = {}
     for piece in survey.slices:
-        if not piece.pin:
+        if piece.pin in ("", SELF_COPY):
             by_op.setdefault(piece.op, []).append(piece)
     changed = False
     for op, pieces in by_op.items():
@@ -71,14 +71,25 @@ def _split_store(store: Op, session: Session) -> None:
     whole, pointer = store.operands[:2]
     builder = Builder(session, before(store), store, stem(whole) if whole.owner else stem(pointer))
     for leaf in _all_leaves(store.form.operand_types[0], session):
-        part = _constant_part(whole, leaf) or builder.emit(
+        part = _known_part(whole, leaf) or builder.emit(
             f"extractvalue {whole.type} %?, {_indices(leaf)}", "_".join(map(str, leaf.path)), whole
         )
         builder.store(part, pointer, leaf.offset, alignment_at(store.attributes["alignment"], leaf.offset))
     session.erase(store)
 
 
-def _constant_part(value: Value, leaf: Leaf) -> Value | None:
+def _known_part(value: Value, leaf: Leaf) -> Value | None:
+    """A field that can be had without an `extractvalue`."""
+    for _ in range(MOST_LEAVES):
+        built = value.owner
+        if not (isinstance(built, Op) and built.name == "insertvalue"):
+            break
+        indices = tuple(built.attributes["indices"])
+        if indices == leaf.path:
+            return built.operands[1]
+        if indices == leaf.path[: len(indices)]:
+            return None
+        value = built.operands[0]
     path = list(leaf.path)
     while path and isinstance(value, Aggregate):
         value = value.elements[path.pop(0)]

@@ -1,7 +1,6 @@
 """Grouping an alloca's slices into partitions, and choosing the type that each is promoted at."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -33,7 +32,7 @@ class Partition(NamedTuple):
 
 def partitions_of(survey: Survey) -> list[Partition]:
     """In order. Bytes that nothing reads, and copies of bytes that nothing writes, are in none."""
-    slices = [s for s in _with_self_copies_pinned(survey.slices) if max(s.begin, 0) < min(s.end, survey.size)]
+    slices = [s for s in survey.slices if max(s.begin, 0) < min(s.end, survey.size)]
     ranges = _ranges(slices, survey.size)
     if len(ranges) > MOST_PARTITIONS:
         return [Partition(0, survey.size, None, f"it has more than {MOST_PARTITIONS} parts")]
@@ -53,14 +52,6 @@ def overlapping(partitions: list[Partition], begin: int, end: int) -> range:
     return range(
         first, bisect_left(partitions, end, key=lambda partition: partition.begin) if begin < end else 0
     )
-
-
-def _with_self_copies_pinned(slices: list[Slice]) -> list[Slice]:
-    ends = Counter(piece.op for piece in slices if piece.type is None)
-    return [
-        piece._replace(is_splittable=False, pin="it is copied onto itself") if ends[piece.op] > 1 else piece
-        for piece in slices
-    ]
 
 
 def _ranges(slices: list[Slice], size: int) -> list[Partition]:

@@ -25,6 +25,14 @@ def source_pointer(op: Op) -> Value | None:
     return op.operands[1] if intrinsic_of(op).startswith(_RENAMING_INTRINSICS) else None
 
 
+def options_of(op: Op) -> list[Value]:
+    """The values that a phi or select may give. Other ops have none."""
+    if op.name != "select":
+        return op.operands if op.name == "phi" else []
+    condition, *options = op.operands
+    return [options[not condition.value]] if isinstance(condition, IntConstant) else options
+
+
 def constant_offset(op: Op, layout: DataLayout, known: Mapping[Value, Value] | None = None) -> int | None:
     """How far an op with a `source_pointer` moves it, given the `known` values of indices."""
     if op.name != "getelementptr":

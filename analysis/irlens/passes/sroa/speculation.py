@@ -15,6 +15,7 @@ from irlens.passes.sroa.pointers import (
     allocated_type,
     constant_offset,
     intrinsic_of,
+    options_of,
     source_pointer,
 )
 from irlens.passes.sroa.session import Session
@@ -49,20 +50,16 @@ def choice_at(op: Op, module: LLVMModule, users: Callable[[Value], Sequence[Op]]
     return choice if all(is_safe(choice, load, distance, module) for load, distance in loads) else None
 
 
-def _options(chooser: Op) -> list[Value]:
-    return chooser.operands[1:] if chooser.name == "select" else chooser.operands
-
-
 def _arms(op: Op, module: LLVMModule) -> tuple[Op, list[Arm]] | None:
     if op.name != "getelementptr":
-        return op, [Arm(option, 0) for option in _options(op)]
+        return op, [Arm(option, 0) for option in options_of(op)]
     index = next((index for index in op.operands[1:] if not isinstance(index, IntConstant)), None)
     chooser, base = index and index.owner, op.operands[0]
     if index is None or not isinstance(chooser, Op) or chooser.name not in ("phi", "select"):
         return None
     # A load in a predecessor needs the base there, which is certain only for one from the entry block.
     is_early = isinstance(base.owner, Op) and base.owner.block is op.block.region.blocks[0]
-    offsets = [constant_offset(op, module.layout, {index: option}) for option in _options(chooser)]
+    offsets = [constant_offset(op, module.layout, {index: option}) for option in options_of(chooser)]
     arms = [Arm(base, offset) for offset in offsets if offset is not None]
     return (chooser, arms) if len(arms) == len(offsets) and (is_early or chooser.name == "select") else None
 
@@ -159,10 +156,9 @@ def _object_size(pointer: Value, module: LLVMModule) -> int:
         is_weak = "extern_weak" in module.scope.definitions[pointer.name].text
         return 0 if is_weak else layout.store_size(pointer.value_type) or 0
     if isinstance(owner, Block) and isinstance(function := owner.region.op, Function):
-        promised = function.attributes["argument_attributes"][owner.arguments.index(pointer)].get(
-            "dereferenceable"
-        )
-        return promised if isinstance(promised, int) else 0
+        attributes = function.attributes["argument_attributes"][owner.arguments.index(pointer)]
+        promised = "".join(attributes.get("dereferenceable", ()))
+        return int(promised) if promised.isdigit() else 0
     return 0
 
 
@@ -172,10 +168,12 @@ def speculate(choice: Choice, session: Session) -> None:
         type, name = load.results[0].type, stem(load.results[0])
         if chooser.name == "select":
             builder = Builder(session, before(load), load, name)
-            first, second = (_load_arm(builder, arm, distance, load, is_certain=False) for arm in choice.arms)
-            chosen = builder.emit(
-                f"select i1 %?, {type} %?, {type} %?", "", chooser.operands[0], first, second
+            chosen, *other = (
+                _load_arm(builder, arm, distance, load, is_certain=False) for arm in choice.arms
             )
+            if other:
+                text = f"select i1 %?, {type} %?, {type} %?"
+                chosen = builder.emit(text, "", chooser.operands[0], chosen, *other)
         else:
             loaded = {}
             for source, arm in dict(zip(chooser.labels, choice.arms, strict=True)).items():

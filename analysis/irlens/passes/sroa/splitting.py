@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from irlens.ir.core import Op, Value
 from irlens.llvm.constants import Undef, integer
+from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import I8, ArrayType, IntType, LLVMType, PointerType
 from irlens.passes.rewriter import before
 from irlens.passes.sroa.builder import Builder, stem
@@ -40,7 +41,11 @@ def split(survey: Survey, partitions: list[Partition], session: Session) -> list
     for access in survey.slices:
         splitter.rewrite(access)
     splitter.move_descriptions()
-    for op in [*reversed(survey.derived), survey.alloca]:
+    old = dict.fromkeys([*reversed(survey.derived), survey.alloca])
+    for op in old:
+        for user in session.rewriter.users(op.results[0]):
+            # A select may still name the option that its constant condition rules out.
+            assert user in old or is_debug(user) or user.name == "select", f"a {user.name} was not rewritten"
         session.erase(op)
     return splitter.allocas
 

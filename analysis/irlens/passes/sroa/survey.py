@@ -1,11 +1,12 @@
 """Following an alloca's address to all its uses, and cutting those into byte slices. It changes nothing."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Value
-from irlens.llvm.constants import IntConstant
+from irlens.llvm.constants import IntConstant, Poison, Undef
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import IntType, LLVMType
@@ -15,6 +16,7 @@ from irlens.passes.sroa.pointers import (
     intrinsic_of,
     is_aggregate,
     leaves,
+    options_of,
     source_pointer,
 )
 from irlens.passes.sroa.speculation import Choice, choice_at
@@ -24,6 +26,7 @@ Users = Callable[[Value], Sequence[Op]]
 MOST_LEAVES = 256
 """In an aggregate that is loaded or stored whole. A larger one stays in memory."""
 
+SELF_COPY = "it is copied onto itself"
 _BULK_INTRINSICS = ("memcpy.p", "memmove.p", "memset.p", "memcpy.inline.", "memset.inline.")
 
 
@@ -65,33 +68,48 @@ class Survey:
         """The ops that compute pointers into the alloca, each after the one that it uses."""
         self._module = module
         self._users = users
-        self.obstacle: Obstacle | None = self._follow()
+        self._true_choices: set[Op] = set()
+        self.obstacle: Obstacle | None = self._survey()
 
-    def _follow(self) -> Obstacle | None:
+    def _survey(self) -> Obstacle | None:
         if allocated_type(self.alloca) is None or self.layout.size(self.type) is None:
             return Obstacle(self.alloca, "its size is not a constant")
         if "inalloca" in self.alloca.attributes["flags"]:
             return Obstacle(self.alloca, "it holds a call's arguments")
-        pending, seen = [(self.alloca.results[0], 0)], set()
-        while pending:
-            pointer, offset = pending.pop()
+        # A phi or select is taken to give one fixed address until one of its options shows otherwise.
+        while True:
+            offsets = self._offsets()
+            differing = {op for op in self.derived if not _has_one_address(op, offsets)}
+            if not differing:
+                break
+            self._true_choices |= differing
+        for pointer, offset in offsets.items():
             for op in dict.fromkeys(self._users(pointer)):
-                step = self._step(op, pointer)
-                if step is not None:
-                    if op not in seen:
-                        seen.add(op)
-                        self.derived.append(op)
-                        pending.append((op.results[0], offset + step))
-                elif reason := self._use(op, pointer, offset):
+                is_derived = op.results and op.results[0] in offsets
+                if not is_derived and (reason := self._use(op, pointer, offset)):
                     return Obstacle(op, reason)
+        ends = Counter(piece.op for piece in self.slices if piece.type is None and not piece.pin)
+        self.slices = [
+            s._replace(is_splittable=False, pin=SELF_COPY) if ends[s.op] > 1 else s for s in self.slices
+        ]
         return None
 
-    def _step(self, op: Op, pointer: Value) -> int | None:
-        """How far the op's result lies from `pointer`, if that is fixed."""
-        if source_pointer(op) is pointer:
-            return constant_offset(op, self.layout)
-        options = op.operands[1:] if op.name == "select" else op.operands if op.name == "phi" else ()
-        return 0 if options and all(option is pointer for option in options) else None
+    def _offsets(self) -> dict[Value, int]:
+        """The pointers that lie at a fixed offset in the alloca."""
+        offsets, pending = {self.alloca.results[0]: 0}, [self.alloca.results[0]]
+        self.derived = []
+        while pending:
+            pointer = pending.pop()
+            for op in self._users(pointer):
+                if source_pointer(op) is pointer:
+                    step = constant_offset(op, self.layout)
+                else:
+                    step = 0 if pointer in options_of(op) and op not in self._true_choices else None
+                if step is not None and op.results[0] not in offsets:
+                    offsets[op.results[0]] = offsets[pointer] + step
+                    self.derived.append(op)
+                    pending.append(op.results[0])
+        return offsets
 
     def _use(self, op: Op, pointer: Value, offset: int) -> str | None:
         name, intrinsic = op.name, intrinsic_of(op)
@@ -99,7 +117,7 @@ class Survey:
             return "its address is stored"
         if name in ("load", "store"):
             return self._access(op, offset)
-        if is_debug(op):
+        if is_debug(op) or (name == "select" and pointer not in options_of(op)):
             return None
         if is_marker(op):
             self.markers.append((op, offset))
@@ -178,3 +196,9 @@ class Survey:
 
 def is_marker(op: Op) -> bool:
     return intrinsic_of(op).startswith(("lifetime.", "assume"))
+
+
+def _has_one_address(op: Op, offsets: dict[Value, int]) -> bool:
+    """An undefined option may be taken to be the same address as the others."""
+    own = offsets[op.results[0]]
+    return all(offsets.get(option) == own or isinstance(option, Undef | Poison) for option in options_of(op))

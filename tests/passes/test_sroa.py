@@ -1,0 +1,237 @@
+"""`sroa` and `mem2reg` on small functions."""
+
+import subprocess
+from textwrap import dedent
+
+import pytest
+
+from irlens.ide.cursor import Cursor
+from irlens.ide.hover import hover
+from irlens.passes.registry import Options, find_pass
+from irlens.passes.runner import run_pass, run_verified
+from support.fixtures import document_of, with_cursor
+from support.programs import program
+
+
+def rewritten(text, name="sroa"):
+    return run_pass(document_of(text, "llvm"), find_pass(name), Options()).document.source.data.decode()
+
+
+def verified(text, opt="opt-22"):
+    done = subprocess.run(
+        [program(opt), "-passes=verify", "-disable-output"], input=text, capture_output=True, text=True
+    )
+    assert done.stderr == ""
+    return text
+
+
+def test_fields_become_values_and_the_rest_stays_byte_for_byte():
+    before = """
+        define i32 @f(i32 %a, i1 %c) {
+        entry:
+          %pair = alloca { i32, i32 }
+          store i32 %a, ptr %pair ; the first
+          %second = getelementptr { i32, i32 }, ptr %pair, i32 0, i32 1
+          store i32 1, ptr %second
+          br i1 %c,   label %set, label %done
+        set:
+          store i32 2, ptr %second
+          br label %done
+        done:
+          %x = load i32, ptr %pair
+          %y = load i32, ptr %second
+          %sum = add i32 %x, %y
+          ret i32 %sum
+        }
+    """
+    after = """
+        define i32 @f(i32 %a, i1 %c) {
+        entry:
+          ; the first
+          br i1 %c,   label %set, label %done
+        set:
+          br label %done
+        done:
+          %pair.1 = phi i32 [ 1, %entry ], [ 2, %set ]
+          %sum = add i32 %a, %pair.1
+          ret i32 %sum
+        }
+    """
+    assert rewritten(before) == dedent(after).lstrip("\n")
+    assert "alloca" in rewritten(before, "mem2reg")
+
+
+def test_numbered_values_stay_in_sequence():
+    text = rewritten("""
+        define i32 @f(i32 %0) {
+          %2 = alloca i32
+          store i32 %0, ptr %2
+          %3 = load i32, ptr %2
+          %4 = add i32 %3, 1
+          ret i32 %4
+        }
+    """)
+    assert text == "define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  ret i32 %2\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("stored", "result"), [("poison", "ret i8 undef"), ("%v", "[ undef, %entry ], [ %v, %set ]")]
+)
+def test_an_unwritten_value_never_becomes_poison(stored, result):
+    assert result in rewritten(f"""
+        define i8 @f(i1 %c, i8 %v) {{
+        entry:
+          %x = alloca i8
+          br i1 %c, label %set, label %done
+        set:
+          store i8 {stored}, ptr %x
+          br label %done
+        done:
+          %r = load i8, ptr %x
+          ret i8 %r
+        }}
+    """)
+
+
+@pytest.mark.parametrize(("order", "shift"), [("e", 8), ("E", 16)])
+def test_a_byte_of_a_float_is_found_in_either_byte_order(order, shift):
+    text = rewritten(f"""
+        target datalayout = "{order}"
+        define i8 @f(float %v) {{
+          %x = alloca float
+          store float %v, ptr %x
+          %at = getelementptr i8, ptr %x, i64 1
+          %r = load i8, ptr %at
+          ret i8 %r
+        }}
+    """)
+    assert f"lshr i32 %x.cast, {shift}" in text and "alloca" not in text
+
+
+def test_parts_of_a_vector_become_lanes():
+    text = rewritten("""
+        define <2 x i32> @f(<4 x i32> %v, i32 %e) {
+          %x = alloca <4 x i32>
+          store <4 x i32> %v, ptr %x
+          %at = getelementptr i32, ptr %x, i64 2
+          store i32 %e, ptr %at
+          %r = load <2 x i32>, ptr %at
+          ret <2 x i32> %r
+        }
+    """)
+    assert "insertelement <4 x i32> %v, i32 %e, i32 2" in text and "<i32 2, i32 3>" in verified(text)
+
+
+def test_a_volatile_field_keeps_memory_of_its_own_with_its_lifetime():
+    text = rewritten("""
+        define i32 @f(i32 %v) {
+          %x = alloca [2 x i32], align 8
+          call void @llvm.lifetime.start.p0(i64 8, ptr %x)
+          store i32 %v, ptr %x
+          %at = getelementptr i32, ptr %x, i64 1
+          store volatile i32 1, ptr %at, align 4
+          %r = load i32, ptr %x
+          ret i32 %r
+        }
+        declare void @llvm.lifetime.start.p0(i64, ptr)
+    """)
+    assert verified(text).splitlines()[1:5] == [
+        "  %x.1 = alloca [4 x i8], align 4",
+        "  call void @llvm.lifetime.start.p0(i64 4, ptr %x.1)",
+        "  store volatile i32 1, ptr %x.1, align 4",
+        "  ret i32 %v",
+    ]
+
+
+@pytest.mark.parametrize(("promise", "is_promoted"), [("dereferenceable(4)", True), ("", False)])
+def test_a_load_is_speculated_only_where_both_addresses_can_be_read(promise, is_promoted):
+    text = rewritten(f"""
+        define i32 @f(i1 %c, ptr {promise} %p) {{
+          %x = alloca i32
+          store i32 7, ptr %x
+          %either = select i1 %c, ptr %x, ptr %p
+          %r = load i32, ptr %either
+          ret i32 %r
+        }}
+    """)
+    assert ("select i1 %c, i32 7," in text, "alloca" not in text) == (is_promoted, is_promoted)
+
+
+@pytest.mark.parametrize(("between", "is_promoted"), [("", True), ("store i32 0, ptr %p", False)])
+def test_a_load_moves_above_a_phi_only_if_nothing_writes_between(between, is_promoted):
+    text = rewritten(f"""
+        define i32 @f(i1 %c, ptr %p) {{
+        entry:
+          %x = alloca i32
+          store i32 7, ptr %x
+          br i1 %c, label %other, label %done
+        other:
+          br label %done
+        done:
+          %either = phi ptr [ %x, %entry ], [ %p, %other ]
+          {between}
+          %r = load i32, ptr %either
+          ret i32 %r
+        }}
+    """)
+    assert ("alloca" not in verified(text)) == is_promoted
+
+
+def test_an_alloca_is_revisited_once_its_address_is_no_longer_stored():
+    text = rewritten("""
+        define i32 @f() {
+          %x = alloca i32
+          %p = alloca ptr
+          store ptr %x, ptr %p
+          %q = load ptr, ptr %p
+          store i32 3, ptr %q
+          %r = load i32, ptr %x
+          ret i32 %r
+        }
+    """)
+    assert text == "define i32 @f() {\n  ret i32 3\n}\n"
+
+
+@pytest.mark.parametrize("version", [14, 22])
+def test_clang_output_with_debug_records_stays_valid_for_its_version(version):
+    source = (
+        "struct p { int x; char *s; }; int f(struct p *in) { struct p a = *in; a.x++; return a.x + *a.s; }"
+    )
+    flags = ["-S", "-emit-llvm", "-g", "-x", "c", "-", "-o", "-"]
+    done = subprocess.run([program(f"clang-{version}"), *flags], input=source, capture_output=True, text=True)
+    text = verified(rewritten(done.stdout), f"opt-{version}")
+    assert "= alloca" not in text and "DW_OP_LLVM_fragment, 64, 64" in text
+
+
+TWO_ALLOCAS = """
+    define i32 @f(i32 %v) {
+      %kept = alloca i32
+      %pair = alloca { i32, float }
+      call void @use(ptr %kept)
+      store i32 %v, ptr %pair
+      %r = load i32, ptr %pair
+      ret i32 %r
+    }
+    declare void @use(ptr)
+"""
+
+
+def test_a_function_with_an_error_is_left_and_the_others_are_rewritten():
+    broken = "define void @g() {\n  %x = alloca i32\n  store i32 %nothing, ptr %x\n  ret void\n}\n"
+    outcome = run_pass(document_of(dedent(TWO_ALLOCAS) + broken, "llvm"), find_pass("sroa"), Options())
+    text = outcome.document.source.data.decode()
+    assert text.endswith(broken) and "ret i32 %v" in text
+    assert [note.message for note in outcome.rewrite.notes] == ["@g has an error, and is left as it is"]
+
+
+def test_the_action_and_the_hover_say_what_keeps_an_alloca_in_memory():
+    document, offset = with_cursor(TWO_ALLOCAS.replace("%kept =", "%ke<|>pt ="), "llvm")
+    own, whole = find_pass("sroa").actions(document, offset)
+    assert (own.title, own.disabled_reason) == ("Scalarize %kept", "its address is passed to @use, at line 4")
+    assert "its address is passed to @use, at [line 4]" in hover(Cursor(document, offset))
+    assert b"%pair" not in run_verified(document, whole.rewrite).document.source.data
+
+
+def test_the_hover_lists_partitions():
+    document, offset = with_cursor(TWO_ALLOCAS.replace("%pair =", "%pa<|>ir ="), "llvm")
+    assert "| 0–3 | `%pair.0` | `i32` |" in hover(Cursor(document, offset))

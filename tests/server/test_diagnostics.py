@@ -26,6 +26,21 @@ def test_an_unsaved_document_is_checked(editor):
     assert codes(editor.diagnostics(editor.open("untitled:Untitled-1", "}", "llzk"))) == [(1, "syntax-error")]
 
 
+def test_what_is_not_ir_gets_one_message_and_no_features(editor):
+    uri = editor.open("a.ll", "BC\xc0\xde\ndeclare void @f()")
+    (found,) = editor.first_diagnostics(uri)
+    assert "llvm-dis" in found["message"]
+    assert editor.ask("documentSymbol", uri) is None
+
+
+def test_a_flood_of_findings_is_cut(editor):
+    found = editor.diagnostics(
+        editor.open("a.ll", "".join(f"@g{n} = global ptr @{n}\n" for n in range(1005)))
+    )
+    assert len(found) == 1001
+    assert found[-1]["message"].startswith("5 more findings")
+
+
 def test_mlir_is_left_alone_until_it_is_marked_as_llzk(editor):
     uri = editor.open("a.mlir", "module {\n  %a = felt.nonsense %b\n}\n")
     assert editor.ask("documentSymbol", uri) is None

@@ -14,7 +14,9 @@ from irlens.workspace.document import Document
 from irlens.workspace.files import source_files
 from irlens.workspace.workspace import FileStamp, Workspace, stamp_of
 
-MOST_MATCHES = 200
+_MOST_MATCHES = 200
+# Editors ask for the outline after every pause in typing.
+_MOST_BLOCKS = 1000
 
 
 class Match(NamedTuple):
@@ -25,8 +27,10 @@ class Match(NamedTuple):
 
 
 def outline(document: Document) -> list[OutlineItem]:
-    """The document's symbols, with each function's labelled blocks."""
-    return _with_blocks(document.module, navigator(document).outline())
+    """The document's symbols, with each function's labelled blocks unless there are too many."""
+    module, items = document.module, navigator(document).outline()
+    block_count = sum(len(region.blocks) for function in module.functions for region in function.regions)
+    return _with_blocks(module, items) if block_count <= _MOST_BLOCKS else items
 
 
 def _with_blocks(module: Module, items: Sequence[OutlineItem]) -> list[OutlineItem]:
@@ -62,7 +66,7 @@ def search(workspace: Workspace, query: str) -> list[Match]:
             seen.add(path.resolve())
             found += _symbols_on_disk(workspace, path, stamp_of(path))
     matches = (match for match in found if is_wanted(match.name))
-    return nsmallest(MOST_MATCHES, matches, key=lambda m: (query.lower() not in m.name.lower(), len(m.name)))
+    return nsmallest(_MOST_MATCHES, matches, key=lambda m: (query.lower() not in m.name.lower(), len(m.name)))
 
 
 @lru_cache(maxsize=10_000)

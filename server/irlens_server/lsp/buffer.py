@@ -10,6 +10,7 @@ from lsprotocol.types import SemanticTokens
 from irlens.ide.findings import moved
 from irlens.ir.findings import Finding
 from irlens.ir.module import Module
+from irlens.syntax.source import Source
 from irlens.syntax.text import Edit
 from irlens.workspace.document import Document
 from irlens.workspace.language import LANGUAGES, language_of
@@ -30,8 +31,8 @@ class Buffer:
         self.document = document
         self.stamp = next(_stamps)
         """Names this text. A version does not, since it starts again when the file is reopened."""
-        self.published: tuple[Module, Settings] | None = None
-        """What the diagnostics on screen are about."""
+        self.published: tuple[Module | Source, Settings] | None = None
+        """What the diagnostics on screen are about. A text that is refused is never lowered."""
         self.settings_problem = ""
         self.quick_findings: list[Finding] = []
         self.deep_findings: list[Finding] = []

@@ -13,6 +13,7 @@ from irlens.rules.check import document_findings, functions_to_check, quick_find
 from irlens.rules.registry import Severity
 from irlens.rules.selection import settings_error, severity_of
 from irlens.syntax.text import Span
+from irlens.workspace.foreign import refusal
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.progress import Progress
 from irlens_server.lsp.worker.handle import DeadlineError, WorkerError
@@ -41,7 +42,7 @@ def publish(server: IrlensServer, buffer: Buffer) -> None:
     document = buffer.document
     _check_settings(server, buffer)
     try:
-        subject = (document.module, document.settings)
+        subject = (document.source if refusal(document) else document.module, document.settings)
     except Exception:
         subject = None  # The front end's failure is one of the quick findings.
     if subject and subject == buffer.published:
@@ -112,6 +113,7 @@ def _finding_for(error: WorkerError, span: Span) -> Finding:
 def _send(server: IrlensServer, buffer: Buffer) -> None:
     findings = buffer.findings
     if len(findings) > _MOST_SHOWN:
+        findings.sort(key=lambda finding: not finding.is_invalidity)
         message = f"{len(findings) - _MOST_SHOWN} more findings are not shown; `irlens check` lists them all"
         findings[_MOST_SHOWN:] = [Finding("analysis-limit", findings[_MOST_SHOWN].span, message)]
     shown = diagnostics(server, buffer, sorted(findings, key=lambda finding: finding.span))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from asyncio import Future
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from irlens.ide.locations import Location
 from irlens.passes.registry import Rewrite
 from irlens.syntax.encoding import decode
 from irlens.syntax.lines import ColumnUnit, LineIndex
+from irlens.workspace.foreign import refusal
 from irlens.workspace.settings import Budgets
 from irlens.workspace.workspace import Workspace, absolute
 from irlens_server.lsp.buffer import Buffer
@@ -47,7 +49,7 @@ class IrlensServer(LanguageServer):
         self.worker = Worker(self._snapshot)
         self._has_changed = False
         self._edit_count = 0
-        self._pending: set[asyncio.Future[Any]] = set()
+        self._pending: set[Future[Any]] = set()
         """Results of the worker that an edit makes worthless."""
 
     # The client
@@ -76,10 +78,10 @@ class IrlensServer(LanguageServer):
 
     # Documents
 
-    def buffer(self, document: lsp.TextDocumentIdentifier | str) -> Buffer | None:
-        """None for a document that is not open, or in neither of our languages."""
-        buffer = self.buffers.get(document if isinstance(document, str) else document.uri)
-        return buffer if buffer and buffer.is_ours else None
+    def buffer(self, uri: str) -> Buffer | None:
+        """None for a document that is not open, is in neither of our languages, or is too large."""
+        buffer = self.buffers.get(uri)
+        return buffer if buffer and buffer.is_ours and not refusal(buffer.document) else None
 
     def positions(self, buffer: Buffer) -> Positions:
         return Positions(buffer.document.source.lines, self.unit)
@@ -95,9 +97,8 @@ class IrlensServer(LanguageServer):
         """To be called instead when offsets that the worker has been asked about lose their meaning."""
         self._has_changed = True
         self._edit_count += 1
-        for result in self._pending:
-            if not result.done():
-                result.set_exception(StaleError())
+        for pending in self._pending:
+            pending.cancel()
 
     def publish_changes(self) -> None:
         """Edited documents go first. The others may include them."""
@@ -118,8 +119,8 @@ class IrlensServer(LanguageServer):
 
     def file(self, path: Path) -> File:
         """The open document at `path`, or else the file on disk."""
-        for buffer in self.buffers.values():
-            if buffer.document.path == path or buffer.document.path.resolve() == path.resolve():
+        for buffer in sorted(self.buffers.values(), key=lambda buffer: buffer.document.path != path):
+            if buffer.document.path.resolve() == path.resolve():
                 return File(buffer.uri, buffer.version, self.positions(buffer))
         try:
             lines = LineIndex(decode(path.read_bytes())[0])
@@ -148,19 +149,21 @@ class IrlensServer(LanguageServer):
 
     async def in_worker(self, buffer: Buffer | None, job: Callable[..., T], *arguments: Any) -> T:
         """`job(document, *arguments)`, or `job(workspace, ...)`. An edit meanwhile makes it fail."""
-        edit_count = self._edit_count
-        seconds = (buffer.document.settings.budgets if buffer else Budgets()).worker_seconds
-        pending = self.worker.submit(job, buffer.uri if buffer else None, *arguments, seconds=seconds)
-        self._pending.add(pending)
-        try:
-            result = await pending
-        except WorkerError as error:
-            raise RequestFailedError(str(error)) from error
-        finally:
-            self._pending.remove(pending)
-        if edit_count != self._edit_count:
-            raise StaleError
-        return result
+        pending = self._submit(buffer, job, arguments)
+        await self._wait_for(pending, None)
+        return _result_of(pending)
+
+    async def in_worker_if_soon(self, buffer: Buffer, job: Callable[..., T], *arguments: Any) -> T | None:
+        """None if the worker takes too long. An idle worker goes on with it, so asking again may succeed."""
+        large = (other for other in self.buffers.values() if other.is_large)
+        is_busy = any(other.is_being_analysed or other.uri == self.worker.current_uri for other in large)
+        pending = self._submit(buffer, job, arguments)
+        await self._wait_for(pending, _BUSY_PATIENCE_SECONDS if is_busy else _PATIENCE_SECONDS)
+        if pending.done():
+            return _result_of(pending)
+        if is_busy:
+            pending.cancel()
+        return None
 
     async def rewrite(self, buffer: Buffer, job: Callable[..., Rewrite], *arguments: Any) -> Rewrite:
         """Runs a job whose edits must fit every file as it is now."""
@@ -170,30 +173,37 @@ class IrlensServer(LanguageServer):
             raise StaleError
         return rewrite
 
-    async def in_worker_if_soon(self, buffer: Buffer, job: Callable[..., T], *arguments: Any) -> T | None:
-        """None if the worker takes too long. If it has started it goes on, so asking again may succeed."""
-        is_busy = any(other.is_large and other.is_being_analysed for other in self.buffers.values())
-        edit_count = self._edit_count
-        task = asyncio.create_task(self.in_worker(buffer, job, *arguments))
-        task.add_done_callback(_ignore_failure)
-        try:
-            await asyncio.wait([task], timeout=_BUSY_PATIENCE_SECONDS if is_busy else _PATIENCE_SECONDS)
-        except asyncio.CancelledError:
-            task.cancel()
-            raise
-        if is_busy:
-            task.cancel()
-        if edit_count != self._edit_count:
-            raise StaleError
-        return task.result() if task.done() else None
-
     async def walk(self, buffer: Buffer, job: Callable[..., T], *arguments: Any) -> T:
         """For a job whose cost grows with the file: at once on a small one, and else in the worker."""
         if buffer.is_large:
             return await self.in_worker(buffer, job, *arguments)
         return job(buffer.document, *arguments)
 
+    def _submit(self, buffer: Buffer | None, job: Callable[..., T], arguments: tuple[Any, ...]) -> Future[T]:
+        seconds = (buffer.document.settings.budgets if buffer else Budgets()).worker_seconds
+        pending = self.worker.submit(job, buffer.uri if buffer else None, *arguments, seconds=seconds)
+        self._pending.add(pending)
+        pending.add_done_callback(self._settled)
+        return pending
 
-def _ignore_failure(task: asyncio.Future[Any]) -> None:
-    if not task.cancelled():
-        task.exception()
+    def _settled(self, pending: Future[Any]) -> None:
+        self._pending.remove(pending)
+        if not pending.cancelled():
+            pending.exception()  # asyncio would log a failure that nobody waits for any more.
+
+    async def _wait_for(self, pending: Future[Any], seconds: float | None) -> None:
+        edit_count = self._edit_count
+        try:
+            await asyncio.wait([pending], timeout=seconds)
+        except asyncio.CancelledError:
+            pending.cancel()
+            raise
+        if edit_count != self._edit_count:
+            raise StaleError
+
+
+def _result_of(pending: Future[T]) -> T:
+    try:
+        return pending.result()
+    except WorkerError as error:
+        raise RequestFailedError(str(error)) from error

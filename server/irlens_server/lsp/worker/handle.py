@@ -47,6 +47,8 @@ class Worker:
         self._urgent: deque[_Job] = deque()
         self._background: deque[_Job] = deque()
         self._runner: asyncio.Task[None] | None = None
+        self.current_uri: str | None = None
+        """The document that it is working on."""
 
     def update(self, method: Callable[..., None], *arguments: Any) -> None:
         """Has a method of `Mirror` called before the next job."""
@@ -72,6 +74,7 @@ class Worker:
     async def _run_jobs(self) -> None:
         while queue := self._urgent or self._background:
             job = queue.popleft()
+            self.current_uri = job.uri
             try:
                 reply = await self._run(job)
             except TimeoutError:
@@ -83,6 +86,7 @@ class Worker:
                 _fail(job, WorkerError(reply.failure))
             elif not job.result.done():
                 job.result.set_result(reply.result)
+        self.current_uri = None
 
     async def _run(self, job: _Job) -> Reply:
         """A worker that has died gets one successor, so that only a job that kills both is a failure."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, matcher
@@ -46,5 +47,7 @@ def candidates(module: LLVMModule, before: str, word: str) -> Iterator[Candidate
         yield from (Candidate(name, Kind.TYPE) for name in _TYPE_WORDS if is_wanted(name))
         return
     definitions = module.scope.definitions
-    for name in sorted(filter(is_wanted, definitions), key=lambda name: not name.startswith(word)):
+    begun = (name for name in definitions if name.startswith(word))
+    similar = (name for name in definitions if is_wanted(name) and not name.startswith(word))
+    for name in chain(begun, similar):
         yield Candidate(name, kind_of(definitions[name]), shortened(detail_of(definitions[name]), 100))

@@ -1,0 +1,125 @@
+"""All that the engine says about random loops is what running them gives."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from irlens.passes.closed_form import PASS
+from irlens.passes.registry import DeclinedError
+from irlens.passes.runner import run_verified
+from irlens.scev import Recurrence, Wrap, range_of, scalar_evolution, subexpressions, wrap_flags
+from support.fixtures import document_of
+from support.random_loops import random_inputs, random_llvm, random_llzk
+from support.tracing import Trace, UndefinedError
+
+GENERATORS = {"llvm": random_llvm, "llzk": random_llzk}
+
+
+def only_function(document):
+    assert not document.module.findings
+    (function,) = document.module.functions
+    return function
+
+
+def defined_runs(random, function, tries):
+    """Inputs on which the function ends and keeps its promises, with what it returns."""
+    for _ in range(tries):
+        inputs = random_inputs(random, function)
+        try:
+            yield inputs, Trace(function, inputs, most_nodes=300).run()
+        except UndefinedError:
+            continue
+
+
+class Checker:
+    def __init__(self, function, seen):
+        self.evolution = function.analysis(scalar_evolution)
+        self.seen = seen
+        self.claims = {}
+
+    def check_run(self, trace):
+        for event, subject in trace.steps():
+            getattr(self, f"on_{event}")(trace, subject)
+
+    def on_enter(self, trace, loop):
+        pass
+
+    def on_value(self, trace, value):
+        expr, scoped, bounds, flagged = self.claims.get(value) or self.claims_on(value)
+        assert trace.evaluate(expr) == trace.evaluate(scoped) == trace.numbers[value], (value, expr, scoped)
+        for is_signed in (False, True):
+            for part, found in ((expr, bounds), *((part, range_of(part)) for part, _ in flagged)):
+                low, high = found.read(is_signed)
+                assert low <= trace.read(part, is_signed) <= high, (value, part, found)
+            for part, flags in flagged:
+                if Wrap.of(is_signed) in flags:
+                    assert trace.exact(part, is_signed) == trace.read(part, is_signed), (value, part)
+
+    def claims_on(self, value):
+        evolution = self.evolution
+        expr, node = evolution.of(value), evolution.graph.defining_node(value)
+        self.seen["recurrences"] += isinstance(expr, Recurrence)
+        scoped = evolution.at_scope(expr, evolution.forest.loop_of.get(node))
+        flagged = [(part, wrap_flags(part)) for part in subexpressions(expr) if part.operands]
+        self.claims[value] = expr, scoped, evolution.range_at(expr, node), flagged
+        return self.claims[value]
+
+    def on_leave(self, trace, loop):
+        count, backedges = self.evolution.count(loop), trace.iterations[loop]
+        if count.exact:
+            self.seen["counts"] += 1
+            assert trace.evaluate(count.exact) == backedges, (loop, count)
+        if count.assumed and all(map(trace.holds, count.assumptions)):
+            self.seen["assumed counts"] += 1
+            assert trace.evaluate(count.assumed) == backedges, (loop, count)
+        assert count.bound is None or trace.evaluate(count.bound) >= backedges, (loop, count)
+        assert count.most is None or count.most >= backedges, (loop, count)
+        for merge in loop.header.merges:
+            if last := self.evolution.exit_value(merge.value, loop):
+                self.seen["exit values"] += 1
+                assert trace.evaluate(last) == trace.numbers[merge.value], (merge.value, last)
+
+
+def check_evolution(language, seed, seen):
+    random = Random(seed)
+    function = only_function(document_of(GENERATORS[language](random), language))
+    checker = Checker(function, seen)
+    for inputs, _ in defined_runs(random, function, 8):
+        checker.check_run(Trace(function, inputs))
+
+
+def check_closed_forms(language, seed, seen):
+    random = Random(seed)
+    document = document_of(GENERATORS[language](random), language)
+    function = only_function(document)
+    offered = [action for op in function.walk() for action in PASS.actions(document, op.span.start)]
+    enabled = [action for action in offered if not action.disabled_reason]
+    if not enabled:
+        return
+    try:
+        changed = only_function(run_verified(document, random.choice(enabled).rewrite).document)
+    except DeclinedError as error:
+        assert error.code is None, error
+        return
+    for inputs, returned in defined_runs(random, function, 8):
+        seen["rewrites"] += 1
+        inputs |= {new: inputs[old] for old, new in zip(function.arguments, changed.arguments, strict=True)}
+        assert Trace(changed, inputs).run() == returned
+
+
+@pytest.mark.parametrize("language", GENERATORS)
+def test_recurrences_ranges_and_counts(language):
+    seen = Counter()
+    for seed in range(200):
+        check_evolution(language, seed, seen)
+    assert min(seen[kind] for kind in ("recurrences", "counts", "exit values")) > 200
+    assert seen["assumed counts"] > 10
+
+
+@pytest.mark.parametrize("language", GENERATORS)
+def test_closed_forms_compute_the_same(language):
+    seen = Counter()
+    for seed in range(120):
+        check_closed_forms(language, seed, seen)
+    assert seen["rewrites"] > 100

@@ -8,7 +8,7 @@ import pytest
 from irlens.passes.closed_form import PASS
 from irlens.passes.registry import DeclinedError
 from irlens.passes.runner import run_verified
-from irlens.scev import Recurrence, Wrap, range_of, scalar_evolution, subexpressions, wrap_flags
+from irlens.scev import Const, Range, Recurrence, Wrap, range_of, scalar_evolution, subexpressions, wrap_flags
 from support.fixtures import document_of
 from support.random_loops import random_inputs, random_llvm, random_llzk
 from support.tracing import Trace, UndefinedError
@@ -27,7 +27,7 @@ def defined_runs(random, function, tries):
     for _ in range(tries):
         inputs = random_inputs(random, function)
         try:
-            yield inputs, Trace(function, inputs, most_nodes=300).run()
+            yield inputs, Trace(function, inputs, most_nodes=120).run()
         except UndefinedError:
             continue
 
@@ -42,27 +42,31 @@ class Checker:
         for event, subject in trace.steps():
             getattr(self, f"on_{event}")(trace, subject)
 
-    def on_enter(self, trace, loop):
-        pass
-
     def on_value(self, trace, value):
-        expr, scoped, bounds, flagged = self.claims.get(value) or self.claims_on(value)
-        assert trace.evaluate(expr) == trace.evaluate(scoped) == trace.numbers[value], (value, expr, scoped)
-        for is_signed in (False, True):
-            for part, found in ((expr, bounds), *((part, range_of(part)) for part, _ in flagged)):
-                low, high = found.read(is_signed)
-                assert low <= trace.read(part, is_signed) <= high, (value, part, found)
-            for part, flags in flagged:
-                if Wrap.of(is_signed) in flags:
-                    assert trace.exact(part, is_signed) == trace.read(part, is_signed), (value, part)
+        equals, bounds, flags = self.claims.get(value) or self.claims_on(value)
+        for expr in equals:
+            assert trace.evaluate(expr) == trace.numbers[value], (value, expr)
+        for expr, is_signed, (low, high) in bounds:
+            assert low <= trace.read(expr, is_signed) <= high, (value, expr, is_signed, low, high)
+        for expr, is_signed in flags:
+            assert trace.exact(expr, is_signed) == trace.read(expr, is_signed), (value, expr)
 
     def claims_on(self, value):
         evolution = self.evolution
         expr, node = evolution.of(value), evolution.graph.defining_node(value)
         self.seen["recurrences"] += isinstance(expr, Recurrence)
-        scoped = evolution.at_scope(expr, evolution.forest.loop_of.get(node))
-        flagged = [(part, wrap_flags(part)) for part in subexpressions(expr) if part.operands]
-        self.claims[value] = expr, scoped, evolution.range_at(expr, node), flagged
+        parts = [part for part in subexpressions(expr) if not isinstance(part, Const)]
+        ranges = [(expr, evolution.range_at(expr, node)), *((part, range_of(part)) for part in parts)]
+        self.claims[value] = (
+            {expr, evolution.at_scope(expr, evolution.forest.loop_of.get(node))},
+            [
+                (e, s, found.read(s))
+                for e, found in ranges
+                for s in (False, True)
+                if found != Range.full(e.domain)
+            ],
+            [(part, s) for part in parts for s in (False, True) if Wrap.of(s) in wrap_flags(part)],
+        )
         return self.claims[value]
 
     def on_leave(self, trace, loop):

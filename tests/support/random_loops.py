@@ -55,20 +55,26 @@ class _LlvmWriter(_Writer):
         type, a, b, pick = self.type, self.recent(scope), self.operand(scope), self.random.choice
         kind = pick(["wrap"] * 5 + ["bits", "shift", "select", "wide", "wide", "narrow"])
         if kind == "wrap":
-            return self.emit(f"{pick(['add', 'add', 'sub', 'mul'])} {self.flags() * self.chance(0.4)}{type} {a}, {b}")
+            return self.emit(
+                f"{pick(['add', 'add', 'sub', 'mul'])} {self.flags() * self.chance(0.4)}{type} {a}, {b}"
+            )
         if kind == "bits":
             return self.emit(f"{pick(['and', 'or', 'xor', 'udiv', 'urem', 'sdiv', 'srem'])} {type} {a}, {b}")
         if kind == "shift":
             amount = self.random.randrange(self.bits)
             a = self.emit(f"shl {type} {a}, {amount}") if self.chance(0.4) else a
-            return self.emit(f"{pick(['shl', 'lshr', 'ashr'])} {type} {a}, {self.random.randrange(self.bits)}")
+            return self.emit(
+                f"{pick(['shl', 'lshr', 'ashr'])} {type} {a}, {self.random.randrange(self.bits)}"
+            )
         if kind == "select":
             test = self.emit(f"icmp {pick(PREDICATES)} {type} {a}, {b}")
             first, second = pick([(a, b), (b, a), (self.operand(scope), a)])
             return self.emit(f"select i1 {test}, {type} {first}, {type} {second}")
         if kind == "narrow" and self.bits > 1:
             narrow = f"i{self.random.randrange(1, self.bits)}"
-            return self.emit(f"{pick(['zext', 'sext'])} {narrow} {self.emit(f'trunc {type} {a} to {narrow}')} to {type}")
+            return self.emit(
+                f"{pick(['zext', 'sext'])} {narrow} {self.emit(f'trunc {type} {a} to {narrow}')} to {type}"
+            )
         wide = self.emit(f"{pick(['add', 'mul', 'udiv'])} i12 {self.widened(a)}, {pick([1, 2, 3, 4])}")
         return self.emit(f"trunc i12 {wide} to {type}")
 
@@ -128,9 +134,13 @@ class _LlvmWriter(_Writer):
             self.exit_test([phis[0], phis[0], scope[-1]], outer, scope, done)
         self.body(scope, depth)
         steps = [self.constant() if self.chance(0.8) else self.recent(outer)]
-        steps += [self.random.choice([self.operand(outer), earlier, self.recent(scope)]) for earlier in phis[:-1]]
+        steps += [
+            self.random.choice([self.operand(outer), earlier, self.recent(scope)]) for earlier in phis[:-1]
+        ]
         updates = [
-            self.emit(f"{self.random.choice(['add'] * 6 + ['sub', 'mul'])} {self.flags()}{self.type} {phi}, {step}")
+            self.emit(
+                f"{self.random.choice(['add'] * 6 + ['sub', 'mul'])} {self.flags()}{self.type} {phi}, {step}"
+            )
             for phi, step in zip(phis, steps, strict=True)
         ]
         self.widened(self.random.choice(updates + phis))
@@ -165,7 +175,9 @@ class _LlzkWriter(_Writer):
 
     def __init__(self, random):
         super().__init__(random)
-        self.felt = random.choice(['!felt.type<"small">', '!felt.type<"small">', "!felt.type", '!felt.type<"bn254">'])
+        self.felt = random.choice(
+            ['!felt.type<"small">', '!felt.type<"small">', "!felt.type", '!felt.type<"bn254">']
+        )
 
     def constant(self, type):
         number = self.random.choice([0, 1, 1, 1, 2, 3, 4, 7, 12])
@@ -191,7 +203,13 @@ class _LlzkWriter(_Writer):
             scope[other].append(self.emit(to_felt if type == "index" else f"cast.toindex {a} : {type}"))
             return
         names = [("add", "addi"), ("sub", "subi"), ("mul", "muli")] * 3
-        names += [("uintdiv", "divui"), ("umod", "remui"), ("bit_and", "andi"), ("shr", "minsi"), ("div", "maxui")]
+        names += [
+            ("uintdiv", "divui"),
+            ("umod", "remui"),
+            ("bit_and", "andi"),
+            ("shr", "minsi"),
+            ("div", "maxui"),
+        ]
         scope[type].append(self.binary(type, pick(names), a, self.operand(scope, type)))
 
     def body(self, scope, depth):
@@ -205,7 +223,11 @@ class _LlzkWriter(_Writer):
         carried_type, counted = self.random.choice(list(outer)), self.chance(0.4)
         type = "index" if counted else self.random.choice([self.felt, self.felt, "index"])
         start, initial, bound = (self.operand(outer, t) for t in (type, carried_type, type))
-        step = self.emit(f"arith.constant {self.random.randint(1, 3)} : index") if counted else self.constant(type)
+        step = (
+            self.emit(f"arith.constant {self.random.randint(1, 3)} : index")
+            if counted
+            else self.constant(type)
+        )
         counter, carried, result = self.fresh("i"), self.fresh("x"), self.fresh("r")
         if counted:
             self.lines.append(
@@ -222,7 +244,9 @@ class _LlzkWriter(_Writer):
         if counted:
             self.lines += [f"  scf.yield {more} : {carried_type}", "  }"]
         else:
-            following = self.binary(type, ("add", "addi") if self.chance(0.75) else ("sub", "subi"), counter, step)
+            following = self.binary(
+                type, ("add", "addi") if self.chance(0.75) else ("sub", "subi"), counter, step
+            )
             self.lines += [f"  scf.yield {following}, {more} : {type}, {carried_type}", "  }"]
             outer[type].append(f"{result}#0")
         outer[carried_type].append(result if counted else f"{result}#1")
@@ -230,7 +254,9 @@ class _LlzkWriter(_Writer):
 
     def while_head(self, result, types, starts, arguments, bound):
         i, x, listed = self.fresh("h"), self.fresh("h"), ", ".join(types)
-        self.lines.append(f"  {result}:2 = scf.while ({i} = {starts[0]}, {x} = {starts[1]}) : ({listed}) -> ({listed}) {{")
+        self.lines.append(
+            f"  {result}:2 = scf.while ({i} = {starts[0]}, {x} = {starts[1]}) : ({listed}) -> ({listed}) {{"
+        )
         if self.chance(0.2):
             bound = self.binary(types[0], ("bit_or", "ori"), bound, self.constant(types[0]))
         if types[0] == "index":
@@ -249,8 +275,9 @@ def random_llzk(random):
     writer.body(scope, 0)
     result, type = writer.loop(scope, 1)
     writer.body(scope, 0)
+    field = f'#felt.field<"small", {random.choice([13, 31, 97])}>'
     lines = [
-        f'module attributes {{llzk.lang, llzk.fields = #felt.field<"small", {random.choice([13, 31, 97])}>}} {{',
+        f"module attributes {{llzk.lang, llzk.fields = {field}}} {{",
         "poly.template @T {",
         "poly.param @N : index",
         f"function.def @f(%a: {felt}, %b: {felt}, %c: index) -> {type}",
@@ -267,5 +294,7 @@ def random_inputs(random, function):
     def number(modulus):
         return random.randrange(modulus) if modulus < 300 else random.randint(-2, 12) % modulus
 
-    moduli = {argument: closed(function.semantics.domain(argument.type)).modulus for argument in function.arguments}
+    moduli = {
+        argument: closed(function.semantics.domain(argument.type)).modulus for argument in function.arguments
+    }
     return {"@N": number(1 << 64)} | {argument: number(modulus) for argument, modulus in moduli.items()}

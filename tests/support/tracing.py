@@ -34,11 +34,11 @@ class UndefinedError(Exception):
 
 
 def closed(domain):
-    return domain._replace(modulus=domain.modulus or OPEN_PRIME)
+    return domain if domain.modulus else domain._replace(modulus=OPEN_PRIME)
 
 
 class Trace:
-    """`numbers` has the latest number of each value and template parameter, and `iterations` that of each loop."""
+    """`numbers` has the latest of each value and template parameter, `iterations` that of each loop."""
 
     def __init__(self, function, inputs, most_nodes=1500):
         self.function = function
@@ -46,10 +46,11 @@ class Trace:
         self.numbers = dict(inputs)
         self.iterations = {}
         self.returned = None
+        self._evaluated = {}
         self._most_nodes = most_nodes
 
     def steps(self):
-        """Yields `("enter", loop)`, `("leave", loop)` and `("value", value)` as they happen."""
+        """Yields `("leave", loop)` and `("value", value)` as they happen."""
         loop_of = self.function.analysis(loops).loop_of
         previous, node = None, self.function.flow.nodes[0]
         for _ in range(self._most_nodes):
@@ -59,8 +60,7 @@ class Trace:
                 loop = loop.parent
             if (loop := loop_of.get(node)) and loop.header is node:
                 self.iterations[loop] = self.iterations[loop] + 1 if previous in loop.nodes else 0
-                if previous not in loop.nodes:
-                    yield "enter", loop
+            self._evaluated.clear()
             if node.merges:
                 edge = node.predecessors.index(previous)
                 self.numbers |= {merge.value: self.number(merge.incoming[edge]) for merge in node.merges}
@@ -86,7 +86,9 @@ class Trace:
 
     def evaluate(self, expr):
         """The number, read as unsigned."""
-        return self.exact(expr, False) % closed(expr.domain).modulus
+        if expr not in self._evaluated:
+            self._evaluated[expr] = self.exact(expr, False) % closed(expr.domain).modulus
+        return self._evaluated[expr]
 
     def exact(self, expr, is_signed):
         """The result of the expression's outermost operation before it wraps."""
@@ -109,7 +111,9 @@ class Trace:
             case MinMax():
                 return (max if expr.is_max else min)(self.read(o, expr.is_signed) for o in expr.operands)
             case Recurrence():
-                return sum(operand * comb(self.iterations[expr.loop], i) for i, operand in enumerate(operands))
+                return sum(
+                    operand * comb(self.iterations[expr.loop], i) for i, operand in enumerate(operands)
+                )
         raise TypeError(expr)
 
     def read(self, expr, is_signed):

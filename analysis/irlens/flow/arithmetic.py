@@ -54,6 +54,15 @@ _SIGNED: dict[Operator, Callable[..., int]] = {
     Operator.SEXT: int,
 }
 
+_WRAPS = {
+    Operator.UADD_WRAPS: (operator.add, False),
+    Operator.USUB_WRAPS: (operator.sub, False),
+    Operator.UMUL_WRAPS: (operator.mul, False),
+    Operator.SADD_WRAPS: (operator.add, True),
+    Operator.SSUB_WRAPS: (operator.sub, True),
+    Operator.SMUL_WRAPS: (operator.mul, True),
+}
+
 
 def signed(number: int, domain: Domain) -> int:
     """The upper half of a domain read as negative."""
@@ -86,6 +95,10 @@ def evaluate(op: Operator, operands: Sequence[int], source: Domain, result: Doma
 def _with_domain(op: Operator, operands: Sequence[int], source: Domain, result: Domain) -> int | None:
     modulus, in_field = source.modulus, source.kind is DomainKind.FIELD
     match op, operands:
+        case _, [a, b] if op in _WRAPS and modulus:
+            compute, is_signed = _WRAPS[op]
+            exact = compute(signed(a, source), signed(b, source)) if is_signed else compute(a, b)
+            return not 0 <= exact + is_signed * (modulus // 2) < modulus
         case Operator.FROM_FIELD, [a]:
             return a if a < 1 << (result.bits - 1) else None
         case Operator.SHL, [a, b] if in_field and modulus:

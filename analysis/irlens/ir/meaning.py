@@ -70,6 +70,12 @@ class Operator(Enum):
     SLE = auto()
     SGT = auto()
     SGE = auto()
+    UADD_WRAPS = auto()  # whether the exact result is out of range
+    USUB_WRAPS = auto()
+    UMUL_WRAPS = auto()
+    SADD_WRAPS = auto()
+    SSUB_WRAPS = auto()
+    SMUL_WRAPS = auto()
     SELECT = auto()  # condition, if true, if false; of any type
     COPY = auto()  # the same value, or the same storage, under another name; of any type
     ZEXT = auto()  # also a Boolean as a field element

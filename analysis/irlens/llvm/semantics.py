@@ -83,6 +83,8 @@ class LLVMSemantics(Semantics):
             return Computation(
                 spec.operator, op.operands, "nsw" in flags, "nuw" in flags, bool(flags & _EXACTNESS)
             )
+        if spec.name == "extractvalue":
+            return _checked_arithmetic(op)
         if spec.name == "icmp":
             return Computation(Operator[facts["predicate"].upper()], op.operands)
         return _intrinsic_computation(op) if facts.get("intrinsic") else None
@@ -105,7 +107,8 @@ class LLVMSemantics(Semantics):
         return effects_of(op, self.layout)
 
     def assumption(self, op: Op) -> Value | None:
-        return op.operands[1] if op.attributes.get("intrinsic") == "assume" and op.operands[1:] else None
+        is_checked = op.attributes.get("intrinsic") in ("assume", "experimental.guard")
+        return op.operands[1] if is_checked and op.operands[1:] else None
 
     def declared_range(self, value: Value) -> tuple[int, int] | None:
         return promises.declared_range(value)
@@ -133,6 +136,19 @@ def _intrinsic_computation(op: Op) -> Computation | None:
     if operator is Operator.ABS:
         return Computation(operator, op.operands[1:2], no_signed_wrap=op.operands[2].name == "true")
     return Computation(operator, op.operands[1:])
+
+
+def _checked_arithmetic(op: Op) -> Computation | None:
+    """The result, or the overflow bit, that is taken from a call such as `llvm.sadd.with.overflow`."""
+    call = op.operands[0].owner if op.operands else None
+    if not isinstance(call, Op) or len(call.operands) != 3:
+        return None
+    name, checked, _ = (call.attributes.get("intrinsic") or "").upper().partition(".WITH.OVERFLOW.")
+    if not checked or f"{name}_WRAPS" not in Operator.__members__:
+        return None
+    return Computation(
+        Operator[f"{name}_WRAPS" if op.attributes["indices"][0] else name[1:]], call.operands[1:]
+    )
 
 
 def _add_edges(terminator: Op, node: Node, nodes: dict[Block, Node]) -> None:

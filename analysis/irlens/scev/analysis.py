@@ -22,6 +22,8 @@ from irlens.scev.values import MAX_PENDING, Translator
 
 _STEPS_PER_LOOP = 10_000
 _STEPS_PER_QUESTION = 3000
+_COUNT_WEIGHT = 4
+"""A count that waits takes as much of the stack as so many merges."""
 
 
 class ScalarEvolution:
@@ -142,7 +144,7 @@ class ScalarEvolution:
     def _count(self, loop: Loop) -> None:
         self._counts[loop] = UNCOUNTED
         self.too_large_loops.discard(loop)
-        self._values.pending += 1
+        self._values.pending += _COUNT_WEIGHT
         try:
             if self._values.pending > MAX_PENDING:
                 raise TooLargeError
@@ -151,7 +153,7 @@ class ScalarEvolution:
         except TooLargeError:
             self.too_large_loops.add(loop)
         finally:
-            self._values.pending -= 1
+            self._values.pending -= _COUNT_WEIGHT
         if (most := self._counts[loop].most) is not None:
             self.pool.most_backedges[loop] = most
             self.pool.ranges.clear()

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from irlens.ir.meaning import Operator
-from irlens.scev.expressions import Expr
+from irlens.scev.expressions import Const, Expr
+from irlens.scev.intervals import room
+from irlens.scev.sums import subtract
 
 _OPPOSITES = {
     Operator.EQ: Operator.NE,
@@ -24,6 +26,8 @@ _MIRRORS = {
 _MIRRORS |= {second: first for first, second in _MIRRORS.items()}
 
 COMPARING = frozenset(_OPPOSITES)
+CHECKING = frozenset({Operator.UADD_WRAPS, Operator.USUB_WRAPS, Operator.SADD_WRAPS, Operator.SSUB_WRAPS})
+"""Overflow checks that can amount to a comparison."""
 
 
 class Comparison(NamedTuple):
@@ -61,3 +65,24 @@ class Comparison(NamedTuple):
     @property
     def is_less(self) -> bool:
         return self.operator in (Operator.ULT, Operator.ULE, Operator.SLT, Operator.SLE)
+
+
+def as_comparison(operator: Operator, left: Expr, right: Expr) -> Comparison | None:
+    """For one of `COMPARING` or `CHECKING`."""
+    if operator in COMPARING:
+        return Comparison(operator, left, right)
+    if operator is Operator.USUB_WRAPS:
+        return Comparison(Operator.ULT, left, right)
+    if operator is not Operator.SSUB_WRAPS and isinstance(left, Const):
+        left, right = right, left
+    if operator is Operator.UADD_WRAPS:
+        return Comparison(Operator.UGT, left, subtract(left.constant(-1), right))
+    if not isinstance(right, Const):
+        return None
+    offset, (low, high) = (
+        right.signed * (1 if operator is Operator.SADD_WRAPS else -1),
+        room(left.domain, True),
+    )
+    if offset >= 0:
+        return Comparison(Operator.SGT, left, left.constant(high - offset))
+    return Comparison(Operator.SLT, left, left.constant(low - offset))

@@ -30,6 +30,7 @@ UNCOUNTED = BackedgeCount()
 
 def exactly(count: Expr, most: int | None = None) -> BackedgeCount:
     most = min(range_of(count).unsigned.high, UNBOUNDED if most is None else most)
+    count = count if most else count.constant(0)
     return BackedgeCount(count, count, most if most < UNBOUNDED // 2 else None)
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Flag, auto
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import Dominators
@@ -248,13 +248,22 @@ class PtrToInt(Cast):
     rank = 12
 
 
+class Division(NamedTuple):
+    """A signed division by a positive number. It has no expression, but comparisons can be proved of it."""
+
+    dividend: Expr
+    divisor: int
+    rounds_down: bool
+    """Otherwise it rounds towards zero."""
+
+
 class Unknown(Expr):
     """A value that is taken as it is.
 
     All reads of one template parameter are one unknown, with its `symbol`, and `value` is any of them.
     """
 
-    __slots__ = ("declared_range", "may_be_poison", "node", "symbol", "value")
+    __slots__ = ("declared_range", "division", "may_be_poison", "node", "symbol", "value")
     rank = 13
 
     def __init__(self, pool: Pool, domain: Domain, value: Value, node: Node | None, symbol: str = "") -> None:
@@ -264,6 +273,7 @@ class Unknown(Expr):
         """From where on it is fixed; None for the whole function."""
         self.symbol = symbol
         self.declared_range: Range | None = None
+        self.division: Division | None = None
         self.may_be_poison = False
         self.unknowns = frozenset((self,))
         self.order = (self.rank, self.is_pointer, node.index if node else -1, self.name, len(pool.interned))

@@ -1,7 +1,18 @@
 """Minima and maxima in canonical form."""
 
 from irlens.ir.meaning import Operator
-from irlens.scev.expressions import Add, Expr, MinMax, Recurrence, SequentialMin, Unknown, Wrap, in_order
+from irlens.scev.expressions import (
+    Add,
+    Expr,
+    MinMax,
+    Recurrence,
+    SequentialMin,
+    SignExtend,
+    Unknown,
+    Wrap,
+    ZeroExtend,
+    in_order,
+)
 from irlens.scev.ranges import is_non_zero, range_of, wrap_flags
 from irlens.scev.sums import split_offset
 
@@ -79,6 +90,9 @@ def _is_at_most(small: Expr, large: Expr, is_signed: bool) -> bool:
             and (outer.is_signed, outer.is_max) == (is_signed, is_max)
         ):
             return True
+    kinds = (SignExtend, ZeroExtend) if is_signed else (ZeroExtend, SignExtend)
+    if (type(small), type(large)) == kinds and not small.in_field:
+        return small.operands == large.operands
     flag = Wrap.of(is_signed)
     if isinstance(small, Recurrence) and isinstance(large, Recurrence):
         are_parallel = small.loop is large.loop and small.operands[1:] == large.operands[1:]

@@ -8,7 +8,7 @@ from irlens.flow.dominators import dominators
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.meaning import Computation, Operator
-from irlens.scev.comparisons import COMPARING, Comparison
+from irlens.scev.comparisons import CHECKING, COMPARING, Comparison, as_comparison
 from irlens.scev.expressions import COULD_NOT_COMPUTE, Expr
 
 MAX_GUARDS = 24
@@ -77,17 +77,20 @@ class Guards:
 
     def comparison(self, outcome: Outcome) -> Comparison | None:
         found = self.computation(outcome.value)
-        if found and found.operator in COMPARING:
+        if found and (found.operator in COMPARING or found.operator in CHECKING):
             left, right = map(self._expression_of, found.operands)
-            comparison = Comparison(found.operator, left, right)
+            comparison = (
+                None if COULD_NOT_COMPUTE in (left, right) else as_comparison(found.operator, left, right)
+            )
             is_true = outcome.is_equal == bool(outcome.number)
-        else:
-            left = self._expression_of(outcome.value)
-            right = left if left is COULD_NOT_COMPUTE else left.constant(outcome.number)
-            comparison, is_true = Comparison(Operator.EQ, left, right), outcome.is_equal
-        if COULD_NOT_COMPUTE in (left, right):
+        elif (left := self._expression_of(outcome.value)) is COULD_NOT_COMPUTE:
             return None
-        return comparison if is_true else comparison.negated()
+        else:
+            comparison, is_true = (
+                Comparison(Operator.EQ, left, left.constant(outcome.number)),
+                outcome.is_equal,
+            )
+        return comparison if is_true or comparison is None else comparison.negated()
 
     def truth(self, outcome: Outcome) -> bool | None:
         """None unless the value is a Boolean."""

@@ -1,6 +1,8 @@
 """Systems of linear inequalities over the integers, bounded by Fourier-Motzkin elimination."""
 
+from collections import Counter
 from collections.abc import Hashable
+from itertools import islice, product
 from math import gcd
 
 from irlens.scev.intervals import Interval
@@ -35,7 +37,7 @@ class System:
         row = combine((1, high), (-1, low), offset=-gap)
         variables = [variable for variable in row if variable is not ONE]
         if len(variables) > 1:
-            if row not in self._rows:
+            if row not in self._rows and self._says_something(row):
                 self._rows.append(row)
         elif variables:
             factor, rest, limit = row[variables[0]], row.get(ONE, 0), self.limits[variables[0]]
@@ -49,14 +51,14 @@ class System:
         best = self._highest_by_limits(form)
         if enough is not None and best <= enough:
             return best
-        rows, variables = self._connected(form)
+        rows = self._connected(form)
         if not rows:
             return best
         rows.append({**form, _GOAL: -1})
-        while variables:
-            variable = min(variables, key=lambda v: sum(v in row for row in rows))
-            del variables[variable]
-            rows = self._eliminate(variable, rows)
+        while uses := Counter(
+            other for row in rows for other in row if other is not ONE and other is not _GOAL
+        ):
+            rows = self._eliminate(min(uses, key=uses.__getitem__), rows)
         return min([best, *(row.get(ONE, 0) // -row[_GOAL] for row in rows if _GOAL in row)])
 
     def lowest(self, form: Linear, enough: int | None = None) -> int:
@@ -69,8 +71,8 @@ class System:
     def _highest_by_limits(self, form: Linear) -> int:
         return sum(factor * self.limits[variable][factor > 0] for variable, factor in form.items())
 
-    def _connected(self, form: Linear) -> tuple[list[Linear], dict[Hashable, None]]:
-        """The rows that bear on a form, the nearest first, and their variables."""
+    def _connected(self, form: Linear) -> list[Linear]:
+        """The rows that bear on a form, the nearest first."""
         variables = [variable for variable in form if variable is not ONE]
         rows: list[Linear] = []
         remaining = self._rows
@@ -82,19 +84,31 @@ class System:
                     rows.append(row)
                     variables += [other for other in row if other is not ONE and other not in variables]
             remaining = [row for row in remaining if variable not in row]
-        return rows, dict.fromkeys(variables)
+        return rows
+
+    def _says_something(self, row: Linear) -> bool:
+        """Whether the variables' limits alone could break the row."""
+        return (
+            _GOAL in row or sum(factor * self.limits[other][factor < 0] for other, factor in row.items()) < 0
+        )
 
     def _eliminate(self, variable: Hashable, rows: list[Linear]) -> list[Linear]:
         low, high = self.limits[variable]
-        lower = [row for row in rows if row.get(variable, 0) > 0] + [{variable: 1, ONE: -low}]
-        upper = [row for row in rows if row.get(variable, 0) < 0] + [{variable: -1, ONE: high}]
+        lower: list[Linear] = [{variable: 1, ONE: -low}]
+        upper: list[Linear] = [{variable: -1, ONE: high}]
+        kept: list[Linear] = []
+        for row in rows:
+            (kept if variable not in row else lower if row[variable] > 0 else upper).append(row)
         self.work += len(lower) * len(upper)
-        joined = [combine((-b[variable], a), (a[variable], b)) for a in lower for b in upper]
-        tightest: dict[frozenset[tuple[Hashable, int]], Linear] = {}
-        for row in [row for row in rows if variable not in row] + joined:
-            if common := gcd(*(factor for other, factor in row.items() if other is not ONE)):
-                row = {other: factor // common for other, factor in row.items()} if common > 1 else row
-                slope = frozenset(item for item in row.items() if item[0] is not ONE)
-                if slope not in tightest or row.get(ONE, 0) < tightest[slope].get(ONE, 0):
-                    tightest[slope] = row
-        return sorted(tightest.values(), key=lambda row: (_GOAL not in row, len(row)))[:_MOST_ROWS]
+        tightest: dict[frozenset[tuple[Hashable, int]], int] = {}
+        for a, b in islice(product(lower, upper), 1, None):
+            row = combine((-b[variable], a), (a[variable], b))
+            if self._says_something(row):
+                rest = row.pop(ONE, 0)
+                if common := gcd(*row.values()):
+                    slope = frozenset((other, factor // common) for other, factor in row.items())
+                    tightest[slope] = min(rest // common, tightest.get(slope, rest // common))
+        kept += [{**dict(slope), ONE: rest} for slope, rest in tightest.items()]
+        if len(kept) > _MOST_ROWS:
+            kept.sort(key=lambda row: (_GOAL not in row, len(row)))
+        return kept[:_MOST_ROWS]

@@ -9,6 +9,7 @@ from irlens.scev.comparisons import Comparison
 from irlens.scev.expressions import (
     Add,
     Const,
+    Division,
     Expr,
     MinMax,
     Recurrence,
@@ -194,6 +195,15 @@ def _choose_on_zero(tested: Expr, if_zero: Expr, otherwise: Expr) -> Expr | None
 def _is_zero_with(expr: Expr, zero: Expr) -> bool:
     is_minimum = isinstance(expr, MinMax) and expr.operator is Operator.UMIN
     return expr is zero or (is_minimum and any(_is_zero_with(operand, zero) for operand in expr.operands))
+
+
+def as_division(operator: Operator, operands: Sequence[Expr]) -> Division | None:
+    match operator, operands:
+        case Operator.ASHR, [dividend, Const(value=bits)] if bits < dividend.domain.bits:
+            return Division(dividend, 1 << bits, True)
+        case Operator.SDIV | Operator.FLOOR_SDIV, [dividend, Const(signed=divisor)] if divisor > 0:
+            return None if dividend.in_field else Division(dividend, divisor, operator is Operator.FLOOR_SDIV)
+    return None
 
 
 def result_range(operator: Operator, operands: Sequence[Expr], domain: Domain) -> Range | None:

@@ -14,6 +14,7 @@ from irlens.scev.expressions import (
     Add,
     Cast,
     Const,
+    Division,
     Expr,
     MinMax,
     Mul,
@@ -21,12 +22,16 @@ from irlens.scev.expressions import (
     SignExtend,
     Truncate,
     UDiv,
+    Unknown,
     Wrap,
 )
 from irlens.scev.inequalities import ONE, Linear, System, combine
 from irlens.scev.intervals import UNBOUNDED, Interval, Range, room
-from irlens.scev.ranges import is_non_zero, known_value, range_of
+from irlens.scev.ranges import is_non_zero, known_value, range_of, trailing_zeros
 from irlens.scev.sums import split_scale
+
+_MOST_DIVISIONS = 4
+"""Looked into, per prover: a chain of them can have any length."""
 
 
 class Prover:
@@ -37,6 +42,7 @@ class Prover:
         self._backedge_bound = backedge_bound
         self._unread = sorted(facts, key=lambda fact: (fact.left.size + fact.right.size, fact.is_equality))
         self._system = System()
+        self._divisions = 0
         self._forms: dict[tuple[Expr, bool], Linear] = {}
 
     def proves(self, claim: Comparison) -> bool:
@@ -111,7 +117,8 @@ class Prover:
 
     def _topics(self, expr: Expr) -> set[Hashable]:
         bounds = filter(None, map(self._backedge_bound, expr.loops))
-        return {topic for part in (expr, *bounds) for topic in (*part.unknowns, *part.loops)}
+        dividends = (unknown.division.dividend for unknown in expr.unknowns if unknown.division)
+        return {topic for part in (expr, *bounds, *dividends) for topic in (*part.unknowns, *part.loops)}
 
     def _enter(self, fact: Comparison) -> None:
         system = self._system
@@ -205,10 +212,11 @@ class Prover:
 
     def _variable(self, expr: Expr, is_signed: bool) -> Linear:
         system, key = self._system, (expr, is_signed)
-        variable: Linear = {key: 1}
+        zeros = min(trailing_zeros(expr), expr.domain.bits - 1)
+        variable: Linear = {key: 1 << zeros}
         if key in system.limits:
             return variable
-        system.limits[key] = range_of(expr).read(is_signed)
+        system.limits[key] = Interval(*(end >> zeros for end in range_of(expr).read(is_signed)))
         if expr.domain.modulus is None and not is_signed:
             system.require(variable, self._ends(expr.domain, False)[1])
         if isinstance(expr, MinMax) and expr.is_signed == is_signed:
@@ -220,6 +228,8 @@ class Prover:
             system.require({key: divisor or 1}, dividend)
             if divisor:
                 system.require(dividend, {key: divisor, ONE: divisor - 1})
+        elif isinstance(expr, Unknown) and expr.division and is_signed:
+            self._divide(variable, expr.division)
         elif isinstance(expr, Recurrence) and Wrap.of(is_signed) in expr.flags:
             start, step = self._form(expr.start, is_signed), self._form(expr.step, is_signed)
             if system.shows({}, step):
@@ -227,6 +237,16 @@ class Prover:
             elif system.shows(step, {}):
                 system.require(variable, start)
         return variable
+
+    def _divide(self, quotient: Linear, division: Division) -> None:
+        if self._divisions >= _MOST_DIVISIONS:
+            return
+        self._divisions += 1
+        self._read_facts_on(division.dividend)
+        dividend, product = self._form(division.dividend, True), combine((division.divisor, quotient))
+        rounds_down = division.rounds_down or self._system.shows({}, dividend)
+        self._system.require(dividend, product, 1 - division.divisor)
+        self._system.require(product, dividend, 0 if rounds_down else 1 - division.divisor)
 
     def _link_readings(self, expr: Expr, is_signed: bool, variable: Linear) -> None:
         """The two readings agree on a number that is not negative."""

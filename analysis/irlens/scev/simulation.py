@@ -61,6 +61,16 @@ def _computation(value: Value, graph: FlowGraph, semantics: Semantics) -> Comput
     return semantics.computation(value.owner) if isinstance(value.owner, Op) else None
 
 
+def _is_poison(computation: Computation, inputs: Sequence[int], domain: Domain) -> bool:
+    promises = {"U": computation.no_unsigned_wrap, "S": computation.no_signed_wrap}
+    checks = (
+        Operator.__members__.get(f"{sign}{computation.operator.name}_WRAPS")
+        for sign in promises
+        if promises[sign]
+    )
+    return any(evaluate(check, inputs, domain, Domain.integer(1)) for check in checks if check)
+
+
 def _run(
     goal: Value,
     fixed: dict[Value, int],
@@ -78,10 +88,9 @@ def _run(
         for value in order:
             computation, source, domain = steps[value]
             if all(operand in numbers for operand in computation.operands):
-                result = evaluate(
-                    computation.operator, [numbers[o] for o in computation.operands], source, domain
-                )
-                if result is not None:
+                inputs = [numbers[operand] for operand in computation.operands]
+                result = evaluate(computation.operator, inputs, source, domain)
+                if result is not None and not _is_poison(computation, inputs, source):
                     numbers[value] = result
         if goal not in numbers:
             return

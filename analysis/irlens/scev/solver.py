@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from irlens.flow.arithmetic import signed
 from irlens.flow.loops import Loop
 from irlens.ir.meaning import Domain, Operator
 from irlens.scev.casts import convert, ptr_to_int, remainder
@@ -76,7 +77,19 @@ def _count_with_constants(comparison: Comparison, loop: Loop) -> BackedgeCount |
     else:
         failing = Interval(ends.low, bound - (not comparison.is_strict))
     count = first_hit(numbers, modulus, failing)
-    return UNCOUNTED if count is None or count >= modulus else exactly(left.constant(count))
+    if count is None or count >= modulus:
+        return UNCOUNTED
+    return UNCOUNTED if _breaks_flags(comparison, numbers, count) else exactly(left.constant(count))
+
+
+def _breaks_flags(comparison: Comparison, numbers: list[int], count: int) -> bool:
+    """A counter that must wrap to fail the test, against its flags, ends its loop otherwise or not at all."""
+    domain, flags, is_signed = comparison.left.domain, comparison.left.flags, comparison.is_signed
+    if comparison.is_equality:
+        return Wrap.NW in flags and count * abs(signed(numbers[1], domain)) > room(domain, False).high
+    start, step = (signed(number, domain) if is_signed else number for number in numbers[:2])
+    low, high = room(domain, is_signed)
+    return Wrap.of(is_signed) in flags and not low <= start + count * step <= high
 
 
 def _at_edge(comparison: Comparison) -> Comparison:
@@ -187,10 +200,12 @@ def _count_past_bound(comparison: Comparison, test: ExitTest) -> BackedgeCount:
         moved = range_of(expr).read(is_signed).plus(Interval(offset, offset))
         return moved.within(room(expr.domain, is_signed))
 
-    if test.must_fail or has_room(right, beyond):
+    if has_room(right, beyond):
         return count(left, shifted(right, beyond))
     if has_room(left, -beyond) and (found := count(shifted(left, -beyond), right)).exact:
         return found
+    if test.must_fail:
+        return count(left, shifted(right, beyond))
     if not left.in_field and (is_signed or beyond > 0):
         wide = Domain.integer(2 * left.domain.bits)
         found = count(convert(left, wide, is_signed), shifted(convert(right, wide, is_signed), beyond))
@@ -225,7 +240,9 @@ def _count_to_bound(comparison: Comparison, test: ExitTest) -> BackedgeCount:
         # A counter that stands still or moves away, and cannot wrap, leaves at once or never.
         if not (cannot_wrap and rises and test.must_fail):
             return UNCOUNTED
-        stride = stride if is_non_zero(stride) else maximum(False, stride, stride.constant(1))
+        if not is_non_zero(stride):
+            would_stay = Comparison.below(subtract(counter.start, stride), bound, is_signed)
+            stride = stride if prover.proves(would_stay) else maximum(False, stride, stride.constant(1))
         return exactly(_steps_up(counter.start, bound, stride, is_signed, prover, may_round=True))
     overshoot = (strides.high - 1) * (1 if rises else -1)
     stops_in_time = prover.has_room(bound, overshoot, is_signed) or (
@@ -270,7 +287,7 @@ def _steps_up(
     comes_from_below = (Comparison.below(before, end, is_signed) for end in (start, bound))
     if may_round and not is_constant(stride, 1) and all(map(prover.proves, comes_from_below)):
         return divide(subtract(shifted(bound, -1), before), stride)
-    is_ahead = prover.proves(Comparison.at_most(start, bound, is_signed))
+    is_ahead = _is_at_most(start, bound, is_signed, prover)
     distance = subtract(bound if is_ahead else maximum(is_signed, bound, start), start)
     starts_on_grid = start in (stride, shifted(stride, -1))
     return _in_strides(distance, stride, may_round and (_is_power_of_two(stride) or starts_on_grid))
@@ -283,10 +300,20 @@ def _steps_down(
     comes_from_above = (Comparison.below(end, before, is_signed) for end in (start, bound))
     if may_round and not is_constant(stride, 1) and all(map(prover.proves, comes_from_above)):
         return divide(subtract(shifted(before, -1), bound), stride)
-    is_ahead = prover.proves(Comparison.at_most(bound, start, is_signed))
+    is_ahead = _is_at_most(bound, start, is_signed, prover)
     distance = subtract(start, bound if is_ahead else minimum(is_signed, bound, start))
     has_room = prover.has_room(distance, range_of(stride).unsigned.high - 1, False)
     return _in_strides(distance, stride, has_room or (may_round and _is_power_of_two(stride)))
+
+
+def _is_at_most(low: Expr, high: Expr, is_signed: bool, prover: Prover) -> bool:
+    """Either strict form implies it, also if its step of one wraps, since it is false then."""
+    claims = (
+        Comparison.at_most(low, high, is_signed),
+        Comparison.below(shifted(low, -1), high, is_signed),
+        Comparison.below(low, shifted(high, 1), is_signed),
+    )
+    return any(map(prover.proves, claims if prover.facts else claims[:1]))
 
 
 def _in_strides(distance: Expr, stride: Expr, has_room: bool) -> Expr:

@@ -11,9 +11,9 @@ from itertools import zip_longest
 from math import comb, prod
 
 from irlens.flow.loops import Loop
-from irlens.scev.expressions import Add, Const, Expr, Mul, Recurrence, Wrap, in_order, is_constant
+from irlens.scev.expressions import Add, Const, Expr, Mul, Recurrence, UDiv, Wrap, in_order, is_constant
 from irlens.scev.intervals import Interval, room
-from irlens.scev.ranges import exact_interval, range_of, wrap_flags
+from irlens.scev.ranges import exact_interval, range_of, trailing_zeros, wrap_flags
 
 _MAX_PRODUCT_DEGREE = 7
 """A product of recurrences of a higher degree than this stays a product."""
@@ -56,6 +56,8 @@ def multiply(*factors: Expr, flags: Wrap = Wrap.NONE) -> Expr:
         return ordered[0]
     if len(rest) == 1 and isinstance(rest[0], Add) and _is_worth_distributing(scale, rest[0]):
         return add(*(multiply(scale, term) for term in rest[0].operands))
+    if len(rest) == 1 and isinstance(rest[0], UDiv) and _undoes_division(scale, rest[0]):
+        return rest[0].operands[0]
     simpler = _multiply_into_recurrence(ordered, flags)
     return simpler or scale.pool.record(scale.pool.intern(Mul, scale.domain, ordered), flags)
 
@@ -193,6 +195,15 @@ def _is_worth_distributing(scale: Const, total: Add) -> bool:
     if len(total.operands) == 2 and _holds_constant(total):
         return True
     return scale.signed == -1 and any(not isinstance(negate(term), Mul) for term in total.operands)
+
+
+def _undoes_division(scale: Const, quotient: UDiv) -> bool:
+    dividend, divisor = quotient.operands
+    return (
+        divisor is scale
+        and scale.value.bit_count() == 1
+        and trailing_zeros(dividend) >= trailing_zeros(scale) > 0
+    )
 
 
 def _holds_constant(expr: Expr) -> bool:

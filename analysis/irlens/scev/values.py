@@ -27,15 +27,15 @@ from irlens.scev.expressions import (
 from irlens.scev.extrema import sequential_minimum
 from irlens.scev.guards import outcomes_of
 from irlens.scev.intervals import Interval, Range
-from irlens.scev.operators import choose, complement, express, result_range
+from irlens.scev.operators import as_division, choose, complement, express, result_range
 from irlens.scev.poison import PoisonCheck
 from irlens.scev.ranges import is_non_negative, range_of
 from irlens.scev.rewriters import Visitor, apply
 from irlens.scev.simulation import entry_and_backedge
 from irlens.scev.sums import add, multiply, recurrence, subtract
 
-MAX_PENDING = 12
-"""How many merges and counts may wait for one another."""
+MAX_PENDING = 36
+"""How many merges may wait for one another."""
 _STEPS_PER_VALUE = 400
 
 
@@ -183,15 +183,40 @@ class Translator:
             return None
         if operator is Operator.SELECT:
             found = self._select(computation.operands[0], operands[1], operands[2])
+        elif operator is Operator.SEXT and (sides := self._exact_difference(computation.operands[0])):
+            found = express(Operator.SUB, [convert(side, domain, True) for side in sides], domain, Wrap.NSW)
         elif operator is Operator.OR and computation.is_exact:
-            flags = Wrap.NUW | Wrap.NSW if self._poison.flags_hold(op, operands) else Wrap.NONE
-            found = add(*operands, flags=flags)
+            found = self._arithmetic(op, Operator.ADD, operands, domain, Wrap.NUW | Wrap.NSW)
         else:
-            flags = Wrap.promised_by(computation)
-            flags = flags if flags and self._poison.flags_hold(op, operands) else Wrap.NONE
-            found = express(operator, operands, domain, flags)
-        unknown = None if found else self.unknown(value, domain, self._fixed_from(op, operands))
-        return self._with_range(unknown, result_range(operator, operands, domain)) if unknown else found
+            found = self._arithmetic(op, operator, operands, domain, Wrap.promised_by(computation))
+        if found:
+            return found
+        unknown = self.unknown(value, domain, self._fixed_from(op, operands))
+        unknown.division = as_division(operator, operands)
+        return self._with_range(unknown, result_range(operator, operands, domain))
+
+    def _arithmetic(
+        self, op: Op, operator: Operator, operands: Sequence[Expr], domain: Domain, flags: Wrap
+    ) -> Expr | None:
+        if not flags or not self._poison.flags_hold(op, operands):
+            return express(operator, operands, domain, Wrap.NONE)
+        loop = self._loop_of.get(self._graph.node_of[op])
+        starts = [o.start if isinstance(o, Recurrence) and o.loop is loop else o for o in operands]
+        if loop and starts != operands and all(start.is_invariant(loop) for start in starts):
+            # The flags hold in the first iteration, and so for the starts, if the loop is always entered.
+            express(operator, starts, domain, flags if self._poison.always_runs(op, starts) else Wrap.NONE)
+        return express(operator, operands, domain, flags)
+
+    def _exact_difference(self, value: Value) -> list[Expr]:
+        """The sides of a subtraction that is poison if it wraps. As a sum it would lose that flag."""
+        found = self._computation(value)
+        if found and found.operator is Operator.SUB and found.no_signed_wrap:
+            sides = [self._operand(side) for side in found.operands]
+            return [] if COULD_NOT_COMPUTE in sides or value in self.too_large else sides
+        return []
+
+    def _computation(self, value: Value) -> Computation | None:
+        return self._semantics.computation(value.owner) if isinstance(value.owner, Op) else None
 
     def _fixed_from(self, op: Op, operands: Sequence[Expr]) -> Node:
         """Front ends leave invariant arithmetic inside structured loops, where it must not hide a count."""
@@ -202,17 +227,16 @@ class Translator:
         return node
 
     def _compared(self, condition: Value) -> Sequence[Value]:
-        found = self._semantics.computation(condition.owner) if isinstance(condition.owner, Op) else None
+        found = self._computation(condition)
         return found.operands if found and found.operator in COMPARING else ()
 
     def _select(self, condition: Value, if_true: Expr, if_false: Expr) -> Expr | None:
         if (number := self._semantics.constant(condition)) is not None:
             return if_true if number else if_false
         sides = [self._operand(side) for side in self._compared(condition)]
-        if sides and COULD_NOT_COMPUTE not in sides and isinstance(condition.owner, Op):
-            computation = self._semantics.computation(condition.owner)
-            assert computation
-            if found := choose(Comparison(computation.operator, *sides), if_true, if_false):
+        if sides and COULD_NOT_COMPUTE not in sides and (computation := self._computation(condition)):
+            found = choose(Comparison(computation.operator, *sides), if_true, if_false)
+            if found:
                 return found
         if if_true.domain.modulus != 2:
             return None

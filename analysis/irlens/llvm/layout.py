@@ -2,7 +2,6 @@
 
 import re
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from irlens.ir.core import Type
 from irlens.llvm.types import ArrayType, FloatType, IntType, PointerType, StructType, VectorType
@@ -47,7 +46,7 @@ class DataLayout:
         """Those of allocas, globals and functions."""
         self._alignments: dict[str, dict[int, tuple[int, int]]] = {kind: {} for kind in "ifvap"}
         self._pointer_bits: dict[int, tuple[int, int]] = {}
-        self._measures: WeakKeyDictionary[Type, _Measure | None] = WeakKeyDictionary()
+        self._measures: dict[Type, _Measure | None] = {}
         for item in f"{_DEFAULTS}-{description}".removesuffix("-").split("-"):
             self._read(item)
 

@@ -1,6 +1,5 @@
 """From a function's tree to its blocks, ops and values."""
 
-from collections.abc import Iterator
 from typing import cast
 
 from tree_sitter import Node
@@ -72,7 +71,8 @@ class _Lowering:
         region.end = len(data) - has_end
         self._entry = entry
         for node in _statements(children):
-            start, end, kind = node.start_byte - base, node.end_byte - base, node.type
+            (start, end), kind = node.byte_range, node.type
+            start, end = start - base, end - base
             if kind == "instruction":
                 self._add_instruction(data[start:end].decode(), start, end)
             elif kind == "label":
@@ -188,12 +188,8 @@ class _Lowering:
                     self._report.findings.append(undefined_name(span, pieces[piece], ()))
 
 
-def _statements(children: list[Node]) -> Iterator[Node]:
-    for child in children:
-        if child.type == "block":
-            yield from child.children
-        else:
-            yield child
+def _statements(children: list[Node]) -> list[Node]:
+    return [node for child in children for node in (child.children if child.type == "block" else (child,))]
 
 
 def _has_line_end(gap: bytes) -> bool:

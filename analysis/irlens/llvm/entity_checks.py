@@ -95,6 +95,19 @@ def _undefined_metadata(section: Section, symbols: Symbols) -> Iterator[Finding]
                 yield undefined_name(Span(*match.span()), name, ())
 
 
+def late_directives(placed: list[Placed]) -> Iterator[Finding]:
+    is_late = False
+    for offset, section in placed:
+        if is_late and "triple" not in section.by_name and "datalayout" not in section.by_name:
+            continue
+        for definition in section.definitions:
+            if not definition.text.startswith(("target", "source_filename")):
+                is_late |= definition.kind != "stray_text"
+            elif is_late and definition.spelled:
+                message = "the target must be named before anything is defined"
+                yield Finding("syntax-error", name_span(offset, definition), message)
+
+
 def redefinitions(placed: list[Placed], symbols: Symbols) -> Iterator[Finding]:
     if sum(section.named_count for _, section in placed) == len(symbols.definitions):
         return

@@ -7,7 +7,7 @@ from typing import Any
 from tree_sitter import Node
 
 from irlens.ir.findings import Finding
-from irlens.llvm.entity_checks import EntityChecks, redefinitions
+from irlens.llvm.entity_checks import EntityChecks, late_directives, redefinitions
 from irlens.llvm.module import LLVMFunction, LLVMModule
 from irlens.llvm.outline import Placed, Section, Sections, Text, uses_typed_pointers
 from irlens.llvm.reading.tokens import symbol_of
@@ -37,7 +37,7 @@ class LLVMFrontEnd(FrontEnd):
         texts: list[Text] = [*(function.text for function in nodes), *(s for _, s in sections)]
         scope = self._scope_for([section for _, section in sections], uses_typed_pointers(texts))
         module = LLVMModule(source, scope, sections, nodes, self._functions)
-        module.root.findings = list(redefinitions(sections, scope))
+        module.root.findings = [*late_directives(sections), *redefinitions(sections, scope)]
         for offset, section in sections if self._section_findings else ():
             module.root.findings += (f.shifted(offset) for f in self._section_findings.get(section, ()))
         return module

@@ -29,6 +29,8 @@ typedef enum {
 // Longer words are cut, and then equal none of those below.
 typedef char Word[24];
 
+enum { MOST_FLAGS = 8 };
+
 // Each list is sorted.
 static const Word OPCODES[] = {
     "alloca", "atomicrmw", "br", "call", "callbr", "catchpad", "catchret", "catchswitch", "cleanuppad",
@@ -98,7 +100,7 @@ static bool read_word(TSLexer *lexer, Word word) {
 }
 
 static bool read_next_word(TSLexer *lexer, Word word) {
-    pass_blanks(lexer);
+    pass_gap(lexer);
     return read_word(lexer, word);
 }
 
@@ -136,8 +138,7 @@ static Token metadata_definition(TSLexer *lexer) {
 static Token local_definition(TSLexer *lexer) {
     Word word;
     if (definition(lexer, RESULT) == NONE) return NONE;
-    pass_gap(lexer);
-    return read_word(lexer, word) && is(word, "type") ? DEFINED_TYPE : RESULT;
+    return read_next_word(lexer, word) && is(word, "type") ? DEFINED_TYPE : RESULT;
 }
 
 // A brace in a function's header opens the body, unless it begins a structure.
@@ -164,7 +165,7 @@ static Token opening_brace(TSLexer *lexer, bool in_brackets) {
 // After its flags a constant expression has a parenthesis, where an instruction has a type.
 static bool is_constant_expression(TSLexer *lexer) {
     Word word;
-    while (read_next_word(lexer, word)) {
+    for (int flags = 0; flags < MOST_FLAGS && read_next_word(lexer, word); flags++) {
         if (is_type(word)) return false;
     }
     return lexer->lookahead == '(';
@@ -175,7 +176,10 @@ static Token opcode(TSLexer *lexer, Word word) {
     if (is(word, "tail") || is(word, "musttail") || is(word, "notail")) {
         if (read_next_word(lexer, word) && is(word, "call")) lexer->mark_end(lexer);
     } else if (is(word, "atomicrmw")) {
-        while (read_next_word(lexer, word) && !is_type(word)) lexer->mark_end(lexer);
+        while (read_next_word(lexer, word) && !is_type(word)) {
+            lexer->mark_end(lexer);
+            if (!is(word, "volatile")) break;
+        }
     }
     return OPCODE;
 }

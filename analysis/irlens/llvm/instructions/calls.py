@@ -86,10 +86,12 @@ def _callee(reader: InstructionReader, pointer: PointerType) -> str:
         reader.string()
         reader.add_operand(pointer, Verbatim(pointer, reader.text_from(first)))
         return ""
-    if reader.token.startswith("@llvm.") and not reader.symbols.is_defined(reader.token):
+    name = canonical(reader.token) if reader.token[:1] == "@" else ""
+    if name.startswith("@llvm.") and not reader.symbols.is_defined(name):
         # Since LLVM 21 an intrinsic needs no declaration.
-        reader.add_operand(pointer, Global(pointer, canonical(reader.token), "function", UNKNOWN, None))
-        return reader.advance()
+        reader.add_operand(pointer, Global(pointer, name, "function", UNKNOWN, None))
+        reader.advance()
+        return name
     callee = reader.operand(pointer)
     return callee.name if isinstance(callee, Global) else ""
 

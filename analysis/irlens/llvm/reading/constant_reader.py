@@ -4,6 +4,7 @@ import math
 import re
 import struct
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from irlens.ir.core import UNKNOWN, Constant
@@ -254,10 +255,12 @@ class ConstantReader(TypeReader):
             self.wrapped_value()
         elif is_hole(self.advance()):
             pass
+        elif token == "!DIArgList":
+            self._metadata_list("(", ")", self.wrapped_value)
+        elif token == "!DIExpression":
+            self._metadata_list("(", ")", self._metadata_atom)
         elif token != "!":
-            self._metadata_list(
-                "(", ")", self.wrapped_value if token == "!DIArgList" else self._metadata_field
-            )
+            self._metadata_list("(", ")", partial(self._metadata_field, set()))
         elif is_string(self.token):
             self.advance()
         else:
@@ -274,11 +277,14 @@ class ConstantReader(TypeReader):
         if not self.take("null"):
             self.metadata()
 
-    def _metadata_field(self) -> None:
+    def _metadata_field(self, seen: set[str]) -> None:
         """Any name and any enumerator will do, since each LLVM adds some."""
-        if is_word(self.token) and self.peek() == ":":
-            self.advance()
-            self.advance()
+        if not is_word(self.token):
+            raise self.expected("the name of a field")
+        if self.token in seen:
+            raise self.error("syntax-error", f"the field `{self.token}` is given twice", self.at)
+        seen.add(self.advance())
+        self.expect(":")
         if self.token[:1] in ("!", "%") or self.token == "distinct" or is_type_word(self.token):
             self.metadata()
         elif self.token in ("{", "[", "<"):

@@ -1,0 +1,1 @@
+[(function_definition) (block) (entities) (metadata) (comment)] @fold

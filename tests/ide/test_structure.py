@@ -66,6 +66,12 @@ def test_a_selection_grows_from_the_name_to_the_file():
     assert starts == ["%next", "[ %next, ", "%i = phi ", "loop:\n  %", "define i6", "%pair = t"]
 
 
+def test_deep_nesting_gives_only_the_innermost_selections():
+    assert (
+        len(structure.selections(cursor_in("@g = global " + "{" * 999 + "<|>i8" + "}" * 999, "llvm"))) == 50
+    )
+
+
 @pytest.mark.parametrize(
     ("text", "language", "line", "expected"),
     [

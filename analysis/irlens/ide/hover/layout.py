@@ -1,7 +1,6 @@
 """Offsets and sizes in LLVM IR: the fields of a struct type, and where a `getelementptr` points."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice, pairwise
 
 from irlens.ide.cursor import Cursor
@@ -35,15 +34,17 @@ def _type_at(cursor: Cursor, module: LLVMModule) -> Type | None:
     mention = navigator(cursor.document).mention_at(cursor.offset)
     if mention:
         return module.scope.named_type(mention.symbol.name) if mention.symbol.kind is Kind.TYPE else None
-    data = module.source.data
-    for start, end in bracketed(module.source.lines, cursor.offset):
-        is_packed = data[start - 1 : start + 1] == b"<{"
-        if data.startswith((b"{", b"<{"), start):
-            with suppress(ReadError):
-                return EntityReader(
-                    module.source.text(start - is_packed, end + is_packed), module.scope
-                ).type()
-    return None
+    data, around = module.source.data, bracketed(module.source.lines, cursor.offset)
+    braces = next((span for span in around if data.startswith((b"{", b"<{"), span.start)), None)
+    if braces is None:
+        return None
+    is_packed = data.startswith(b"<{", braces.start - 1)
+    try:
+        return EntityReader(
+            module.source.text(braces.start - is_packed, braces.end + is_packed), module.scope
+        ).type()
+    except ReadError:
+        return None
 
 
 def _fields(type: StructType, layout: DataLayout) -> str:

@@ -1,0 +1,192 @@
+"""Splitting what a scope covers, in one file and in those that use its definitions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from irlens.ir.core import Function, Op
+from irlens.llzk.module import LlzkModule
+from irlens.llzk.symbols import Symbol
+from irlens.passes.registry import DeclinedError, Note
+from irlens.passes.rewriter import Rewriter
+from irlens.passes.scalarize.builder import Builder
+from irlens.passes.scalarize.cleanup import clean_up
+from irlens.passes.scalarize.commit import Committer
+from irlens.passes.scalarize.draft import CAST, QUANTIFIERS, WRITES, Node, draft_of, substitute, walk
+from irlens.passes.scalarize.interfaces import (
+    CROSSINGS,
+    FUNCTIONS,
+    Crossing,
+    Interfaces,
+    KeptDefinitionError,
+    declared,
+    families,
+)
+from irlens.passes.scalarize.layouts import Layout, UnsplittableError
+from irlens.passes.scalarize.parallel import quantifier_to_loop
+from irlens.passes.scalarize.plan import READS, Plan
+from irlens.passes.scalarize.splitter import Splitter
+from irlens.syntax.text import Edit, Span
+
+NOTHING = Span(0, 0)
+
+
+class Scope(NamedTuple):
+    """What is split is what starts in these spans, and what is read out of it or stored in it."""
+
+    definitions: Span = NOTHING
+    allocations: Span = NOTHING
+    is_strict: bool = False
+    """The user picked one thing, so if that cannot be split, nothing is."""
+
+
+class Result(NamedTuple):
+    edits: dict[LlzkModule, list[Edit]]
+    notes: list[Note]
+
+
+class ModuleSplitter:
+    """`users` are the files that include `home`, directly or not. The IR of all is changed."""
+
+    def __init__(self, home: LlzkModule, users: list[LlzkModule], layout: Layout, scope: Scope) -> None:
+        self._home = home
+        self._layout = layout
+        self._scope = scope
+        self._symbols = {m: [s for chunk in m.chunks for s in chunk.symbols] for m in (home, *users)}
+        self._family_of = families(symbol for symbols in self._symbols.values() for symbol in symbols)
+        picked = (s for s in self._symbols[home] if _starts_in(s.op, scope.definitions))
+        self._chosen = {relative: None for symbol in picked for relative in self._family_of(symbol)}
+        self._has_invariants = any(b"verif.invariant" in module.source.data for module in self._symbols)
+        self._notes: list[Note] = []
+
+    def run(self) -> Result:
+        while True:
+            try:
+                return self._attempt()
+            except UnsplittableError as error:
+                if self._scope.is_strict or not self._layout.splits(error.type):
+                    raise DeclinedError(str(error), self._span_of(error.op)) from error
+                self._layout.keep(error.type)
+                described = self._home.view_at(self._span_of(error.op).start).describe(error.type)
+                self._notes.append(Note(self._span_of(error.op), f"{described} stays whole: {error}"))
+            except KeptDefinitionError as error:
+                span = self._span_of(error.symbol.op)
+                if self._scope.is_strict:
+                    raise DeclinedError(str(error), span) from error
+                for relative in self._family_of(error.symbol):
+                    self._chosen.pop(relative, None)
+                self._notes.append(Note(span, f"@{error.symbol.name} stays whole: {error}"))
+
+    def _span_of(self, op: Op) -> Span:
+        """An op of another file has no place in this one."""
+        function = op if isinstance(op, Function) else op.block.function
+        return op.span if function is self._home.root or function in self._home.declared else NOTHING
+
+    def _attempt(self) -> Result:
+        for symbol in self._chosen:
+            for type in declared(symbol):
+                self._layout.limit(type, symbol.op)
+        interfaces, notes = Interfaces(self._layout, self._chosen), list(self._notes)
+        interfaces.check_families(self._family_of)
+        drafts = {
+            symbol: draft
+            for module, symbols in self._symbols.items()
+            for symbol in symbols
+            if isinstance(symbol.op, Function) and (draft := self._split(module, symbol, interfaces, notes))
+        }
+        edits = {}
+        for module, symbols in self._symbols.items():
+            rewriter = Rewriter(module)
+            for symbol in filter(drafts.__contains__, symbols):
+                Committer(rewriter, interfaces, symbol).update_function(drafts[symbol])
+            for symbol in symbols:
+                if symbol in interfaces.chosen and symbol.kind not in FUNCTIONS:
+                    Committer(rewriter, interfaces, symbol).split_storage()
+            edits[module] = rewriter.finish()
+        return Result(edits, sorted(set(notes)))
+
+    def _split(
+        self, module: LlzkModule, symbol: Symbol, interfaces: Interfaces, notes: list[Note]
+    ) -> Node | None:
+        assert isinstance(symbol.op, Function)
+        function, is_home = module.load(symbol.op), module is self._home
+        if symbol not in interfaces.chosen and not has_composites(function, self._layout):
+            return None
+        draft = described_draft(function, self._has_invariants)
+        was_used = {operand for node in walk(draft) for operand in node.operands}
+        plan = self._plan(draft, symbol, interfaces, self._scope.allocations if is_home else NOTHING)
+        if is_home:
+            notes += self._explain(plan)
+        splitter = Splitter(draft, plan)
+        substitute(draft, splitter.state.replacements)
+        clean_up(draft, splitter.builder.copies, was_used)
+        _refuse_ragged_uses(draft, splitter)
+        return draft
+
+    def _plan(self, draft: Node, symbol: Symbol, interfaces: Interfaces, allocations: Span) -> Plan:
+        crossings = {
+            node: crossing
+            for node in walk(draft)
+            if node.name in CROSSINGS
+            and interfaces.chosen
+            and (crossing := interfaces.crossing(node.source, symbol))
+        }
+        if symbol in interfaces.chosen:
+            crossings[draft] = Crossing(
+                (), interfaces.split_types(symbol.op.attributes["function_type"].inputs)
+            )
+        while True:
+            plan = Plan(draft, self._layout, crossings, lambda op: _starts_in(op, allocations))
+            if not _replace_quantifiers(draft, plan):
+                return plan
+
+    def _explain(self, plan: Plan) -> Iterator[Note]:
+        for value, node in plan.rebuilds():
+            yield Note(node.source.span, f"{value.name} is rebuilt, because {node.name} needs it whole")
+        for web, (op, reason) in plan.refusals.items():
+            definer = plan.sharing.definers[web]
+            if _starts_in(definer.source, self._scope.allocations) and definer.name not in READS:
+                yield Note(op.span, f"{web.name} stays whole: {reason}")
+
+
+def has_composites(function: Function, layout: Layout) -> bool:
+    ops = (function, *function.walk())
+    types = {type for form in {op.form for op in ops} for type in (*form.result_types, *form.operand_types)}
+    return any(map(layout.is_composite, types))
+
+
+def described_draft(function: Function, has_invariants: bool) -> Node:
+    draft = draft_of(function)
+    for node in walk(draft):
+        if node.bodies and "loop_label" in node.source.attributes:
+            node.is_described = has_invariants
+    return draft
+
+
+def _starts_in(op: Op, span: Span) -> bool:
+    return span.start <= op.span.start < span.end
+
+
+def _replace_quantifiers(draft: Node, plan: Plan) -> bool:
+    """Gives whether there were any over split arrays."""
+    is_changed = False
+    for body in [body for node in (draft, *walk(draft)) for body in node.bodies][::-1]:
+        builder = Builder(plan.layout, draft.source)
+        for node in body.nodes:
+            if node.name in QUANTIFIERS and plan.is_split(node.operands[0]):
+                quantifier_to_loop(builder, node)
+                is_changed = True
+            builder.keep(node)
+        body.nodes = builder.nodes
+    return is_changed
+
+
+def _refuse_ragged_uses(draft: Node, splitter: Splitter) -> None:
+    """In parallel arrays all elements have arrays of one length, which only indexing does not notice."""
+    ragged = splitter.arrays.ragged
+    for node in walk(draft) if ragged else ():
+        for operand in filter(ragged.__contains__, node.operands):
+            if node.name not in (*READS, *WRITES, CAST):
+                reason = f"the arrays in its elements may differ in length, and {node.name} takes one whole"
+                raise UnsplittableError(ragged[operand], node.source, reason)
+            if node.name in ("array.extract", CAST):
+                ragged[node.results[0]] = ragged[operand]

@@ -1,0 +1,101 @@
+"""An op's text as tokens and bracketed groups, so that parts of it can be reused as they were written."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from irlens.llzk.attributes import unquote
+from irlens.llzk.reading.holes import STRING, SUFFIX
+
+TOKEN = re.compile(rf"@?{STRING}|//[^\r\n]*|\{{\.\.\.\}}|->|::|[%^]\?|[%^!#]{SUFFIX}|@?[\w$.]+|\S")
+_OPENERS, _CLOSERS = ("(", "[", "<", "{"), (")", "]", ">", "}")
+
+
+class Part(NamedTuple):
+    """A token, or a group, for which `token` is the opening bracket."""
+
+    token: str
+    start: int
+    end: int
+
+
+def parts(text: str, start: int = 0, end: int | None = None) -> list[Part]:
+    """Without comments."""
+    found: list[Part] = []
+    depth = 0
+    for match in TOKEN.finditer(text, start, len(text) if end is None else end):
+        token = match[0]
+        if not depth and not token.startswith("//"):
+            found.append(Part(token, *match.span()))
+        depth += (token in _OPENERS) - (token in _CLOSERS)
+        if not depth and token in _CLOSERS:
+            found[-1] = found[-1]._replace(end=match.end())
+    return found
+
+
+def inside(text: str, group: Part) -> list[Part]:
+    return parts(text, group.start + 1, group.end - 1)
+
+
+def items(text: str, group: Part) -> list[list[Part]]:
+    """What stands between the commas of a group."""
+    found: list[list[Part]] = [[]]
+    for part in inside(text, group):
+        if part.token == ",":
+            found.append([])
+        else:
+            found[-1].append(part)
+    return found if found[0] else []
+
+
+def text_of(text: str, run: Sequence[Part]) -> str:
+    return text[run[0].start : run[-1].end] if run else ""
+
+
+def entries(text: str, group: Part) -> dict[str, list[Part]]:
+    """Of a dictionary, by key. Braces that hold records or map operands have none."""
+    return {
+        unquote(key) if key[0] == '"' else key: item
+        for item in items(text, group)
+        if (key := item[0].token)[0] not in "@("
+    }
+
+
+def dictionaries(text: str, run: Sequence[Part]) -> Iterator[Part]:
+    """The attribute dictionaries among some parts, with that of the generic form's properties."""
+    for part in run:
+        if part.token == "{":
+            yield part
+        elif part.token == "<":
+            yield from (inner for inner in inside(text, part)[:1] if inner.token == "{")
+
+
+def attributes_in(text: str, run: Sequence[Part]) -> dict[str, list[Part]]:
+    return {key: item for group in dictionaries(text, run) for key, item in entries(text, group).items()}
+
+
+def location_in(text: str, run: Sequence[Part]) -> str:
+    """With the space before it, if there is one."""
+    return " " + text_of(text, run[-2:]) if len(run) > 1 and run[-2].token == "loc" else ""
+
+
+def relisted(text: str, group: Part, replacements: Sequence[Sequence[str]]) -> str:
+    """A group in which each item has become any number of others. Its line breaks are imitated."""
+    old = items(text, group)
+    if not old or not any(replacements):
+        return text[group.start] + text[group.end - 1]
+    written, previous_end = "", group.start
+    for item, texts in zip(old, replacements, strict=True):
+        gap = text[previous_end : item[0].start]
+        line_start = re.search(r"(\r\n|\r|\n)[ \t]*\Z", gap)
+        if texts:
+            opening = gap if written else text[group.start : old[0][0].start]
+            written += opening + ("," + (line_start[0] if line_start else " ")).join(texts)
+        previous_end = item[-1].end
+    return written + text[previous_end : group.end]
+
+
+def with_parts_replaced(text: str, replacements: dict[tuple[int, int], str]) -> str:
+    for (start, end), new in sorted(replacements.items(), reverse=True):
+        text = text[:start] + new + text[end:]
+    return text

@@ -85,6 +85,11 @@ def test_a_block_is_renamed_in_comments_and_addresses_too():
     assert renamed(at(NUMBERED, "label %<|>4"), "llvm", "the loop") == expected
 
 
+def test_names_that_need_quotes():
+    assert renamed(at(LOOP, '@<|>"🙂"'), "llvm", "smile") == LOOP.replace('@"🙂"', "@smile")
+    assert renamed(at(POD, "[@<|>y]"), "llzk", "$super") == POD.replace("@y", '@"$super"')
+
+
 def test_a_function_takes_its_comdat_along():
     text = "$f = comdat any\ndefine void @f() comdat {\n  ret void\n}\n"
     assert renamed(at(text, "@<|>f"), "llvm", "g") == text.replace("$f", "$g").replace("@f", "@g")

@@ -44,7 +44,7 @@ def test_the_outline_of_a_circuit_survives_an_error():
 
 def test_the_outline_of_llvm_has_blocks_and_no_numbered_metadata():
     blocks = [f"@f %{name} block" for name in ("entry", "loop", "done")]
-    expected = ["%pair type", '@"\\F0\\9F\\99\\82" global', "@step function", "@f function", *blocks]
+    expected = ["%pair type", '@"🙂" global', "@step function", "@f function", *blocks]
     assert outline_of(LOOP + "!0 = !{}", "llvm") == expected
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from irlens.ide.cursor import Cursor
 from irlens.ide.demangle import demangled
 from irlens.ide.locations import Location
-from irlens.ide.symbols import Kind, Mention, Navigator, Symbol, navigator
+from irlens.ide.navigator import Navigator, navigator
+from irlens.ide.symbols import Kind, Mention, Symbol
 from irlens.ir.core import Function
 from irlens.syntax.text import Span
 from irlens.workspace.workspace import Workspace

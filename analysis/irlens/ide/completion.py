@@ -6,9 +6,10 @@ from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from irlens.ide import locals
+from irlens.ide import local_names
 from irlens.ide.cursor import Cursor
-from irlens.ide.symbols import Candidate, Kind, Navigator, matcher, navigator
+from irlens.ide.navigator import Navigator, navigator
+from irlens.ide.symbols import Candidate, Kind, matcher
 from irlens.ir.core import UNKNOWN, Type
 from irlens.ir.form import OpSpec
 from irlens.syntax.text import Span, byte_length
@@ -48,7 +49,7 @@ def line_before(cursor: Cursor) -> str:
 
 
 def _candidates(language: Navigator, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
-    is_wanted, block = matcher(word), locals.block_at(cursor)
+    is_wanted, block = matcher(word), local_names.block_at(cursor)
     if block and language.wants_label(before, word):
         blocks = block.region.blocks
         named = [other for other in blocks[1:] if other.start < other.end]
@@ -70,14 +71,14 @@ def _op(spec: OpSpec) -> Candidate:
 
 def _values(language: Navigator, cursor: Cursor, before: str, word: str) -> Iterator[Candidate]:
     is_wanted, written = matcher(word), _written_type(cursor)
-    visible = locals.values_in_scope(cursor)
+    visible = local_names.values_in_scope(cursor)
     if cursor.function and language.is_merge(before):
         visible = chain(cursor.function.arguments, (v for op in cursor.function.walk() for v in op.results))
     nearest = islice((value for value in visible if is_wanted(value.name)), _MOST_RANKED)
     fits = cache(lambda type: type is written if written else language.fits(before, type))
     spelled = cache(language.spell_type)
     for value in sorted(nearest, key=lambda value: not fits(value.type)):
-        yield Candidate(value.name, locals.kind_of(value), spelled(value.type))
+        yield Candidate(value.name, local_names.kind_of(value), spelled(value.type))
 
 
 def _written_type(cursor: Cursor) -> Type | None:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from irlens.ide import locals
+from irlens.ide import local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.locations import Location, SourceLine
-from irlens.ide.symbols import navigator
+from irlens.ide.navigator import navigator
 from irlens.ir.core import Block, Op
 from irlens.syntax.text import Span
 
@@ -34,8 +34,8 @@ def declaration(cursor: Cursor) -> Location | None:
 def references(cursor: Cursor, in_other_files: bool) -> list[Reference]:
     """With the definition. Those of a symbol take a search of the file, or of the workspace."""
     if name := cursor.occurrence:
-        wanted = locals.namesakes(name.target) if name.is_definition else {name.target}
-        found = locals.occurrences(cursor, wanted)
+        wanted = local_names.namesakes(name.target) if name.is_definition else {name.target}
+        found = local_names.occurrences(cursor, wanted)
         return [Reference(Location(cursor.document.path, o.span), o.is_definition) for o in found]
     language = navigator(cursor.document)
     mention = language.mention_at(cursor.offset)
@@ -49,9 +49,9 @@ def references(cursor: Cursor, in_other_files: bool) -> list[Reference]:
     ]
 
 
-def _local_definition(cursor: Cursor, target: locals.Local) -> Span | None:
+def _local_definition(cursor: Cursor, target: local_names.Local) -> Span | None:
     """What has only an implicit number is defined at the start of its op or block."""
-    if name := locals.definition(cursor.module, target):
+    if name := local_names.definition(cursor.module, target):
         return name.span
     owner = target if isinstance(target, Block) else target.owner
     if not isinstance(owner, Op | Block):

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from irlens.ide.locations import Location
+from irlens.ide.navigator import navigator
 from irlens.ide.structure import extent
-from irlens.ide.symbols import Kind, OutlineItem, matcher, navigator
+from irlens.ide.symbols import Kind, OutlineItem, matcher
 from irlens.ir.module import Module
 from irlens.workspace.document import Document
 from irlens.workspace.files import source_files

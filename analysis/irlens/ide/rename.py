@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from irlens.ide import locals
+from irlens.ide import local_names
 from irlens.ide.cursor import Cursor
-from irlens.ide.symbols import bare, navigator
+from irlens.ide.navigator import navigator
+from irlens.ide.symbols import bare
 from irlens.passes.registry import DeclinedError, Rewrite
 from irlens.rules.check import errors_in
 from irlens.syntax.text import Edit, Span, apply_edits
@@ -17,20 +18,19 @@ Changes = Mapping[Document, Sequence[Edit]]
 def renamed_span(cursor: Cursor) -> Span | None:
     """The name that a rename here would change."""
     if name := cursor.occurrence:
-        return (
-            _without_result_number(cursor, name.span)
-            if locals.definition(cursor.module, name.target)
-            else None
-        )
+        is_written = local_names.definition(cursor.module, name.target) is not None
+        return _without_result_number(cursor, name.span) if is_written else None
     mention = navigator(cursor.document).mention_at(cursor.offset)
     return mention and mention.span
 
 
 def rename(cursor: Cursor, wanted: str) -> Rewrite:
     """`wanted` may leave out the sigil. Raises `DeclinedError`."""
-    if renamed_span(cursor) is None:
+    old = renamed_span(cursor)
+    if old is None:
         raise DeclinedError("there is no name here that can be renamed")
-    name = bare(wanted.strip())
+    # Any name may begin with `$`, which is a sigil only for a comdat.
+    name = bare(wanted.strip().removeprefix("$" if cursor.document.source.text(*old)[0] == "$" else ""))
     if not name or not name.isprintable():
         raise DeclinedError("a name cannot be empty or hold control characters")
     if cursor.occurrence:
@@ -42,14 +42,11 @@ def rename(cursor: Cursor, wanted: str) -> Rewrite:
     return Rewrite(changes.get(cursor.document, ()), other_files=others)
 
 
-def _rename_local(cursor: Cursor, target: locals.Local, wanted: str) -> Changes:
-    names = locals.occurrences(cursor, locals.namesakes(target))
+def _rename_local(cursor: Cursor, target: local_names.Local, wanted: str) -> Changes:
+    names = local_names.occurrences(cursor, local_names.namesakes(target))
     spans = [_without_result_number(cursor, name.span) for name in names]
-    return {
-        cursor.document: navigator(cursor.document).rename_local(
-            cursor, spans, locals.kind_of(target), wanted
-        )
-    }
+    edits = navigator(cursor.document).rename_local(cursor, spans, local_names.kind_of(target), wanted)
+    return {cursor.document: edits}
 
 
 def _rename_symbol(cursor: Cursor, wanted: str) -> Changes:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from irlens.ide.completion import line_before
 from irlens.ide.cursor import Cursor
-from irlens.ide.symbols import Kind, Navigator, navigator
+from irlens.ide.navigator import Navigator, navigator
+from irlens.ide.symbols import Kind
 from irlens.syntax.text import Span, byte_length
 
 PART = re.compile(r"\$\{([^}]*)\}")

@@ -6,8 +6,8 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from irlens.ide.cursor import Cursor
-from irlens.ide.locals import block_at
-from irlens.ide.symbols import navigator
+from irlens.ide.local_names import block_at
+from irlens.ide.navigator import navigator
 from irlens.ir.core import Block, Function, Op
 from irlens.ir.module import Module
 from irlens.syntax.lines import LineIndex

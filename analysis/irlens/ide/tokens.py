@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from irlens.ide.locals import kind_of
-from irlens.ide.symbols import Kind, navigator
+from irlens.ide.local_names import kind_of
+from irlens.ide.navigator import navigator
+from irlens.ide.symbols import Kind
 from irlens.ir.core import Op
 from irlens.ir.module import Module
 from irlens.syntax.lines import ColumnUnit

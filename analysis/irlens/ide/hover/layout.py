@@ -7,8 +7,9 @@ from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.languages.llvm.offsets import distance, place_computed_by
 from irlens.ide.markdown import code, shortened, table
+from irlens.ide.navigator import navigator
 from irlens.ide.structure import bracketed
-from irlens.ide.symbols import Kind, navigator
+from irlens.ide.symbols import Kind
 from irlens.ir.core import Op, Type
 from irlens.llvm.constants import IntConstant
 from irlens.llvm.layout import DataLayout

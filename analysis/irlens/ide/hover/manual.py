@@ -3,8 +3,8 @@
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.markdown import code_block
+from irlens.ide.navigator import navigator
 from irlens.ide.signatures import PART
-from irlens.ide.symbols import navigator
 
 
 def describe(cursor: Cursor) -> str | None:

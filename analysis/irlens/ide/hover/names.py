@@ -1,11 +1,12 @@
 """What the name under the cursor is: a value with its type, a block, or a symbol with its declaration."""
 
-from irlens.ide import locals
+from irlens.ide import local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.demangle import demangled
 from irlens.ide.hover import Section
 from irlens.ide.markdown import code, code_block, escape, line_link, shortened
-from irlens.ide.symbols import Kind, Mention, Navigator, bare, navigator
+from irlens.ide.navigator import Navigator, navigator
+from irlens.ide.symbols import Kind, Mention, bare
 from irlens.ir.core import UNKNOWN, Block, Op, Value
 
 _MOST_LISTED = 8
@@ -37,7 +38,7 @@ def _value(language: Navigator, cursor: Cursor, value: Value) -> str | None:
 
 def _argument(cursor: Cursor, value: Value, block: Block) -> str:
     op = block.region.op
-    if locals.kind_of(value) is Kind.ARGUMENT:
+    if local_names.kind_of(value) is Kind.ARGUMENT:
         holder = code(shortened(demangled(block.function.symbol) or f"@{block.function.symbol}"))
     elif block is not block.region.blocks[0]:
         holder = f"block {code(block.name)}"

@@ -3,7 +3,7 @@
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.markdown import code, escape
-from irlens.ide.symbols import navigator
+from irlens.ide.navigator import navigator
 
 
 def describe(cursor: Cursor) -> str | None:

@@ -7,7 +7,7 @@ from lsprotocol import types as lsp
 from irlens.ide import calls, hover, navigation
 from irlens.ide.locations import Location, SourceLine
 from irlens.ide.markdown import escape
-from irlens.ide.symbols import navigator
+from irlens.ide.navigator import navigator
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.convert import File, markup, path_of
 from irlens_server.lsp.features.routes import Routes

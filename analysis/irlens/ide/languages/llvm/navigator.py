@@ -8,7 +8,8 @@ from irlens.ide.demangle import demangled
 from irlens.ide.languages.llvm import candidates, renaming, source_lines
 from irlens.ide.locations import Location, SourceLine
 from irlens.ide.markdown import shortened
-from irlens.ide.symbols import Candidate, Kind, Mention, Navigator, OutlineItem, Symbol, bare
+from irlens.ide.navigator import Navigator
+from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, Symbol, bare
 from irlens.ir.core import Type
 from irlens.ir.form import OpSpec
 from irlens.llvm.instructions.table import DECLARE, DEFINE, INSTRUCTIONS
@@ -66,7 +67,9 @@ class LLVMNavigator(Navigator):
                 span = Span(entity.span.start, ends.get(entity.span.start, entity.span.end))
                 detail = shortened(demangled(bare(name)) or candidates.detail_of(definition), 100)
                 items.append(
-                    OutlineItem(name, candidates.kind_of(definition), span, entity.name_span, detail)
+                    OutlineItem(
+                        definition.spelled, candidates.kind_of(definition), span, entity.name_span, detail
+                    )
                 )
         return items
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.languages.llzk.definitions import SYMBOL, Definition, Scope
-from irlens.ide.locals import values_in_scope
+from irlens.ide.local_names import values_in_scope
 from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, matcher
 from irlens.ir.core import Type

@@ -10,7 +10,8 @@ from irlens.ide.languages.llzk.definitions import KINDS, SYMBOL, Definition, Sco
 from irlens.ide.languages.llzk.records import Listing, listings
 from irlens.ide.locations import Link, Location, SourceLine
 from irlens.ide.markdown import shortened
-from irlens.ide.symbols import Candidate, Kind, Mention, Navigator, OutlineItem, Symbol
+from irlens.ide.navigator import Navigator
+from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, Symbol
 from irlens.ir.core import Op, Type
 from irlens.ir.form import OpSpec
 from irlens.llzk import symbols

@@ -7,6 +7,8 @@ from irlens.syntax.text import Edit, Span
 
 # Ranking a name costs about 20 microseconds, and this runs on each keystroke of an unfinished name.
 _MOST_RANKED = 40
+MOST_SUGGESTIONS = 20
+"""Past this many in one function the mistake is not a misspelling, and suggestions would only cost time."""
 
 
 def nearest_name(name: str, candidates: Iterable[str]) -> str | None:

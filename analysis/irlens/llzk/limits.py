@@ -6,3 +6,5 @@ DEEPEST_TYPE = 100
 LONGEST_NUMBER = 4000
 """In digits. Python converts no more than 4300."""
 MOST_RESULTS = 1_000_000
+DEEPEST_INFLUENCE = 50
+"""Calls through which a contract's preconditions are traced. Past it, they are accepted."""

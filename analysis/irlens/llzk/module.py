@@ -15,6 +15,8 @@ from irlens.llzk.ops.table import OPS
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.spelling import LlzkSpelling
 from irlens.llzk.symbols import Symbol, op_name_span
+from irlens.llzk.verifier.faults import without_repeats
+from irlens.llzk.verifier.walk import verify_declarations, verify_function
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore
 
@@ -35,6 +37,9 @@ class LlzkModule(Module):
         self.chunks: list[Chunk] = lowering.chunks
         self.declared = list(lowering.heads)
         self._heads = lowering.heads
+        self._unverified = dict(lowering.heads)
+        for chunk in self.chunks:
+            chunk.top.lower = self._lower
         self._data = repaired.data
         self._memo = memo
         self._store = store
@@ -53,6 +58,12 @@ class LlzkModule(Module):
         return chunk.symbol_of.get(op, chunk.top)
 
     def load(self, function: Function) -> Function:
+        if head := self._unverified.pop(function, None):
+            verify_function(self, head.view, self._lower(function))
+        return function
+
+    def _lower(self, function: Function) -> Function:
+        """Apart from verifying, which may need the bodies of other functions, and depends on more."""
         head = self._heads.pop(function, None)
         if head:
             self._store.refresh(head.view.chunk, function, lambda: self._lower_body(function, head))
@@ -76,7 +87,8 @@ class LlzkModule(Module):
 
     def _collect_findings(self) -> list[Finding]:
         findings = super()._collect_findings()
-        return _first_on_each_broken_line(findings, self._brace_faults, self.source)
+        findings += (found for chunk in self.chunks for found in verify_declarations(self, chunk))
+        return _first_on_each_broken_line(without_repeats(findings), self._brace_faults, self.source)
 
 
 def _first_on_each_broken_line(

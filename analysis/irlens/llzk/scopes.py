@@ -8,11 +8,10 @@ from typing import NamedTuple
 from irlens.ir.core import UNKNOWN, Op, Type, Value
 from irlens.ir.findings import Finding, Related
 from irlens.ir.form import Role
-from irlens.ir.names import redefined_name, undefined_name
+from irlens.ir.names import MOST_SUGGESTIONS, redefined_name, undefined_name
+from irlens.llzk.form import form_of
 from irlens.syntax.text import Span
 
-# Past this many in one function the mistake is not a misspelling, and suggestions would only cost time.
-_MOST_SUGGESTIONS = 20
 _NEAREST_CANDIDATES = 2000
 
 
@@ -56,7 +55,7 @@ class Scopes:
         if op.form.spec.is_opaque:
             return value or Value(name, UNKNOWN, None)
         if value is None:
-            is_few = len(self._early_uses) < _MOST_SUGGESTIONS
+            is_few = len(self._early_uses) < MOST_SUGGESTIONS
             candidates = list(islice(reversed(self.visible), _NEAREST_CANDIDATES)) if is_few else []
             self._early_uses.append(_EarlyUse(op, position, name, candidates))
             return Value(name, op.form.operand_types[position], None)
@@ -68,7 +67,7 @@ class Scopes:
 
     def _check_type(self, op: Op, position: int, value: Value) -> None:
         written = op.form.operand_types[position]
-        if value.type is not written and UNKNOWN not in (value.type, written):
+        if value.type is not written and UNKNOWN not in (value.type, written) and form_of(op).is_sound:
             actual, wanted = self._describe(value.type), self._describe(written)
             message = f"{value.name} has type {actual}, but is used here as {wanted}"
             span = self._span_of(op, Role.OPERAND, position)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from irlens.ir.core import Op
+from irlens.ir.core import Function, Op
 from irlens.llzk.form import LlzkForm, form_of
 from irlens.llzk.reading.holes import STRING
 from irlens.syntax.text import Span
@@ -18,7 +18,7 @@ _OP_NAME = re.compile(rb'(?:%[^=]*=\s*)?("?[\w$.]+"?)')
 class Symbol:
     """A definition in one version of a file. A chunk's top and an unnamed module have the name ""."""
 
-    __slots__ = ("included", "members", "name", "op", "parent", "path")
+    __slots__ = ("included", "lower", "members", "name", "op", "parent", "path")
 
     def __init__(self, name: str, op: Op, parent: Symbol | None) -> None:
         self.name = name
@@ -30,6 +30,8 @@ class Symbol:
         """In the order of the text. Of two with one name, the first."""
         self.included: Callable[[], Symbol | None] | None = None
         """For `include.from`: opens the file, and gives its module."""
+        self.lower: Callable[[Function], Function]
+        """Set on a chunk's top only."""
 
     @property
     def form(self) -> LlzkForm:
@@ -46,6 +48,12 @@ class Symbol:
         while symbol:
             yield symbol
             symbol = symbol.parent
+
+    def lowered(self) -> Function:
+        """The function that this symbol is, with its body. That may not have been verified yet."""
+        *_, top = self.ancestors()
+        assert isinstance(self.op, Function)
+        return top.lower(self.op)
 
     def enclosing(self, kind: str) -> Symbol | None:
         return next((symbol for symbol in self.ancestors() if symbol.kind == kind), None)

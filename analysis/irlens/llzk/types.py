@@ -53,6 +53,13 @@ class LlzkType(Type):
         """Its spelling, with the types inside it left unspelled."""
         raise NotImplementedError
 
+    @cached_property
+    def is_valid(self) -> bool:
+        """Whether LLZK's own ops take it. Of the builtin types, they take only `i1` and `index`."""
+        if isinstance(self, NamedType | IntegerType | FunctionType):
+            return self in (I1, INDEX, STRING)
+        return all(is_valid(part) or (part is NONE and isinstance(self, ArrayType)) for part in self.parts())
+
     def __str__(self) -> str:
         return spell(self)
 
@@ -198,6 +205,31 @@ def is_aggregate(type: Type) -> TypeGuard[ArrayType | PodType]:
     return isinstance(type, ArrayType | PodType)
 
 
+def is_valid(type: Type) -> bool:
+    """`UNKNOWN` passes."""
+    return not isinstance(type, LlzkType) or type.is_valid
+
+
+def inner_types(types: Iterable[Type], skipped: type[Type] | tuple[()] = ()) -> Iterator[Type]:
+    """These and those inside them, each once, in the order of the text. The `skipped` are not entered."""
+    pending, seen = list(types)[::-1], set()
+    while pending:
+        if (type := pending.pop()) not in seen:
+            seen.add(type)
+            yield type
+            if isinstance(type, LlzkType) and type.depth > 1 and not isinstance(type, skipped):
+                pending += list(type.parts())[::-1]
+
+
+def parameters_in(types: Iterable[Type]) -> Iterator[Parameter]:
+    """The dimensions of arrays and the parameters of structs, at any depth."""
+    for type in inner_types(types):
+        if isinstance(type, ArrayType):
+            yield from type.dimensions
+        elif isinstance(type, StructType):
+            yield from type.parameters or ()
+
+
 def cells(type: Type) -> int:
     """The number of leaves, where a dimension that is not a number counts as 1."""
     return type.cells if is_aggregate(type) else int(type is not NONE)
@@ -218,3 +250,7 @@ def spell(type: Type, alias_of: Callable[[Type], str | None] | None = None, most
         if most is not None and length > most:
             return "".join(written)[:most] + "…"
     return "".join(written)
+
+
+def spell_all(types: Iterable[Type], spell_one: Callable[[Type], str]) -> str:
+    return f"({', '.join(map(spell_one, types))})"

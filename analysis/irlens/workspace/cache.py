@@ -26,6 +26,11 @@ class World:
         self._recording[question] = answer
         return answer
 
+    def once(self, compute: Callable[..., V], *arguments: Hashable) -> V:
+        """Like `ask`, but no dependency: for the steps that several lookups share."""
+        answer: V = self._answer((compute, arguments))
+        return answer
+
     def _answer(self, question: Question) -> Any:
         if question not in self._answers:
             self._answers[question] = question[0](self, *question[1])

@@ -1,7 +1,7 @@
 """The ops on containers: `array`, `pod` and `struct`."""
 
 from irlens.ir.core import Type
-from irlens.llzk.ops.spec import AN_INDEX, ARRAY, POD, STRUCT, LlzkSpec, Needs, Slot, many
+from irlens.llzk.ops.spec import AN_INDEX, ARRAY, POD, STRUCT, VALID, LlzkSpec, Needs, Slot, many
 
 _ARRAY, _INDICES, _POD = Slot("array", ARRAY), many("indices", AN_INDEX), Slot("pod", POD)
 
@@ -13,6 +13,7 @@ OPS = (
         operands=(many("elements"),),
         results=(_ARRAY,),
         is_pure=True,
+        resolves_types=True,
     ),
     LlzkSpec(
         "array.read",
@@ -21,12 +22,14 @@ OPS = (
         operands=(_ARRAY, _INDICES),
         results=(Slot("element"),),
         is_pure=True,
+        resolves_types=True,
     ),
     LlzkSpec(
         "array.write",
         "Replaces one element of an array, in place.",
         "{array}[{indices}] = {element} : {array.type}, {element.type}",
         operands=(_ARRAY, _INDICES, Slot("element")),
+        resolves_types=True,
     ),
     LlzkSpec(
         "array.extract",
@@ -35,12 +38,14 @@ OPS = (
         operands=(_ARRAY, _INDICES),
         results=(Slot("subarray", ARRAY),),
         is_pure=True,
+        resolves_types=True,
     ),
     LlzkSpec(
         "array.insert",
         "Overwrites the subarray at some leading indices, in place.",
         "{array}[{indices}] = {subarray} : {array.type}, {subarray.type}",
         operands=(_ARRAY, _INDICES, Slot("subarray", ARRAY)),
+        resolves_types=True,
     ),
     LlzkSpec(
         "array.len",
@@ -49,6 +54,7 @@ OPS = (
         operands=(_ARRAY, Slot("dimension", AN_INDEX)),
         results=(Slot("length", AN_INDEX),),
         is_pure=True,
+        resolves_types=True,
     ),
     LlzkSpec(
         "pod.new",
@@ -78,17 +84,18 @@ OPS = (
     LlzkSpec(
         "struct.def",
         "A component: its members, `@compute` to build its witness, and `@constrain` to bind that.",
-        "{sym_name:name} {body:region}",
         snippet="${name} {\n\t${members}\n}",
         required={"sym_name": str},
         regions=1,
         is_symbol_table=True,
+        parents=("builtin.module", "poly.template"),
     ),
     LlzkSpec(
         "struct.member",
         "A signal or subcomponent of a struct. `llzk.pub` makes it an output.",
         "{sym_name:name} : {type:type}",
         required={"sym_name": str, "type": Type},
+        parents=("struct.def",),
     ),
     LlzkSpec(
         "struct.new",
@@ -97,6 +104,7 @@ OPS = (
         results=(Slot("self", STRUCT),),
         needs=Needs.WITNESS,
         is_pure=True,
+        resolves_types=True,
     ),
     LlzkSpec(
         "struct.readm",
@@ -104,16 +112,18 @@ OPS = (
         "{component}[{member_name:name}] {operands:maps} : {component.type}, {value.type}",
         snippet="${component}[${member}] : ${component.type}, ${value.type}",
         operands=(Slot("component", STRUCT),),
-        results=(Slot("value"),),
+        results=(Slot("value", VALID),),
         required={"member_name": str},
         is_pure=True,
+        resolves_types=True,
     ),
     LlzkSpec(
         "struct.writem",
         "Gives a member its value.",
         "{component}[{member_name:name}] = {value} : {component.type}, {value.type}",
-        operands=(Slot("component", STRUCT), Slot("value")),
+        operands=(Slot("component", STRUCT), Slot("value", VALID)),
         required={"member_name": str},
         needs=Needs.WITNESS,
+        resolves_types=True,
     ),
 )

@@ -1,7 +1,19 @@
 """MLIR's own ops: `builtin`, `arith`, `scf` and the two branches of `cf`."""
 
 from irlens.ir.meaning import Operator
-from irlens.llzk.ops.spec import AN_INDEX, ANY, BOOLEAN, INTEGER, Kind, LlzkSpec, Slot, many
+from irlens.llzk.ops.spec import (
+    AN_INDEX,
+    ANY,
+    BOOLEAN,
+    FLOAT,
+    INTEGER,
+    Agreement,
+    Ending,
+    Kind,
+    LlzkSpec,
+    Slot,
+    many,
+)
 
 _FORWARDED = "${values} : ${types}"
 _TAIL = "(? {overflowFlags:flags} ?) {attributes} : {lhs.type}"
@@ -15,6 +27,8 @@ def _binary(name: str, operator: Operator | None, summary: str, kind: Kind = INT
         snippet="${lhs}, ${rhs} : ${type}",
         operands=(Slot("lhs", kind), Slot("rhs", kind, "lhs")),
         results=(Slot("result", kind, "lhs"),),
+        agreeing=("lhs", "rhs", "result"),
+        agreement=Agreement.EQUAL,
         operator=operator,
         is_pure=True,
     )
@@ -27,6 +41,8 @@ def _extended(name: str, summary: str, second: Slot, written: str = "") -> LlzkS
         "{lhs}, {rhs} {attributes} : {lhs.type}" + written,
         operands=(Slot("lhs", INTEGER), Slot("rhs", INTEGER, "lhs")),
         results=(Slot("low", INTEGER, "lhs"), second),
+        agreeing=("lhs", "rhs", "low", "high"),
+        agreement=Agreement.EQUAL,
         is_pure=True,
     )
 
@@ -40,6 +56,8 @@ def _comparison(name: str, summary: str, predicate: str, kind: Kind) -> LlzkSpec
         operands=(Slot("lhs", kind), Slot("rhs", kind, "lhs")),
         results=(Slot("result", BOOLEAN),),
         required={"predicate": str},
+        agreeing=("lhs", "rhs"),
+        agreement=Agreement.EQUAL,
         is_pure=True,
     )
 
@@ -77,6 +95,7 @@ OPS = (
         snippet="attributes {llzk.lang} {\n\t${definitions}\n}",
         regions=1,
         is_symbol_table=True,
+        parents=("builtin.module", "poly.template"),
     ),
     LlzkSpec(
         "builtin.unrealized_conversion_cast",
@@ -114,13 +133,13 @@ OPS = (
     _binary("maxui", Operator.UMAX, "The larger of two unsigned numbers."),
     _binary("minsi", Operator.SMIN, "The smaller of two signed numbers."),
     _binary("maxsi", Operator.SMAX, "The larger of two signed numbers."),
-    *(_binary(name, None, f"The {noun} of two floats.", ANY) for name, noun in _FLOAT_BINARY.items()),
+    *(_binary(name, None, f"The {noun} of two floats.", FLOAT) for name, noun in _FLOAT_BINARY.items()),
     LlzkSpec(
         "arith.negf",
         "A float with its sign flipped.",
         "{lhs} " + _TAIL,
         snippet="${value} : ${type}",
-        operands=(Slot("lhs"),),
+        operands=(Slot("lhs", FLOAT),),
         results=(Slot("result", default="lhs"),),
         is_pure=True,
     ),
@@ -128,7 +147,7 @@ OPS = (
     _extended("mulsi_extended", "Both halves of a signed product.", Slot("high", INTEGER, "lhs")),
     _extended("mului_extended", "Both halves of an unsigned product.", Slot("high", INTEGER, "lhs")),
     _comparison("cmpi", "Compares integers; `s...` as signed, `u...` as unsigned.", "relation", INTEGER),
-    _comparison("cmpf", "Compares floats.", "word", ANY),
+    _comparison("cmpf", "Compares floats.", "word", FLOAT),
     LlzkSpec(
         "arith.select",
         "The first value if the condition holds, or else the second. An aggregate is not copied.",
@@ -137,6 +156,8 @@ OPS = (
         results=(Slot("result", default="chosen"),),
         operator=Operator.SELECT,
         is_pure=True,
+        agreeing=("chosen", "other", "result"),
+        agreement=Agreement.EQUAL,
     ),
     _cast("index_cast", Operator.SEXT, "Converts to or from `index`, keeping the sign."),
     _cast("index_castui", Operator.ZEXT, "Converts to or from `index`, filling with zeros."),
@@ -157,6 +178,7 @@ OPS = (
         operands=(Slot("condition", BOOLEAN),),
         results=(many("results"),),
         regions=None,
+        ending=Ending.IMPLIED,
     ),
     LlzkSpec(
         "scf.for",
@@ -165,6 +187,9 @@ OPS = (
         operands=(Slot("lower", INTEGER), Slot("upper", INTEGER), Slot("step", INTEGER), many("initial")),
         results=(many("results"),),
         regions=1,
+        ending=Ending.IMPLIED,
+        agreeing=("lower", "upper", "step"),
+        agreement=Agreement.EQUAL,
     ),
     LlzkSpec(
         "scf.while",
@@ -173,6 +198,7 @@ OPS = (
         operands=(many("initial"),),
         results=(many("results"),),
         regions=2,
+        ending=Ending.WRITTEN,
     ),
     LlzkSpec(
         "scf.condition",
@@ -180,6 +206,7 @@ OPS = (
         snippet="(${condition}) " + _FORWARDED,
         operands=(Slot("condition", BOOLEAN), many("values")),
         is_terminator=True,
+        parents=("scf.while",),
     ),
     LlzkSpec(
         "scf.yield",
@@ -187,6 +214,7 @@ OPS = (
         snippet=_FORWARDED,
         operands=(many("values"),),
         is_terminator=True,
+        parents=("scf.if", "scf.for", "scf.while", "scf.execute_region", "scf.index_switch"),
     ),
     LlzkSpec(
         "scf.execute_region",
@@ -194,6 +222,8 @@ OPS = (
         snippet="-> ${types} {\n\t${body}\n}",
         results=(many("results"),),
         regions=1,
+        ending=Ending.WRITTEN,
+        has_many_blocks=True,
     ),
     LlzkSpec(
         "scf.index_switch",
@@ -203,6 +233,7 @@ OPS = (
         results=(many("results"),),
         required={"cases": tuple},
         regions=None,
+        ending=Ending.IMPLIED,
     ),
     LlzkSpec(
         "cf.br",

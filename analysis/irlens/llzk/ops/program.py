@@ -3,20 +3,32 @@
 from irlens.ir.core import Type
 from irlens.ir.meaning import Operator
 from irlens.llzk.attributes import AffineMap, SymbolRef
-from irlens.llzk.ops.spec import A_FELT, AN_INDEX, BOOLEAN, LlzkSpec, Needs, Slot, many
+from irlens.llzk.ops.spec import (
+    A_FELT,
+    AN_INDEX,
+    BOOLEAN,
+    CONSTANT,
+    VALID,
+    Ending,
+    LlzkSpec,
+    Needs,
+    Slot,
+    many,
+)
 from irlens.llzk.types import FELT, FunctionType, NamedType
 
 _CALL = "${callee}(${arguments}) : (${argument types}) -> ${result types}"
 _NAMED = {"sym_name": str}
+_CONDITION = Slot("condition", BOOLEAN)
+_CONTRACT, _INVARIANT = "verif.contract", "verif.invariant"
 
 
-def _claim(name: str, summary: str, is_terminator: bool = False) -> LlzkSpec:
-    condition = (Slot("condition", BOOLEAN),)
-    return LlzkSpec(name, summary, "{condition}", operands=condition, is_terminator=is_terminator)
+def _claim(name: str, summary: str, within: str = _CONTRACT) -> LlzkSpec:
+    return LlzkSpec(name, summary, "{condition}", operands=(_CONDITION,), within=within)
 
 
 def _measure(name: str, summary: str) -> LlzkSpec:
-    return LlzkSpec(name, summary, "{measure}", operands=(Slot("measure", A_FELT, FELT),))
+    return LlzkSpec(name, summary, "{measure}", operands=(Slot("measure", A_FELT, FELT),), within=_INVARIANT)
 
 
 OPS = (
@@ -27,50 +39,59 @@ OPS = (
         required=_NAMED | {"function_type": FunctionType},
         regions=None,
         is_function=True,
+        ending=Ending.WRITTEN,
+        has_many_blocks=True,
+        parents=("builtin.module", "poly.template", "struct.def"),
     ),
     LlzkSpec(
         "function.return",
         "Leaves the function with these results.",
         snippet="${values} : ${types}",
-        operands=(many("values"),),
+        operands=(many("values", VALID),),
         is_terminator=True,
+        parents=("function.def",),
     ),
     LlzkSpec(
         "function.call",
         "Calls a function, named by its full path from the root module.",
         snippet=_CALL,
-        operands=(many("arguments"),),
-        results=(many("results"),),
+        operands=(many("arguments", VALID),),
+        results=(many("results", VALID),),
         required={"callee": SymbolRef},
+        resolves_types=True,
     ),
     LlzkSpec(
         "global.def",
         "A global variable, or with `const` a constant. An array's initial value is a flat list.",
         snippet="${name} : ${type} = ${value}",
         required=_NAMED | {"type": Type},
+        parents=("builtin.module",),
     ),
     LlzkSpec(
         "global.read",
         "The value of a global.",
         "(? {constant:const} ?) {name_ref:symbol} : {value.type}",
         snippet="${global} : ${value.type}",
-        results=(Slot("value"),),
+        results=(Slot("value", VALID),),
         required={"name_ref": SymbolRef},
         is_pure=True,
+        resolves_types=True,
     ),
     LlzkSpec(
         "global.write",
         "Gives a global that is not `const` a new value.",
         "{name_ref:symbol} = {value} : {value.type}",
-        operands=(Slot("value"),),
+        operands=(Slot("value", VALID),),
         required={"name_ref": SymbolRef},
         needs=Needs.WITNESS,
+        resolves_types=True,
     ),
     LlzkSpec(
         "include.from",
         "Makes another file's module available under a name.",
         "{path:string} as {sym_name:name}",
         required=_NAMED | {"path": str},
+        parents=("builtin.module",),
     ),
     LlzkSpec(
         "poly.template",
@@ -80,12 +101,14 @@ OPS = (
         required=_NAMED,
         regions=1,
         is_symbol_table=True,
+        parents=("builtin.module",),
     ),
     LlzkSpec(
         "poly.param",
         "A parameter of a template. Arguments are given in the order of these declarations.",
         "{sym_name:name} (? : {type_opt:type} ?)",
         required=_NAMED,
+        parents=("poly.template",),
     ),
     LlzkSpec(
         "poly.expr",
@@ -95,22 +118,26 @@ OPS = (
         required=_NAMED,
         regions=1,
         is_function=True,
+        ending=Ending.WRITTEN,
+        parents=("poly.template",),
     ),
     LlzkSpec(
         "poly.yield",
         "Ends a `poly.expr` with its value.",
         "{value} : {value.type}",
-        operands=(Slot("value"),),
+        operands=(Slot("value", CONSTANT),),
         is_terminator=True,
+        parents=("poly.expr",),
     ),
     LlzkSpec(
         "poly.read_const",
         "The value of a template's parameter or expression.",
         "{const_name:name} : {value.type}",
-        results=(Slot("value"),),
+        results=(Slot("value", CONSTANT),),
         required={"const_name": str},
         operator=Operator.PARAMETER,
         is_pure=True,
+        resolves_types=True,
     ),
     LlzkSpec(
         "poly.applymap",
@@ -125,10 +152,11 @@ OPS = (
         "poly.unifiable_cast",
         "The same value, at a type that unifies with its own.",
         "{value} : ({value.type}) -> {result.type}",
-        operands=(Slot("value"),),
-        results=(Slot("result"),),
+        operands=(Slot("value", VALID),),
+        results=(Slot("result", VALID),),
         operator=Operator.COPY,
         is_pure=True,
+        agreeing=("value", "result"),
     ),
     LlzkSpec(
         "verif.contract",
@@ -137,8 +165,13 @@ OPS = (
         required=_NAMED | {"function_type": FunctionType, "target": SymbolRef},
         regions=1,
         is_function=True,
+        ending=Ending.IMPLIED,
+        has_many_blocks=True,
+        parents=("builtin.module", "poly.template"),
     ),
-    LlzkSpec("verif.contract_end", "Ends a contract. It may be left out.", is_terminator=True),
+    LlzkSpec(
+        "verif.contract_end", "Ends a contract. It may be left out.", is_terminator=True, parents=(_CONTRACT,)
+    ),
     _claim("verif.require_compute", "What the contract assumes before witness generation."),
     _claim("verif.require_constrain", "What the contract assumes of the constraints' inputs."),
     _claim("verif.ensure_compute", "What the contract promises after witness generation."),
@@ -149,13 +182,16 @@ OPS = (
         snippet=_CALL,
         operands=(many("arguments"),),
         required={"callee": SymbolRef},
+        resolves_types=True,
+        within=_CONTRACT,
     ),
     LlzkSpec(
         "verif.invariant",
         "What holds in every iteration of the target's loop that has this `loop_label`.",
         snippet="for ${label}(${arguments}) {\n\t${conditions}\n}",
-        required={"loop_name": str},
+        required={"loop_name": str, "loop_arg_types": tuple},
         regions=1,
+        within=_CONTRACT,
     ),
     _measure("verif.increases", "Claims that a value grows with each iteration."),
     _measure("verif.decreases", "Claims that a value shrinks with each iteration."),
@@ -165,17 +201,28 @@ OPS = (
         "{body:region}",
         snippet="{\n\tverif.step.yield ${condition}\n}",
         regions=1,
+        ending=Ending.WRITTEN,
+        within=_INVARIANT,
     ),
-    _claim("verif.step.yield", "Ends a `verif.step` with the relation.", is_terminator=True),
+    LlzkSpec(
+        "verif.step.yield",
+        "Ends a `verif.step` with the relation.",
+        "{condition}",
+        operands=(_CONDITION,),
+        is_terminator=True,
+        parents=("verif.step",),
+    ),
     LlzkSpec(
         "verif.old",
         "What a value was one iteration earlier.",
         "{value} : {value.type}",
         operands=(Slot("value"),),
         results=(Slot("result", default="value"),),
+        within="verif.step",
+        agreeing=("value", "result"),
     ),
-    _claim("verif.assert", "A fact for a verifier to check."),
-    _claim("verif.prove", "A fact for a verifier to prove."),
+    _claim("verif.assert", "A fact for a verifier to check.", within=""),
+    _claim("verif.prove", "A fact for a verifier to prove.", within=""),
     LlzkSpec(
         "verif.smt_prove",
         "An SMT formula for a verifier to prove.",

@@ -7,6 +7,8 @@ from irlens.llzk.ops.spec import (
     ARRAY,
     BOOLEAN,
     FELT_OR_VARIABLE,
+    VALID,
+    Ending,
     Kind,
     LlzkSpec,
     Needs,
@@ -29,6 +31,7 @@ def _arithmetic(name: str, operator: Operator, needs: Needs, summary: str, arity
         operands=tuple(Slot(operand, kind, default) for operand in names),
         results=(Slot("result", kind, names[0]),),
         needs=needs,
+        agreeing=(*names, "result"),
         operator=operator,
         is_pure=True,
     )
@@ -42,6 +45,7 @@ def _quantifier(name: str, summary: str) -> LlzkSpec:
         operands=(Slot("array", ARRAY),),
         results=(Slot("result", BOOLEAN),),
         regions=1,
+        ending=Ending.WRITTEN,
         needs=_NON_NATIVE,
     )
 
@@ -85,6 +89,7 @@ OPS = (
         results=(Slot("result", BOOLEAN),),
         required={"predicate": str},
         is_pure=True,
+        agreeing=("lhs", "rhs"),
     ),
     _arithmetic("bool.and", Operator.AND, _NON_NATIVE, "True if both operands are."),
     _arithmetic("bool.or", Operator.OR, _NON_NATIVE, "True if either operand is."),
@@ -104,6 +109,7 @@ OPS = (
         "{holds} (? : {holds.type} ?)",
         operands=(Slot("holds", BOOLEAN),),
         is_terminator=True,
+        parents=("bool.forall", "bool.exists"),
     ),
     LlzkSpec(
         "cast.tofelt",
@@ -130,8 +136,10 @@ OPS = (
         "constrain.eq",
         "Emits the constraint that two values are equal; for arrays and pods, leaf by leaf.",
         "{lhs}, {rhs} " + _TWO_TYPES,
-        operands=(Slot("lhs", default=FELT), Slot("rhs", default="lhs")),
+        operands=(Slot("lhs", VALID, FELT), Slot("rhs", VALID, "lhs")),
         needs=Needs.CONSTRAINT,
+        agreeing=("lhs", "rhs"),
+        resolves_types=True,
     ),
     LlzkSpec(
         "constrain.in",
@@ -139,12 +147,13 @@ OPS = (
         "{array}, {element} : {array.type}, {element.type}",
         operands=(Slot("array", ARRAY), Slot("element")),
         needs=Needs.CONSTRAINT,
+        resolves_types=True,
     ),
     LlzkSpec(
         "llzk.nondet",
         "An arbitrary value, unrelated to any other. An array or pod made this way starts unwritten.",
         ": {result.type}",
-        results=(Slot("result"),),
+        results=(Slot("result", VALID),),
         is_pure=True,
     ),
     LlzkSpec(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import Flag, auto
+from enum import Enum, Flag, auto
 from typing import Any, NamedTuple
 
 from irlens.ir.core import Type
@@ -15,9 +15,11 @@ from irlens.llzk.types import (
     ArrayType,
     FeltType,
     IntegerType,
+    NamedType,
     PodType,
     StructType,
     TypeVariable,
+    is_valid,
 )
 
 
@@ -33,9 +35,15 @@ class Kind(NamedTuple):
 
 
 ANY = Kind("any type", lambda type: True)
+VALID = Kind("an LLZK type", is_valid)
 BOOLEAN = Kind("i1", lambda type: type is I1, only=I1)
 AN_INDEX = Kind("index", lambda type: type is INDEX, only=INDEX)
 INTEGER = Kind("an integer or index", lambda type: type is INDEX or isinstance(type, IntegerType))
+FLOAT = Kind("a float", lambda type: isinstance(type, NamedType) and type.text.startswith(("f", "bf", "tf")))
+CONSTANT = Kind(
+    "a felt, index, i1 or a type variable",
+    lambda type: type in (I1, INDEX) or isinstance(type, FeltType | TypeVariable),
+)
 A_FELT = Kind("a felt", lambda type: isinstance(type, FeltType), "felt")
 FELT_OR_VARIABLE = Kind("a felt or a type variable", lambda type: isinstance(type, FeltType | TypeVariable))
 ARRAY = Kind("an array", lambda type: isinstance(type, ArrayType), "array")
@@ -66,6 +74,27 @@ class Needs(Flag):
     NON_NATIVE = auto()
 
 
+PERMISSIONS = {
+    Needs.WITNESS: "function.allow_witness",
+    Needs.CONSTRAINT: "function.allow_constraint",
+    Needs.NON_NATIVE: "function.allow_non_native_field_ops",
+}
+"""The attribute that grants each."""
+
+
+class Agreement(Enum):
+    UNIFY = "unify"
+    EQUAL = "have the same type"
+
+
+class Ending(Enum):
+    """Whether the blocks of an op's regions end in a terminator."""
+
+    NONE = auto()
+    WRITTEN = auto()
+    IMPLIED = auto()  # the custom form may leave it out
+
+
 _FIELD = re.compile(r"\{(\w+)(\.type)?(?::\w+)?\}")
 _OPTIONAL_ATTRIBUTES = re.compile(r" ?\{attributes\}|\(\? | \?\)")
 
@@ -81,7 +110,18 @@ class LlzkSpec(OpSpec):
     """The attributes that it must have, each with the class of its value."""
     regions: int | None = 0
     """None for any number."""
+    ending: Ending = Ending.NONE
+    has_many_blocks: bool = False
     needs: Needs = Needs.NOTHING
+    parents: tuple[str, ...] = ()
+    """The ops in which it may stand directly. Empty for any."""
+    within: str = ""
+    """An op that must be around it, at any distance."""
+    agreeing: tuple[str, ...] = ()
+    """The slots whose types must meet the `agreement` with the first of them."""
+    agreement: Agreement = Agreement.UNIFY
+    resolves_types: bool = False
+    """The names in the types of its operands and results must be defined."""
     operator: Operator | None = None
     is_symbol_table: bool = False
     is_function: bool = False

@@ -8,7 +8,8 @@ OPS: dict[str, LlzkSpec] = {
     spec.name: spec for part in (scalars, aggregates, program, mlir) for spec in part.OPS
 }
 
-_COMPLETE_DIALECTS = {name.partition(".")[0] for name in OPS} - {"cf"}
+# The one op of `undef` is an old spelling.
+_COMPLETE_DIALECTS = ({name.partition(".")[0] for name in OPS} - {"cf"}) | {"undef"}
 _UNMODELLED = {
     "scf.parallel",
     "scf.forall",

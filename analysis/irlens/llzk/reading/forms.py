@@ -1,20 +1,27 @@
 """From a template to a form: valid, opaque or broken."""
 
+from itertools import chain
+
 from irlens.ir.core import UNKNOWN
 from irlens.ir.findings import Finding
 from irlens.ir.form import REGION, Hole, Role
 from irlens.ir.names import undefined_name
+from irlens.llzk.attributes import spell_symbol
+from irlens.llzk.chunk import ChunkView
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.limits import MOST_RESULTS
 from irlens.llzk.ops.spec import BROKEN, LlzkSpec
 from irlens.llzk.ops.table import OPS, is_opaque
 from irlens.llzk.reading.format import read_by_syntax
 from irlens.llzk.reading.generic import read_generic, simplify_attributes
+from irlens.llzk.reading.old_syntax import OLD_OPS, renamed
 from irlens.llzk.reading.op_reader import OpReader
 from irlens.llzk.reading.shape import shape_faults
 from irlens.llzk.reading.special import SPECIAL_SYNTAX, read_label
 from irlens.llzk.reading.terms import Definitions
 from irlens.llzk.reading.tokens import END, ReadError, is_string, is_symbol, is_word
+from irlens.llzk.verifier.local import local_faults
+from irlens.syntax.text import Span
 
 LABEL = LlzkSpec("<label>", "The start of a block.")
 _PLACEHOLDERS = ("%?", "^?", "#?")
@@ -26,8 +33,8 @@ def full_op_name(written: str) -> str:
     return "builtin.module" if name == "module" else name
 
 
-def read_form(template: str, definitions: Definitions) -> LlzkForm:
-    reader = OpReader(template, definitions)
+def read_form(template: str, view: ChunkView) -> LlzkForm:
+    reader = OpReader(template, view)
     named = name_index = 0
     spec = BROKEN
     try:
@@ -39,6 +46,8 @@ def read_form(template: str, definitions: Definitions) -> LlzkForm:
         name = full_op_name(written)
         if is_opaque(name):
             return _opaque(reader, name, name_index, named)
+        if name in OLD_OPS:
+            name = _read_old_op_name(reader, name)
         if name not in OPS:
             raise _unknown_op(reader, name, name_index)
         spec = OPS[name]
@@ -58,14 +67,36 @@ def read_form(template: str, definitions: Definitions) -> LlzkForm:
     simplify_attributes(reader.attributes, name)
     form = _form(reader, spec)
     form.is_generic = is_string(written)
-    for code, message in shape_faults(form):
-        form.problems.append(Finding(code, reader.span(name_index), message))
-        form.is_sound = False
-        break
-    form.is_sound &= UNKNOWN not in (*form.operand_types, *form.result_types, *form.attributes.values())
+    _verify(form, reader, name_index, view)
     plain = [Hole(Role.RESULT)] * named + [Hole(Role.OPERAND, n) for n in range(len(form.operand_types))]
     form.is_plain = not form.problems and named == len(form.result_types) <= 1 and form.holes == plain
     return form
+
+
+def _read_old_op_name(reader: OpReader, name: str) -> str:
+    """Gives today's name."""
+    span, choices = reader.span(reader.index - 1), OLD_OPS[name]
+    if is_string(reader.tokens[reader.index - 1]):
+        span = Span(span.start + 1, span.end - 1)
+    elif name == "felt.nondet" and reader.next != ":":
+        raise ReadError(renamed(span, name, "llzk.nondet : !felt.type"))
+    reader.problems.append(renamed(span, name, *choices))
+    return choices[0]
+
+
+def _verify(form: LlzkForm, reader: OpReader, name_index: int, view: ChunkView) -> None:
+    """A type that is not known has been reported, and what follows from it is not."""
+    is_known = UNKNOWN not in (*form.operand_types, *form.result_types, *form.attributes.values())
+    if (
+        form.spec.name == "pod.new" and form.result_types
+    ):  # The operand of a record that is not there has none.
+        is_known = UNKNOWN not in form.result_types
+    fault = next(chain(shape_faults(form), local_faults(form, view.describe) if is_known else ()), None)
+    form.is_sound = is_known and fault is None
+    if fault:
+        named = spell_symbol(fault.path[-1]) if fault.path else None
+        part = reader.span(reader.tokens.index(named)) if named in reader.tokens else None
+        form.problems.append(fault.finding(reader.span(name_index), part))
 
 
 def read_label_form(template: str, definitions: Definitions) -> LlzkForm:
@@ -164,12 +195,13 @@ def _broken(reader: OpReader, intended: LlzkSpec, fault: Finding, name_index: in
     _bind_all(reader, Role.ARGUMENT if intended.is_function else Role.OPERAND, name_index)
     reader.results = [UNKNOWN] * named
     reader.braces = [True] * reader.tokens.count(REGION)
-    reader.problems = [fault]
+    old = [problem for problem in (*reader.problems, fault) if problem.code == "old-syntax"]
+    reader.problems = old or [fault]
     symbols = [index for index, token in enumerate(reader.tokens) if is_symbol(token)]
     if symbols and not named and ("sym_name" in intended.required or intended is BROKEN):
         reader.index = symbols[0]
         reader.attributes.setdefault("sym_name", reader.name())
-    if "llzk.lang" in reader.text:
+    if "llzk.lang" in reader.text or "veridise.lang" in reader.text:
         reader.attributes["llzk.lang"] = True
     form = _form(reader, BROKEN)
     form.intended = intended

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from irlens.llzk.attributes import FeltConstant, OtherAttribute, SymbolRef, Typed
+from irlens.llzk.attributes import FeltConstant, OtherAttribute, SymbolRef, Typed, quote
 from irlens.llzk.form import MapGroup
 from irlens.llzk.ops.table import INTEGER_COMPARISONS
+from irlens.llzk.reading.old_syntax import renamed
 from irlens.llzk.reading.op_reader import OpReader
 from irlens.llzk.types import FunctionType
 
@@ -40,6 +41,23 @@ def read_generic(reader: OpReader, name: str) -> None:
         attributes["templateParams"] = tuple(reader.as_parameter(entry, first) for entry in parameters)
     if name == "pod.new":
         attributes.setdefault("initializedRecords", ())
+    _note_old_properties(reader, name)
+
+
+def _note_old_properties(reader: OpReader, name: str) -> None:
+    attributes = reader.attributes
+    if (
+        name in ("struct.readm", "struct.writem")
+        and "field_name" in attributes
+        and "field_name" in reader.tokens
+    ):
+        span = reader.span(reader.tokens.index("field_name"))
+        reader.problems.append(renamed(span, "field_name", "member_name"))
+        attributes["member_name"] = attributes.pop("field_name")
+    record = attributes.get("record_name") if name in ("pod.read", "pod.write") else None
+    if isinstance(record, SymbolRef) and str(record) in reader.tokens:
+        span = reader.span(reader.tokens.index(str(record)))
+        reader.problems.append(renamed(span, f"the record {record}", quote(record.path[0])))
 
 
 def _numbers(attribute: object) -> list[int]:

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from irlens.ir.core import UNKNOWN, Type
+from irlens.ir.findings import Finding, Fix
 from irlens.ir.form import REGION
 from irlens.llzk.attributes import UNIT, Typed
 from irlens.llzk.reading.op_reader import OpReader
-from irlens.llzk.reading.tokens import is_number, is_symbol
+from irlens.llzk.reading.tokens import ReadError, is_number, is_symbol
 from irlens.llzk.types import I1, INDEX, ArrayType, FeltType, FunctionType, PodType
+from irlens.syntax.text import Edit
 
 
 def _module(reader: OpReader) -> None:
@@ -16,6 +18,21 @@ def _module(reader: OpReader) -> None:
         reader.attributes["sym_name"] = reader.name()
     reader.keyword_attributes()
     reader.region()
+
+
+def _struct(reader: OpReader) -> None:
+    reader.attributes["sym_name"] = reader.name()
+    if reader.next == "<":
+        first = reader.index
+        has_parameters = bool(reader.parameters())
+        span = reader.span(first, reader.index - 1)
+        message = "a struct's parameters are now declared with poly.param, in a poly.template around it"
+        if has_parameters:
+            raise ReadError(Finding("old-syntax", span, message))
+        fix = Fix("Remove the empty list", (Edit(*span, ""),), is_safe=True)
+        reader.problems.append(Finding("old-syntax", span, message, fixes=(fix,)))
+    reader.region()
+    reader.more_attributes()
 
 
 def _function(reader: OpReader) -> None:
@@ -289,6 +306,7 @@ def _conditional_branch(reader: OpReader) -> None:
 SPECIAL_SYNTAX: dict[str, Callable[[OpReader], None]] = {
     "builtin.module": _module,
     "builtin.unrealized_conversion_cast": _conversion,
+    "struct.def": _struct,
     "function.def": _function,
     "function.call": _call,
     "function.return": _forwarding,

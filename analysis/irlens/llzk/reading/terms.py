@@ -22,12 +22,14 @@ from irlens.llzk.attributes import (
     spell_symbol,
 )
 from irlens.llzk.reading.affine import read_affine_map
+from irlens.llzk.reading.old_syntax import OLD_KEYS, OLD_TYPES, renamed
 from irlens.llzk.reading.tokens import Tokens, is_number, is_string, is_symbol, is_word
 from irlens.llzk.types import (
     BUILTIN_FIELDS,
     FELT,
     I64,
     INDEX,
+    NONE,
     STRING,
     ArrayType,
     FeltType,
@@ -38,6 +40,7 @@ from irlens.llzk.types import (
     PodType,
     StructType,
     TypeVariable,
+    is_valid,
 )
 
 _INTEGER_TYPE = re.compile(r"i[0-9]{1,7}")
@@ -102,6 +105,9 @@ class TermReader(Tokens):
         if not self._starts_type(token):
             raise self.expected("a type")
         self.advance()
+        if token in OLD_TYPES:
+            self.problems.append(renamed(self.span(first), token, OLD_TYPES[token]))
+            token = OLD_TYPES[token]
         dialect, dot, mnemonic = token[1:].partition(".")
         if token[0] != "!" or dialect not in _TYPE_DIALECTS:
             if _INTEGER_TYPE.fullmatch(token):
@@ -143,6 +149,8 @@ class TermReader(Tokens):
                 symbol = self.symbol()
                 parameters = self.parameters() if self.next == "<" else None
                 type = StructType(symbol, parameters)
+                if not type.is_valid:
+                    raise self.error("type-mismatch", "a struct's argument must be of an LLZK type", first)
             case _:
                 type = TypeVariable(self.name())
         self.expect(">")
@@ -165,6 +173,8 @@ class TermReader(Tokens):
         element = self.type()
         if isinstance(element, ArrayType):
             raise self.error("invalid-op", "an array's element cannot be an array: add a dimension", first)
+        if not is_valid(element) and element is not NONE:
+            raise self.error("type-mismatch", "an array's element must be of an LLZK type, or `none`", first)
         return UNKNOWN if UNKNOWN in dimensions else ArrayType(tuple(dimensions), element)
 
     def _dimension(self) -> Parameter:
@@ -300,6 +310,9 @@ class TermReader(Tokens):
             if not (is_word(self.next) or is_string(self.next)):
                 raise self.expected("an attribute's name")
             key = self.advance() if is_word(self.next) else self.string()
+            if key in OLD_KEYS:
+                self.problems.append(renamed(self.span(self.index - 1), key, OLD_KEYS[key]))
+                key = OLD_KEYS[key]
             if key in entries:
                 raise self.error(
                     "redefined-name", f"the attribute {quote(key)} is given twice", self.index - 1

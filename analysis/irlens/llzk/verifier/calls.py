@@ -1,0 +1,118 @@
+"""`function.call`, and `verif.include`, which is checked like one."""
+
+from irlens.ir.core import UNKNOWN, Type
+from irlens.llzk.attributes import DYNAMIC, FeltConstant, Parameter, SymbolRef, spell_symbol
+from irlens.llzk.form import LlzkForm
+from irlens.llzk.ops.spec import Needs
+from irlens.llzk.types import FeltType, StructType, TypeVariable, inner_types, parameters_in
+from irlens.llzk.unification import Bindings, Unifier, unify, variable_name
+from irlens.llzk.verifier.context import Context, seen_from_outside
+from irlens.llzk.verifier.facts import FORCED_PERMISSIONS, Definition, permissions
+from irlens.llzk.verifier.faults import Fault, Faults, counted, invalid, mismatch
+from irlens.llzk.verifier.local.common import map_operand_faults
+from irlens.llzk.verifier.uses import Check, permission_faults
+
+
+def _call(form: LlzkForm, context: Context) -> Faults:
+    reference = form.attributes["callee"]
+    is_call = form.spec.name == "function.call"
+    if is_call and len(reference.path) == 2 and reference.path[0] in context.site.template.parameters:
+        yield from _call_through_parameter(form, context)
+        return
+    callee = yield from context.find(reference, "function.def" if is_call else "verif.contract")
+    if callee is None:
+        return
+    if is_call:
+        yield from _permission_faults(permissions(callee.form, callee.is_in_struct), form, context)
+    signature, unifier = callee.form.attributes["function_type"], Unifier()
+    for noun, declared, given in (
+        ("argument", signature.inputs, form.operand_types[: form.value_count]),
+        ("result", signature.results, form.result_types),
+    ):
+        wanted = [seen_from_outside(type, callee) for type in declared]
+        yield from context.list_faults(str(reference), noun, wanted, given, unifier)
+    yield from _map_faults(form, callee.is_in_struct)
+    yield from _template_faults(form, callee, unifier.left, context)
+
+
+def _permission_faults(needs: Needs, form: LlzkForm, context: Context) -> Faults:
+    if context.site.kind == "function.def":
+        yield from permission_faults(needs, str(form.attributes["callee"]), context)
+
+
+def _map_faults(form: LlzkForm, is_in_struct: bool) -> Faults:
+    if is_in_struct and form.result_types and isinstance(made := form.result_types[0], StructType):
+        yield from map_operand_faults(form, made.parameters or (), "the result's type")
+    elif form.map_groups:
+        yield invalid("only a call of a struct's @compute or @product takes map operands")
+
+
+def _call_through_parameter(form: LlzkForm, context: Context) -> Faults:
+    reference = form.attributes["callee"]
+    struct, name = TypeVariable(reference.path[0]), reference.path[1]
+    if name not in FORCED_PERMISSIONS:
+        message = "through a parameter, only @compute, @constrain and @product can be called"
+        yield Fault("undefined-name", message, reference.path, FORCED_PERMISSIONS)
+    yield from _permission_faults(FORCED_PERMISSIONS[name], form, context)
+    if name != "constrain" and list(form.result_types) != [struct]:
+        yield mismatch(f"{reference} has one result, of type {struct}")
+    if name == "constrain" and (form.result_types or list(form.operand_types[:1]) != [struct]):
+        yield mismatch(f"{reference} takes {struct} first, and has no result")
+    if form.attributes.get("templateParams"):
+        yield invalid(_NO_ARGUMENTS)
+    yield from _map_faults(form, False)
+
+
+_NO_ARGUMENTS = "only a free function or a contract in a template takes arguments in `<[...]>`"
+
+
+def _template_faults(form: LlzkForm, callee: Definition, inferred: Bindings, context: Context) -> Faults:
+    template, arguments = callee.template, form.attributes.get("templateParams") or ()
+    if callee.is_in_struct or not template.path or not isinstance(arguments, tuple):
+        if arguments:
+            yield invalid(_NO_ARGUMENTS)
+    elif not arguments:
+        types = callee.form.attributes["function_type"].parts()
+        mentioned = {variable_name(part) for part in (*inner_types(types), *parameters_in(types))}
+        for name in template.parameters:
+            if name not in mentioned:
+                yield invalid(f"the signature does not fix {spell_symbol(name)}, so the call needs `<[...]>`")
+    elif len(arguments) != len(template.parameters):
+        wanted = counted(len(template.parameters), "parameter")
+        yield invalid(f"{SymbolRef(template.path)} has {wanted}, but is given {len(arguments)}")
+    else:
+        for name, argument in zip(template.parameters, arguments, strict=True):
+            yield from _argument_faults(name, template.types[name], argument, context)
+            for other in inferred.get(name, ()):
+                if DYNAMIC not in (argument, other) and not Unifier().parameters(argument, other):
+                    given, implied = _describe(argument, context), _describe(other, context)
+                    yield mismatch(
+                        f"{spell_symbol(name)} is given as {given}, but the types make it {implied}"
+                    )
+
+
+def _argument_faults(name: str, declared: Type | None, argument: Parameter, context: Context) -> Faults:
+    takes_type = isinstance(declared, TypeVariable)
+    if declared is UNKNOWN or argument is UNKNOWN:
+        return
+    if argument is DYNAMIC:
+        fits = takes_type
+    elif declared is None:
+        fits = True
+    elif isinstance(argument, SymbolRef) and len(argument.path) == 1:
+        own = yield from context.constant_type(argument.path[0])
+        fits = own is None or unify(own, declared)
+    elif takes_type:
+        fits = isinstance(argument, Type)
+    else:
+        fits = isinstance(argument, int | FeltConstant if isinstance(declared, FeltType) else int)
+    if not fits:
+        wanted = "a type" if takes_type else context.describe(declared) if declared else "a definite argument"
+        yield mismatch(f"{spell_symbol(name)} takes {wanted}, not {_describe(argument, context)}")
+
+
+def _describe(argument: Parameter, context: Context) -> str:
+    return context.describe(argument) if isinstance(argument, Type) else str(argument)
+
+
+CHECKS: dict[str, Check] = {"function.call": _call, "verif.include": _call}

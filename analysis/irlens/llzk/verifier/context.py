@@ -1,0 +1,156 @@
+"""Looking things up from inside one symbol, and resolving the names in types."""
+
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from irlens.ir.core import UNKNOWN, Op, Type
+from irlens.llzk.attributes import Parameter, SymbolRef, spell_symbol
+from irlens.llzk.chunk import ChunkView
+from irlens.llzk.types import (
+    INDEX,
+    ArrayType,
+    FeltType,
+    PodType,
+    StructType,
+    TypeVariable,
+    inner_types,
+)
+from irlens.llzk.unification import Unifier, variable_name
+from irlens.llzk.verifier.facts import Definition, Path, definition_of, site_of
+from irlens.llzk.verifier.faults import ONCE, Fault, Faults, counted, mismatch
+
+T = TypeVar("T")
+
+Lookup = Generator[Fault, None, Definition | None]
+"""Gives its faults, and returns None where there is nothing more to check."""
+
+
+class Context:
+    def __init__(self, view: ChunkView, anchor: Op) -> None:
+        self.view = view
+        self.anchor = anchor
+        self.describe = view.describe
+        self.site = self.ask(site_of)
+        self._resolved: set[Type] = set()
+
+    def ask(self, lookup: Callable[..., T], *arguments: Hashable) -> T:
+        return self.view.chunk.ask(lookup, self.anchor, *arguments)
+
+    def find(self, reference: SymbolRef, *kinds: str) -> Lookup:
+        found = self.ask(definition_of, reference.path)
+        if isinstance(found, Fault):
+            yield found
+        elif found and found.kind not in kinds:
+            message = f"{reference} is a {found.kind}, not a {' or '.join(kinds)}"
+            yield Fault("invalid-op", message, reference.path)
+        else:
+            return found
+        return None
+
+    def unresolved(self, types: Iterable[Type]) -> Faults:
+        """Like `llzk-opt`, it does not look inside pods."""
+        fresh = [type for type in types if type not in self._resolved]
+        if not fresh:
+            return
+        for type in inner_types(fresh, skipped=PodType):
+            if isinstance(type, StructType):
+                yield from self._struct_faults(type)
+            elif isinstance(type, TypeVariable):
+                yield from self._symbol_faults(SymbolRef((type.name,)))
+            elif isinstance(type, ArrayType):
+                for dimension in type.dimensions:
+                    if isinstance(dimension, SymbolRef):
+                        yield from self._dimension_faults(dimension)
+        self._resolved.update(fresh)
+
+    def _struct_faults(self, type: StructType) -> Faults:
+        struct, arguments = (yield from self.find(type.symbol, "struct.def")), type.parameters or ()
+        if struct and len(arguments) != len(struct.template.parameters):
+            wanted = counted(len(struct.template.parameters), "argument")
+            yield Fault(
+                "type-mismatch", f"{type.symbol} takes {wanted}, not {len(arguments)}", type.symbol.path
+            )
+        for argument in arguments:
+            if isinstance(argument, SymbolRef):
+                yield from self._symbol_faults(argument)
+
+    def _symbol_faults(self, reference: SymbolRef) -> Faults:
+        name, known = variable_name(reference), self.site.template.types
+        if name not in known:
+            for fault in self.find(reference, "global.def"):
+                is_near = name is not None and fault.code == "undefined-name"
+                yield fault._replace(candidates=(*known, *fault.candidates)) if is_near else fault
+
+    def _dimension_faults(self, reference: SymbolRef) -> Faults:
+        yield from self._symbol_faults(reference)
+        template = self.site.template
+        type = template.types.get(variable_name(reference) or "", INDEX)
+        if type not in (INDEX, UNKNOWN):
+            is_old = (type is None or isinstance(type, FeltType)) and reference.path[0] in template.parameters
+            declared = f"is {self.describe(type)}" if type else "has no type"
+            message = (
+                f"as a dimension, {reference} of {SymbolRef(template.path)} must be index, but it {declared}"
+            )
+            yield Fault("old-syntax" if is_old else "type-mismatch", message + ONCE, reference.path)
+
+    def self_type_faults(self, type: Type, role: str) -> Faults:
+        """`role` says what has the type."""
+        path, names = self.site.struct or (), self.site.template.parameters
+        parameters = tuple(SymbolRef((name,)) for name in names)
+        is_self = isinstance(type, StructType) and (type.symbol.path, type.parameters or ()) == (
+            path,
+            parameters,
+        )
+        if not is_self and type is not UNKNOWN:
+            wanted = self.describe(StructType(SymbolRef(tuple(filter(None, path))), parameters or None))
+            yield mismatch(f"{role} must be the struct's own type {wanted}, not {self.describe(type)}")
+
+    def list_faults(
+        self,
+        owner: str,
+        noun: str,
+        wanted: Sequence[Type],
+        given: Sequence[Type],
+        unifier: Unifier | None = None,
+    ) -> Faults:
+        if len(wanted) != len(given):
+            yield mismatch(f"{owner} has {counted(len(wanted), noun)}, not {len(given)}")
+        unifier = unifier or Unifier()
+        for number, (ours, theirs) in enumerate(zip(wanted, given, strict=True), 1):
+            if not unifier.types(ours, theirs):
+                yield mismatch(
+                    f"{noun} {number} of {owner} is {self.describe(ours)}, not {self.describe(theirs)}"
+                )
+
+    def constant_type(self, name: str) -> Generator[Fault, None, Type | None]:
+        """The declared type of one of the template's parameters or expressions."""
+        template = self.site.template
+        if name not in template.types:
+            where = f"in {SymbolRef(template.path)}" if template.path else "here, outside a template"
+            message = f"there is no parameter or expression {spell_symbol(name)} {where}"
+            yield Fault("undefined-name", message, (name,), template.types)
+        return template.types[name]
+
+
+def seen_from_outside(type: Type, definition: Definition) -> Type:
+    """A type in a definition. If that has another root, the path to it comes before each struct's name."""
+    return _with_prefix(type, definition.prefix) if definition.prefix else type
+
+
+def _with_prefix(type: Type, prefix: Path) -> Type:
+    @cache
+    def moved(part: Parameter) -> Any:
+        match part:
+            case ArrayType(dimensions, element):
+                return ArrayType(dimensions, moved(element))
+            case PodType(records):
+                return PodType(tuple((name, moved(record)) for name, record in records))
+            case StructType(symbol, parameters):
+                return StructType(
+                    SymbolRef(prefix + symbol.path), parameters and tuple(map(moved, parameters))
+                )
+        return part
+
+    result: Type = moved(type)
+    return result

@@ -1,0 +1,18 @@
+"""What can be told from an op's own text, once it has the shape of its table entry."""
+
+from irlens.llzk.form import LlzkForm
+from irlens.llzk.verifier.faults import Faults, invalid
+from irlens.llzk.verifier.local import containers, declarations, scalars
+from irlens.llzk.verifier.local.common import Describe
+
+_CHECKS = containers.CHECKS | declarations.CHECKS | scalars.CHECKS
+
+
+def local_faults(form: LlzkForm, describe: Describe) -> Faults:
+    name = form.spec.name
+    if "llzk.main" in form.attributes and name != "builtin.module":
+        yield invalid("only a module can have `llzk.main`")
+    if form.spec.agreeing:
+        yield from scalars.agreement(form, describe)
+    if check := _CHECKS.get(name):
+        yield from check(form, describe)

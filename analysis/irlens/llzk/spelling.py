@@ -11,6 +11,7 @@ from irlens.llzk.form import LlzkForm
 from irlens.llzk.lowering import FormMemo
 from irlens.llzk.reading.forms import read_form
 from irlens.llzk.reading.holes import split, template_of
+from irlens.llzk.reading.outline import items, location_in, parts
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
 
@@ -57,10 +58,18 @@ class LlzkSpelling(Spelling):
         )
         if is_in_header or not (block.name or block.arguments):
             return "", ""
-        view = self._view(block)
-        arguments = ", ".join(f"{a.name}: {view.spell(a.type)}" for a in block.arguments)
+        view, locations = self._view(block), self._argument_locations(block)
+        arguments = ", ".join(
+            f"{a.name}: {view.spell(a.type)}{locations.get(a.name, '')}" for a in block.arguments
+        )
         indent = op_indent.removesuffix("\t") if op_indent.endswith("\t") else op_indent.removesuffix("  ")
         return indent, f"{block.name or '^bb0'}{f'({arguments})' if arguments else ''}:"
+
+    def _argument_locations(self, block: Block) -> dict[str, str]:
+        """Those that the label has in the text, by the argument's name."""
+        text = self._source.text(*block.span) if block.start != block.end else ""
+        group = next((part for part in parts(text) if part.token == "("), None)
+        return {item[0].token: location_in(text, item) for item in items(text, group)} if group else {}
 
     def label_names(self, block: Block) -> Iterator[tuple[Span, Value | Block]]:
         if block.start == block.end:

@@ -120,13 +120,13 @@ class Rewriter:
     def erase(self, op: Op) -> None:
         """Comments on the op stay. Its results must have no users by the end."""
         self._touch(op.block)
-        self._forget_uses(op)
-        self._changes.erased.add(op)
-        if op.regions:
-            self.settle()
-            for inner in op.walk():
-                self._forget_uses(inner)
-                self._changes.erased.add(inner)
+        pending = [op]
+        while pending:
+            gone = pending.pop()
+            self._forget_uses(gone)
+            self._changes.erased.add(gone)
+            for block in gone.blocks():
+                pending += self._changes.current_ops(block) if block in self._unsettled else block.ops
 
     def new_block(self, previous: Block, hint: str) -> Block:
         """An empty block that follows `previous` in the text."""
@@ -223,11 +223,11 @@ class Rewriter:
 
     def _choose_names(self, function: Function) -> None:
         ops = [function, *function.walk()]
-        blocks = [block for op in ops for block in op.blocks()]
-        values = [value for block in blocks for value in block.arguments] + [
-            v for op in ops for v in op.results
-        ]
-        named: list[Value | Block] = [*blocks, *values]
+        named: list[Value | Block] = [block for op in ops for block in op.blocks()]
+        for op in ops:
+            named += op.results
+            if op.regions:
+                named += (value for block in op.blocks() for value in block.arguments)
         unnamed = self._changes.unnamed
         # `%r#0` takes the name `%r` too.
         taken = {n for t in named if t not in unnamed for n in (t.name, t.name.partition("#")[0])}

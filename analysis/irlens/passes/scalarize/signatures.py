@@ -7,9 +7,7 @@ from irlens.ir.core import Function, Type
 from irlens.ir.form import REGION
 from irlens.llzk.attributes import quote
 from irlens.llzk.form import form_of
-from irlens.llzk.types import FunctionType
-from irlens.passes.scalarize.layouts import Layout, Leaf
-from irlens.passes.scalarize.outline import (
+from irlens.llzk.reading.outline import (
     Part,
     attributes_in,
     entries,
@@ -20,6 +18,8 @@ from irlens.passes.scalarize.outline import (
     text_of,
     with_parts_replaced,
 )
+from irlens.llzk.types import FunctionType
+from irlens.passes.scalarize.layouts import Layout, Leaf
 from irlens.passes.scalarize.wording import Spell
 
 _NAME_KEYS = ("function.arg_name", "function.res_name")

@@ -5,11 +5,7 @@ from collections.abc import Iterator
 from irlens.ir.core import Function, Op, Type
 from irlens.llzk.chunk import Chunk
 from irlens.llzk.module import LlzkModule
-from irlens.llzk.symbols import Symbol
-from irlens.llzk.types import ArrayType, PodType, TypeVariable
-from irlens.passes.scalarize.draft import CAST
-from irlens.passes.scalarize.layouts import PodLayout
-from irlens.passes.scalarize.outline import (
+from irlens.llzk.reading.outline import (
     TOKEN,
     Part,
     attributes_in,
@@ -19,6 +15,10 @@ from irlens.passes.scalarize.outline import (
     relisted,
     text_of,
 )
+from irlens.llzk.symbols import Symbol
+from irlens.llzk.types import ArrayType, PodType, TypeVariable
+from irlens.passes.scalarize.draft import CAST
+from irlens.passes.scalarize.layouts import PodLayout
 from irlens.syntax.text import Edit, byte_length
 
 

@@ -9,10 +9,10 @@ from irlens.ir.form import REGION
 from irlens.llzk.attributes import SymbolRef, quote, spell_symbol
 from irlens.llzk.form import MapGroup, form_of
 from irlens.llzk.ops.table import INTEGER_COMPARISONS
+from irlens.llzk.reading.outline import Part, attributes_in, location_in, parts, text_of
 from irlens.llzk.types import I1
 from irlens.passes.scalarize.draft import Node
 from irlens.passes.scalarize.interfaces import CALLS
-from irlens.passes.scalarize.outline import Part, attributes_in, location_in, parts, text_of
 
 Spell = Callable[[Type], str]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from irlens.ir.core import Function, Op, Type, Value
 from irlens.ir.flow import FlowGraph, Node
-from irlens.ir.memory import Clobber, Demand, Effect, Move, Place
+from irlens.ir.memory import Clobber, Demand, Effect, Move, Origin, Place, Step
 
 
 class DomainKind(Enum):
@@ -137,6 +137,15 @@ class Semantics(ABC):
     def demand(self, load: Op, object_type: Type, offset: int) -> Demand:
         """For an op that loads from an object of this type. It may look at the result's users."""
         return Demand.ALL
+
+    def origin(self, value: Value) -> Origin | None:
+        """What is known of the object that an argument, a global or a call's result names."""
+        return None
+
+    def parts(self, type: Type) -> Sequence[tuple[Step, Type]] | None:
+        """For storage that is reached by a path and not by an address: its records, or a step 0 that
+        stands for all its elements. None for a leaf."""
+        return None
 
     def assumption(self, op: Op) -> Value | None:
         """A Boolean that is true whenever execution gets past the op."""

@@ -34,6 +34,15 @@ Size = int | Value | None
 """A number of cells: known, computed at run time, or unknown."""
 
 
+class Origin(NamedTuple):
+    """An object that is not the function's own, but is known to be no other object."""
+
+    is_exclusive: bool
+    """While the function runs, nothing reaches it but through this value, as with `noalias`."""
+    type: Type | None = None
+    size: int | None = None
+
+
 class Allocate(NamedTuple):
     """`value` names a fresh object whose cells are all unwritten."""
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from irlens.ir.core import Block, Function, Op, Type, Value
 from irlens.ir.flow import Branch, FlowGraph, Merge, Node
 from irlens.ir.meaning import Computation, Domain, DomainKind, Operator, Semantics
-from irlens.ir.memory import Demand, Effect, Place
+from irlens.ir.memory import Demand, Effect, Origin, Place
 from irlens.llvm import promises
 from irlens.llvm.addresses import element_place, part_name, place_of
-from irlens.llvm.constants import IntConstant, Null
+from irlens.llvm.constants import Global, IntConstant, Null
 from irlens.llvm.demand import demand_of
 from irlens.llvm.effects import effects_of
 from irlens.llvm.instructions.reader import InstructionSpec
 from irlens.llvm.layout import DataLayout
-from irlens.llvm.types import IntType, PointerType
+from irlens.llvm.types import ArrayType, IntType, PointerType
 
 _EXACTNESS = frozenset({"exact", "disjoint", "nneg"})
 _INTRINSIC_OPERATORS = {
@@ -105,6 +105,18 @@ class LLVMSemantics(Semantics):
 
     def effects(self, op: Op) -> Sequence[Effect]:
         return effects_of(op, self.layout)
+
+    def origin(self, value: Value) -> Origin | None:
+        if isinstance(value, Global) and value.kind in ("variable", "constant"):
+            # Another module may define a structure, or an array of no length, with more than its type says.
+            size = self.layout.size(value.value_type) if isinstance(value.value_type, ArrayType) else None
+            return Origin(False, value.value_type, size or None)
+        is_pointer = isinstance(value.type, PointerType)
+        return (
+            Origin(True)
+            if is_pointer and {"noalias", "byval"} & promises.attributes_of(value).keys()
+            else None
+        )
 
     def assumption(self, op: Op) -> Value | None:
         is_checked = op.attributes.get("intrinsic") in ("assume", "experimental.guard")

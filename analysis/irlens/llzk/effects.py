@@ -71,13 +71,15 @@ def _element(array: Value, indices: Sequence[Value | int]) -> tuple[Place, Type]
     type = array.type
     if not isinstance(type, ArrayType) or len(indices) > len(type.dimensions):
         return None
-    steps = []
-    for count, (index, size) in enumerate(zip(indices, type.dimensions, strict=False), 1):
-        if isinstance(size, int):
-            steps.append(Step(index, cells(type.indexed(count)), size))
-        else:
-            steps.append(Step(index, None, str(size) if isinstance(size, SymbolRef) else None))
-    return Place(array, tuple(steps)), type.indexed(len(indices))
+    steps = tuple(subscript_step(type, dimension, index) for dimension, index in enumerate(indices))
+    return Place(array, steps), type.indexed(len(indices))
+
+
+def subscript_step(type: ArrayType, dimension: int, index: Value | int) -> Step:
+    size = type.dimensions[dimension]
+    if isinstance(size, int):
+        return Step(index, cells(type.indexed(dimension + 1)), size)
+    return Step(index, None, str(size) if isinstance(size, SymbolRef) else None)
 
 
 def _take_out(op: Op, part: tuple[Place, Type] | None) -> Iterator[Effect]:

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from irlens.ir.core import Function, Op, Type, Value
+from irlens.ir.core import Block, Function, Op, Type, Value
 from irlens.ir.flow import FlowGraph, Node
 from irlens.ir.meaning import Computation, Domain, DomainKind, Operator, Semantics
-from irlens.ir.memory import Effect, Move, Place
+from irlens.ir.memory import Effect, Move, Origin, Place, Step
 from irlens.llzk.attributes import Dimension, OtherAttribute, SymbolRef, spell_symbol
-from irlens.llzk.effects import effects_of, is_understood, moves_of, same_layout
+from irlens.llzk.effects import effects_of, is_understood, moves_of, same_layout, subscript_step
 from irlens.llzk.flow import build_flow
 from irlens.llzk.form import form_of
 from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS
-from irlens.llzk.types import I1, INDEX, ArrayType, FeltType, IntegerType, PodType, cells
+from irlens.llzk.types import I1, INDEX, NONE, ArrayType, FeltType, IntegerType, PodType, cells, is_aggregate
 
 _COMPARISONS = {"bool.cmp": FELT_COMPARISONS, "arith.cmpi": INTEGER_COMPARISONS}
 _OPEN_FIELD = Domain(DomainKind.FIELD, 31, None)
@@ -82,6 +82,18 @@ class LlzkSemantics(Semantics):
 
     def effects(self, op: Op) -> Sequence[Effect]:
         return effects_of(op)
+
+    def origin(self, value: Value) -> Origin | None:
+        """An aggregate argument is the function's own copy."""
+        is_argument = isinstance(value.owner, Block) and value in value.owner.function.arguments
+        return Origin(True, value.type) if is_argument and is_aggregate(value.type) else None
+
+    def parts(self, type: Type) -> Sequence[tuple[Step, Type]] | None:
+        if isinstance(type, PodType):
+            return [(Step(type.offsets[name], 1, record=name), part) for name, part in type.records]
+        if isinstance(type, ArrayType) and type.dimensions:
+            return [(subscript_step(type, 0, 0), type.indexed(1))]
+        return () if type is NONE else None
 
     def must_terminate(self, nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
         """The step of an `scf.for` has to be positive."""

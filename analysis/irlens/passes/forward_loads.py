@@ -1,0 +1,82 @@
+"""Replaces a load by the value that is known to be in memory, where that value is available."""
+
+from collections.abc import Iterable, Iterator
+
+from irlens.ir.core import Function, Op, Value
+from irlens.ir.memory import Consume, Copy
+from irlens.passes.registry import Action, DeclinedError, Note, Options, Pass, Rewrite
+from irlens.passes.rewriter import Rewriter
+from irlens.poly import NotModelledError, require_isl
+from irlens.poly.screening import is_plain_load, repeated_loads
+from irlens.workspace.document import Document
+
+
+def _run(document: Document, options: Options) -> Rewrite:
+    functions = [f for f in document.module.functions if f.regions and options.function in (None, f.symbol)]
+    notes, loads = [], []
+    for function in functions:
+        if options.aggregates == "alias" and _may_share(function):
+            message = "its loads stay, since it moves or takes aggregates that may be shared"
+            notes.append(Note(document.module.own_spans(function)[0], message))
+        else:
+            loads += repeated_loads(function)
+    rewrite = _forward(document, loads)
+    return rewrite._replace(notes=[*notes, *rewrite.notes])
+
+
+def _may_share(function: Function) -> bool:
+    semantics = function.semantics
+    aggregates = [argument for argument in function.arguments if semantics.parts(argument.type)]
+    effects = (effect for op in function.walk() for effect in semantics.effects(op))
+    return semantics.cell_name == "leaf" and (
+        len(aggregates) > 1 or any(isinstance(effect, Copy | Consume) for effect in effects)
+    )
+
+
+def _forward(document: Document, loads: Iterable[Op]) -> Rewrite:
+    known: dict[Value, Value] = {}
+    notes: dict[tuple[Function, str], Note] = {}
+    for op in loads:
+        try:
+            if value := _known_value(document, op):
+                known[op.results[0]] = value
+        except NotModelledError as error:
+            note = Note((error.op or op).span, f"loads may be left here, because {error}")
+            notes.setdefault((op.block.function, str(error)), note)
+    rewriter = Rewriter(document.module)
+    for loaded, value in known.items():
+        while value in known:
+            value = known[value]
+        assert isinstance(loaded.owner, Op)
+        rewriter.replace_uses(loaded, value)
+        rewriter.erase(loaded.owner)
+    return Rewrite(rewriter.finish() if known else (), list(notes.values()))
+
+
+def _known_value(document: Document, op: Op) -> Value | None:
+    require_isl()
+    from irlens.poly.forwarding import known_value
+
+    return known_value(op, document.settings.budgets.isl_operations)
+
+
+def _actions(document: Document, offset: int) -> Iterator[Action]:
+    op = document.module.op_at(offset)
+    if op is None or isinstance(op, Function) or not is_plain_load(op):
+        return
+    if op in op.block.function.analysis(repeated_loads):
+
+        def rewrite(copy: Document) -> Rewrite:
+            load = copy.module.op_at(offset)
+            found = _forward(copy, [load] if load else [])
+            if not found.edits:
+                reason = "no available value is known to be in memory each time this load runs"
+                raise DeclinedError(found.notes[0].message if found.notes else reason)
+            return found
+
+        yield Action(f"Replace {op.results[0].name} by the value already in memory", rewrite)
+
+
+PASS = Pass(
+    "forward-loads", "Replace loads by the values known to be in memory", ("llzk", "llvm"), _run, _actions
+)

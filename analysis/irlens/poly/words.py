@@ -1,0 +1,148 @@
+"""Sets and relations as plain text, in the names of the program's own values."""
+
+import re
+from collections.abc import Sequence
+
+import islpy as isl
+
+from irlens.flow.loops import Loop
+from irlens.ir.core import Type
+from irlens.poly.model import Array, Statement
+from irlens.poly.notation import text_of
+from irlens.poly.scop import Scop
+from irlens.scev.words import iteration_names
+
+_IN, _OUT, _SET, _PARAM = isl.dim_type.in_, isl.dim_type.out, isl.dim_type.set, isl.dim_type.param
+_TOKEN = re.compile(r"(\d*)([A-Za-z_][\w']*)|<=|>=|\*")
+_SIGNS = {"<=": "≤", ">=": "≥", "*": "·"}
+_SUBSCRIPTS = "xyzuvw"
+ANY = "…"
+
+
+class Words:
+    """Speaks of a statement's instances through its loops' induction variables."""
+
+    def __init__(self, scop: Scop, statement: Statement | None = None, is_assumed: bool = True) -> None:
+        """With `is_assumed`, what follows from the SCoP's assumptions goes without saying."""
+        self._scop = scop
+        self._context = scop.assumed_context if is_assumed else scop.context
+        self._labels = {parameter.name: parameter.label for parameter in scop.parameters}
+        self.loops = statement.loops if statement else ()
+        numbered = iteration_names(self.loops)
+        self.names = [scop.inductions[o][0].name if o in scop.inductions else numbered[o] for o in self.loops]
+        self.to_variables = _to_variables(scop, self.loops)
+        """From the counters to the values of `names`."""
+
+    def condition(self, instances: isl.Set, given: isl.Set | None = None) -> str:
+        """What tells some instances from the others in `given`. Empty if nothing does."""
+        wanted, known = (
+            self._variables(each) for each in (instances, _everything(instances) if given is None else given)
+        )
+        return self._constraints(wanted, known, self.names)
+
+    def parameters(self, values: isl.Set) -> str:
+        return self._constraints(isl.Set.from_params(values), isl.Set("{ [] }"), ())
+
+    def coordinates(self, relation: isl.Map) -> list[str]:
+        """Each dimension of the range as an expression, or `ANY` where it is not one."""
+        relation = self.to_variables.reverse().apply_range(relation.reset_tuple_id(_IN))
+        count = relation.dim(_OUT)
+        alone = (
+            relation.project_out(_OUT, i + 1, count - i - 1).project_out(_OUT, 0, i) for i in range(count)
+        )
+        return [self._function(each, self.names) for each in alone]
+
+    def element(self, array: Array, relation: isl.Map) -> str:
+        """As `%A[%i - 1]`."""
+        return element_name(self._scop, array, self.coordinates(relation))
+
+    def elements(self, array: Array, elements: isl.Set) -> tuple[str, str]:
+        """As `%A[x]` and `0 ≤ x < %n`."""
+        fixed = self.coordinates(isl.Map.from_range(elements))
+        letters = iter([*_SUBSCRIPTS, *(f"x{index}" for index in range(array.rank))])
+        names = [next(letters) if text == ANY else text for text in fixed]
+        for index in reversed(range(array.rank)):
+            elements = elements if fixed[index] == ANY else elements.project_out(_SET, index, 1)
+        free = [name for name, text in zip(names, fixed, strict=True) if text == ANY]
+        return element_name(self._scop, array, names), self._constraints(
+            elements, _everything(elements), free
+        )
+
+    def _variables(self, instances: isl.Set) -> isl.Set:
+        return instances.reset_tuple_id().apply(self.to_variables)
+
+    def _constraints(self, wanted: isl.Set, known: isl.Set, names: Sequence[str]) -> str:
+        known = known.intersect_params(self._context)
+        if wanted.is_disjoint(known):
+            return "never"
+        if known.is_subset(wanted):
+            return ""
+        needed = _as_parameters(wanted.gist(known).coalesce()).params()
+        return self._spelled(text_of(needed).partition("{  : ")[2].removesuffix(" }"), names)
+
+    def _function(self, relation: isl.Map, names: Sequence[str]) -> str:
+        hull = isl.Map.from_basic_map(relation.intersect_params(self._context).affine_hull())
+        candidates = (each for each in (hull, relation) if not each.is_empty() and each.is_single_valued())
+        for candidate in candidates:
+            function = candidate.as_pw_multi_aff().get_pw_aff(0).coalesce()
+            if function.n_piece() == 1:
+                total = isl.PwAff.from_aff(function.get_pieces()[0][1])
+                for index in range(len(names)):
+                    total = total.set_dim_id(_IN, index, isl.Id(_placeholder(index)))
+                return self._spelled(text_of(total).rpartition("[(")[2].rpartition(")]")[0], names)
+        return ANY
+
+    def _spelled(self, text: str, names: Sequence[str]) -> str:
+        labels = self._labels | {_placeholder(index): name for index, name in enumerate(names)}
+
+        def spell(match: re.Match[str]) -> str:
+            return _SIGNS.get(match[0]) or f"{match[1]}{'·' * bool(match[1])}{labels.get(match[2], match[2])}"
+
+        return _TOKEN.sub(spell, re.sub(r"\((\w+)\)(?= mod|/)", r"\1", text))
+
+
+def element_name(scop: Scop, array: Array, coordinates: Sequence[str]) -> str:
+    """As `%A[2][%j]` or `%slots[%i].count`."""
+    if array.strides or array.type is None:
+        return array.label + "".join(f"[{coordinate}]" for coordinate in coordinates)
+    name, parts_of = array.label, scop.function.semantics.parts
+    type: Type = array.type
+    for coordinate in coordinates:
+        parts = [
+            (s, t) for s, t in parts_of(type) or () if s.record is None or str(s.subscript) == coordinate
+        ]
+        if not parts:
+            break
+        step, type = parts[-1]  # Records without leaves share their place with the next.
+        name += f"[{coordinate}]" if step.record is None else f".{step.record}"
+    while name.endswith(f"[{ANY}]"):
+        name = name.removesuffix(f"[{ANY}]")
+    return name
+
+
+def _to_variables(scop: Scop, loops: Sequence[Loop]) -> isl.Map:
+    counters = isl.Map.identity(isl.Space.alloc(isl.DEFAULT_CONTEXT, 0, len(loops), len(loops)))
+    relation = counters.project_out(_OUT, 0, len(loops))
+    for depth, loop in enumerate(loops, 1):
+        if loop in scop.inductions:
+            variable = isl.Map.from_pw_aff(scop.inductions[loop][1]).add_dims(_IN, len(loops) - depth)
+        else:
+            variable = counters.project_out(_OUT, depth, len(loops) - depth).project_out(_OUT, 0, depth - 1)
+        relation = relation.flat_range_product(variable)
+    return relation
+
+
+def _everything(like: isl.Set) -> isl.Set:
+    return isl.Set.universe(like.get_space())
+
+
+def _as_parameters(points: isl.Set) -> isl.Set:
+    """isl writes an equality on a dimension into the tuple, and one on a parameter among the constraints."""
+    count = points.dim(_SET)
+    for index in range(count):
+        points = points.set_dim_name(_SET, index, _placeholder(index))
+    return points.move_dims(_PARAM, points.dim(_PARAM), _SET, 0, count)
+
+
+def _placeholder(index: int) -> str:
+    return f"_d{index}'"

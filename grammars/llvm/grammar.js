@@ -5,6 +5,7 @@
 
 const NAME = /[-a-zA-Z$._0-9]+/;
 const STRING = /"[^"\r\n]*"?/;
+const C_COMMENT = /\/\*([^*\/]|[*]+[^*\/]|\/+[^*\/])*\*+\//;
 const named = (sigil) => token(seq(sigil, choice(NAME, STRING)));
 const begunBy = ($, ...start) => prec.right(seq(...start, repeat($._item)));
 
@@ -121,7 +122,7 @@ module.exports = grammar({
     contents: (_) => /=([^;"\r\n]|"[^"\r\n]*")*/,
 
     // Comment lines that follow each other are one token.
-    comment: (_) => token(choice(/;[^\r\n]*([\r\n]+[ \t]*;[^\r\n]*)*/, /\/\*([^*]|\*+[^*\/])*\*+\//)),
+    comment: (_) => token(choice(/;[^\r\n]*([\r\n]+[ \t]*;[^\r\n]*)*/, C_COMMENT)),
 
     _punctuation: (_) => /[^ \t\r\n]/,
   },

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
-from support.fixtures import document_of
 
 from irlens.syntax.text import Edit
+from support.fixtures import document_of
 
 PROGRAMS = sorted((Path(__file__).parent / "programs").glob("*.ll"))
 TYPED = [*'%@!#{}()[]<>",=:;*\n\r\0é🙂 ', "", "", "%?", "!1", "/*", "define ", "label ", "0", "ptr ", "type "]

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+
 from support.fixtures import document_of
 from support.programs import program
 
@@ -34,7 +35,7 @@ IN_A_BODY = [
     ("%x = fadd float «0.1», 2.0", "type-mismatch", "not exactly a float"),
     ("%x = fadd «nsw» float 1.0, 2.0", "invalid-op", "takes no `nsw`"),
     ("store ptr «0», ptr %p", "type-mismatch", "cannot have the type ptr"),
-    ("store [2 x i8] «[i8 1]», ptr %p", "type-mismatch", "does not have 1 element"),
+    ("store [2 x i8] «[i8 1]», ptr %p", "type-mismatch", "does not fit the 1 listed"),
     ("%x = zext «i32 %a to i8»", "type-mismatch", "must be wider"),
     ("%x = bitcast «ptr %p to i64»", "type-mismatch", "ptrtoint"),
     ("%x = select «i32 %a», i32 1, i32 2", "type-mismatch", "must be i1"),

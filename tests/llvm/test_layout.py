@@ -5,11 +5,11 @@ import re
 import subprocess
 
 import pytest
-from support.fixtures import document_of
-from support.programs import program
 
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.types import PTR, StructType, VectorType
+from support.fixtures import document_of
+from support.programs import program
 
 SCALARS = "i1 i8 i24 i32 i64 i128 i200 half float double fp128 ptr".split()  # noqa: SIM905
 LAYOUTS = [
@@ -37,7 +37,8 @@ def test_offsets_are_those_that_opt_folds(layout):
     text = f'target datalayout = "{layout}"\n'
     for n in range(150):
         type = f"{{ {random_type(rng, 2)}, {random_type(rng, 3)} }}"
-        text += f"define ptr @f{n}(ptr %p) {{\n%q = getelementptr {type}, ptr %p, i32 {n % 2}, i32 1\nret ptr %q }}\n"
+        address = f"getelementptr {type}, ptr %p, i32 {n % 2}, i32 1"
+        text += f"define ptr @f{n}(ptr %p) {{\n  %q = {address}\n  ret ptr %q\n}}\n"
     functions = document_of(text, "llvm").module.functions
     places = [function.semantics.address(next(function.walk())) for function in functions]
     folded = subprocess.run(

@@ -3,12 +3,12 @@
 from textwrap import dedent
 
 import pytest
-from support.fixtures import document_of
 
 from irlens.llvm.constants import Undef, integer
 from irlens.llvm.types import I32
 from irlens.passes.rewriter import Rewriter, after, at_end, at_start, before
 from irlens.syntax.text import apply_edits
+from support.fixtures import document_of
 
 DIAMOND = """
 define i32 @f(i1 %0, i32 %1) {

@@ -1,10 +1,10 @@
 """What the analyses are told about instructions."""
 
 import pytest
-from support.fixtures import document_of
 
 from irlens.ir.meaning import Operator
 from irlens.ir.memory import Place
+from support.fixtures import document_of
 
 OUTSIDE = """
 %pair = type { i8, [3 x i32] }

@@ -4,10 +4,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.fixtures import document_of
-from support.programs import program
 
 from irlens.llvm.instructions.table import INSTRUCTIONS
+from support.fixtures import document_of
+from support.programs import program
 
 PROGRAMS = Path(__file__).parent / "programs"
 SOURCE = """

@@ -1,7 +1,7 @@
 """Reading an instruction or a function's header into its form."""
 
 from collections.abc import Hashable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from irlens.ir.core import UNKNOWN, Constant, Type, Value
 from irlens.ir.form import Form, Hole, OpSpec, Role
@@ -118,8 +118,13 @@ def _has_result_name(tokens: list[str]) -> bool:
     return tokens[0][:1] == "%" and is_hole(tokens[0]) and tokens[1] == "="
 
 
+@lru_cache(maxsize=256)
+def _suggestion(word: str) -> str:
+    return did_you_mean(word, INSTRUCTIONS)
+
+
 def _no_instruction(reader: InstructionReader) -> ReadError:
-    suggestion = did_you_mean(reader.token, INSTRUCTIONS) if is_word(reader.token) else ""
+    suggestion = _suggestion(reader.token) if is_word(reader.token) else ""
     if not suggestion:
         return reader.expected("an instruction")
     return reader.error("syntax-error", f"`{reader.token}` is no instruction{suggestion}", reader.at)

@@ -9,7 +9,7 @@ from irlens.llvm.types import ArrayType, FloatType, IntType, PointerType, Struct
 _DEFAULTS = "i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64-p:64:64"
 _ITEM = re.compile(r"(ni:|[a-zA-Z][a-z]*)([0-9]{0,9})((?::[0-9]{1,9})*)(?:\(\w+\))?")
 
-# What LLVM's tools assume for a file that names its target and no layout, as far as it differs from the above.
+# What LLVM's tools assume, beside the defaults, for a file that names its target and no layout.
 _BY_ARCHITECTURE = {
     "x86_64": "i64:64-i128:128-f80:128-n8:16:32:64",
     "aarch64": "i8:8:32-i16:16:32-i64:64-i128:128-n32:64",

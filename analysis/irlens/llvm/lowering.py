@@ -1,7 +1,5 @@
 """From a function's tree to its blocks, ops and values."""
 
-from typing import cast
-
 from tree_sitter import Node
 
 from irlens.ir.core import Block, Function, Op, Region, Value
@@ -15,7 +13,6 @@ from irlens.llvm.reading.tokens import split, token_spans
 from irlens.llvm.report import Report
 from irlens.llvm.symbols import Symbols
 from irlens.llvm.verifier import verify
-from irlens.syntax.text import Span
 
 
 def lower(function: Function, node: Node, data: bytes, header_end: int, symbols: Symbols) -> None:
@@ -33,6 +30,8 @@ class _Lowering:
         self._forms = Forms(symbols)
         self._names = Names(report)
         self._region = Region(function, 0, 0)
+        self._entry = Block("", self._region, 0, 0)
+        """Gets its name and place once the body is read."""
         self._open_block: Block | None = None
         """The block that the next instruction joins. None after a terminator."""
         self._unbound: list[tuple[Op, LLVMForm, list[str]]] = []
@@ -44,33 +43,30 @@ class _Lowering:
         pieces = split(text)
         self._report_faults(form, text, 0)
         self._unbound.append((function, form, pieces))
-        body = node.children[-1]
-        if body.type == "body":
+        parts = node.children[-1].children if node.children[-1].type == "body" else []
+        if form.spec is DEFINE and not form.faults and not (parts and parts[0].type == "{"):
+            last = [span for span in token_spans(text) if span.start < span.end][-1]
+            report.add("syntax-error", last, "expected `{` after this")
+        if parts:
             function.regions = [self._region]
-            self._read_body(body, node.start_byte, self._arguments(form, pieces))
-        elif form.spec is DEFINE and not form.faults:
-            report.add("syntax-error", self._last_token(), "expected `{` and the function's body after this")
+            self._define_arguments(form, pieces)
+            self._read_body(parts, node.start_byte)
         self._bind()
-        if function.regions:
+        if parts:
             verify(function, report, self._names.doubtful)
 
-    def _arguments(self, form: LLVMForm, pieces: list[str]) -> Block:
-        """The entry block, which gets its name and place later."""
-        entry = Block("", self._region, 0, 0)
+    def _define_arguments(self, form: LLVMForm, pieces: list[str]) -> None:
         named = dict(form.pieces_with(Role.ARGUMENT))
         for position, type in enumerate(form.argument_types):
             name = pieces[named[position]] if position in named else self._names.next_name
-            entry.arguments.append(Value(name, type, entry))
-            self._names.define(entry.arguments[-1])
-        return entry
+            self._entry.arguments.append(Value(name, type, self._entry))
+            self._names.define(self._entry.arguments[-1])
 
-    def _read_body(self, body: Node, base: int, entry: Block) -> None:
-        region, data, children = self._region, self._report.data, body.children
-        has_start, has_end = children[0].type == "{", children[-1].type == "}"
-        region.start = children[0].end_byte - base if has_start else self._report.header.end
-        region.end = len(data) - has_end
-        self._entry = entry
-        for node in _statements(children):
+    def _read_body(self, parts: list[Node], base: int) -> None:
+        region, data, is_closed = self._region, self._report.data, parts[-1].type == "}"
+        region.start = parts[0].end_byte - base if parts[0].type == "{" else self._report.header.end
+        region.end = len(data) - is_closed
+        for node in _statements(parts):
             (start, end), kind = node.byte_range, node.type
             start, end = start - base, end - base
             if kind == "instruction":
@@ -79,21 +75,17 @@ class _Lowering:
                 self._begin_block("%" + data[start : end - 1].decode(), start, end)
         if not region.blocks:
             self._begin_block(self._names.next_name, region.start, region.start)
-        if has_end:
+        if is_closed:
             self._end_block()
         else:
-            self._report.is_flow_sound = False
-        if not has_start and not cast("LLVMForm", self._function.form).faults:
-            self._report.add("syntax-error", self._last_token(), "expected `{` after this")
-        if not has_end and not any(
-            f.code == "syntax-error" and f.span.end == len(data) for f in self._report.findings
-        ):
-            span = self._report.op_span(self._unbound[-1][0])
-            self._report.add("syntax-error", span, "expected `}` to end the function after this")
+            self._report_missing_end()
 
-    def _last_token(self) -> Span:
-        header = self._report.data[: self._report.header.end].decode()
-        return [span for span in token_spans(header) if span.start < span.end][-1]
+    def _report_missing_end(self) -> None:
+        """Unless the last instruction is broken, which is then why the brace was missed."""
+        self._report.is_flow_sound = False
+        last, form, _ = self._unbound[-1]
+        if not form.faults:
+            self._report.add("syntax-error", self._report.op_span(last), "expected `}` after this")
 
     def _begin_block(self, name: str, start: int, end: int, is_defined: bool = True) -> Block:
         self._end_block()

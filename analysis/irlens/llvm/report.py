@@ -1,6 +1,7 @@
 """Findings inside one function, and the places they point to."""
 
 import re
+from itertools import accumulate, pairwise
 
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.findings import Finding, Related
@@ -19,8 +20,8 @@ class Report:
         self.header = Span(0, header_end)
         self.findings: list[Finding] = []
         self.is_flow_sound = True
-        """Every block ends in a terminator whose targets are known, so what follows from the edges is true."""
-        self._hole_spans: dict[Op, list[Span]] = {}
+        """Every block ends in a terminator with known targets, so what follows from the edges is true."""
+        self._spans_by_hole: dict[Op, dict[Hole, Span]] = {}
 
     def add(self, code: str, span: Span, message: str, *related: Related) -> None:
         self.findings.append(Finding(code, span, message, related))
@@ -35,19 +36,15 @@ class Report:
         return Span(start, line.end() if line else end)
 
     def hole_spans(self, op: Op) -> list[Span]:
-        if op not in self._hole_spans:
-            start, end = self._own_span(op)
-            spans = []
-            for piece in split(self.data[start:end].decode()):
-                spans.append(Span(start, start + byte_length(piece)))
-                start = spans[-1].end
-            self._hole_spans[op] = spans[1::2]
-        return self._hole_spans[op]
+        start, end = self._own_span(op)
+        lengths = map(byte_length, split(self.data[start:end].decode()))
+        return [Span(*bounds) for bounds in pairwise(accumulate(lengths, initial=start))][1::2]
 
     def hole_span(self, op: Op, role: Role, position: int = 0) -> Span:
         """The op's span if it has no such hole."""
-        hole = Hole(role, position)
-        return self.hole_spans(op)[op.form.holes.index(hole)] if hole in op.form.holes else self.op_span(op)
+        if op not in self._spans_by_hole:
+            self._spans_by_hole[op] = dict(zip(op.form.holes, self.hole_spans(op), strict=True))
+        return self._spans_by_hole[op].get(Hole(role, position)) or self.op_span(op)
 
     def definition_span(self, target: Value | Block) -> Span:
         owner = target if isinstance(target, Block) else target.owner

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, wraps
@@ -23,6 +24,7 @@ from irlens.workspace.cache import Memo, World
 P = ParamSpec("P")
 V = TypeVar("V")
 
+_NEIGHBOURS = 3
 _STRING = re.compile(r'"([^"]*)"')
 _BOUND = re.compile(r"\bi[0-9]+\s+(-?[0-9]{1,100})\b")
 
@@ -43,7 +45,7 @@ class TypeDefinitionReader(EntityReader):
 
 
 class Symbols(World):
-    """Names are canonical and have their sigil. It holds no offsets, and so outlives edits to function bodies."""
+    """Names are canonical and have their sigil. It holds no offsets, so it outlives edits to bodies."""
 
     def __init__(self, sections: Sequence[Section], is_typed: bool, memo: Memo[Hashable, Any]) -> None:
         super().__init__()
@@ -70,10 +72,16 @@ class Symbols(World):
 
     @_recorded
     def similar_names(self, name: str) -> tuple[str, ...]:
-        if name[1:].isdigit():
-            return ()
-        nearest = nearest_name(name, (other for other in self.definitions if other[0] == name[0]))
-        return (nearest,) if nearest else ()
+        """Only its neighbours in two orders are compared, since a file may lack thousands of names."""
+        forwards, backwards = self._sorted_names
+        neighbours = {*_around(name, forwards), *(other[::-1] for other in _around(name[::-1], backwards))}
+        nearest = nearest_name(name, sorted(other for other in neighbours if other[0] == name[0]))
+        return (nearest,) if nearest and not name[1:].isdigit() else ()
+
+    @cached_property
+    def _sorted_names(self) -> tuple[list[str], list[str]]:
+        names = [name for name in self.definitions if name[0] != "!"]
+        return sorted(names), sorted(name[::-1] for name in names)
 
     @_recorded
     def uses_typed_pointers(self) -> bool:
@@ -181,6 +189,11 @@ class Symbols(World):
             )
             return None
         return complete
+
+
+def _around(name: str, ordered: list[str]) -> list[str]:
+    index = bisect_left(ordered, name)
+    return ordered[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS]
 
 
 def _held_names(type: LLVMType, own_name: str = "") -> Iterator[str]:

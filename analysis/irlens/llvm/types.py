@@ -11,14 +11,15 @@ from irlens.ir.core import Type
 T = TypeVar("T")
 
 
-class Interned(type):
-    _instances: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+_instances: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
+
+class Interned(type):
     def __call__(cls: type[T], *arguments: Any) -> T:
         key = (cls, *arguments)
-        instance: T | None = Interned._instances.get(key)
+        instance: T | None = _instances.get(key)
         if instance is None:
-            instance = Interned._instances[key] = type.__call__(cls, *arguments)
+            instance = _instances[key] = type.__call__(cls, *arguments)
         return instance
 
 

@@ -170,7 +170,7 @@ _MEMORY = (
         "getelementptr",
         memory.get_element_pointer,
         "${type}, ptr ${base}, i64 ${index}",
-        "Computes an address and touches no memory. The first index counts whole objects; later ones go inside.",
+        "Computes an address and touches no memory. The first index counts objects; later ones go inside.",
         {"inbounds", "nusw", "nuw"},
     ),
     _effect("load", memory.load, "${type}, ptr ${address}", "Reads a value from memory.", _ACCESS),
@@ -180,7 +180,7 @@ _MEMORY = (
         "cmpxchg",
         memory.compare_exchange,
         "ptr ${address}, ${type} ${expected}, ${type} ${new} ${success ordering} ${failure ordering}",
-        "Atomically writes a value if memory holds the expected one. Yields the old value and whether it wrote.",
+        "Atomically writes if memory holds the expected value. Yields the old value and whether it wrote.",
         {"volatile"},
     ),
     _effect(
@@ -276,7 +276,8 @@ _DEBUG_RECORDS = (
     _record("declare_value", _LOCATION, "Tells the debugger which value a source variable has throughout."),
     _record(
         "assign",
-        "(${type} ${value}, ${variable}, !DIExpression(), ${id}, ptr ${address}, !DIExpression(), ${location})",
+        "(${type} ${value}, ${variable}, !DIExpression(), ${id}, "
+        "ptr ${address}, !DIExpression(), ${location})",
         "Ties an assignment to a source variable to the store that carries it out.",
     ),
     _record("label", "(${label}, ${location})", "Marks where a label of the source is."),

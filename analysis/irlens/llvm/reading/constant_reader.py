@@ -169,7 +169,7 @@ class ConstantReader(TypeReader):
         if opener == "<{":
             self.expect(">")
         if len(elements) != count or (isinstance(type, VectorType) and type.is_scalable):
-            raise self.error("type-mismatch", f"{type} does not have {len(elements)} elements", first)
+            raise self.error("type-mismatch", f"{type} does not fit the {len(elements)} listed here", first)
         return Aggregate(type, self.text_from(first), tuple(elements))
 
     def _wrapped_address(self, word: str, type: LLVMType, first: int) -> Constant:

@@ -1,0 +1,34 @@
+"""The rules that take more than one instruction to check. Those of a single one are checked as it is read."""
+
+from collections.abc import Callable, Set
+
+from irlens.ir.core import Block, Function, Op, Value
+from irlens.llvm.report import Report
+from irlens.llvm.verifier.control import PADS, ControlChecks
+from irlens.llvm.verifier.definitions import DefinitionChecks
+
+
+def verify(function: Function, report: Report, doubtful: Set[Value | Block]) -> None:
+    """Nothing is reported about where the `doubtful` values are available."""
+    blocks = function.regions[0].blocks
+    if any(block.ops and block.ops[-1].form.spec.is_opaque for block in blocks):
+        report.is_flow_sound = False
+    control, definitions = ControlChecks(function, report), DefinitionChecks(function, report, doubtful)
+    rules: dict[str, Callable[[Op], None]] = {
+        "phi": definitions.phi,
+        "ret": control.ret,
+        "call": control.call,
+        "resume": control.needs_personality,
+        "catchret": control.funclet_return,
+        "cleanupret": control.funclet_return,
+        **dict.fromkeys(PADS, control.pad),
+    }
+    for block in blocks:
+        for op in block.ops:
+            spec = op.form.spec
+            if spec.name in rules:
+                rules[spec.name](op)
+            if spec.is_terminator and not spec.is_opaque:
+                control.edges(op)
+        if report.is_flow_sound:
+            definitions.uses_in(block)

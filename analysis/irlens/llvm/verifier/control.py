@@ -1,0 +1,117 @@
+"""Where control may go: branch targets, returns, exception pads, and calls with rules of their own."""
+
+from irlens.ir.core import Block, Constant, Function, Op, Value
+from irlens.ir.form import Role
+from irlens.llvm.constants import Null, Poison
+from irlens.llvm.report import Report
+from irlens.llvm.semantics import is_debug
+from irlens.llvm.types import VOID, agree
+
+PADS = frozenset({"landingpad", "catchpad", "cleanuppad", "catchswitch"})
+
+
+class ControlChecks:
+    def __init__(self, function: Function, report: Report) -> None:
+        self._report = report
+        self._entry = function.regions[0].blocks[0]
+        self._type = function.attributes.get("function_type")
+        """None if the header is broken."""
+        self._lacks_personality = (
+            self._type and "personality" not in function.attributes["function_attributes"]
+        )
+
+    def edges(self, terminator: Op) -> None:
+        for position, target in enumerate(terminator.labels):
+            if reason := self._against_edge(terminator, position, target):
+                self._report.add(
+                    "invalid-op", self._report.hole_span(terminator, Role.LABEL, position), reason
+                )
+
+    def _against_edge(self, terminator: Op, position: int, target: Block) -> str:
+        if target is self._entry:
+            return "nothing may branch to the entry block"
+        first = _first_after_phis(target)
+        if first is None or first.form.spec.is_opaque:
+            return ""
+        # A pad that is there but not first has its own report.
+        if wanted := _pads_for(terminator, position):
+            is_met = any(op.name in wanted for op in target.ops)
+            return "" if is_met else f"{target.name} must begin with {' or '.join(wanted)}"
+        if first.form.spec.name in PADS:
+            return f"{target.name} begins with {first.name}, so only an exception may enter it"
+        return ""
+
+    def ret(self, op: Op) -> None:
+        found = op.form.operand_types[0] if op.operands else VOID
+        if self._type and not agree(found, self._type.result):
+            message = f"the function returns {self._type.result}, not {found}"
+            self._report.add("type-mismatch", self._report.op_span(op), message)
+
+    def needs_personality(self, op: Op) -> None:
+        if self._lacks_personality:
+            self._lacks_personality = False
+            self._report.invalid(op, f"a function with {op.name} needs a `personality`")
+
+    def pad(self, op: Op) -> None:
+        self.needs_personality(op)
+        first = _first_after_phis(op.block)
+        if first is not op and first and not first.form.spec.is_opaque:
+            self._report.invalid(op, f"only phis may come before {op.name} in its block")
+        elif op.block is self._entry:
+            self._report.invalid(op, f"the entry block cannot begin with {op.name}")
+        if op.name == "catchpad":
+            self._check_parent(op, "catchswitch")
+        elif op.name != "landingpad" and not isinstance(op.operands[0], Null):
+            self._check_parent(op, "catchpad", "cleanuppad")
+
+    def funclet_return(self, op: Op) -> None:
+        self._check_parent(op, "catchpad" if op.name == "catchret" else "cleanuppad")
+
+    def _check_parent(self, op: Op, *wanted: str) -> None:
+        parent = op.operands[0]
+        if agree(parent.type, op.form.operand_types[0]) and not _may_come_from(parent, *wanted):
+            message = f"{parent.name} must be a {' or '.join(wanted)}"
+            self._report.add("invalid-op", self._report.hole_span(op, Role.OPERAND), message)
+
+    def call(self, op: Op) -> None:
+        facts = op.form.attributes
+        if "musttail" in facts["flags"]:
+            self._check_return_follows(op)
+        # LLVM 22 dropped the size, and with it markers on anything but a whole alloca.
+        if facts["intrinsic"].startswith("lifetime.") and len(op.operands) == 2:
+            marked = op.operands[1]
+            if not isinstance(marked, Poison) and not _may_come_from(marked, "alloca"):
+                span = self._report.hole_span(op, Role.OPERAND, 1)
+                self._report.add("invalid-op", span, "a lifetime marker takes an alloca")
+
+    def _check_return_follows(self, call: Op) -> None:
+        rest = call.block.ops[call.block.ops.index(call) + 1 :]
+        following = next((op for op in rest if op.name != "bitcast" and not is_debug(op)), None)
+        if following and following.name != "ret" and not following.form.spec.is_opaque:
+            self._report.invalid(call, "a musttail call must be followed by ret")
+
+
+def _pads_for(terminator: Op, position: int) -> tuple[str, ...]:
+    """What the target of an edge may begin with, if an exception takes that edge."""
+    name = terminator.form.spec.name
+    if name == "invoke" and position == 1:
+        return "landingpad", "catchswitch", "cleanuppad"
+    if name not in ("catchswitch", "cleanupret"):
+        return ()
+    is_handler = position < len(terminator.labels) - 1 or terminator.attributes["unwinds_to_caller"]
+    return ("catchpad",) if is_handler else ("catchswitch", "cleanuppad")
+
+
+def _first_after_phis(block: Block) -> Op | None:
+    for op in block.ops:
+        name = op.form.spec.name
+        if name != "phi" and name[0] != "#":
+            return op
+    return None
+
+
+def _may_come_from(value: Value, *opcodes: str) -> bool:
+    """What is undefined or broken gets the benefit of the doubt."""
+    if isinstance(value.owner, Op):
+        return value.owner.name in opcodes or value.owner.form.spec.is_opaque
+    return value.owner is None and not isinstance(value, Constant)

@@ -128,3 +128,11 @@ def test_a_view_is_a_picture_or_a_message(editor):
     assert list(editor.ask("irlens/view", uri, "%pair", kind="cfg")) == ["version", "message"]
     with pytest.raises(ResponseError, match="there is no view"):
         editor.ask("irlens/view", uri, "%next", kind="other")
+
+
+def test_fix_all_applies_only_safe_fixes(editor):
+    broken = LIBRARY.replace("return %twice", "return %twic")
+    uri = editor.open("a.llzk", broken.replace("llzk.lang", 'veridise.lang = "llzk"'))
+    (action,) = editor.actions(uri, "module", only=["source.fixAll"])
+    editor.apply(editor.request("codeAction/resolve", action)["edit"])
+    assert editor.texts[uri] == broken.replace("llzk.lang", 'llzk.lang = "llzk"')

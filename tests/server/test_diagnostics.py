@@ -1,7 +1,7 @@
 """Diagnostics through a real server, as files, includes and settings change."""
 
 from support.lsp import codes
-from support.samples import LIBRARY
+from support.samples import LIBRARY, USER
 
 
 def test_an_error_comes_and_goes_with_its_edit(editor):
@@ -65,3 +65,25 @@ def test_a_wrong_editor_option_is_told(editor):
     editor.notify("workspace/didChangeConfiguration", {"settings": {"irlens": {"codeLens": "no"}}})
     editor.wait_until(lambda: editor.heard_of("window/showMessage"))
     assert "irlens.codeLens" in editor.heard_of("window/showMessage")[0]["message"]
+
+
+def test_a_document_follows_the_file_that_it_includes(editor):
+    uri = editor.open("user.llzk", USER)
+    assert [line for line, _ in codes(editor.diagnostics(uri))] == [4]
+    library = editor.write("library.llzk", LIBRARY)
+    editor.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": library, "type": 1}]})
+    assert editor.diagnostics(uri) == []
+    editor.open("library.llzk", LIBRARY)
+    editor.replace(library, "@double", "@twice")
+    assert codes(editor.diagnostics(uri)) == [(4, "undefined-name")]
+    editor.close(library)
+    assert editor.diagnostics(uri) == []
+
+
+def test_a_changed_include_is_noticed_without_a_watcher(editor):
+    editor.write("library.llzk", LIBRARY)
+    uri = editor.open("user.llzk", USER)
+    assert editor.diagnostics(uri) == []
+    editor.write("library.llzk", LIBRARY.replace("@double", "@twice"))
+    editor.replace(uri, "@main", "@start")
+    assert codes(editor.diagnostics(uri)) == [(4, "undefined-name")]

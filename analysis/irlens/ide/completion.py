@@ -14,7 +14,7 @@ from irlens.ir.core import UNKNOWN, Type
 from irlens.ir.form import OpSpec
 from irlens.syntax.text import Span, byte_length
 
-MOST_CANDIDATES = 120
+MOST_CANDIDATES = 60
 # Of the matching values in scope, so many of the nearest are ranked by type.
 _MOST_RANKED = 2000
 _LONGEST_CONTEXT = 2000

@@ -42,7 +42,7 @@ class Preview {
     });
     this.result = result;
     this.notes.set(this.source.uri, notes);
-    if (result.edit) this.showStatus("check", "apply", "irlens.applyPreview");
+    if (result.edit) this.showStatus("check", "click to apply", "irlens.applyPreview");
     else this.showStatus("info", result.declined ?? "nothing to change");
     this.changed.fire(this.uri);
   }
@@ -117,6 +117,7 @@ export class Previews implements vscode.TextDocumentContentProvider {
     await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(preview.uri), source.languageId);
     const title = `${path.basename(source.fileName)} ↔ ${pass}`;
     await vscode.commands.executeCommand("vscode.diff", source.uri, preview.uri, title, { preview: false });
+    await vscode.commands.executeCommand("workbench.action.compareEditor.focusSecondarySide");
   }
 
   async apply(): Promise<void> {

@@ -47,7 +47,7 @@ const steps: Record<string, () => Promise<void>> = {
   "the graph shows the loop, follows the cursor and jumps on a click": async () => {
     await editor.open("sums.ll");
     await editor.run("irlens: Show Control-Flow Graph");
-    await editor.panel().locator(".loop text", { hasText: "%n" }).waitFor();
+    await editor.panel().getByText("trip count %n - 1").waitFor();
     await editor.goTo(12, 3);
     await editor.panel().locator("text.current", { hasText: "%sum = add" }).waitFor();
     await editor.photograph("cfg");

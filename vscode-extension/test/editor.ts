@@ -37,7 +37,7 @@ export class Editor {
     cpSync(fixtures, workspace, { recursive: true });
     const host = await this.serve();
     this.browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: browserFlags });
-    this.page = await this.browser.newPage({ viewport: { width: 1360, height: 680 } });
+    this.page = await this.browser.newPage({ viewport: { width: 1360, height: 560 } });
     this.page.setDefaultTimeout(60_000);
     const payload = JSON.stringify([["openFile", `vscode-remote://${host}${workspace}/${file}`]]);
     await this.page.goto(`http://${host}/?${new URLSearchParams({ folder: workspace, payload }).toString()}`);

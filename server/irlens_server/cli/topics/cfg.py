@@ -44,7 +44,7 @@ def _lines(graph: Graph) -> Iterator[str]:
     depths: dict[int | None, int] = {None: 0}
     for number, loop in enumerate(graph.loops):
         depths[number] = depths[loop.parent] + 1
-    captions = {loop.header: f"; loop, {loop.caption}" for loop in graph.loops}
+    captions = {header: f"; loop, {caption}" for header, caption in graph.captions().items()}
     for number, box in enumerate(graph.boxes):
         remarks = captions.get(number, "") + ("" if box.is_reachable else "; unreachable")
         targets = ", ".join(

@@ -2,7 +2,7 @@
 
 from irlens.ide.views import NothingToDrawError
 from irlens.ide.views.cfg.graph import Box, Edge, Graph, shortened
-from irlens.ide.views.cfg.layout import PADDING, ROW_HEIGHT, Point, Rectangle, Route, layout_of
+from irlens.ide.views.cfg.layout import LETTER_WIDTH, PADDING, ROW_HEIGHT, Point, Rectangle, Route, layout_of
 from irlens.ide.views.svg import Markup, element, picture
 
 _MOST_BOXES_WITH_OPS = 80
@@ -23,10 +23,8 @@ def as_svg(graph: Graph) -> str:
     if len(graph.boxes) > _MOST_BOXES_WITH_OPS:
         graph = graph._replace(boxes=tuple(box._replace(rows=()) for box in graph.boxes))
     layout = layout_of(graph)
-    frames = (
-        _loop(loop.caption, graph.boxes[loop.header].line, place)
-        for loop, place in zip(graph.loops, layout.loops, strict=True)
-    )
+    captions = graph.captions()
+    boxes = (_box(box, captions.get(number), layout.boxes[number]) for number, box in enumerate(graph.boxes))
     arrows = (
         _arrow(edge, layout.routes[number, edge.target])
         for number, box in enumerate(graph.boxes)
@@ -34,20 +32,18 @@ def as_svg(graph: Graph) -> str:
     )
     x, y, width, height = layout.frame
     shift = f"translate({_pair((_MARGIN - x, _MARGIN - y))})"
-    content = element("g", *frames, *arrows, *map(_box, graph.boxes, layout.boxes), transform=shift)
+    content = element("g", *map(_loop, layout.loops), *arrows, *boxes, transform=shift)
     return picture(width + 2 * _MARGIN, height + 2 * _MARGIN, content)
 
 
-def _loop(caption: str, line: int, place: Rectangle) -> Markup:
-    frame = element(
-        "rect", **place._asdict(), rx=8, fill_opacity=0.07, stroke="currentColor", stroke_opacity=0.6
+def _loop(place: Rectangle) -> Markup:
+    frame = element("rect", **place._asdict(), rx=8, fill_opacity=0.07, stroke_opacity=0.6)
+    return element(
+        "g", frame, class_="loop", color=_COLOURS["loop"], fill="currentColor", stroke="currentColor"
     )
-    text = _text(shortened(caption), place, 0, data_line=line)
-    tip = element("title", caption)
-    return element("g", tip, frame, text, class_="loop", color=_COLOURS["loop"], fill="currentColor")
 
 
-def _box(box: Box, place: Rectangle) -> Markup:
+def _box(box: Box, caption: str | None, place: Rectangle) -> Markup:
     dashes = None if box.is_reachable else "4 3"
     frame = element(
         "rect",
@@ -58,7 +54,11 @@ def _box(box: Box, place: Rectangle) -> Markup:
         stroke_opacity=0.5,
         stroke_dasharray=dashes,
     )
-    name = _text(shortened(box.name), place, 0, font_weight="bold")
+    title = [element("tspan", shortened(box.name), font_weight="bold")]
+    if caption:
+        blue = {"class_": "caption", "color": _COLOURS["loop"], "fill": "currentColor"}
+        title.append(element("tspan", shortened(caption), dx=2 * LETTER_WIDTH, **blue))
+    name = _text(Markup("".join(title)), place, 0)
     rows = (_text(row.text, place, number, data_line=row.line) for number, row in enumerate(box.rows, 1))
     return element("g", frame, name, *rows, class_="block", data_line=box.line, data_last_line=box.last_line)
 

@@ -47,10 +47,6 @@ class Cycle(NamedTuple):
     trips: str | None
     """How often it runs, if that is known."""
 
-    @property
-    def caption(self) -> str:
-        return f"trip count {self.trips or 'unknown'}"
-
 
 class Graph(NamedTuple):
     """Boxes and loops refer to each other by index. A loop comes before those in it."""
@@ -58,6 +54,10 @@ class Graph(NamedTuple):
     name: str
     boxes: tuple[Box, ...]
     loops: tuple[Cycle, ...]
+
+    def captions(self) -> dict[int, str]:
+        """What to say about each box that is a loop's header."""
+        return {loop.header: f"trip count {loop.trips or 'unknown'}" for loop in self.loops}
 
     def as_json(self) -> dict[str, object]:
         blocks = [

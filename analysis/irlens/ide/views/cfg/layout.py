@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from irlens.ide.views.cfg.dot import statements
-from irlens.ide.views.cfg.graph import Box, Cycle, Edge, Graph, shortened
+from irlens.ide.views.cfg.graph import Box, Edge, Graph, shortened
 
 LETTER_WIDTH = 7.3
 ROW_HEIGHT = 16
@@ -38,27 +38,22 @@ class Layout(NamedTuple):
 def layout_of(graph: Graph) -> Layout:
     # The limits on Graphviz's iterations keep a large function to seconds.
     head = 'digraph { ranksep=0.22 nodesep=0.35 nslimit=4 nslimit1=4 newrank=true node [shape=box label=""]'
-    source = "\n".join((head, *statements(graph, _box_size, _caption_size, _edge_size), "}"))
+    source = "\n".join((head, *statements(graph, _box_size, _edge_size), "}"))
     return _laid_out(source, len(graph.boxes))
 
 
-def _box_size(box: Box) -> str:
-    letters = max([len(shortened(box.name)), *(len(row.text) for row in box.rows)])
+def _box_size(box: Box, caption: str) -> str:
+    title = f"{shortened(box.name)}   {shortened(caption)}".rstrip()
+    letters = max([len(title), *(len(row.text) for row in box.rows)])
     width, height = letters * LETTER_WIDTH + 2 * PADDING, (1 + len(box.rows)) * ROW_HEIGHT + PADDING
     return f"fixedsize=true width={width / _POINTS_PER_INCH:.3f} height={height / _POINTS_PER_INCH:.3f}"
 
 
-def _caption_size(loop: Cycle) -> str:
-    return f"margin=10 label={_room_for(loop.caption)}"
-
-
 def _edge_size(edge: Edge) -> str:
-    return f"label={_room_for(edge.label)}" if edge.label else ""
-
-
-def _room_for(text: str) -> str:
-    size = f'width="{round(len(shortened(text)) * LETTER_WIDTH) + PADDING}" height="{ROW_HEIGHT}"'
-    return f'<<table border="0" cellspacing="0" cellpadding="0"><tr><td {size}></td></tr></table>>'
+    if not edge.label:
+        return ""
+    size = f'width="{round(len(shortened(edge.label)) * LETTER_WIDTH) + PADDING}" height="{ROW_HEIGHT}"'
+    return f'label=<<table border="0" cellspacing="0" cellpadding="0"><tr><td {size}></td></tr></table>>'
 
 
 @lru_cache(maxsize=4)

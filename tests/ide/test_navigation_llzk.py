@@ -165,6 +165,8 @@ def test_a_parameter_belongs_to_its_template():
               function.return
             }
           }
+          verif.contract @c for @T::@f (%a: !array.type<«@N» x index>) {
+          }
           poly.template @U {
             poly.param @N : index
             function.def private @f(!array.type<@N x index>)

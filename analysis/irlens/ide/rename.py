@@ -74,7 +74,8 @@ def _refuse_clash(origin: Document, changes: Changes, wanted: str) -> None:
         new = [error.message for error in after if error.code in added]
         if new:
             reason = next((message for message in new if wanted in message), new[0])
-            raise DeclinedError(reason if document is origin else f"{reason} (in {document.path.name})")
+            where = "" if document is origin else f" in {document.path.name}"
+            raise DeclinedError(f"that name would cause an error{where}: {reason}")
 
 
 def _without_result_number(cursor: Cursor, name: Span) -> Span:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from irlens.ide.symbols import Kind, Symbol
 from irlens.ir.core import Op, Type
 from irlens.llzk import symbols
-from irlens.llzk.attributes import spell_symbol, unquote
+from irlens.llzk.attributes import SymbolRef, spell_symbol, unquote
 from irlens.llzk.chunk import Chunk
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.reading.holes import STRING
@@ -110,12 +110,18 @@ class Scope(NamedTuple):
 
     def parameters(self) -> list[Definition]:
         """Those that a path of one part may name."""
-        if self.symbol is self.chunk.top:
-            found = self.chunk.symbols
-        else:
-            template = self.symbol.enclosing("poly.template")
-            found = list(template.members.values()) if template else []
-        return [Definition(self.document, s) for s in found if KINDS.get(s.kind) is Kind.PARAMETER]
+        anywhere = self.chunk.symbols if self.symbol is self.chunk.top else ()
+        found = [Definition(self.document, symbol) for symbol in anywhere]
+        for document, symbol in (Definition(self.document, self.symbol), *self._contract_target()):
+            if template := symbol.enclosing("poly.template"):
+                found += Definition(document, template).members()
+        return [definition for definition in found if definition.kind is Kind.PARAMETER]
+
+    def _contract_target(self) -> list[Definition]:
+        """A contract sees the parameters of what it is about."""
+        path = self.symbol.op.attributes.get("target")
+        target = self.follow(path.path) if isinstance(path, SymbolRef) else None
+        return [target] if target else []
 
     def follow(self, path: Sequence[str]) -> Definition | None:
         return next(filter(None, (root.follow(path) for root in self.roots())), None)
@@ -125,4 +131,4 @@ class Scope(NamedTuple):
         if found := self.follow(path):
             return found
         parameters = [parameter for parameter in self.parameters() if [parameter.symbol.name] == path]
-        return parameters[0] if len(parameters) == 1 else None
+        return parameters[0] if len(set(parameters)) == 1 else None

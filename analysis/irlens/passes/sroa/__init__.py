@@ -9,29 +9,25 @@ from functools import partial
 
 from irlens.ir.core import Function, Op
 from irlens.llvm.module import LLVMModule
+from irlens.passes.llvm_edits import llvm_module
 from irlens.passes.registry import Action, Options, Pass, Rewrite
 from irlens.passes.sroa.driver import allocas_of, fault_in, scalarize
 from irlens.passes.sroa.outlook import outlook
 from irlens.workspace.document import Document
 
 
-def _module(document: Document) -> LLVMModule:
-    assert isinstance(document.module, LLVMModule)
-    return document.module
-
-
 def run(document: Document, options: Options, may_split: bool = True) -> Rewrite:
-    module = _module(document)
+    module = llvm_module(document)
     return scalarize(module, [f for f in module.functions if options.function in (None, f.symbol)], may_split)
 
 
 def _rewrite_function(offset: int, document: Document) -> Rewrite:
-    module = _module(document)
+    module = llvm_module(document)
     return scalarize(module, filter(None, [module.function_at(offset)]), may_split=True)
 
 
 def _rewrite_alloca(offset: int, document: Document) -> Rewrite:
-    module = _module(document)
+    module = llvm_module(document)
     alloca = module.op_at(offset)
     assert alloca is not None
     return scalarize(module, [alloca.block.function], True, lambda _: [alloca])
@@ -58,7 +54,7 @@ def _counted(function: Function) -> list[int]:
 
 
 def _actions(document: Document, offset: int) -> Iterator[Action]:
-    module = _module(document)
+    module = llvm_module(document)
     function = module.function_at(offset)
     if function is None or not allocas_of(function):
         return
@@ -74,7 +70,7 @@ def _actions(document: Document, offset: int) -> Iterator[Action]:
 
 
 def _lens(document: Document, function: Function) -> Action | None:
-    count = _count(_module(document), function)
+    count = _count(llvm_module(document), function)
     title = f"{count} alloca{'s' * (count != 1)} can be scalarized"
     return Action(title, partial(_rewrite_function, function.start)) if count else None
 

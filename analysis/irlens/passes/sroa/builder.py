@@ -1,9 +1,8 @@
 """Emitting the instructions that address, convert, take apart and put together values."""
 
 import re
-from collections.abc import Sequence
 
-from irlens.ir.core import Block, Op, Type, Value
+from irlens.ir.core import Op, Type, Value
 from irlens.llvm.constants import IntConstant, Null, Undef, integer
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.types import (
@@ -17,17 +16,11 @@ from irlens.llvm.types import (
     scalar_of,
     shaped_like,
 )
-from irlens.passes.rewriter import Point, Rewriter
+from irlens.passes.rewriter import Point
 from irlens.passes.sroa.session import Session
 
 _FOLDS = {"shl": int.__lshift__, "lshr": int.__rshift__, "and": int.__and__, "mul": int.__mul__}
 _LOCATION = re.compile(r",\s*!dbg\s+![0-9]+")
-
-
-def stem(value: Value) -> str:
-    """What values that are made from this one are named after. Empty for a numbered one."""
-    name = value.name.lstrip("%").strip('"').removesuffix(".addr")
-    return "" if name.isdigit() else name
 
 
 def has_bits(type: Type, layout: DataLayout) -> bool:
@@ -39,13 +32,6 @@ def has_bits(type: Type, layout: DataLayout) -> bool:
         return scalar.address_space not in layout.non_integral_spaces
     is_packed_vector = scalar is not type and (layout.bits(scalar) or 0) % 8 != 0
     return isinstance(scalar, IntType | FloatType) and not is_packed_vector
-
-
-def insert_phi(rewriter: Rewriter, point: Point, phi: Value, incoming: Sequence[tuple[Value, Block]]) -> None:
-    """Defines `phi`, whose name is a hint."""
-    text = f"%? = phi {phi.type} " + ", ".join(["[ %?, %? ]"] * len(incoming))
-    rewriter.insert(point, text, phi, *(item for pair in incoming for item in pair))
-    rewriter.rename(phi, phi.name)
 
 
 class Builder:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from irlens.ir.core import Op, Value
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
+from irlens.passes.llvm_edits import Intrinsics
 from irlens.passes.rewriter import Point, Rewriter
-from irlens.syntax.text import Edit, newline_of
 
 _DECLARATION = re.compile(
     r"(?P<call>.*?(?:#dbg_|@llvm\.dbg\.))(?:declare|addr)\(\s*(?P<wrapper>metadata\s+)?.*?%\?\s*,"
@@ -34,7 +34,7 @@ class DebugInfo:
     def __init__(self, module: LLVMModule, rewriter: Rewriter) -> None:
         self._module = module
         self._rewriter = rewriter
-        self._has_value_intrinsic = module.scope.is_defined("@llvm.dbg.value")
+        self._intrinsics = Intrinsics(module, rewriter)
 
     def variables_in(self, address: Value) -> list[Variable]:
         """A record with any other expression loses its location when the alloca goes."""
@@ -65,8 +65,8 @@ class DebugInfo:
     def assign(self, variable: Variable, point: Point, value: Value) -> None:
         """Says that the variable, or as much of its start as `value` covers, now has that value."""
         stored = 8 * (self._module.layout.size(value.type) or 0)
-        if variable.parts["wrapper"] and not self._has_value_intrinsic:
-            self._declare_value_intrinsic()
+        if variable.parts["wrapper"]:
+            self._intrinsics.declare("void", "@llvm.dbg.value", "metadata, metadata, metadata")
         self._emit("value", variable, point, value, 0, min(stored, variable.bits) or variable.bits)
 
     def _emit(
@@ -80,10 +80,3 @@ class DebugInfo:
             f"{parts['call']}{kind}({operand},{parts['variable']}!DIExpression({expression}){parts['rest']}"
         )
         self._rewriter.insert(point, text, value)
-
-    def _declare_value_intrinsic(self) -> None:
-        self._has_value_intrinsic = True
-        data = self._module.source.data
-        newline = newline_of(data)
-        text = f"{newline}declare void @llvm.dbg.value(metadata, metadata, metadata){newline}"
-        self._rewriter.edit_text(Edit(len(data), len(data), text))

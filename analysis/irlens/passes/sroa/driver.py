@@ -59,6 +59,13 @@ def scalarize(
     return Rewrite(rewriter.finish(), notes)
 
 
+def promote(module: LLVMModule, rewriter: Rewriter, function: Function, allocas: list[Op]) -> None:
+    """For another pass, which has kept values in allocas of its own. The rewriter must be settled."""
+    _run_to_fixpoint(
+        Session(module, rewriter, DebugInfo(module, rewriter), function), allocas, may_split=False
+    )
+
+
 def _run_to_fixpoint(session: Session, allocas: list[Op], may_split: bool) -> bool:
     function, rewriter = session.function, session.rewriter
     # No step changes an edge, so these hold throughout.

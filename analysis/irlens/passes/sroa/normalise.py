@@ -6,8 +6,9 @@ from irlens.ir.core import Op, Value
 from irlens.llvm.constants import Aggregate, Null, Poison, Undef, integer
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import IntType, LLVMType, PointerType
+from irlens.passes.llvm_edits import stem
 from irlens.passes.rewriter import before
-from irlens.passes.sroa.builder import Builder, has_bits, stem
+from irlens.passes.sroa.builder import Builder, has_bits
 from irlens.passes.sroa.partitions import Partition, overlapping
 from irlens.passes.sroa.pointers import Leaf, alignment_at, is_aggregate, leaves
 from irlens.passes.sroa.session import Session

@@ -9,8 +9,9 @@ from irlens.ir.flow import FlowGraph, Node
 from irlens.llvm.constants import Aggregate, Expression, Poison, Undef
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.semantics import is_debug
+from irlens.passes.llvm_edits import insert_phi, stem
 from irlens.passes.rewriter import at_start, before
-from irlens.passes.sroa.builder import Builder, insert_phi, stem
+from irlens.passes.sroa.builder import Builder
 from irlens.passes.sroa.pointers import allocated_type, constant_offset, intrinsic_of, source_pointer
 from irlens.passes.sroa.session import Session
 from irlens.passes.sroa.survey import Users, is_marker

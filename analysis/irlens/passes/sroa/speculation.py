@@ -8,8 +8,9 @@ from irlens.llvm.constants import Global, IntConstant
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import PointerType
+from irlens.passes.llvm_edits import insert_phi, stem
 from irlens.passes.rewriter import at_start, before
-from irlens.passes.sroa.builder import Builder, insert_phi, stem
+from irlens.passes.sroa.builder import Builder
 from irlens.passes.sroa.pointers import (
     alignment_at,
     allocated_type,

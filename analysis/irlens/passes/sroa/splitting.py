@@ -8,8 +8,9 @@ from irlens.ir.core import Op, Value
 from irlens.llvm.constants import Undef, integer
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import I8, ArrayType, IntType, LLVMType, PointerType
+from irlens.passes.llvm_edits import stem
 from irlens.passes.rewriter import before
-from irlens.passes.sroa.builder import Builder, stem
+from irlens.passes.sroa.builder import Builder
 from irlens.passes.sroa.normalise import bulk_alignment
 from irlens.passes.sroa.partitions import Partition, overlapping
 from irlens.passes.sroa.pointers import alignment_at, intrinsic_of

@@ -1,0 +1,59 @@
+"""What several passes need when they write LLVM IR."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from irlens.ir.core import Block, Op, Value
+from irlens.llvm.module import LLVMModule
+from irlens.passes.rewriter import Point, Rewriter
+from irlens.syntax.text import Edit, newline_of
+from irlens.workspace.document import Document
+
+
+def llvm_module(document: Document) -> LLVMModule:
+    module = document.module
+    assert isinstance(module, LLVMModule)
+    return module
+
+
+def stem(value: Value | Block) -> str:
+    """What is made from this is named after it. Empty for a numbered one."""
+    name = value.name.lstrip("%").strip('"').removesuffix(".addr")
+    return "" if name.isdigit() else name
+
+
+def insert_phi(rewriter: Rewriter, point: Point, phi: Value, incoming: Sequence[tuple[Value, Block]]) -> None:
+    """Defines `phi`, which may be in use already, and whose name is a hint."""
+    rewriter.insert(point, f"%? = phi {phi.type} {_edges(incoming)}", phi, *chain(*incoming))
+    rewriter.rename(phi, phi.name)
+
+
+def restate_phi(rewriter: Rewriter, phi: Op, incoming: Sequence[tuple[Value, Block]]) -> None:
+    """Gives a phi other edges, and keeps its flags and attachments."""
+    text, result = rewriter.template(phi)[0], phi.results[0]
+    head = text[: text.index("phi") + len("phi")]
+    flags = "".join(f" {flag}" for flag in sorted(phi.attributes.get("flags", ())))
+    tail = text[text.rindex("]") + 1 :]
+    named = [result] * ("%?" in head)
+    rewriter.restate(phi, f"{head}{flags} {result.type} {_edges(incoming)}{tail}", *named, *chain(*incoming))
+
+
+def _edges(incoming: Sequence[object]) -> str:
+    return ", ".join(["[ %?, %? ]"] * len(incoming))
+
+
+class Intrinsics:
+    """Before version 21, LLVM wants a declaration of each intrinsic that is called."""
+
+    def __init__(self, module: LLVMModule, rewriter: Rewriter) -> None:
+        self._module = module
+        self._rewriter = rewriter
+        self._declared: set[str] = set()
+
+    def declare(self, result: str, name: str, parameters: str) -> None:
+        if name not in self._declared and not self._module.scope.is_defined(name):
+            self._declared.add(name)
+            data = self._module.source.data
+            newline = newline_of(data)
+            text = f"{newline}declare {result} {name}({parameters}){newline}"
+            self._rewriter.edit_text(Edit(len(data), len(data), text))

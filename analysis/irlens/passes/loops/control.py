@@ -1,0 +1,99 @@
+"""From isl's AST to blocks and branches."""
+
+from collections.abc import Callable
+
+import islpy as isl
+
+from irlens.ir.core import Value
+from irlens.passes.llvm_edits import insert_phi
+from irlens.passes.loops.code import Code
+from irlens.passes.loops.expressions import TRUE, ExpressionBuilder, Number, arguments_of
+from irlens.passes.rewriter import at_start
+
+
+class ControlBuilder:
+    """`run_statement` is given a statement's name and the iteration of each of its old loops."""
+
+    def __init__(
+        self, code: Code, expressions: ExpressionBuilder, run_statement: Callable[[str, list[Number]], None]
+    ) -> None:
+        self._code = code
+        self._expressions = expressions
+        self._run_statement = run_statement
+
+    def build(self, node: isl.AstNode) -> None:
+        kind = isl.ast_node_type(node.get_type()).name.rstrip("_")
+        if kind == "block":
+            children = node.block_get_children()
+            for index in range(len(children)):
+                self.build(children.get_at(index))
+        elif kind == "for":
+            self._loop(node)
+        elif kind == "if":
+            otherwise = node.if_get_else_node() if node.if_has_else_node() else None
+            self.choose(
+                self._expressions.condition(node.if_get_cond()),
+                lambda: self.build(node.if_get_then_node()),
+                otherwise,
+            )
+        else:
+            name, *iterations = arguments_of(node.user_get_expr())
+            self._run_statement(
+                name.id_get_id().get_name(), [self._expressions.number(i) for i in iterations]
+            )
+
+    def choose(
+        self,
+        condition: Value,
+        then: Callable[[], None],
+        otherwise: isl.AstNode | None = None,
+        name: str = "if",
+    ) -> None:
+        if condition is TRUE:
+            then()
+            return
+        code = self._code
+        deciding, first = code.block, code.start_block(f"{name}.then")
+        then()
+        ends, second = [code.block], None
+        if otherwise is not None:
+            second = code.start_block(f"{name}.else")
+            self.build(otherwise)
+            ends.append(code.block)
+        after = code.start_block(f"{name}.end")
+        code.branch(deciding, condition, first, second or after)
+        for end in ends:
+            code.jump(end, after)
+
+    def _loop(self, node: isl.AstNode) -> None:
+        expressions, name = self._expressions, node.for_get_iterator().id_get_id().get_name()
+        first = expressions.number(node.for_get_init())
+        if node.for_is_degenerate():
+            expressions.names[name] = first
+            self.build(node.for_get_body())
+            return
+        test = node.for_get_cond()
+        relation = "lt" if isl.ast_expr_op_type(test.op_get_type()) == isl.ast_expr_op_type.lt else "le"
+        bound = expressions.number(test.op_get_arg(1))
+        runs = expressions.compare(relation, first, bound, f"{name}.runs")
+        if runs.high:
+            self.choose(runs.value, lambda: self._iterations(node, name, first, relation, bound), name=name)
+
+    def _iterations(self, node: isl.AstNode, name: str, first: Number, relation: str, bound: Number) -> None:
+        """Runs at least once, so both ends lie between the least start and the greatest bound."""
+        code, expressions = self._code, self._expressions
+        step, last = int(str(node.for_get_inc().int_get_val())), bound.high - (relation == "lt")
+        # Testing the counter before it steps keeps it within a bound that may be the type's greatest.
+        tests_counter = step == 1 and relation == "le"
+        type = expressions.type_for(first.low, max(step, bound.high, last + step * (not tests_counter)))
+        start, end = expressions.resized(first, type), expressions.resized(bound, type)
+        entering, counter = code.block, Value(name, type, None)
+        header = code.continue_in(f"{name}.loop")
+        expressions.names[name] = Number(counter, first.low, last)
+        self.build(node.for_get_body())
+        following = code.emit(f"add nsw {type} %?, {step}", f"{name}.next", counter)
+        tested, predicate = (counter, "slt") if tests_counter else (following, f"s{relation}")
+        more = code.emit(f"icmp {predicate} {type} %?, %?", f"{name}.more", tested, end)
+        latch = code.block
+        code.branch(latch, more, header, code.start_block(f"{name}.done"))
+        insert_phi(code.rewriter, at_start(header), counter, [(start, entering), (following, latch)])

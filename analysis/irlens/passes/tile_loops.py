@@ -1,0 +1,13 @@
+"""Runs a loop nest tile by tile, where no dependence forbids that."""
+
+from irlens.passes.loops.driver import LoopPass
+from irlens.passes.loops.plan import Plan, Request
+
+
+def _plan(request: Request) -> Plan:
+    from irlens.passes.loops.planning import tiling
+
+    return tiling(request)
+
+
+PASS = LoopPass("Tile {loop}", _plan).as_pass("tile-loops", "Tile loop nests where dependences allow")

@@ -1,0 +1,36 @@
+"""A nest as C-like loops, and whether a loop's iterations are independent."""
+
+import re
+from typing import NamedTuple
+
+from irlens.flow.loops import Loop
+from irlens.ir.module import Module
+from irlens.poly.budget import limited
+from irlens.poly.dependences import Dependences
+from irlens.poly.model import Statement
+from irlens.poly.schedules import ast_of, original_order, statements_of
+from irlens.poly.scop import Scop
+
+
+class Listing(NamedTuple):
+    text: str
+    """A statement is `L` and the line of its first op that matters, called with the old loops' iterations."""
+    carried: dict[Loop, str | None]
+    """For each loop, a dependence between its iterations in words, or None if they are independent."""
+
+
+def listing_of(scop: Scop, module: Module) -> Listing:
+    """Raises `NotModelledError` when isl's budget is spent."""
+    with limited(scop.operations):
+        order, dependences = original_order(scop), Dependences(scop)
+        names = {s.name: f"L{_line(s, scop, module)}" for s in statements_of(order)}
+        text = ast_of(order, scop.assumed_context).to_C_str() if order else ""
+        text = re.sub(r"\b(S\d+)(?=\()", lambda name: names[name[1]], text).rstrip()
+        loops = dict.fromkeys(loop for statement in scop.statements for loop in statement.loops)
+        found = {loop: dependences.carried_by(loop) for loop in loops}
+        return Listing(text, {loop: d.describe(module) if d else None for loop, d in found.items()})
+
+
+def _line(statement: Statement, scop: Scop, module: Module) -> int:
+    ops = scop.scalars.ops(statement) or statement.nodes[0].block.ops
+    return module.line(ops[0] if ops else statement.nodes[0].block.region.op)

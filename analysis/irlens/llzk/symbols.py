@@ -18,12 +18,17 @@ _OP_NAME = re.compile(rb'(?:%[^=]*=\s*)?("?[\w$.]+"?)')
 class Symbol:
     """A definition in one version of a file. A chunk's top and an unnamed module have the name ""."""
 
-    __slots__ = ("included", "lower", "members", "name", "op", "parent", "path")
+    __slots__ = ("included", "kind", "lower", "members", "name", "op", "parent", "path", "root")
 
     def __init__(self, name: str, op: Op, parent: Symbol | None) -> None:
         self.name = name
         self.op = op
         self.parent = parent
+        self.kind = form_of(op).intended.name
+        """The name of the defining op, even if that is broken."""
+        is_root = self.kind == "builtin.module" and "llzk.lang" in op.attributes
+        self.root: Symbol | None = self if is_root else parent and parent.root
+        """The nearest module with `llzk.lang`, from which paths are written."""
         self.path: tuple[str, ...] = (*parent.path, name) if parent else ()
         """From the top of the chunk, unnamed modules included."""
         self.members: dict[str, Symbol] = {}
@@ -36,11 +41,6 @@ class Symbol:
     @property
     def form(self) -> LlzkForm:
         return form_of(self.op)
-
-    @property
-    def kind(self) -> str:
-        """The name of the defining op, even if that is broken."""
-        return self.form.intended.name
 
     def ancestors(self) -> Iterator[Symbol]:
         """This symbol, then those around it."""
@@ -57,12 +57,6 @@ class Symbol:
 
     def enclosing(self, kind: str) -> Symbol | None:
         return next((symbol for symbol in self.ancestors() if symbol.kind == kind), None)
-
-    @property
-    def root(self) -> Symbol | None:
-        """The nearest module with `llzk.lang`, from which paths are written."""
-        modules = (symbol for symbol in self.ancestors() if symbol.kind == "builtin.module")
-        return next((module for module in modules if "llzk.lang" in module.op.attributes), None)
 
     def follow(self, path: Sequence[str]) -> list[Symbol]:
         """The symbol for each part of a path below this one, through includes, as far as there are any."""

@@ -28,6 +28,10 @@ class Place(NamedTuple):
     document: Document
     op: Op
 
+    @property
+    def function(self) -> Function:
+        return self.op if isinstance(self.op, Function) else self.op.block.function
+
 
 class RunError(Exception):
     def __init__(self, message: str, stack: Sequence[Place] = ()) -> None:
@@ -213,5 +217,5 @@ def _callee_through_parameter(scope: Scope, op: Op) -> Scope:
     function = struct.symbol.members.get(reference.path[-1])
     signature = function.op.attributes.get("function_type") if function else None
     if function is None or signature is None or len(signature.inputs) != form_of(op).value_count:
-        raise StopError(f"{bound.type} has no function that fits this call of {reference}")
+        raise StopError(f"{bound.type.symbol} has no function that fits this call of {reference}")
     return struct.inside(function, struct.arguments)

@@ -91,36 +91,36 @@ def _table(symbol: Symbol) -> Symbol:
 
 
 def _table_site(chunk: Chunk, table: Symbol) -> Site:
-    is_struct = table.kind == "struct.def"
+    is_struct, outer = table.kind == "struct.def", table.parent and chunk.once(_table_site, table.parent)
     path = _path_from_root(table) if is_struct else None
     main = root.op.attributes.get("llzk.main") if (root := table.root) else None
     return Site(
-        is_understood=all(_is_understood(symbol) for symbol in table.ancestors()),
+        is_understood=(not outer or outer.is_understood) and _is_understood(table),
         kind=table.kind,
         is_in_struct=is_struct,
         struct=path,
-        template=_template_around(chunk, table),
+        template=_template(table)
+        if table.kind == "poly.template"
+        else outer.template
+        if outer
+        else NO_TEMPLATE,
         is_in_main=isinstance(main, StructType) and main.symbol.path == path,
     )
 
 
 def _is_understood(symbol: Symbol) -> bool:
     """Whether it is sound, and in its place. A module's attributes do not affect what is inside."""
-    parents = symbol.form.spec.parents
+    form = symbol.form
+    parents = form.spec.parents
     is_placed = symbol.parent is None or not parents or symbol.parent.kind in parents
-    return is_placed and (symbol.form.is_sound or symbol.op.name == "builtin.module")
+    return is_placed and (form.is_sound or form.spec.name == "builtin.module")
 
 
 def _path_from_root(symbol: Symbol) -> Path:
     return symbol.path[len(root.path) :] if (root := symbol.root) else symbol.path
 
 
-def _template_around(chunk: Chunk, symbol: Symbol) -> Template:
-    template = symbol.enclosing("poly.template")
-    return chunk.once(_template, template) if template else NO_TEMPLATE
-
-
-def _template(chunk: Chunk, template: Symbol) -> Template:
+def _template(template: Symbol) -> Template:
     parameters, types = [], dict[str, Type | None]()
     for name, symbol in template.members.items():
         if symbol.kind == "poly.param":
@@ -139,14 +139,9 @@ def _yielded_type(expression: Function) -> Type:
 
 def definition_of(chunk: Chunk, anchor: Op, path: Path) -> Definition | Fault | None:
     """None if something on the way is broken, which has been reported where it stands."""
-    start = chunk.once(_start, _table(chunk.symbol_of.get(anchor, chunk.top)))
-    return chunk.once(_definition, start, path) if isinstance(start, Symbol) else start
-
-
-def _start(chunk: Chunk, table: Symbol) -> Symbol | Fault | None:
-    root = table.root
-    if root and "" not in _path_from_root(table):
-        return root
+    table = _table(chunk.symbol_of.get(anchor, chunk.top))
+    if (root := table.root) and "" not in _path_from_root(table):
+        return chunk.once(_definition, root, path)
     return None if chunk.has_broken_text else Fault("undefined-name", _UNNAMED if root else _NO_ROOT)
 
 
@@ -158,7 +153,7 @@ def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Fault | 
         return None if chunk.has_broken_text else _missing(found[-1] if found else root, path, len(found))
     symbol = found[-1]
     roots = [n for n, step in enumerate(found[:-1], 1) if step.included or step.root is step]
-    prefix, template = path[: max(roots, default=0)], _template_around(chunk, symbol)
+    prefix, template = path[: max(roots, default=0)], chunk.once(_table_site, _table(symbol)).template
     if prefix and template.path:
         template = template._replace(path=prefix + template.path)
     members = symbol.members if symbol.kind == "struct.def" else {}
@@ -182,7 +177,7 @@ def unreadable(path: str) -> str:
 
 
 def is_defined_at_root(chunk: Chunk, anchor: Op, name: str) -> bool:
-    root = chunk.symbol_of[anchor].root
+    root = chunk.symbol_of.get(anchor, chunk.top).root
     return root is not None and name in root.members
 
 

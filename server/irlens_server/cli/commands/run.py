@@ -93,7 +93,7 @@ def _show_failure(error: RunError) -> None:
     calls = [(place, len(list(repeats))) for place, repeats in groupby(error.stack)]
     for place, count in calls[:_MOST_CALLS_SHOWN]:
         repeated = f" ({count} times)" if count > 1 else ""
-        tell(f"  in {place.op.block.function.symbol} at {_where(place)}{repeated}")
+        tell(f"  in {place.function.symbol} at {_where(place)}{repeated}")
     if hidden := sum(count for _, count in calls[_MOST_CALLS_SHOWN:]):
         tell(f"  and {hidden} more")
 

@@ -15,6 +15,7 @@ from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.braces import stray_brace
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.lowering import OPERATION, REGIONS, FormMemo, Lowering, Statement
+from irlens.llzk.ops.spec import BROKEN
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.symbols import Symbol, name_span
 from irlens.syntax.text import Span
@@ -87,7 +88,7 @@ class DeclarationLowering(Lowering):
                     )
         self.scopes.finish()
         chunk.ops = block.ops[first:]
-        chunk.has_broken_text = any(
+        chunk.has_broken_text |= any(
             f.code == "syntax-error" and chunk.span.touches(f.span.start) for f in self.findings
         )
         for use in self._location_uses:
@@ -132,6 +133,7 @@ class DeclarationLowering(Lowering):
         form, chunk = statement.form, self.view.chunk
         for field in form.fields:
             chunk.fields.setdefault(field.name, field)
+        chunk.has_broken_text |= form.intended is BROKEN
         if form.intended.is_function:
             return self._declare_function(statement, block)
         op = super().lower_op(statement, block)

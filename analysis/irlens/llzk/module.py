@@ -40,6 +40,7 @@ class LlzkModule(Module):
         self._unverified = dict(lowering.heads)
         for chunk in self.chunks:
             chunk.top.lower = self._lower
+            chunk.has_broken_text |= any(chunk.span.touches(f.span.start) for f in self._brace_faults)
         self._data = repaired.data
         self._memo = memo
         self._store = store

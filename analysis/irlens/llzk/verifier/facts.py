@@ -11,7 +11,7 @@ from irlens.ir.core import UNKNOWN, Function, Op, Type
 from irlens.llzk.attributes import SymbolRef, quote
 from irlens.llzk.chunk import Chunk
 from irlens.llzk.form import LlzkForm, form_of
-from irlens.llzk.ops.spec import PERMISSIONS, Needs
+from irlens.llzk.ops.spec import BROKEN, PERMISSIONS, Needs
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import StructType
 from irlens.llzk.verifier.faults import ONCE, Fault
@@ -113,6 +113,8 @@ def _is_understood(symbol: Symbol) -> bool:
     form = symbol.form
     parents = form.spec.parents
     is_placed = symbol.parent is None or not parents or symbol.parent.kind in parents
+    if symbol.kind == "poly.template" and any(inner.kind == BROKEN.name for inner in symbol.members.values()):
+        return False  # Nobody knows how many parameters it has.
     return is_placed and (form.is_sound or form.spec.name == "builtin.module")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from irlens.flow.dominators import Dominators
 from irlens.ir.core import UNKNOWN, Block, Function, Op, Region, Type, Value
 from irlens.ir.flow import FlowGraph
+from irlens.llzk.effects import is_understood
 from irlens.llzk.form import form_of
 from irlens.llzk.ops.spec import Ending
 from irlens.llzk.types import ArrayType, spell_all
@@ -17,7 +18,7 @@ _NOT_IN_EXPRESSIONS = ("function.call", "global.read", "global.write")
 
 def placement_faults(op: Op) -> Faults:
     spec, parent = form_of(op).spec, op.parent
-    if parent.form.spec.is_opaque:
+    if spec.is_opaque or parent.form.spec.is_opaque:
         return
     if parent.name == "struct.def" and spec.name not in _STRUCT_CONTENT:
         yield invalid(f"a struct holds only members and functions, not {spec.name}")
@@ -102,7 +103,7 @@ def _exit_faults(op: Op, block: Block, terminator: str, wanted: Sequence[Type], 
     if last is None:
         if wanted and form_of(op).spec.ending is Ending.IMPLIED and not form_of(op).is_generic:
             yield mismatch(f"each region must end in an scf.yield of {spell_all(wanted, context.describe)}")
-    elif form_of(last).is_sound and op.name in form_of(last).spec.parents:
+    elif is_understood(last) and op.name in form_of(last).spec.parents:
         if last.name != terminator:
             yield invalid(f"this region of {op.name} must end in {terminator}, not {last.name}")
         passed = last.form.operand_types[terminator == "scf.condition" :]

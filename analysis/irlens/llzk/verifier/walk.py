@@ -53,7 +53,8 @@ def verify_function(module: Module, view: ChunkView, function: Function) -> None
 
 def verify_declarations(module: Module, chunk: Chunk) -> list[Finding]:
     """What is wrong outside the chunk's functions."""
-    return _Walk(module, chunk.view_at(chunk.span.end), module.root, module.root.findings).findings()
+    known = [finding for finding in module.root.findings if chunk.span.touches(finding.span.start)]
+    return _Walk(module, chunk.view_at(chunk.span.end), module.root, known).findings()
 
 
 class _Verdicts:
@@ -70,7 +71,10 @@ class _Walk:
         self._module = module
         self._view = view
         self._function = function
-        self._is_garbled = any(finding.code in ("syntax-error", "input-limit") for finding in known)
+        self._is_outside = function is module.root
+        self._is_garbled = (self._is_outside and view.chunk.has_broken_text) or any(
+            finding.code in ("syntax-error", "input-limit") for finding in known
+        )
         """Some text could not be read, so what seems to be missing may be there."""
         self._known = sorted(finding.span.start for finding in known if finding.is_invalidity)
         self._faults: dict[Op, Fault] = {}
@@ -78,9 +82,9 @@ class _Walk:
     def findings(self) -> list[Finding]:
         function = self._function
         try:
-            if function is self._module.root:
+            if self._is_outside:
                 self._ops(self._view.chunk.ops, Context(self._view, function), _Verdicts())
-            else:
+            elif not (self._is_garbled and self._is_reported(function)):
                 self._definition(function)
             return [
                 self._placed(op, fault) for op, fault in self._faults.items() if not self._is_reported(op)
@@ -94,11 +98,13 @@ class _Walk:
             self._faults.setdefault(op, fault if is_few else fault._replace(candidates=()))
         return fault is not None
 
+    def _is_misplaced(self, op: Op) -> bool:
+        faults = structure.placement_faults(op)
+        return any(faults) if self._is_garbled else self._report(op, faults)
+
     def _definition(self, op: Op) -> None:
         """One that has ops inside."""
-        if op.form.spec.is_opaque or (
-            op is not self._function and self._report(op, structure.placement_faults(op))
-        ):
+        if op.form.spec.is_opaque or (self._is_outside and self._is_misplaced(op)):
             return
         form, context = form_of(op), Context(self._view, op)
         if form.is_sound and (context.site.is_understood or op.name == "verif.contract"):
@@ -110,9 +116,8 @@ class _Walk:
 
     def _regions(self, op: Op, context: Context, verdicts: _Verdicts) -> None:
         for block in op.blocks():
-            self._ops(
-                self._members(block.ops, context) if op.name == "struct.def" else block.ops, context, verdicts
-            )
+            ops = self._members(block.ops, context) if op.name == "struct.def" else block.ops
+            self._ops(ops, context, verdicts)
         if not form_of(op).is_sound or self._is_garbled:
             return
         if not self._report(op, structure.region_faults(op, context)):
@@ -136,9 +141,8 @@ class _Walk:
             self._definition(op)
         elif spec.is_symbol_table or spec.is_function:
             # A function is verified on its own, and nothing is checked inside what is out of place.
-            if not form.spec.is_opaque:
-                self._report(op, structure.placement_faults(op))
-        else:
+            self._is_misplaced(op)
+        elif not (self._is_outside and self._is_garbled) or "sym_name" in spec.required:
             if form.is_sound:
                 self._sound_op(op, context, verdicts)
             if op.regions:
@@ -163,7 +167,7 @@ class _Walk:
     def _sound_op(self, op: Op, context: Context, verdicts: _Verdicts) -> None:
         form, own_check = form_of(op), structure.OP_CHECKS.get(op.name)
         is_placed = structure.has_placement_rule(op) or context.site.kind == "struct.def"
-        if is_placed and not self._is_garbled and self._report(op, structure.placement_faults(op)):
+        if is_placed and self._is_misplaced(op):
             return
         if form not in verdicts.faults:
             fault = next(_form_faults(form, context), None)

@@ -8,6 +8,7 @@ from irlens.llzk.attributes import unquote
 from irlens.llzk.reading.holes import STRING, SUFFIX
 
 TOKEN = re.compile(rf"@?{STRING}|//[^\r\n]*|\{{\.\.\.\}}|->|::|[%^]\?|[%^!#]{SUFFIX}|@?[\w$.]+|\S")
+_LINE_START = re.compile(r"(\r\n|\r|\n)[ \t]*\Z")
 _OPENERS, _CLOSERS = ("(", "[", "<", "{"), (")", "]", ">", "}")
 
 
@@ -84,15 +85,17 @@ def relisted(text: str, group: Part, replacements: Sequence[Sequence[str]]) -> s
     old = items(text, group)
     if not old or not any(replacements):
         return text[group.start] + text[group.end - 1]
-    written, previous_end = "", group.start
-    for item, texts in zip(old, replacements, strict=True):
-        gap = text[previous_end : item[0].start]
-        line_start = re.search(r"(\r\n|\r|\n)[ \t]*\Z", gap)
+    starts = [item[0].start for item in old]
+    ends = [item[-1].end for item in old]
+    written, gap = "", text[group.start : starts[0]]
+    for previous_end, start, end, next_start, texts in zip(
+        [group.start, *ends], starts, ends, [*starts[1:], group.end], replacements, strict=False
+    ):
+        line_start = _LINE_START.search(text, previous_end, start)
         if texts:
-            opening = gap if written else text[group.start : old[0][0].start]
-            written += opening + ("," + (line_start[0] if line_start else " ")).join(texts)
-        previous_end = item[-1].end
-    return written + text[previous_end : group.end]
+            written += gap + ("," + (line_start[0] if line_start else " ")).join(texts)
+            gap = text[end:next_start]
+    return written + text[ends[-1] : group.end]
 
 
 def with_parts_replaced(text: str, replacements: dict[tuple[int, int], str]) -> str:

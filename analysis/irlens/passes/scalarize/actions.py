@@ -12,11 +12,13 @@ from irlens.passes.scalarize.draft import ALLOCATIONS
 from irlens.passes.scalarize.driver import module_of, refuse_errors, split_chunks, split_scope
 from irlens.passes.scalarize.interfaces import CALLS, FUNCTIONS, STORAGE_ACCESSES, declared, target_of
 from irlens.passes.scalarize.layouts import Layout
-from irlens.passes.scalarize.module import Scope, described_draft, has_composites
+from irlens.passes.scalarize.module import ModuleSplitter, Scope, described_draft, mentions
 from irlens.passes.scalarize.plan import Plan, Refusal
 from irlens.passes.scalarize.rounds import Rounds
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
+
+_LARGEST_TRIED = 200_000
 
 
 class _Local(NamedTuple):
@@ -41,7 +43,7 @@ class Actions:
         yield from actions
         chunk = module.chunk_at(offset)
         is_on_module = op.name == "builtin.module" and any(
-            isinstance(symbol.op, Function) and has_composites(module.load(symbol.op), layout)
+            isinstance(symbol.op, Function) and mentions(module.load(symbol.op), layout.is_composite)
             for symbol in chunk.symbols
         )
         if actions or is_on_module:
@@ -73,7 +75,7 @@ class Actions:
         refusal, start = local.refusal, local.definer.span.start
         reason = refusal and f"{refusal.reason} (line {module.line(refusal.op)})"
         scope = Scope(allocations=Span(start, start + 1), is_strict=True)
-        yield Action(f"Scalarize {layout.noun} {local.value.name}", partial(self._split, scope), reason)
+        yield self._tried(f"Scalarize {layout.noun} {local.value.name}", document, scope, reason)
 
     def _for_definition(self, document: Document, op: Op, error: str | None) -> Iterator[Action]:
         module, layout = module_of(document), self._new_layout()
@@ -88,7 +90,13 @@ class Actions:
             error = "it is defined in an included file"
         start = symbol.op.span.start
         scope = Scope(definitions=Span(start, start + 1), is_strict=True)
-        yield Action(_title(symbol, layout.noun), partial(self._split, scope), error)
+        yield self._tried(_title(symbol, layout.noun), document, scope, error)
+
+    def _tried(self, title: str, document: Document, scope: Scope, reason: str | None) -> Action:
+        """In a large file, what only a trial shows is found out once the action is chosen."""
+        if reason is None and len(document.source.data) <= _LARGEST_TRIED:
+            reason = _reason_of(ModuleSplitter(module_of(document), [], self._new_layout(), scope).draft)
+        return Action(title, partial(self._split, scope), reason)
 
     def _locals(self, document: Document, function: Function) -> dict[Value, _Local]:
         return function.analysis(
@@ -97,11 +105,11 @@ class Actions:
 
     def _survey(self, function: Function, has_invariants: bool = False) -> dict[Value, _Local]:
         layout = self._new_layout()
-        if not has_composites(function, layout):
+        if not mentions(function, layout.is_composite):
             return {}
         try:
             plan = Plan(described_draft(function, has_invariants), layout, {}, lambda op: True)
-        except DeclinedError:
+        except DeclinedError:  # too many leaves
             return {}
         found: dict[Value, _Local] = {}
         for web, values in plan.webs.items():
@@ -131,7 +139,7 @@ def _title(symbol: Symbol, noun: str) -> str:
     return f"Scalarize {noun} {'member' if symbol.kind == 'struct.member' else 'global'} {name}"
 
 
-def _reason_of(check: Callable[[], None]) -> str | None:
+def _reason_of(check: Callable[[], object]) -> str | None:
     try:
         check()
     except DeclinedError as error:

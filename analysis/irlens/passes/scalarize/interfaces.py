@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from irlens.ir.core import Op, Type
 from irlens.llzk.attributes import SymbolRef
+from irlens.llzk.chunk import ChunkView
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import FunctionType, StructType
+from irlens.llzk.verifier.context import Context
+from irlens.llzk.verifier.faults import ONCE
 from irlens.passes.scalarize.layouts import Layout, PodLayout, UnsplittableError
 
 FUNCTIONS = ("function.def", "verif.contract")
@@ -90,11 +93,19 @@ class Interfaces:
                     names.append(next(name for name in offers if name not in taken or name == symbol.name))
                     taken.add(names[-1])
 
-    def check_families(self, family_of: Callable[[Symbol], list[Symbol]]) -> None:
-        """Signatures that must match can be split only if they come out alike."""
-        for symbol in (symbol for symbol in self.chosen if symbol.kind in FUNCTIONS):
-            if len({self._outline(relative) for relative in family_of(symbol)}) > 1:
-                raise KeptDefinitionError(symbol, "a signature that must match it has other leaves")
+    def check(self, symbol: Symbol, family: list[Symbol], view: ChunkView) -> None:
+        """Raises if a chosen definition would be invalid once it is split."""
+        types = list(filter(self.layout.splits, declared(symbol)))
+        for type in types:
+            self.layout.limit(type, symbol.op)
+        # LLZK looks up no name inside a pod, but does in a leaf that stands alone.
+        leaves = {leaf.type: None for type in types for leaf in self.layout.leaves(type)}
+        if fault := next(iter(Context(view, symbol.op).unresolved(leaves)), None):
+            raise KeptDefinitionError(
+                symbol, f"a leaf's type is not valid: {fault.message.removesuffix(ONCE)}"
+            )
+        if len(set(map(self._outline, family))) > 1:
+            raise KeptDefinitionError(symbol, "a signature that must match it has other leaves")
 
     def _outline(self, function: Symbol) -> tuple[object, ...]:
         types = filter(self.layout.splits, declared(function))

@@ -1,11 +1,12 @@
 """Splitting what a scope covers, in one file and in those that use its definitions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from irlens.ir.core import Function, Op
+from irlens.ir.core import Function, Op, Type
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol
+from irlens.llzk.types import ArrayType, PodType, TypeVariable
 from irlens.passes.registry import DeclinedError, Note
 from irlens.passes.rewriter import Rewriter
 from irlens.passes.scalarize.builder import Builder
@@ -18,7 +19,6 @@ from irlens.passes.scalarize.interfaces import (
     Crossing,
     Interfaces,
     KeptDefinitionError,
-    declared,
     families,
 )
 from irlens.passes.scalarize.layouts import Layout, UnsplittableError
@@ -44,8 +44,14 @@ class Result(NamedTuple):
     notes: list[Note]
 
 
+class _Drafts(NamedTuple):
+    interfaces: Interfaces
+    functions: dict[Symbol, Node]
+    notes: list[Note]
+
+
 class ModuleSplitter:
-    """`users` are the files that include `home`, directly or not. The IR of all is changed."""
+    """`users` are the files that include `home`, directly or not. `run` changes the IR of all."""
 
     def __init__(self, home: LlzkModule, users: list[LlzkModule], layout: Layout, scope: Scope) -> None:
         self._home = home
@@ -59,15 +65,30 @@ class ModuleSplitter:
         self._notes: list[Note] = []
 
     def run(self) -> Result:
+        drafts = self.draft()
+        edits = {}
+        for module, symbols in self._symbols.items():
+            rewriter = Rewriter(module)
+            for symbol in filter(drafts.functions.__contains__, symbols):
+                Committer(rewriter, drafts.interfaces, symbol).update_function(drafts.functions[symbol])
+            for symbol in symbols:
+                if symbol in drafts.interfaces.chosen and symbol.kind not in FUNCTIONS:
+                    Committer(rewriter, drafts.interfaces, symbol).split_storage()
+            edits[module] = rewriter.finish()
+        return Result(edits, sorted({*self._notes, *drafts.notes}))
+
+    def draft(self) -> _Drafts:
+        """Changes no IR. Raises `DeclinedError` if `run` would."""
         while True:
             try:
                 return self._attempt()
             except UnsplittableError as error:
+                span = self._span_of(error.op)
                 if self._scope.is_strict or not self._layout.splits(error.type):
-                    raise DeclinedError(str(error), self._span_of(error.op)) from error
+                    raise DeclinedError(str(error), span) from error
                 self._layout.keep(error.type)
-                described = self._home.view_at(self._span_of(error.op).start).describe(error.type)
-                self._notes.append(Note(self._span_of(error.op), f"{described} stays whole: {error}"))
+                described = self._home.view_at(span.start).describe(error.type)
+                self._notes.append(Note(span, f"{described} stays whole: {error}"))
             except KeptDefinitionError as error:
                 span = self._span_of(error.symbol.op)
                 if self._scope.is_strict:
@@ -81,41 +102,35 @@ class ModuleSplitter:
         function = op if isinstance(op, Function) else op.block.function
         return op.span if function is self._home.root or function in self._home.declared else NOTHING
 
-    def _attempt(self) -> Result:
-        for symbol in self._chosen:
-            for type in declared(symbol):
-                self._layout.limit(type, symbol.op)
-        interfaces, notes = Interfaces(self._layout, self._chosen), list(self._notes)
-        interfaces.check_families(self._family_of)
-        drafts = {
-            symbol: draft
-            for module, symbols in self._symbols.items()
-            for symbol in symbols
-            if isinstance(symbol.op, Function) and (draft := self._split(module, symbol, interfaces, notes))
-        }
-        edits = {}
+    def _attempt(self) -> _Drafts:
+        drafts = _Drafts(Interfaces(self._layout, self._chosen), {}, [])
         for module, symbols in self._symbols.items():
-            rewriter = Rewriter(module)
-            for symbol in filter(drafts.__contains__, symbols):
-                Committer(rewriter, interfaces, symbol).update_function(drafts[symbol])
+            for symbol in filter(drafts.interfaces.chosen.__contains__, symbols):
+                drafts.interfaces.check(symbol, self._family_of(symbol), module.view_at(symbol.op.span.start))
+        for module, symbols in self._symbols.items():
             for symbol in symbols:
-                if symbol in interfaces.chosen and symbol.kind not in FUNCTIONS:
-                    Committer(rewriter, interfaces, symbol).split_storage()
-            edits[module] = rewriter.finish()
-        return Result(edits, sorted(set(notes)))
+                if isinstance(symbol.op, Function) and self._is_concerned(
+                    module, symbol.op, drafts.interfaces
+                ):
+                    drafts.functions[symbol] = self._split(module, symbol, drafts)
+        return drafts
 
-    def _split(
-        self, module: LlzkModule, symbol: Symbol, interfaces: Interfaces, notes: list[Note]
-    ) -> Node | None:
-        assert isinstance(symbol.op, Function)
-        function, is_home = module.load(symbol.op), module is self._home
-        if symbol not in interfaces.chosen and not has_composites(function, self._layout):
-            return None
-        draft = described_draft(function, self._has_invariants)
+    def _is_concerned(self, module: LlzkModule, function: Function, interfaces: Interfaces) -> bool:
+        start, end = self._scope.allocations
+        if not interfaces.chosen and not (start < function.end and function.start < end):
+            return False
+        # A value that is not split itself may still unify with a definition's type that is.
+        may_fit = mentions(module.load(function), lambda t: isinstance(t, ArrayType | PodType | TypeVariable))
+        return may_fit or module.symbol_around(function) in interfaces.chosen
+
+    def _split(self, module: LlzkModule, symbol: Symbol, drafts: _Drafts) -> Node:
+        draft = described_draft(symbol.lowered(), self._has_invariants)
         was_used = {operand for node in walk(draft) for operand in node.operands}
-        plan = self._plan(draft, symbol, interfaces, self._scope.allocations if is_home else NOTHING)
-        if is_home:
-            notes += self._explain(plan)
+        if module is self._home:
+            plan = self._plan(draft, symbol, drafts.interfaces, self._scope.allocations)
+            drafts.notes.extend(self._explain(plan))
+        else:
+            plan = self._plan(draft, symbol, drafts.interfaces, NOTHING)
         splitter = Splitter(draft, plan)
         substitute(draft, splitter.state.replacements)
         clean_up(draft, splitter.builder.copies, was_used)
@@ -143,15 +158,17 @@ class ModuleSplitter:
         for value, node in plan.rebuilds():
             yield Note(node.source.span, f"{value.name} is rebuilt, because {node.name} needs it whole")
         for web, (op, reason) in plan.refusals.items():
-            definer = plan.sharing.definers[web]
-            if _starts_in(definer.source, self._scope.allocations) and definer.name not in READS:
-                yield Note(op.span, f"{web.name} stays whole: {reason}")
+            value = plan.webs[web][0]
+            definer = plan.sharing.definers[value]
+            follows_its_container = definer.name in READS and definer.source is op
+            if _starts_in(definer.source, self._scope.allocations) and not follows_its_container:
+                yield Note(op.span, f"{value.name} stays whole: {reason}")
 
 
-def has_composites(function: Function, layout: Layout) -> bool:
+def mentions(function: Function, is_sought: Callable[[Type], bool]) -> bool:
     ops = (function, *function.walk())
     types = {type for form in {op.form for op in ops} for type in (*form.result_types, *form.operand_types)}
-    return any(map(layout.is_composite, types))
+    return any(map(is_sought, types))
 
 
 def described_draft(function: Function, has_invariants: bool) -> Node:

@@ -21,7 +21,7 @@ from irlens.passes.scalarize.draft import (
 )
 from irlens.passes.scalarize.interfaces import CROSSINGS, Crossing
 from irlens.passes.scalarize.layouts import Layout, PodLayout
-from irlens.passes.scalarize.sharing import Sharing
+from irlens.passes.scalarize.sharing import Sharing, Webs
 
 READS = ("pod.read", "array.read", "array.extract")
 ACCESSES = (*READS, *WRITES, "array.len")
@@ -41,7 +41,7 @@ class _Use(Enum):
 
 
 class Plan:
-    """All values of a web are split, or none. `is_wanted` picks among the allocations."""
+    """All values of a web are split, or none. `is_wanted` picks among the ops that make them."""
 
     def __init__(
         self,
@@ -67,11 +67,13 @@ class Plan:
                 if isinstance(layout, PodLayout):
                     layout.limit(value.type, definer.source)
         self._survey(function, [])
-        self._split = {web: None for web in self.webs if self._is_candidate(web, is_wanted)}
+        self._split = dict.fromkeys(self._candidates(is_wanted))
         self._refuse_shared_writes()
         self._refuse_hidden_sharing()
         while sum(map(self._drop_if_pointless, list(self._split))):
             pass
+        for web in self._split:
+            layout.limit(web.type, self.sharing.definers[web].source)
 
     def web(self, value: Value) -> Value:
         return self.sharing.webs.find(value)
@@ -143,14 +145,24 @@ class Plan:
                 return "it is written in a loop that a contract describes"
         return None
 
-    def _is_candidate(self, web: Value, is_wanted: Callable[[Op], bool]) -> bool:
-        values = self.webs[web]
-        if web in self.refusals or not all(self.layout.splits(value.type) for value in values):
-            return False
-        definers = [self.sharing.definers[value] for value in values if value not in self.sharing.sources]
-        if any(node.name not in ALLOCATIONS or is_wanted(node.source) for node in definers):
-            return True
-        return any(self._crosses(node, position) for node, position in self._uses[web])
+    def _candidates(self, is_wanted: Callable[[Op], bool]) -> Iterator[Value]:
+        """What is wanted or crosses a split definition, with all that is stored in that or read out of it."""
+        nests, seeds = Webs(), []
+        for web, values in self.webs.items():
+            definers = [self.sharing.definers[value] for value in values if value not in self.sharing.sources]
+            if any(node in self.crossings or is_wanted(node.source) for node in definers):
+                seeds.append(web)
+            for node, position in self._uses[web]:
+                if self._crosses(node, position):
+                    seeds.append(web)
+                elif node.name in (*ACCESSES, *ALLOCATIONS, *QUANTIFIERS, "constrain.eq", "constrain.in"):
+                    other = self.web((node.results or node.operands)[-1])
+                    nests.join(web, other if other in self.webs else web)
+        wanted = set(map(nests.find, seeds))
+        for web, values in self.webs.items():
+            is_possible = web not in self.refusals and all(self.layout.splits(value.type) for value in values)
+            if is_possible and nests.find(web) in wanted:
+                yield web
 
     def _refuse_shared_writes(self) -> None:
         """A merge gets a copy of the leaves, which is right unless a write should be seen on both sides."""
@@ -163,8 +175,9 @@ class Plan:
             for value in self.webs[web]
         }
         for write, written, other in sharing.clashes(families, lambda value: value not in sharing.sources):
-            reason = f"this write to {written.name} may also change {other.name}, which is used later"
-            self._refuse(written, write.source, reason)
+            if self.is_split(written) and not sharing.roots(written).isdisjoint(sharing.roots(other)):
+                reason = f"this write to {written.name} may also change {other.name}, which is used later"
+                self._refuse(written, write.source, reason)
 
     def _refuse_hidden_sharing(self) -> None:
         """A leaf whose type is a variable is never copied, so it must not be changed through a cast."""
@@ -189,8 +202,7 @@ class Plan:
             if value in self.sharing.sources or node.name in ALLOCATIONS:
                 continue
             if node is self._function:
-                position = node.bodies[0].arguments.index(value) if value in node.bodies[0].arguments else -1
-                if node not in self.crossings or not self.crossings[node].outputs[position]:
+                if node not in self.crossings:
                     return Refusal(node.source, "it is an argument of a signature that is not split")
             elif node in self.crossings:
                 if not self.crossings[node].outputs[node.results.index(value)]:

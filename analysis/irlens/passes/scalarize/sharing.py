@@ -48,6 +48,7 @@ class Sharing:
         self._follows = follows
         self._numbers: dict[Node, int] = {}
         self._origins: dict[Value, Value] = {}
+        self._roots: dict[Value, set[Value]] = {}
         self._survey(function)
         while self._improve_origins():
             pass
@@ -55,6 +56,17 @@ class Sharing:
     def origin(self, value: Value) -> Value:
         """The earliest value that always is the same as this one, and is visible wherever this one is."""
         return self._origins.get(value, value)
+
+    def roots(self, value: Value) -> set[Value]:
+        """The values that are no merges, and that this one may be."""
+        if value not in self._roots:
+            seen, pending = {value}, [value]
+            while pending:
+                found = set(self.sources.get(pending.pop(), ())) - seen
+                seen |= found
+                pending += found
+            self._roots[value] = {root for root in seen if root not in self.sources}
+        return self._roots[value]
 
     def _survey(self, node: Node) -> None:
         self._numbers[node] = len(self._numbers)

@@ -11,7 +11,7 @@ from irlens.llzk.types import ArrayType, PodType
 from irlens.passes.scalarize.builder import Builder, MapArguments, leaf_value, map_arguments
 from irlens.passes.scalarize.constraints import split_constraint
 from irlens.passes.scalarize.crossings import split_arguments, split_crossing
-from irlens.passes.scalarize.draft import ALLOCATIONS, CAST, LOOPS, WRITES, Body, Node, bundles_of
+from irlens.passes.scalarize.draft import ALLOCATIONS, BRANCHES, CAST, WRITES, Body, Node, bundles_of
 from irlens.passes.scalarize.layouts import PodLayout, map_count
 from irlens.passes.scalarize.parallel import ParallelArrays
 from irlens.passes.scalarize.plan import ACCESSES, Plan
@@ -163,7 +163,7 @@ class Splitter:
         self._send(node, sending, carried)
         for body in node.bodies:
             self.state.assign(carried, before)
-            with self.builder.nested() as nodes, self.arrays.inside(node if node.name in LOOPS else None):
+            with self.builder.nested() as nodes, self.arrays.inside(None if node.name in BRANCHES else node):
                 self._receive(body.arguments, receiving, carried)
                 self._split_body(body, sending, carried)
             body.nodes = nodes

@@ -1,0 +1,100 @@
+"""The cases that LLZK's own `-llzk-pod-to-scalar` gets wrong."""
+
+import re
+
+from support.scalarizing import check_scalarized, results_of, scalarize
+
+STRUCT = """
+    struct.def @S {
+      struct.member @m : !P {column}
+      function.def @compute(%p: !P) -> !struct.type<@S> {
+        %self = struct.new : <@S>
+        struct.writem %self[@m] = %p : <@S>, !P
+        function.return %self : !struct.type<@S>
+      }
+      function.def @constrain(%self: !struct.type<@S>, %p: !P) {
+        %above = struct.readm %self[@m] : <@S>, !P {tableOffset = -1 : index}
+        constrain.eq %above, %p : !P
+        function.return
+      }
+    }
+"""
+
+
+def test_what_enters_or_leaves_a_record_is_a_copy():
+    after, _ = scalarize("""
+        function.def @f(%old: !F, %new: !F, %i: index) -> (!F, !F, !F) {
+          %row = array.new %old, %old : !A
+          %inner = pod.new {@x = %old} : !P
+          %outer = pod.new {@p = %inner, @row = %row} : !pod.type<[@p: !P, @row: !A]>
+          pod.write %inner[@x] = %new : !P, !F
+          array.write %row[%i] = %new : !A, !F
+          %taken = pod.read %outer[@row] : <[@p: !P, @row: !A]>, !A
+          array.write %taken[%i] = %new : !A, !F
+          %p = pod.read %outer[@p] : <[@p: !P, @row: !A]>, !P
+          %x = pod.read %p[@x] : !P, !F
+          %stored = pod.read %outer[@row] : <[@p: !P, @row: !A]>, !A
+          %kept = array.read %stored[%i] : !A, !F
+          %changed = array.read %row[%i] : !A, !F
+          function.return %x, %kept, %changed : !F, !F, !F
+        }
+    """)
+    for aggregates in ("copy", "alias"):
+        assert results_of(after, 1, 2, 0, aggregates=aggregates) == ["1", "1", "2"]
+
+
+def test_conditional_write_to_an_argument_keeps_its_other_records():
+    after, _ = scalarize("""
+        function.def @f(%p: !P, %a: !F, %t: i1) -> !P {
+          scf.if %t {
+            pod.write %p[@x] = %a : !P, !F
+          }
+          function.return %p : !P
+        }
+    """)
+    assert "function.return %p_x_1, %p_y : !F, !F" in after and "nondet" not in after
+
+
+def test_table_offset_goes_to_each_leaf():
+    reads = re.findall(r"struct.readm %self\[(\S+)\].*(\{.*\})", scalarize(STRUCT)[0])
+    assert reads == [("@m_x", "{tableOffset = -1 : index}"), ("@m_y", "{tableOffset = -1 : index}")]
+
+
+def test_members_are_written_in_leaf_order():
+    assert re.findall(r"struct.writem %self\[(\S+)\] = (\S+)", scalarize(STRUCT)[0]) == [
+        ("@m_x", "%p_x"),
+        ("@m_y", "%p_y"),
+    ]
+
+
+def test_attributes_follow_their_argument_when_the_count_stays_the_same():
+    after, _ = scalarize("""
+        function.def @f(%e: !Empty {function.arg_name = "e", llzk.pub}, %p: !P {function.arg_name = "p"}) {
+          function.return
+        }
+    """)
+    assert '@f(%p_x: !F {function.arg_name = "p.x"}, %p_y: !F {function.arg_name = "p.y"})' in after
+
+
+def test_private_function_keeps_the_leaf_that_it_ignores():
+    check_scalarized(
+        """
+        function.def private @first(%p: !P) -> !F {
+          %x = pod.read %p[@x] : !P, !F
+          function.return %x : !F
+        }
+        function.def @f(%p: !P) -> !F {
+          %x = function.call @first(%p) : (!P) -> !F
+          function.return %x : !F
+        }
+        """,
+        """
+        function.def private @first(%p_x: !F, %p_y: !F) -> !F {
+          function.return %p_x : !F
+        }
+        function.def @f(%p_x: !F, %p_y: !F) -> !F {
+          %x = function.call @first(%p_x, %p_y) : (!F, !F) -> !F
+          function.return %x : !F
+        }
+        """,
+    )

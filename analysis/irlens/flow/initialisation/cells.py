@@ -63,7 +63,8 @@ class Storage:
         return not self._has_been_used and all(run[2] is UNWRITTEN for run in self.runs(start, end))
 
     def has_unwritten(self, guard: Condition) -> bool:
-        return any(self._conditions.both(unwritten_when(each), guard) != NEVER for each in self._contents)
+        both, contents = self._conditions.both, self._contents
+        return UNWRITTEN in contents or any(both(unwritten_when(each), guard) != NEVER for each in contents)
 
     def blur_choices(self) -> None:
         self._contents = [blurred(content) for content in self._contents]

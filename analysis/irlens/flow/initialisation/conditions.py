@@ -17,7 +17,7 @@ NEVER: Condition = -1
 class Unknown:
     """A number below `size`."""
 
-    __slots__ = ("is_free", "origin", "rank", "size", "sources")
+    __slots__ = ("is_free", "margin", "origin", "rank", "size", "sources")
 
     def __init__(self, size: int, sources: int, is_free: bool, origin: object = None) -> None:
         self.size = size
@@ -27,6 +27,8 @@ class Unknown:
         """It can be any number below `size`."""
         self.origin = origin
         """The argument that it is, or the form of the call that gave it."""
+        self.margin = 0
+        """Within this distance of the signed limits, a sum that must not overflow would."""
         self.rank = 0
         """Its place in the order in which unknowns were first tested."""
 

@@ -1,6 +1,6 @@
 """Gives values their terms, and branches their conditions."""
 
-from irlens.flow.arithmetic import evaluate
+from irlens.flow.arithmetic import evaluate, signed
 from irlens.flow.initialisation.algebra import Algebra, size_of, sources_of
 from irlens.flow.initialisation.conditions import ALWAYS, NEVER, Condition, Unknown
 from irlens.flow.initialisation.memory import Memory
@@ -12,6 +12,7 @@ from irlens.flow.initialisation.terms import (
     PARAMETER,
     UNFOLLOWED,
     VAGUE,
+    Shifted,
     Term,
     any_of,
     join,
@@ -59,6 +60,8 @@ class Evaluator:
             term = evaluate(operator, numbers, source, domain)
         elif source and domain:
             term = self._algebra.compute(operator, terms, source, domain)
+            if computation.no_signed_wrap and isinstance(term, Shifted) and term.unknown.size == term.modulus:
+                term.unknown.margin = max(term.unknown.margin, abs(signed(term.distance, domain)))
         self._memory.values[result] = VAGUE if term is None else term
 
     def address(self, op: Op, instruction: Address) -> None:

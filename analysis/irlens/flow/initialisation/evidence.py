@@ -6,12 +6,15 @@ each other and to the other tests on the way.
 """
 
 from collections.abc import Callable
-from itertools import combinations, islice
+from functools import reduce
+from itertools import islice
+from operator import or_
 from typing import NamedTuple
 
 from irlens.flow.initialisation.conditions import Condition, Conditions, Literal, Unknown
-from irlens.flow.initialisation.terms import OUTSIDE, PARAMETER, UNFOLLOWED
+from irlens.flow.initialisation.terms import FIRST_ARGUMENT, OUTSIDE, PARAMETER, UNFOLLOWED
 
+MAX_DECISIVE = 6
 _PATHS_TRIED = 6
 
 
@@ -22,7 +25,7 @@ class Witness(NamedTuple):
 
 
 def witness(conditions: Conditions, reached: Condition, failing: Condition) -> Witness | None:
-    for allows in (lambda literal: literal.unknown.is_free, lambda literal: not _is_vague(literal)):
+    for allows in (lambda literal: literal.unknown.is_free and _is_plain(literal), _is_plain):
         if found := _search(conditions, reached, failing, allows, _is_convincing):
             return found
     return None
@@ -38,11 +41,11 @@ def one_branch_witness(conditions: Conditions, reached: Condition, failing: Cond
 def may_be_dead(conditions: Conditions, reached: Condition) -> bool:
     """Whether getting here takes a test like that of a generated countdown, whose value is not known."""
 
-    def is_plain(literal: Literal) -> bool:
+    def is_followed(literal: Literal) -> bool:
         is_exact_count = literal.unknown.sources & PARAMETER and literal.high - literal.low == 1
         return not (is_exact_count or _is_vague(literal))
 
-    return next(conditions.paths(reached, is_plain), None) is None
+    return next(conditions.paths(reached, is_followed), None) is None
 
 
 def _search(
@@ -54,29 +57,44 @@ def _search(
 ) -> Witness | None:
     passing = conditions.both(reached, -failing)
     for path in islice(conditions.paths(failing, allows), _PATHS_TRIED):
-        relevant = conditions.unknowns(passing)
-        decisive = [literal for literal in path if literal.unknown in relevant]
-        for literal in sorted(decisive, key=lambda each: (each.unknown.is_free, each.unknown.rank)):
-            fewer = [each for each in decisive if each is not literal]
-            if not conditions.is_possible(passing, fewer):
-                decisive = fewer
-        if accepts(found := Witness(path, decisive[::-1])):
+        decisive = _decisive(conditions, path, passing)
+        if decisive is not None and accepts(found := Witness(path, decisive)):
             return found
     return None
+
+
+def _decisive(conditions: Conditions, path: list[Literal], passing: Condition) -> list[Literal] | None:
+    """Those literals that it takes to rule out `passing`, oldest first; free ones where there is a choice."""
+    relevant = conditions.unknowns(passing)
+    untried = [literal for literal in path if literal.unknown in relevant]
+    untried.sort(key=lambda each: (each.unknown.is_free, each.unknown.rank), reverse=True)
+    kept: list[Literal] = []
+    while untried and len(kept) <= MAX_DECISIVE:
+        literal = untried.pop()
+        if conditions.is_possible(passing, kept + untried):
+            kept.append(literal)
+    return kept if len(kept) <= MAX_DECISIVE else None
 
 
 def _is_vague(literal: Literal) -> bool:
     return bool(literal.unknown.sources & UNFOLLOWED)
 
 
+def _is_plain(literal: Literal) -> bool:
+    """Whether it holds for some value that was followed, and at which no sum overflows."""
+    unknown, low, high = literal
+    half = unknown.size // 2
+    return not _is_vague(literal) and not half - unknown.margin <= low < high <= half + unknown.margin
+
+
 def _is_convincing(found: Witness) -> bool:
     decisive = [literal.unknown for literal in found.decisive]
     others = [literal.unknown for literal in found.path if literal.unknown not in decisive]
+    arguments = [unknown.sources & -FIRST_ARGUMENT for unknown in decisive + others]
     return (
         all(unknown.is_free for unknown in decisive)
-        and not any(
-            a.sources & b.sources or (a.sources | b.sources) & OUTSIDE for a, b in combinations(decisive, 2)
-        )
+        and sum(arguments) == reduce(or_, arguments, 0)  # no argument is tested in two ways
+        and (len(decisive) < 2 or not any(unknown.sources & OUTSIDE for unknown in decisive))
         and all(_leaves_free(other, unknown) for other in others for unknown in decisive)
     )
 
@@ -87,8 +105,6 @@ def _leaves_free(other: Unknown, decisive: Unknown) -> bool:
     What comes from outside may be related to anything. An earlier test is let pass all the same, unless it
     may be of the same thing, because the decisive branch would otherwise be dead.
     """
-    if other.sources & decisive.sources & ~OUTSIDE:
-        return False
     if other.sources & decisive.sources and (decisive.origin is None or decisive.origin is other.origin):
         return False
     return other.rank < decisive.rank or not (other.sources | decisive.sources) & OUTSIDE

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import chain
 
 from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.cells import Storage
-from irlens.flow.initialisation.conditions import Literal
+from irlens.flow.initialisation.conditions import Literal, Unknown
 from irlens.flow.initialisation.evidence import Witness, may_be_dead, one_branch_witness, witness
 from irlens.flow.initialisation.faults import Decision, Fault, LostWrite, Scenario
 from irlens.flow.initialisation.memory import Memory
@@ -99,23 +100,29 @@ class Judge:
 
     def _decision(self, literal: Literal, found: Witness, writes: list[Node]) -> Decision | None:
         """A branch that the literal decides: if there is one, a branch that so goes round a write."""
-        conditions, first = self._conditions, None
-        for fork in self._record.forks:
-            if not any(literal.unknown in conditions.unknowns(outcome) for outcome in fork.outcomes):
-                continue
-            possible = [i for i, each in enumerate(fork.outcomes) if conditions.is_possible(each, found.path)]
-            if len(possible) == 1:
-                if not writes or self._skips(fork, possible[0], writes):
-                    return self._describe(fork, possible[0])
-                first = first or self._describe(fork, possible[0])
-        return first
+        forks = self._forks_on.get(literal.unknown, {})
+        guarding = (node for write in writes for node in self._branches_around(write) if node in forks)
+        for node in chain(guarding, forks):
+            for fork in forks[node]:
+                possible = [self._conditions.is_possible(outcome, found.path) for outcome in fork.outcomes]
+                if sum(possible) == 1:
+                    return self._describe(fork, possible.index(True))
+        return None
 
-    def _skips(self, fork: Fork, taken: int, writes: list[Node]) -> bool:
-        if fork.node.branch is not fork.branch:
-            return False
-        avoided = [node for index, node in enumerate(fork.node.successors) if index != taken]
-        arms = [node for node in avoided if set(node.predecessors) == {fork.node}]
-        return any(self._tree.dominates(arm, write) for arm in arms for write in writes)
+    @cached_property
+    def _forks_on(self) -> dict[Unknown, dict[Node, list[Fork]]]:
+        found: dict[Unknown, dict[Node, list[Fork]]] = {}
+        for fork in self._record.forks:
+            for unknown in {each for outcome in fork.outcomes for each in self._conditions.unknowns(outcome)}:
+                found.setdefault(unknown, {}).setdefault(fork.node, []).append(fork)
+        return found
+
+    def _branches_around(self, node: Node) -> Iterator[Node]:
+        """Those that `node` lies in one arm of, innermost first."""
+        while parent := self._tree.parent.get(node):
+            if parent.branch and set(node.predecessors) == {parent}:
+                yield parent
+            node = parent
 
     def _describe(self, fork: Fork, taken: int) -> Decision:
         op, condition, cases = fork.branch
@@ -179,10 +186,10 @@ class Judge:
 
 def _sources(sighting: Sighting) -> list[tuple[Storage, int]]:
     """Where the cells are in their object, in the one that it was taken from, and so on."""
-    chain = [(sighting.storage, sighting.start or 0)]
-    while sighting.start is not None and (source := chain[-1][0].source):
-        chain.append((source[0], source[1] + chain[-1][1]))
-    return chain
+    found = [(sighting.storage, sighting.start or 0)]
+    while sighting.start is not None and (source := found[-1][0].source):
+        found.append((source[0], source[1] + found[-1][1]))
+    return found
 
 
 def _is_never_written(sighting: Sighting) -> bool:

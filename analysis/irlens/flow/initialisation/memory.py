@@ -283,7 +283,7 @@ class Memory:
             runs = [(a, b, narrow(self.conditions, c, guard)) for a, b, c in self._runs(storage, start, end)]
             self._budget.spend(len(runs))
             self.record.looks.append(
-                Glimpse(storage.allocation, runs, storage.is_blurred or storage.is_exposed)
+                Glimpse(storage.allocation.type, runs, storage.is_blurred or storage.is_exposed)
             )
 
     def _runs(self, storage: Storage, start: int, end: int) -> list[Run]:

@@ -167,8 +167,10 @@ class Program:
     def _instructions_of(self, op: Op) -> list[Instruction]:
         found = list(self._definitions.get(op, ()))
         if op in self._effects:
-            effects = _effects(self._semantics, op)
-            found += (effect for effect in effects if self.families.of(object_of(effect)) in self._tracked)
+            for effect in _effects(self._semantics, op):
+                family = self.families.of(object_of(effect))
+                if family and family in self._tracked:
+                    found.append(effect if self._tracked[family] else _without_number(effect))
         if op in self._tracks:
             found.append(self._tracks[op])
         if condition := self._semantics.assumption(op):
@@ -178,11 +180,14 @@ class Program:
         return found
 
     def _follow_sharing(self, sharing: Sharing) -> None:
+        for echo in (echo for echoes in sharing.echoes.values() for echo in echoes):
+            self._track(echo.place.base, with_numbers=True)
         for op, found in sharing.accesses.items():
             self._tracks[op] = Track(found, sharing.echoes.get(op, ()))
             for access in found:
                 self._track(access.place.base, with_numbers=False)
-                self._need(self._graph.node_of[op], _values_of(access.place))
+                written = [access.value] if access.value and op in sharing.echoes else []
+                self._need(self._graph.node_of[op], _values_of(access.place) + written)
 
     def _track(self, value: Value, with_numbers: bool) -> list[Value]:
         """Follows an object and those that are copied into it. Gives the families that this adds."""
@@ -265,6 +270,11 @@ def _effects(semantics: Semantics, op: Op) -> Iterator[LocalEffect]:
             yield effect
         if isinstance(effect, Store):
             yield Expose(effect.value)
+
+
+def _without_number(effect: LocalEffect) -> LocalEffect:
+    """Keeps an object's cells in few runs."""
+    return Fill(effect.place, effect.size, None) if isinstance(effect, Store) else effect
 
 
 def object_of(effect: LocalEffect) -> Value:

@@ -7,9 +7,9 @@ from irlens.flow.initialisation.cells import Run, Storage
 from irlens.flow.initialisation.conditions import Condition
 from irlens.flow.loops import Loop
 from irlens.flow.sharing.echoes import Echo
-from irlens.ir.core import Op
+from irlens.ir.core import Op, Type
 from irlens.ir.flow import Branch, Node
-from irlens.ir.memory import Allocate, Consume, Load
+from irlens.ir.memory import Consume, Load
 
 Iterations = tuple[tuple[Loop, int | None], ...]
 """The iteration of each enclosing loop, from 0. None stands for all those that were not run one by one."""
@@ -65,7 +65,7 @@ class StaleUse(NamedTuple):
 class Glimpse(NamedTuple):
     """An object's cells at one instance of an op."""
 
-    allocation: Allocate
+    type: Type
     runs: list[Run]
     is_in_doubt: bool
     """Its vague cells may be unwritten."""

@@ -75,7 +75,7 @@ class Staleness:
         memory.write(op, pointer, write.size, content)
         is_change = content is VAGUE or [run[2] for runs in old for run in runs] != [content]
         holder, path = self._resolve(echo.place)
-        if echo.is_certain and is_change and None not in path:
+        if echo.is_certain and is_change and not echo.may_be_void and None not in path:
             self._clear(holder, path)
             self._add(holder, _Mark(path, memory.guard, op, echo))
 

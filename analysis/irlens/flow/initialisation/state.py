@@ -9,8 +9,7 @@ from irlens.flow.initialisation.machine import Machine
 from irlens.flow.initialisation.program import Families, Probe, Program
 from irlens.flow.initialisation.record import Glimpse
 from irlens.flow.initialisation.terms import UNWRITTEN, VAGUE, Plain, alternatives
-from irlens.ir.core import Function, Op, Value
-from irlens.ir.memory import Allocate
+from irlens.ir.core import Function, Op, Type, Value
 
 _STEPS = 60_000
 
@@ -30,20 +29,30 @@ class Part(NamedTuple):
     """What the cells hold, if that is always the same number."""
 
 
-def state_at(function: Function, value: Value, op: Op) -> tuple[Allocate, list[Part]] | None:
-    """The object that `value` names, after `op`. If `op` has regions: where it takes or defines `value`.
+def state_at(function: Function, value: Value, op: Op) -> tuple[Type, list[Part]] | None:
+    """The aggregate that `value` names, after `op`. If `op` has regions: where it takes or defines `value`.
 
     None if it is no object of the function's own, or `op` never runs. Raises `OutOfBudgetError`.
     """
-    probe = _probe(function, value, op)
-    if probe is None or not function.analysis(Families).of(value):
+    if function.semantics.domain(value.type) or not function.analysis(Families).of(value):
         return None
+    probe, known = _probe(function, value, op), function.analysis(_states)
+    if probe and probe not in known:
+        known[probe] = _state(function, probe)
+    return known[probe] if probe else None
+
+
+def _states(function: Function) -> dict[Probe, tuple[Type, list[Part]] | None]:
+    return {}
+
+
+def _state(function: Function, probe: Probe) -> tuple[Type, list[Part]] | None:
     machine = Machine(Program(function, {}, probe=probe), Budget(_STEPS))
     machine.run()
     looks = machine.memory.record.looks
-    if len({(look.allocation.type, look.runs[-1][1]) for look in looks}) != 1:
+    if len({(look.type, look.runs[-1][1]) for look in looks}) != 1:
         return None
-    return looks[0].allocation, _parts(looks, machine.memory.conditions.is_overtaxed)
+    return looks[0].type, _parts(looks, machine.memory.conditions.is_overtaxed)
 
 
 def _probe(function: Function, value: Value, op: Op) -> Probe | None:

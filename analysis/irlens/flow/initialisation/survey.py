@@ -1,7 +1,7 @@
 """A quick first pass, which clears most reads so that most functions need nothing more.
 
-It visits each op once and ignores back edges, keeping a bit for each object and each stored range that is
-written on every path. Where it errs, it clears a read, which costs a warning and never causes one.
+It visits the ops in order, keeping a bit for each object and each stored range that is written on every path.
+Where it errs, it clears a read, which costs a warning and never causes one.
 """
 
 from typing import NamedTuple
@@ -36,11 +36,15 @@ class Survey(NamedTuple):
 
 def survey(function: Function) -> Survey:
     """Ask through `function.analysis(survey)`."""
-    return _Surveyor(function).run()
+    first = _Surveyor(function, set())
+    found = first.run()
+    return _Surveyor(function, first.unsettled).run() if first.unsettled else found
 
 
 class _Surveyor:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, unsettled: set[Node]) -> None:
+        self.unsettled = unsettled
+        """The headers of loops that make cells unwritten again. Nothing counts as written there."""
         self._function = function
         self._semantics = function.semantics
         self._targets: dict[Value, _Target] = {}
@@ -51,9 +55,11 @@ class _Surveyor:
 
     def run(self) -> Survey:
         effects, targets = self._semantics.effects, self._targets
+        written_before: dict[Node, int] = {}
         written_after: dict[Node, int] = {}
         for node in self._function.flow.reverse_postorder:
             self._enter(node, written_after)
+            written_before[node] = self._written
             for op in node.ops:
                 if found := effects(op):
                     for effect in found:
@@ -61,11 +67,14 @@ class _Surveyor:
                 elif op.results and not targets.keys().isdisjoint(op.operands):
                     self._derive(op)
             written_after[node] = self._written
+            for header in node.successors:
+                if written_before.get(header, 0) & ~self._written:
+                    self.unsettled.add(header)
         return Survey(self._suspects, self._has_moves and self._has_writes)
 
     def _enter(self, node: Node, written_after: dict[Node, int]) -> None:
         states = [written_after.get(predecessor, -1) for predecessor in node.predecessors]
-        self._written = -1 if states else 0
+        self._written = -1 if states and node not in self.unsettled else 0
         for state in states:
             self._written &= state
         for merge in node.merges:

@@ -39,6 +39,8 @@ class Echo(NamedTuple):
     """The links hold on every path, and their subscripts are known to match."""
     is_outward: bool
     """Each link leads from a part to its container, so storing the parts back brings the echo about."""
+    may_be_void: bool = False
+    """The write puts an aggregate where, if shared, it may already be."""
 
 
 class Sharing(NamedTuple):
@@ -228,7 +230,9 @@ class _Analysis:
 
     def _write(self, op: Op, access: Access, root: Value, is_certain: bool) -> None:
         start = Echo(access, Place(root, access.place.steps), (), is_certain, True)
-        for echo in list(self._spread(start)):
+        parts = self._names.roots(access.value) if access.value and access.kind is Kind.PUT else ()
+        homes = [home.place for part in parts for home in self._spread(start._replace(place=Place(part)))]
+        for echo in self._spread(start):
             base, path, _ = echo.place
             self._unlink(base, path, echo.is_certain)
             if base in self._function.arguments:
@@ -238,31 +242,38 @@ class _Analysis:
                 stale_parts = (s for s in self._state.stale if s.root is base and not s.is_outward)
                 self._seen_stale.update((stale.op, base) for stale in stale_parts)
             if echo.links:
-                self._echoes[op].append(echo)
+                here = (home.steps for home in homes if home.base is base)
+                may_be_void = any(self._names.overlap(steps, path) is not Overlap.NO for steps in here)
+                self._echoes[op].append(echo._replace(may_be_void=may_be_void))
                 self._state.stale[_Stale(op, base, path, echo.is_outward)] = None
 
-    def _spread(self, start: Echo) -> Iterator[Echo]:
-        """`start`, and each place that the links lead to from there."""
-        pending = [start]
-        while pending:
-            echo = pending.pop()
-            yield echo
+    def _spread(self, start: Echo) -> list[Echo]:
+        """`start`, and each place that the links lead to from there, by the shortest way."""
+        found, seen = [start], set()
+        for echo in found:
             self._budget.spend(len(self._state.links))
-            root, path, _ = echo.place
-            for link, is_certain in self._state.links.items():
-                if link in echo.links:
-                    continue
-                links, is_certain = (*echo.links, link), is_certain and echo.is_certain
-                if link.part is root:
-                    place = Place(link.container, link.path + path)
-                    pending.append(Echo(echo.write, place, links, is_certain, echo.is_outward))
-                elif link.container is root and len(link.path) < len(path):
-                    overlap = self._names.overlap(link.path, path)
-                    if overlap is not Overlap.NO:
-                        place = Place(link.part, path[len(link.path) :])
-                        pending.append(
-                            Echo(echo.write, place, links, is_certain and overlap is Overlap.YES, False)
-                        )
+            for further in self._across_links(echo):
+                if (further.place, further.links[-1]) not in seen:
+                    seen.add((further.place, further.links[-1]))
+                    found.append(further)
+        return found
+
+    def _across_links(self, echo: Echo) -> Iterator[Echo]:
+        root, path, _ = echo.place
+        for link, is_certain in self._state.links.items():
+            if root not in (link.part, link.container) or link in echo.links:
+                continue
+            links, is_certain = (*echo.links, link), is_certain and echo.is_certain
+            if link.part is root:
+                yield Echo(
+                    echo.write, Place(link.container, link.path + path), links, is_certain, echo.is_outward
+                )
+            elif (
+                len(link.path) < len(path)
+                and (overlap := self._names.overlap(link.path, path)) is not Overlap.NO
+            ):
+                place = Place(link.part, path[len(link.path) :])
+                yield Echo(echo.write, place, links, is_certain and overlap is Overlap.YES, False)
 
     def _unlink(self, container: Value, path: Path, is_certain: bool) -> None:
         """What was at `path` is replaced. Parts that were taken from there stay linked to each other."""
@@ -297,12 +308,12 @@ class _Analysis:
             return self._last_use.get(root, 0) <= position
 
         links, stale = self._state
-        for each in [each for each in stale if is_dead(each.root)]:
-            del stale[each]
-        while links:
+        while True:
             degree = Counter(root for link in links for root in (link.part, link.container))
             loose = [link for link in links if any(degree[r] == 1 and is_dead(r) for r in link[1:3])]
             if not loose:
                 break
             for link in loose:
                 del links[link]
+        for each in [each for each in stale if is_dead(each.root) and not degree[each.root]]:
+            del stale[each]

@@ -11,7 +11,7 @@ from irlens.rules.check import errors_in
 from support.fixtures import document_of
 from support.init_programs import Generator, Llvm, Llzk, outcomes
 
-SEEDS = range(int(os.environ.get("IRLENS_SEEDS", 60)))
+SEEDS = range(int(os.environ.get("IRLENS_SEEDS", 150)))
 
 
 def verdicts(seed, printer, is_hard):
@@ -27,13 +27,13 @@ def verdicts(seed, printer, is_hard):
         for fault in found.faults
     }
     ran = outcomes(program, printer.can_return)
-    return {read: is_certain for read, is_certain in reported.items() if read in ran}, ran, found
+    return {read: is_certain for read, is_certain in reported.items() if read in ran}, ran
 
 
 @pytest.mark.parametrize("printer", [Llzk, Llvm])
 def test_constant_loops_and_plain_conditions_are_decided_exactly(printer):
     for seed in SEEDS:
-        reported, ran, _ = verdicts(seed, printer, is_hard=False)
+        reported, ran = verdicts(seed, printer, is_hard=False)
         assert reported.keys() == {read for read, failures in ran.items() if any(failures)}, seed
         assert all(all(ran[read]) for read, is_certain in reported.items() if is_certain), seed
 
@@ -42,7 +42,7 @@ def test_constant_loops_and_plain_conditions_are_decided_exactly(printer):
 def test_every_warning_is_true_where_not_all_can_be_decided(printer):
     caught = faults = 0
     for seed in SEEDS:
-        reported, ran, _ = verdicts(seed, printer, is_hard=True)
+        reported, ran = verdicts(seed, printer, is_hard=True)
         for read, is_certain in reported.items():
             assert all(ran[read]) if is_certain else any(ran[read]), (seed, read)
         faults += sum(any(failures) for failures in ran.values())

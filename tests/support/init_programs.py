@@ -7,6 +7,7 @@ expression, or None for the lone pair.
 
 import operator
 from collections import defaultdict
+from contextlib import suppress
 from itertools import count, product
 
 ROWS = 3
@@ -31,8 +32,7 @@ class Generator:
     """Without `is_hard`, all that it makes is within what the analysis decides exactly."""
 
     def __init__(self, random, is_hard, has_copies):
-        self.has_copies = has_copies
-        self.random, self.is_hard, self.numbers = random, is_hard, count()
+        self.random, self.is_hard, self.has_copies, self.numbers = random, is_hard, has_copies, count()
 
     def program(self):
         return self.block([], 0, 9)
@@ -71,7 +71,7 @@ class Generator:
         return self.random.choice(COMPARISONS), left, right
 
 
-class _Stop(Exception):  # noqa: N818
+class _ReturnError(Exception):
     pass
 
 
@@ -80,10 +80,8 @@ def outcomes(program, can_return):
     found = defaultdict(list)
     for s, t in product(INPUTS, repeat=2):
         failed = defaultdict(bool)
-        try:
+        with suppress(_ReturnError):
             _run(program, {"s": s, "t": t, "flag": 0, "can_return": can_return}, set(), failed)
-        except _Stop:
-            pass
         for number, has_failed in failed.items():
             found[number].append(has_failed)
     return found
@@ -101,7 +99,8 @@ def _run(block, names, written, failed):
             case "if", condition, then, otherwise:
                 _run(then if _value(condition, names) else otherwise, names, written, failed)
             case "for", counter, end, body:
-                for names[counter] in range(min(_value(end, names), ROWS)):
+                for iteration in range(min(_value(end, names), ROWS)):
+                    names[counter] = iteration
                     _run(body, names, written, failed)
             case "flag", expression:
                 names["flag"] = _value(expression, names)
@@ -115,7 +114,7 @@ def _run(block, names, written, failed):
             case "read", (row, field), number:
                 failed[number] |= (_value(row, names), field) not in written
             case "return", *_ if names["can_return"]:
-                raise _Stop
+                raise _ReturnError
 
 
 class _Printer:

@@ -34,6 +34,8 @@ def demand_of(load: Op, object_type: Type, offset: int, layout: DataLayout) -> D
     is_variable = value.type is object_type and not isinstance(object_type, VectorType)
     if isinstance(value.type, StructType | ArrayType) or (not is_variable and _is_partial_update(load)):
         return Demand.NOTHING
+    if load.attributes["is_volatile"]:  # as after `longjmp`, along an edge that the function does not show
+        return Demand.NOTHING
     if used_by and all(_is_speculative(user, value) for user in used_by):
         return Demand.NOTHING
     if _is_declared_member(load, object_type, offset, layout):

@@ -1,6 +1,7 @@
 """Edits that mend faults of initialisation. Their offsets are in the file."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from irlens.ir.core import Block, Op, Value
 from irlens.ir.memory import Move
@@ -18,10 +19,13 @@ def arbitrary_value(module: Module, read: Op) -> Edit:
     return Edit(*read.span, f"{name and name + ' = '}llzk.nondet : {_type_of(module, read, result)}")
 
 
-def store_back(module: Module, write: Op, moves: Sequence[Move]) -> Edit | None:
-    """After `write`, stores each part in its container. None if that cannot be written at this place."""
+def store_back(module: Module, write: Op, moves: Sequence[Move], new_names: set[str]) -> Edit | None:
+    """After `write`, stores each part in its container. None if that cannot be written at this place.
+
+    `new_names` are those that other edits define, and gains those of this one.
+    """
     lines = []
-    for number, (part, (container, steps, _), _, _) in enumerate(moves):
+    for part, (container, steps, _), _, _ in moves:
         subscripts = [step.subscript for step in steps if isinstance(step.subscript, Value)]
         if not all(_is_visible(value, write) for value in (part, container, *subscripts)):
             return None
@@ -33,7 +37,7 @@ def store_back(module: Module, write: Op, moves: Sequence[Move]) -> Edit | None:
         else:
             name, keys = "array.write", [subscript.name for subscript in subscripts]
             for step in steps[len(keys) :]:  # the elements of `array.new` have no index values
-                keys.append(_unused_name(module, f"%at{module.line(write)}_{number}_{len(keys)}"))
+                keys.append(_unused_name(module, f"%at{module.line(write)}", new_names))
                 lines.append(f"{keys[-1]} = arith.constant {step.subscript} : index")
         types = ", ".join(_type_of(module, write, value) for value in (container, part))
         lines.append(f"{name} {container.name}[{', '.join(keys)}] = {part.name} : {types}")
@@ -57,9 +61,10 @@ def _is_visible(value: Value, user: Op) -> bool:
     return False
 
 
-def _unused_name(module: Module, name: str) -> str:
-    while name.encode() in module.source.data:
-        name += "_"
+def _unused_name(module: Module, stem: str, new_names: set[str]) -> str:
+    names = (f"{stem}_{number}" for number in count())
+    name = next(each for each in names if each not in new_names and each.encode() not in module.source.data)
+    new_names.add(name)
     return name
 
 

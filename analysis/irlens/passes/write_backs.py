@@ -23,17 +23,18 @@ def write_backs(document: Document) -> list[Edit]:
     shared = {function: _sharing(function) for function in module.functions if function.regions}
     _refuse_changed_arguments(shared)
     edits: list[Edit] = []
+    new_names: set[str] = set()
     for found in shared.values():
         for op, echoes in found.echoes.items():
-            edits += _edits_for(module, op, echoes)
+            edits += _edits_for(module, op, echoes, new_names)
     return sorted(edits, key=lambda edit: edit.start)
 
 
-def write_back(module: Module, op: Op, echo: Echo) -> Edit | None:
+def write_back(module: Module, op: Op, echo: Echo, new_names: set[str]) -> Edit | None:
     """What brings an echo about, if storing back can."""
     if not (echo.is_certain and echo.is_outward):
         return None
-    return store_back(module, op, [link.move for link in echo.links])
+    return store_back(module, op, [link.move for link in echo.links], new_names)
 
 
 def _sharing(function: Function) -> Sharing:
@@ -44,10 +45,10 @@ def _sharing(function: Function) -> Sharing:
         raise DeclinedError(message, function.span, "analysis-limit") from error
 
 
-def _edits_for(module: Module, op: Op, echoes: list[Echo]) -> Iterator[Edit]:
+def _edits_for(module: Module, op: Op, echoes: list[Echo], new_names: set[str]) -> Iterator[Edit]:
     for echo in echoes:
         is_on_the_way = any(other.links[: len(echo.links)] == echo.links != other.links for other in echoes)
-        edit = write_back(module, op, echo)
+        edit = write_back(module, op, echo, new_names)
         if edit is None:
             changed, seen = echo.write.place.base.name, echo.place.base.name
             verb = "also changes" if echo.is_certain else "may also change"

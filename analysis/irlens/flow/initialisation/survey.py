@@ -6,7 +6,7 @@ Where it errs, it clears a read, which costs a warning and never causes one.
 
 from typing import NamedTuple
 
-from irlens.ir.core import Function, Op, Value
+from irlens.ir.core import Constant, Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.meaning import Operator
 from irlens.ir.memory import Allocate, Consume, Copy, Effect, Expose, Fill, Load, Place, Reset, Size, Store
@@ -49,7 +49,7 @@ class _Surveyor:
         self._semantics = function.semantics
         self._targets: dict[Value, _Target] = {}
         self._suspects: dict[Op, list[Value]] = {}
-        self._has_moves = self._has_writes = False
+        self._has_moves = self._has_writes = self._has_undefined_target = False
         self._written = 0
         self._next_bit = 1
 
@@ -70,6 +70,8 @@ class _Surveyor:
             for header in node.successors:
                 if written_before.get(header, 0) & ~self._written:
                     self.unsettled.add(header)
+        if self._has_undefined_target:
+            return Survey({}, False)
         return Survey(self._suspects, self._has_moves and self._has_writes)
 
     def _enter(self, node: Node, written_after: dict[Node, int]) -> None:
@@ -108,12 +110,14 @@ class _Surveyor:
             self._write(self._locate(effect.place), effect.size)
             self._write_all(effect.value)
             self._has_writes |= not op.results
+            self._note_undefined(effect.place.base)
         elif isinstance(effect, Allocate):
             self._note_moves(op)
             self._allocate(effect.value, effect.size)
         elif isinstance(effect, Expose):
             if effect.may_write or effect.may_keep:
                 self._write_all(effect.value)
+                self._note_undefined(effect.value)
         elif isinstance(effect, Fill):
             self._write(self._locate(effect.place), effect.size)
         elif isinstance(effect, Copy):
@@ -129,6 +133,11 @@ class _Surveyor:
             self._note_moves(op)
             if not self._is_written(self._targets.get(effect.value), None):
                 self._suspects.setdefault(op, []).append(effect.value)
+
+    def _note_undefined(self, target: Value) -> None:
+        """A misspelt name may stand for any object, and one mistake should give one diagnostic."""
+        if target.owner is None and not isinstance(target, Constant):
+            self._has_undefined_target = True
 
     def _note_moves(self, op: Op) -> None:
         self._has_moves = self._has_moves or bool(self._semantics.moves(op))

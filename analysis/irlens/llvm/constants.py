@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from irlens.ir.core import Constant, Type
-from irlens.llvm.types import Interned, IntType, LLVMType
+from irlens.llvm.types import Interned, IntType, LLVMType, PointerType
 
 
 class IntConstant(Constant, metaclass=Interned):
@@ -46,6 +46,12 @@ class Null(Constant, metaclass=Interned):
 
     def __init__(self, type: Type, text: str) -> None:
         super().__init__(text, type, None)
+
+
+def zero(type: Type) -> Constant:
+    if isinstance(type, IntType):
+        return integer(type, 0)
+    return Null(type, "null" if isinstance(type, PointerType) else "zeroinitializer")
 
 
 class Global(Constant, metaclass=Interned):

@@ -1,7 +1,6 @@
 """What several passes need when they write LLVM IR."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from irlens.ir.core import Block, Op, Value
 from irlens.llvm.module import LLVMModule
@@ -24,7 +23,7 @@ def stem(value: Value | Block) -> str:
 
 def insert_phi(rewriter: Rewriter, point: Point, phi: Value, incoming: Sequence[tuple[Value, Block]]) -> None:
     """Defines `phi`, which may be in use already, and whose name is a hint."""
-    rewriter.insert(point, f"%? = phi {phi.type} {_edges(incoming)}", phi, *chain(*incoming))
+    rewriter.insert(point, f"%? = phi {phi.type} {_edges(incoming)}", phi, *_fillings(incoming))
     rewriter.rename(phi, phi.name)
 
 
@@ -35,7 +34,13 @@ def restate_phi(rewriter: Rewriter, phi: Op, incoming: Sequence[tuple[Value, Blo
     flags = "".join(f" {flag}" for flag in sorted(phi.attributes.get("flags", ())))
     tail = text[text.rindex("]") + 1 :]
     named = [result] * ("%?" in head)
-    rewriter.restate(phi, f"{head}{flags} {result.type} {_edges(incoming)}{tail}", *named, *chain(*incoming))
+    rewriter.restate(
+        phi, f"{head}{flags} {result.type} {_edges(incoming)}{tail}", *named, *_fillings(incoming)
+    )
+
+
+def _fillings(incoming: Sequence[tuple[Value, Block]]) -> list[Value | Block]:
+    return [item for pair in incoming for item in pair]
 
 
 def _edges(incoming: Sequence[object]) -> str:

@@ -10,4 +10,6 @@ def _plan(request: Request) -> Plan:
     return tiling(request)
 
 
-PASS = LoopPass("Tile {loop}", _plan).as_pass("tile-loops", "Tile loop nests where dependences allow")
+PASS = LoopPass("Tile {loop}", _plan, least_inner_depth=2).as_pass(
+    "tile-loops", "Tile loop nests where dependences allow"
+)

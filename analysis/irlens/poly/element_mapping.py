@@ -34,6 +34,8 @@ class ElementMapping:
         """Their predecessors write the element, and they read it."""
         self.reloads: dict[tuple[Value, Statement], Home] = {}
         """Values that a statement finds in the element, and so does not need from another."""
+        self.conditions: dict[tuple[Home, Statement], isl.Set] = {}
+        """The instances in which a predecessor may write the element, where that is not all of them."""
         self._stored: dict[tuple[Array, Statement], tuple[Home, Value]] = {}
         """What each statement now writes at its end."""
         for store in scop.accesses:
@@ -77,8 +79,8 @@ class ElementMapping:
             pending += [other for other in dict.fromkeys(inputs) if other not in seen]
             seen.update(inputs)
 
-    def _element(self, home: Home, statement: Statement) -> isl.Map | None:
-        """From a statement's instances to the element. None unless the store also writes it then."""
+    def _element(self, home: Home, statement: Statement, instances: isl.Set) -> isl.Map | None:
+        """From some of a statement's instances to the element. None unless the store also writes it then."""
         target = home.store.statement
         if statement.loops[: home.depth] != target.loops[: home.depth]:
             return None
@@ -86,26 +88,34 @@ class ElementMapping:
         relation = relation.add_dims(_IN, len(statement.loops) - home.depth).set_tuple_name(
             _IN, statement.name
         )
-        instances = statement.domain.intersect_params(self._scop.assumed_context)
+        instances = instances.intersect_params(self._scop.assumed_context)
         return relation.intersect_domain(instances) if instances.is_subset(relation.domain()) else None
 
     def _try_phi(self, phi: Value, home: Home) -> None:
         found = self._scop.scalars.phi_of(phi)
-        if found is None or phi in self.phis or found[0].obstacle or self._element(home, found[0]) is None:
+        if found is None or phi in self.phis:
             return
-        stored = {}
-        for node, value in zip(found[0].nodes[0].predecessors, found[1].incoming, strict=True):
+        (target, merge), stored, conditions = found, {}, {}
+        if target.obstacle or self._element(home, target, target.domain) is None:
+            return
+        for node, value in zip(target.nodes[0].predecessors, merge.incoming, strict=True):
             source = self._scop.statement_at(node)
-            if source is None or source.obstacle or not self._may_store(home, source, value):
+            if source is None or source.obstacle or (home, source) in self.conditions:
                 return
+            # Writing whichever way the branch goes needs no test, and leaves a loop's last value there too.
+            if not self._may_store(home, source, source.domain, value):
+                edge = conditions[home, source] = self._scop.edge_domain(source, target.nodes[0])
+                if not self._may_store(home, source, edge, value):
+                    return
             stored[home.store.array, source] = home, value
         self.phis[phi] = home
+        self.conditions |= conditions
         self._stored |= stored
 
-    def _may_store(self, home: Home, source: Statement, value: Value) -> bool:
-        """Whether at the end of `source` the element is dead, or holds `value` anyway."""
+    def _may_store(self, home: Home, source: Statement, instances: isl.Set, value: Value) -> bool:
+        """Whether at the end of those instances the element is dead, or holds `value` anyway."""
         array, zones = home.store.array, self._scop.zones
-        element = self._element(home, source)
+        element = self._element(home, source, instances)
         if element is None or self._stored.get((array, source), (home, value)) != (home, value):
             return False
         when = element.range_product(self._scop.timepoints(source, len(source.accesses)))
@@ -140,7 +150,8 @@ class ElementMapping:
             if own.store.array is array and (found := scop.scalars.phi_of(phi)):
                 news.append((own, found[0], -1, phi))
         for own, statement, position, value in news:
-            element = self._element(own, statement)
+            instances = self.conditions.get((own, statement)) if position >= 0 else None
+            element = self._element(own, statement, statement.domain if instances is None else instances)
             assert element is not None
             events.append(
                 (element, scop.timepoints(statement, position), scop.zones.values.of(value, statement))

@@ -1,6 +1,7 @@
 """From isl's AST to blocks and branches."""
 
 from collections.abc import Callable
+from functools import partial
 
 import islpy as isl
 
@@ -30,40 +31,14 @@ class ControlBuilder:
         elif kind == "for":
             self._loop(node)
         elif kind == "if":
-            otherwise = node.if_get_else_node() if node.if_has_else_node() else None
-            self.choose(
-                self._expressions.condition(node.if_get_cond()),
-                lambda: self.build(node.if_get_then_node()),
-                otherwise,
-            )
+            condition = self._expressions.condition(node.if_get_cond())
+            otherwise = partial(self.build, node.if_get_else_node()) if node.if_has_else_node() else None
+            choose(self._code, condition, "if", partial(self.build, node.if_get_then_node()), otherwise)
         else:
             name, *iterations = arguments_of(node.user_get_expr())
             self._run_statement(
                 name.id_get_id().get_name(), [self._expressions.number(i) for i in iterations]
             )
-
-    def choose(
-        self,
-        condition: Value,
-        then: Callable[[], None],
-        otherwise: isl.AstNode | None = None,
-        name: str = "if",
-    ) -> None:
-        if condition is TRUE:
-            then()
-            return
-        code = self._code
-        deciding, first = code.block, code.start_block(f"{name}.then")
-        then()
-        ends, second = [code.block], None
-        if otherwise is not None:
-            second = code.start_block(f"{name}.else")
-            self.build(otherwise)
-            ends.append(code.block)
-        after = code.start_block(f"{name}.end")
-        code.branch(deciding, condition, first, second or after)
-        for end in ends:
-            code.jump(end, after)
 
     def _loop(self, node: isl.AstNode) -> None:
         expressions, name = self._expressions, node.for_get_iterator().id_get_id().get_name()
@@ -77,7 +52,7 @@ class ControlBuilder:
         bound = expressions.number(test.op_get_arg(1))
         runs = expressions.compare(relation, first, bound, f"{name}.runs")
         if runs.high:
-            self.choose(runs.value, lambda: self._iterations(node, name, first, relation, bound), name=name)
+            choose(self._code, runs.value, name, lambda: self._iterations(node, name, first, relation, bound))
 
     def _iterations(self, node: isl.AstNode, name: str, first: Number, relation: str, bound: Number) -> None:
         """Runs at least once, so both ends lie between the least start and the greatest bound."""
@@ -97,3 +72,26 @@ class ControlBuilder:
         latch = code.block
         code.branch(latch, more, header, code.start_block(f"{name}.done"))
         insert_phi(code.rewriter, at_start(header), counter, [(start, entering), (following, latch)])
+
+
+def choose(
+    code: Code,
+    condition: Value,
+    name: str,
+    then: Callable[[], None],
+    otherwise: Callable[[], None] | None = None,
+) -> None:
+    """An `if` whose sides the two functions emit."""
+    if condition is TRUE:
+        then()
+        return
+    deciding, starts, ends = code.block, [], []
+    for side, emit in (("then", then), ("else", otherwise)):
+        if emit:
+            starts.append(code.start_block(f"{name}.{side}"))
+            emit()
+            ends.append(code.block)
+    after = code.start_block(f"{name}.end")
+    code.branch(deciding, condition, starts[0], starts[1] if otherwise else after)
+    for end in ends:
+        code.jump(end, after)

@@ -25,6 +25,8 @@ class LoopPass(NamedTuple):
     """Raises `NotModelledError` to refuse."""
     least_depth: int = 1
     """A loop with fewer levels is passed over without a word."""
+    least_inner_depth: int = 1
+    """The same for the loops in one that was refused."""
 
     def as_pass(self, name: str, summary: str) -> Pass:
         return Pass(name, summary, ("llvm",), self._run, self._actions)
@@ -65,7 +67,8 @@ class LoopPass(NamedTuple):
                 )
                 if loop is None or _depth(loop) < self.least_depth:
                     continue
-                inner, span = _places(loop.children), loop_op(loop).span
+                inner = _places([child for child in loop.children if _depth(child) >= self.least_inner_depth])
+                span = loop_op(loop).span
                 if refusal := self._rewrite(rounds, current, loop, options):
                     span = rounds.original_span(refusal.op.span if refusal.op else span)
                     notes.append(Note(span, f"the loop {loop.header.name} is left as it is: {refusal}"))

@@ -84,6 +84,9 @@ class ExpressionBuilder:
         yield
         self._is_tracking = outer
 
+    def forget_overflows(self) -> None:
+        self.overflowed, self._flags = FALSE, set()
+
     def type_for(self, low: int, high: int, least: int = 0) -> IntType:
         needed = max(bits_for(low, high), least)
         return IntType(next((bits for bits in self._native if bits >= needed), -(-needed // 64) * 64))
@@ -97,8 +100,8 @@ class ExpressionBuilder:
         op, arguments = _Op(expr.op_get_type()), arguments_of(expr)
         if op in (_Op.and_then, _Op.or_else):
             return self._short_circuit(op == _Op.and_then, *arguments)
-        if op in (_Op.and_, _Op.or_):
-            return self.logical("and" if op == _Op.and_ else "or", *map(self.condition, arguments))
+        if op.name in ("and_", "or_"):
+            return self.logical(op.name[:-1], *map(self.condition, arguments))
         if op in (_Op.select, _Op.cond):
             return self._select(self.condition(arguments[0]), *map(self.number, arguments[1:]))
         if op in _COMPARISONS:

@@ -19,7 +19,7 @@ from irlens.passes.expander import Expander
 from irlens.passes.llvm_edits import restate_phi, stem
 from irlens.passes.loops.checks import build_check
 from irlens.passes.loops.code import Code
-from irlens.passes.loops.control import ControlBuilder
+from irlens.passes.loops.control import ControlBuilder, choose
 from irlens.passes.loops.expressions import TRUE, ExpressionBuilder, Number
 from irlens.passes.loops.plan import Plan
 from irlens.passes.loops.statements import StatementBuilder, Variables
@@ -117,14 +117,14 @@ class _Nest:
         if busy.is_empty():
             return
         statements = StatementBuilder(
-            self._code, scop, self._expander, self._frozen, variables, self._plan.mapping
+            self._code, scop, self._expander, self._frozen, variables, self._plan.mapping, expressions
         )
         control = ControlBuilder(self._code, expressions, statements.run)
         self._narrow_ranges(context)
         # Knowing that there is something to do keeps bounds such as `n - 1` within their types.
         has_work = expressions.condition(isl.AstBuild.from_context(context).expr_from_set(busy))
         self._narrow_ranges(busy)
-        control.choose(has_work, lambda: control.build(ast_of(order, busy)), name=self._name)
+        choose(self._code, has_work, self._name, lambda: control.build(ast_of(order, busy)))
 
     def _narrow_ranges(self, known: isl.Set) -> None:
         for parameter in self._scop.parameters:

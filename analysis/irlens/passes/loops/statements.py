@@ -6,16 +6,19 @@ statements goes through a variable, which is promoted to SSA form when the nest 
 
 from collections.abc import Mapping
 
+import islpy as isl
+
 from irlens import scev
 from irlens.flow.loops import Loop
 from irlens.ir.core import Block, Op, Type, Value
 from irlens.ir.flow import Node
-from irlens.llvm.constants import IntConstant
+from irlens.llvm.constants import IntConstant, zero
 from irlens.llvm.semantics import is_debug
 from irlens.passes.expander import Expander
 from irlens.passes.llvm_edits import insert_phi, stem
 from irlens.passes.loops.code import Code
-from irlens.passes.loops.expressions import Number
+from irlens.passes.loops.control import choose
+from irlens.passes.loops.expressions import TRUE, ExpressionBuilder, Number
 from irlens.passes.rewriter import Point, at_start
 from irlens.poly import ArrayKind, Statement
 from irlens.poly.element_mapping import ElementMapping, Home
@@ -35,6 +38,8 @@ class Variables:
                 is_read = not access.is_write or access.array.is_live_out
                 if value and is_read and (kind, value) not in self.allocas:
                     self.allocas[kind, value] = code.emit(f"alloca {value.type}", stem(value))
+                    # No read sees this, but a phi may pass it along, where `undef` would look like a fault.
+                    self.store(code.point, kind, value, zero(value.type))
 
     def load(self, point: Point, kind: ArrayKind, value: Value) -> Value:
         pointer = self.allocas[kind, value]
@@ -56,6 +61,7 @@ class StatementBuilder:
         parameters: Mapping[scev.Unknown, scev.Expr],
         variables: Variables,
         mapping: ElementMapping | None,
+        expressions: ExpressionBuilder,
     ) -> None:
         self.code = code
         self.scop = scop
@@ -64,12 +70,15 @@ class StatementBuilder:
         self.variables = variables
         self.homes = mapping.phis if mapping else {}
         self.reloads = mapping.reloads if mapping else {}
+        self.conditions = mapping.conditions if mapping else {}
+        self.expressions = expressions
         self._evolution = scop.function.analysis(scev.scalar_evolution)
         self._by_name = {statement.name: statement for statement in scop.statements}
 
     def run(self, name: str, iterations: list[Number]) -> None:
         statement = self._by_name[name]
         counters = dict(zip(statement.loops, map(self._expression, iterations), strict=True))
+        self.expressions.names |= {_counter_name(depth): number for depth, number in enumerate(iterations)}
         _Instance(self, statement, counters).emit()
 
     def _expression(self, iteration: Number) -> scev.Expr:
@@ -152,15 +161,22 @@ class _Instance:
         for successor in dict.fromkeys(node.successors):
             is_within = self._statement.obstacle and successor in self._statement.nodes
             for merge in () if is_within else successor.merges:
-                incoming, home = (
-                    merge.incoming[successor.predecessors.index(node)],
-                    self._builder.homes.get(merge.value),
-                )
-                if home and home not in stored:
+                incoming = merge.incoming[successor.predecessors.index(node)]
+                if home := self._builder.homes.get(merge.value):
+                    if home not in stored:
+                        self._store_where_allowed(home, self._value(incoming))
                     stored.add(home)
-                    self._store(home, self._value(incoming))
-                elif not home and (ArrayKind.PHI, merge.value) in self._variables.allocas:
+                elif (ArrayKind.PHI, merge.value) in self._variables.allocas:
                     self._variables.store(self._code.point, ArrayKind.PHI, merge.value, self._value(incoming))
+
+    def _store_where_allowed(self, home: Home, value: Value) -> None:
+        allowed, condition = self._builder.conditions.get((home, self._statement)), TRUE
+        if allowed is not None:
+            build = isl.AstBuild.from_context(_with_counters_as_parameters(self._statement.domain))
+            condition = self._builder.expressions.condition(
+                build.expr_from_set(_with_counters_as_parameters(allowed))
+            )
+        choose(self._code, condition, "edge", lambda: self._store(home, value))
 
     def _address(self, home: Home) -> tuple[Value, str]:
         """With the alignment that the store promises."""
@@ -206,3 +222,15 @@ class _Instance:
                 insert_phi(code.rewriter, at_start(blocks[node.block]), self._values[merge.value], incoming)
         code.jump(entering, blocks[nodes[0].block])
         code.block = after
+
+
+def _counter_name(depth: int) -> str:
+    """No parameter has such a name."""
+    return f"i'{depth}"
+
+
+def _with_counters_as_parameters(instances: isl.Set) -> isl.Set:
+    count = instances.dim(isl.dim_type.set)
+    for depth in range(count):
+        instances = instances.set_dim_name(isl.dim_type.set, depth, _counter_name(depth))
+    return instances.move_dims(isl.dim_type.param, 0, isl.dim_type.set, 0, count).params()

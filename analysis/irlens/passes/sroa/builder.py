@@ -3,7 +3,7 @@
 import re
 
 from irlens.ir.core import Op, Type, Value
-from irlens.llvm.constants import IntConstant, Null, Undef, integer
+from irlens.llvm.constants import IntConstant, Undef, integer, zero
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.types import (
     I8,
@@ -81,7 +81,7 @@ class Builder:
         if isinstance(value, IntConstant) and isinstance(type, IntType):
             return integer(type, value.value)
         if isinstance(value, IntConstant) and not value.value and opcode in ("bitcast", "inttoptr"):
-            return Null(type, "null" if isinstance(type, PointerType) else "zeroinitializer")
+            return zero(type)
         if isinstance(value, Undef) and opcode != "zext":
             return Undef(type)
         return self.emit(f"{opcode} {value.type} %? to {type}", "ext" if opcode == "zext" else "cast", value)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from irlens.ir.core import Op, Value
-from irlens.llvm.constants import Aggregate, Null, Poison, Undef, integer
+from irlens.llvm.constants import Aggregate, Null, Poison, Undef, zero
 from irlens.llvm.semantics import is_debug
-from irlens.llvm.types import IntType, LLVMType, PointerType
+from irlens.llvm.types import IntType, LLVMType
 from irlens.passes.llvm_edits import stem
 from irlens.passes.rewriter import before
 from irlens.passes.sroa.builder import Builder, has_bits
@@ -98,11 +98,7 @@ def _known_part(value: Value, leaf: Leaf) -> Value | None:
         return value
     if isinstance(value, Undef | Poison):
         return type(value)(leaf.type)
-    if isinstance(value, Null) and isinstance(leaf.type, IntType):
-        return integer(leaf.type, 0)
-    if isinstance(value, Null):
-        return Null(leaf.type, "null" if isinstance(leaf.type, PointerType) else "zeroinitializer")
-    return None
+    return zero(leaf.type) if isinstance(value, Null) else None
 
 
 def presplit(survey: Survey, partitions: list[Partition], session: Session) -> bool:

@@ -18,5 +18,5 @@ class Options(NamedTuple):
     seed: int = 0
     field: Field | None = None
     """That of a plain `!felt.type`. Without one, a result that depends on the prime stops the run."""
-    most_steps: int = 10_000_000
+    most_steps: int = 5_000_000
     """A step is an op or a block, or a few leaves that are made or copied."""

@@ -26,7 +26,7 @@ class Store:
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
         if self.steps_left < 0:
-            raise StopError(f"the run has not ended after {self._options.most_steps} steps")
+            raise StopError(f"the run has not ended after {self._options.most_steps} steps; see --max-steps")
 
     def spend_on(self, items: list[Datum]) -> list[Datum]:
         self.spend(len(items) // _LEAVES_PER_STEP)

@@ -152,7 +152,9 @@ def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Fault | 
     if not all(map(_is_understood, found)):
         return None
     if len(found) < len(path):
-        return None if chunk.has_broken_text else _missing(found[-1] if found else root, path, len(found))
+        return (
+            None if chunk.has_broken_text else _missing(chunk, found[-1] if found else root, path, len(found))
+        )
     symbol = found[-1]
     roots = [n for n, step in enumerate(found[:-1], 1) if step.included or step.root is step]
     prefix, template = path[: max(roots, default=0)], chunk.once(_table_site, _table(symbol)).template
@@ -163,15 +165,22 @@ def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Fault | 
     return Definition(symbol.form, is_in_struct, template, prefix, {n: m.form for n, m in members.items()})
 
 
-def _missing(last: Symbol, path: Path, count: int) -> Fault | None:
+def _missing(chunk: Chunk, last: Symbol, path: Path, count: int) -> Fault | None:
     table = last.included() if last.included else last
     if table is None:
         return Fault("undefined-name", unreadable(last.op.attributes["path"]) + ONCE, path[:count])
     whole = SymbolRef(path)
     message = f"{SymbolRef(path[:count])} has no {SymbolRef(path[count : count + 1])}" if count else ""
     return Fault(
-        "undefined-name", message or f"{whole} is not defined", path[: count + 1], tuple(table.members)
+        "undefined-name",
+        message or f"{whole} is not defined",
+        path[: count + 1],
+        chunk.once(_names_in, table),
     )
+
+
+def _names_in(chunk: Chunk, table: Symbol) -> tuple[str, ...]:
+    return tuple(table.members)
 
 
 def unreadable(path: str) -> str:

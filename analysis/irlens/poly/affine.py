@@ -9,7 +9,7 @@ import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op
-from irlens.poly.model import AssumptionKind, Parameter
+from irlens.poly.model import Array, AssumptionKind, Parameter
 from irlens.poly.polynomials import (
     Atom,
     Choice,
@@ -47,6 +47,7 @@ class Obligation(NamedTuple):
     broken: isl.Set
     reached: isl.Set
     culprit: Fitted | Loop | None = None
+    arrays: tuple[Array, ...] = ()
 
 
 class Affine:

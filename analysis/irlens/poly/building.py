@@ -6,7 +6,6 @@ assume, the culprit is modelled with more care or put in a box, and the region i
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import reduce
 
 import islpy as isl
 
@@ -88,7 +87,7 @@ class _Builder:
             memory.arrays,
             list(self._affine.parameters),
             self._known(),
-            _without_repeats(assumptions + more) + memory.assumptions,
+            _without_repeats(assumptions + more, self._known()) + memory.assumptions,
             list(dict.fromkeys(obstacles)),
             self._inductions(statements),
             self._operations,
@@ -192,7 +191,9 @@ class _Builder:
                 culprits[obligation.culprit] = None
             else:
                 holds = self._known().subtract(broken.params()).coalesce().gist(self._known())
-                assumptions.append(Assumption(obligation.kind, obligation.op, obligation.claim, holds))
+                assumptions.append(
+                    Assumption(obligation.kind, obligation.op, obligation.claim, holds, obligation.arrays)
+                )
         # A loop may seem endless only because a number was taken not to wrap, and the reverse.
         endless = [culprit for culprit in culprits if isinstance(culprit, Loop)]
         for culprit in endless or culprits:
@@ -220,15 +221,15 @@ class _Builder:
         return (obligation.culprit.modulus or 1 << 32) >= 1 << 32 and broken.is_disjoint(ordinary)
 
 
-def _without_repeats(assumptions: list[Assumption]) -> list[Assumption]:
-    """Leaves out those that follow from the ones before them."""
-    kept: list[Assumption] = []
+def _without_repeats(assumptions: list[Assumption], context: isl.Set) -> list[Assumption]:
+    """Leaves out each that follows from another about the same arrays."""
+    kept: list[tuple[Assumption, isl.Set]] = []
     for assumption in assumptions:
-        sets = [other.holds for other in kept if other.holds is not None]
-        if (
-            not sets
-            or assumption.holds is None
-            or not reduce(isl.Set.intersect, sets).is_subset(assumption.holds)
-        ):
-            kept.append(assumption)
-    return kept
+        holds = context if assumption.holds is None else context.intersect(assumption.holds)
+        peers = [(other, known) for other, known in kept if other.arrays == assumption.arrays]
+        if not any(known.is_subset(holds) for _, known in peers):
+            implied = [other for other, known in peers if holds.is_subset(known)]
+            kept = [each for each in kept if not any(each[0] is other for other in implied)] + [
+                (assumption, holds)
+            ]
+    return [assumption for assumption, _ in kept]

@@ -139,9 +139,7 @@ class Domains:
 
 def wrap_obligations(wraps: dict[Fitted, isl.Set], op: Op, domain: isl.Set) -> list[Obligation]:
     return [
-        Obligation(
-            AssumptionKind.NO_WRAP, op, f"{atom.label} does not wrap", broken.intersect(domain), domain, atom
-        )
+        Obligation(AssumptionKind.NO_WRAP, op, atom.claim, broken.intersect(domain), domain, atom)
         for atom, broken in wraps.items()
     ]
 

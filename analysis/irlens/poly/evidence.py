@@ -10,6 +10,7 @@ import islpy as isl
 
 from irlens.poly.affine import integer, parameter_box
 from irlens.poly.model import Access, Parameter
+from irlens.poly.points import points_in_order
 from irlens.poly.scop import Scop
 from irlens.poly.words import element_name
 
@@ -95,12 +96,13 @@ class Fault:
             if (index := candidates.find_dim_by_name(_PARAM, parameter.name)) >= 0:
                 chosen[parameter] = _nearest_to_zero(candidates, index)
                 candidates = candidates.fix_val(_PARAM, index, integer(chosen[parameter]))
-        first = self._faulty.intersect_params(candidates).wrap().lexmin().sample_point()
-        numbers = [int(str(first.get_coordinate_val(_SET, i))) for i in range(first.get_space().dim(_SET))]
+        numbers = next(points_in_order(self._faulty.intersect_params(candidates).wrap()), None)
+        if numbers is None:
+            return None
         depth = len(self._access.statement.loops)
         name = element_name(self._scop, self._access.array, [str(number) for number in numbers[depth:]])
         shown = {p: number for p, number in chosen.items() if p in self.matter and p.is_free}
-        return Witness(self._access, shown, tuple(numbers[:depth]), tuple(numbers[depth:]), name, candidates)
+        return Witness(self._access, shown, numbers[:depth], numbers[depth:], name, candidates)
 
     def _is_tested(self, parameter: Parameter) -> bool:
         return self._access.statement.domain.params().is_disjoint(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import islpy as isl
 
 from irlens.ir.core import Op
-from irlens.ir.memory import Allocate, Consume, Load, Reset, Store
+from irlens.ir.memory import Allocate, Consume, Demand, Load, Reset, Store
 from irlens.poly.budget import limited
 from irlens.poly.evidence import SMALL, Fault, Witness
 from irlens.poly.model import Access
@@ -40,7 +40,8 @@ def unwritten_use(scop: Scop, op: Op) -> UnwrittenUse | None:
             checks = (check.holds for check in scop.range_checks() if check.holds is not None)
             fault = Fault(scop, read, faulty, reduce(isl.Set.intersect, checks, scop.assumed_context))
             is_certain = fault.is_certain(fault.at_least(0))
-            if witness := fault.witness(fault.at_least(0) if is_certain else fault.plausible()):
+            witness = fault.witness(fault.at_least(0) if is_certain else fault.plausible())
+            if witness and _is_needed(scop, witness, op):
                 return UnwrittenUse(witness, is_certain, _is_never_written(scop, witness))
     return None
 
@@ -103,6 +104,17 @@ def _unwritten(scop: Scop, read: Access, copies: int, known: dict[tuple[Access, 
                 )
         known[read, copies] = found.coalesce()
     return known[read, copies]
+
+
+def _is_needed(scop: Scop, witness: Witness, op: Op) -> bool:
+    """A load may only carry bytes elsewhere."""
+    array = witness.access.array
+    if not isinstance(witness.access.effect, Load) or array.type is None:
+        return True
+    offset = sum(
+        stride.cells * subscript for stride, subscript in zip(array.strides, witness.element, strict=False)
+    )
+    return scop.function.semantics.demand(op, array.type, offset) is not Demand.NOTHING
 
 
 def _is_never_written(scop: Scop, witness: Witness) -> bool:

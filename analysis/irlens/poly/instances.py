@@ -54,7 +54,8 @@ class Instances:
                 return _projection(user, home.loops, name)
             return self.definition_to_target(home, user).reverse().set_tuple_name(_OUT, name)
         if expr := kind is ValueKind.SYNTHESIZABLE and scalars.synthesized(value, user):
-            loops = tuple(loop for loop in user.loops if loop in expr.loops)
+            depth = max((d for d, loop in enumerate(user.loops, 1) if loop in expr.loops), default=0)
+            loops = user.loops[:depth]
             return _projection(user, loops, self._name(expr, Meaning(kind, value, loops)))
         number = self.scop.function.semantics.constant(value)
         key = value if kind is ValueKind.READ_ONLY else (value.type, value.name if number is None else number)

@@ -201,4 +201,4 @@ class Assumption(NamedTuple):
     holds: isl.Set | None = None
     """The parameter values for which it is true. None for `NO_OVERLAP`."""
     arrays: tuple[Array, ...] = ()
-    """The two that must not overlap."""
+    """The two that must not overlap, or the one whose shape rests on it. Empty if it concerns them all."""

@@ -240,7 +240,7 @@ def _subscripted(
             moved = subscripts[inner].add(extent.scale_val(integer(carry)))
             broken = moved.neg().pos_set().union(moved.gt_set(room)).intersect(points)
             claim = f"subscript {inner + 1} of {array.label} stays within its row"
-            obligation = Obligation(AssumptionKind.IN_RANGE, touch.op, claim, broken, points)
+            obligation = Obligation(AssumptionKind.IN_RANGE, touch.op, claim, broken, points, None, (array,))
             if tools.may_assume(obligation):
                 break
         else:

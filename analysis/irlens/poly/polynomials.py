@@ -60,6 +60,14 @@ class Fitted(Atom):
         self.modulus = modulus
         self.label = label
 
+    @property
+    def claim(self) -> str:
+        """That the operand is in range."""
+        match list(self.operands[0].terms.items()):
+            case [((Symbol(parameter=parameter),), 1)] if self.low == 0 and self.modulus:
+                return f"{parameter.label} is not negative"
+        return f"{self.label} does not wrap"
+
 
 class Proviso(Atom):
     """Zero, provided that its operands, which are `Fitted`, are in range."""

@@ -11,7 +11,16 @@ from irlens.ir.module import Module
 from irlens.poly.budget import limited
 from irlens.poly.finding import scop_at, scops
 from irlens.poly.instances import UNKNOWN
-from irlens.poly.model import Access, Array, ArrayKind, Assumption, NotModelledError, Region, Statement
+from irlens.poly.model import (
+    Access,
+    Array,
+    ArrayKind,
+    Assumption,
+    AssumptionKind,
+    NotModelledError,
+    Region,
+    Statement,
+)
 from irlens.poly.notation import between, line_name, relation_text, set_text, sources_text, text_of
 from irlens.poly.scop import Scop
 from irlens.poly.sources import Source
@@ -41,8 +50,13 @@ def read_reports(function: Function, module: Module, operations: int) -> Iterato
 
 
 def assumption_text(assumption: Assumption, scop: Scop) -> str:
-    condition = "" if assumption.holds is None else Words(scop, is_assumed=False).parameters(assumption.holds)
-    return f"{assumption.claim}, which takes {condition}" if condition else assumption.claim
+    if assumption.holds is None or assumption.claim.endswith("not negative"):
+        return assumption.claim
+    statement = scop.statement_of(assumption.op)
+    is_reached = statement and assumption.kind is not AssumptionKind.FINITE
+    given = statement.domain.params() if statement and is_reached else scop.context
+    condition = Words(scop, is_assumed=False).parameters(assumption.holds, given)
+    return f"{assumption.claim} ({condition})" if condition else assumption.claim
 
 
 def doubt(read: Access, sources: list[Source], scop: Scop, line: Callable[[Op], str]) -> str | None:

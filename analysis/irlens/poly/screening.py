@@ -1,6 +1,7 @@
 """Cheap tests of whether there is anything to decide, so that most functions need neither a SCoP nor isl."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from irlens.flow.loops import loops
 from irlens.flow.objects import objects
@@ -9,9 +10,16 @@ from irlens.ir.flow import Node
 from irlens.ir.meaning import Operator
 from irlens.ir.memory import Copy, Effect, Fill, Load, Place, Size, Step, Store
 
-_MAX_OPERANDS = 32
-_HUGE = 1 << 30
-"""A subscript that may be this far out depends on a parameter about which nothing is known."""
+_MAX_OPERANDS = 48
+
+
+class Reach(NamedTuple):
+    """The ends of a subscript's range that no argument moves. Conditions may still rule them out."""
+
+    low: int
+    high: int
+    passed: frozenset[str] = frozenset()
+    """The template parameters that it may reach."""
 
 
 def is_plain_load(op: Op) -> bool:
@@ -44,7 +52,7 @@ def has_affine_places(op: Op) -> bool:
 
 
 def may_be_out_of_bounds(function: Function) -> list[Op]:
-    """The ops whose subscripts have a range that reaches past their object, though not without bound."""
+    """The ops whose subscripts may reach past their object whatever the arguments are."""
     found: dict[Op, None] = {}
     resolve = function.analysis(objects).resolve
     for node, op, effect in _effects(function):
@@ -83,65 +91,37 @@ def _reaches_past(function: Function, node: Node, place: Place, size: Size) -> b
     whole = None if others else known.allocation(root) or function.semantics.origin(root)
     if whole is None or not isinstance(whole.size, int) or not isinstance(size, int) or not size:
         return False
-    start = (0, 0) if root is place.base else _range(function, node, place.base, root)
+    start = Reach(0, 0) if root is place.base else _reach(function, node, place.base, root)
     if start is None:
         return False
-    low, high = start
+    low, high, _ = start
     for subscript, stride, _, _ in place.steps:
-        if stride is None or (span := _range(function, node, subscript)) is None:
+        if stride is None or (found := _reach(function, node, subscript)) is None:
             return False
-        low, high = low + span[0] * stride, high + span[1] * stride
-    return _sticks_out(low, high, whole.size - size)
+        low, high = low + found.low * stride, high + found.high * stride
+    return low < 0 or high + size > whole.size
 
 
 def _leaves_dimension(function: Function, node: Node, step: Step) -> bool:
-    span = _range(function, node, step.subscript)
-    if span is None:
+    found = _reach(function, node, step.subscript)
+    if found is None:
         return False
-    if isinstance(step.extent, str):
-        return -_HUGE < span[0] < 0 or step.extent in function.analysis(_symbols)
-    return _sticks_out(*span, _HUGE * _HUGE if step.extent is None else step.extent - 1)
+    return found.low < 0 or (
+        found.high >= step.extent if isinstance(step.extent, int) else step.extent in found.passed
+    )
 
 
-def _sticks_out(low: int, high: int, last: int) -> bool:
-    return high < 0 or low > last or -_HUGE < low < 0 or last < high < last + _HUGE // 2
-
-
-def _symbols(function: Function) -> set[str]:
-    """The template parameters that the function reads."""
-    found = (function.semantics.computation(op) for op in function.walk() if op.results)
-    return {each.symbol for each in found if each and each.operator is Operator.PARAMETER}
-
-
-def _range(
-    function: Function, node: Node, value: Value | int, root: Value | None = None
-) -> tuple[int, int] | None:
+def _reach(function: Function, node: Node, value: Value | int, root: Value | None = None) -> Reach | None:
     """Of a subscript, or of a pointer's distance from `root`. None for what the model cannot follow."""
     if isinstance(value, int):
-        return value, value
+        return Reach(value, value)
     if (number := _constant(value, function)) is not None:
-        return number, number
-    if not (root or _is_computed(value, function)):
+        return Reach(number, number)
+    if not _is_computed(value, function):
         return None
-    from irlens import scev
+    from irlens.poly.extents import reach
 
-    evolution = function.analysis(scev.scalar_evolution)
-    expr = evolution.of(_field_element(value, function))
-    try:
-        expr = (
-            scev.subtract(expr, evolution.of(root)) if root and evolution.of(root) in expr.unknowns else expr
-        )
-    except scev.TooLargeError:
-        return None
-    loop_of = function.analysis(loops).loop_of
-    if expr is scev.COULD_NOT_COMPUTE or expr.is_pointer:
-        return None
-    if any(
-        unknown.node in loop_of and not _is_computed(unknown.value, function, False)
-        for unknown in expr.unknowns
-    ):
-        return None
-    return evolution.range_at(expr, node).signed
+    return reach(function, node, _field_element(value, function), root)
 
 
 def _field_element(value: Value, function: Function) -> Value:
@@ -157,16 +137,31 @@ def _constant(value: Value, function: Function) -> int | None:
     return number if number is not None and domain and number.bit_length() < min(30, domain.bits) else None
 
 
-def _is_computed(value: Value, function: Function, from_merges: bool = True) -> bool:
-    """Whether arithmetic gives it from constants, arguments and merges."""
+def _is_computed(value: Value, function: Function) -> bool:
+    """Whether arithmetic gives it from constants, arguments and merges that may be counters."""
     semantics, merges = function.semantics, function.flow.merges
-    if value in merges:
-        return from_merges
-    pending = [value]
+    loop_of = function.analysis(loops).loop_of
+    pending, seen = [value], {value}
     for current in pending:
-        if isinstance(current.owner, Op) and current not in merges and semantics.constant(current) is None:
-            found = semantics.computation(current.owner)
-            if found is None or len(pending) > _MAX_OPERANDS:
+        owner = current.owner
+        if len(pending) > _MAX_OPERANDS:
+            return False
+        if current in merges:
+            node, merge = merges[current]
+            is_header = node in loop_of and loop_of[node].header is node
+            if not is_header and len(merge.incoming) > 1:
                 return False
-            pending += found.operands
+            sources: Sequence[Value] = merge.incoming
+        elif not isinstance(owner, Op) or semantics.constant(current) is not None:
+            continue
+        elif place := semantics.address(owner):
+            sources = [place.base, *(s.subscript for s in place.steps if isinstance(s.subscript, Value))]
+        elif found := semantics.computation(owner):
+            sources = found.operands
+        elif function.flow.node_of.get(owner) in loop_of:
+            return False
+        else:
+            continue
+        pending += [source for source in sources if source not in seen]
+        seen.update(sources)
     return True

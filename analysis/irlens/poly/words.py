@@ -7,27 +7,28 @@ import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Type
-from irlens.poly.model import Array, Statement
+from irlens.poly.model import Array
 from irlens.poly.notation import text_of
 from irlens.poly.scop import Scop
-from irlens.scev.words import iteration_names
+from irlens.scev.words import iteration_names, plain_number
 
 _IN, _OUT, _SET, _PARAM = isl.dim_type.in_, isl.dim_type.out, isl.dim_type.set, isl.dim_type.param
 _TOKEN = re.compile(r"(\d*)([A-Za-z_][\w']*)|<=|>=|\*")
+_LONG_NUMBER = re.compile(r"(?<![\w%@.])-?[0-9]{10,}")
 _SIGNS = {"<=": "≤", ">=": "≥", "*": "·"}
 _SUBSCRIPTS = "xyzuvw"
 ANY = "…"
 
 
 class Words:
-    """Speaks of a statement's instances through its loops' induction variables."""
+    """Speaks of the iterations of some loops through their induction variables."""
 
-    def __init__(self, scop: Scop, statement: Statement | None = None, is_assumed: bool = True) -> None:
+    def __init__(self, scop: Scop, loops: Sequence[Loop] = (), is_assumed: bool = True) -> None:
         """With `is_assumed`, what follows from the SCoP's assumptions goes without saying."""
         self._scop = scop
         self._context = scop.assumed_context if is_assumed else scop.context
         self._labels = {parameter.name: parameter.label for parameter in scop.parameters}
-        self.loops = statement.loops if statement else ()
+        self.loops = loops
         numbered = iteration_names(self.loops)
         self.names = [scop.inductions[o][0].name if o in scop.inductions else numbered[o] for o in self.loops]
         self.to_variables = _to_variables(scop, self.loops)
@@ -40,8 +41,8 @@ class Words:
         )
         return self._constraints(wanted, known, self.names)
 
-    def parameters(self, values: isl.Set) -> str:
-        return self._constraints(isl.Set.from_params(values), isl.Set("{ [] }"), ())
+    def parameters(self, values: isl.Set, given: isl.Set) -> str:
+        return self._constraints(isl.Set.from_params(values), isl.Set.from_params(given), ())
 
     def coordinates(self, relation: isl.Map) -> list[str]:
         """Each dimension of the range as an expression, or `ANY` where it is not one."""
@@ -61,12 +62,11 @@ class Words:
         fixed = self.coordinates(isl.Map.from_range(elements))
         letters = iter([*_SUBSCRIPTS, *(f"x{index}" for index in range(array.rank))])
         names = [next(letters) if text == ANY else text for text in fixed]
+        name = element_name(self._scop, array, names)
+        free = [each for each, text in zip(names, fixed, strict=True) if text == ANY and f"[{each}]" in name]
         for index in reversed(range(array.rank)):
-            elements = elements if fixed[index] == ANY else elements.project_out(_SET, index, 1)
-        free = [name for name, text in zip(names, fixed, strict=True) if text == ANY]
-        return element_name(self._scop, array, names), self._constraints(
-            elements, _everything(elements), free
-        )
+            elements = elements if names[index] in free else elements.project_out(_SET, index, 1)
+        return name, self._constraints(elements, _everything(elements), free)
 
     def _variables(self, instances: isl.Set) -> isl.Set:
         return instances.reset_tuple_id().apply(self.to_variables)
@@ -98,7 +98,8 @@ class Words:
         def spell(match: re.Match[str]) -> str:
             return _SIGNS.get(match[0]) or f"{match[1]}{'·' * bool(match[1])}{labels.get(match[2], match[2])}"
 
-        return _TOKEN.sub(spell, re.sub(r"\((\w+)\)(?= mod|/)", r"\1", text))
+        text = re.sub(r"\(([\w']+)\)(?= mod|/)", r"\1", text)
+        return _LONG_NUMBER.sub(lambda match: plain_number(int(match[0])), _TOKEN.sub(spell, text))
 
 
 def element_name(scop: Scop, array: Array, coordinates: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ from collections.abc import Iterator
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding
 from irlens.rules.registry import Rule, Severity
-from irlens.rules.unwritten import analysed, head
+from irlens.rules.unwritten import analysed, findings, head
 from irlens.workspace.document import Document
 
 
@@ -42,6 +42,7 @@ def _check(function: Function, document: Document) -> Iterator[Finding]:
                 f"unwritten reads may be missed: this function was not analysed to its end, because {reason}"
             )
             yield Finding("analysis-limit", signature, message)
+    yield from findings("analysis-limit", function, document)
 
 
 RULE = Rule("analysis-limit", Severity.HINT, __doc__, _check)

@@ -22,12 +22,26 @@ def analysed(function: Function, document: Document) -> Initialisation:
 
 def findings(code: str, function: Function, document: Document) -> Iterator[Finding]:
     """Those of one of the three rules among which the faults are divided."""
+    exact = _exact(function, document)
+    yield from (finding for finding in exact if finding.code == code)
+    told = {finding.span for finding in exact if finding.code != "analysis-limit"}
     for fault in analysed(function, document).faults:
-        if code == (
+        if fault.op.local_span not in told and code == (
             "uninit-escape" if fault.how else "uninit-read" if fault.is_certain else "maybe-uninit-read"
         ):
             related = tuple(_notes(fault, document))
             yield Finding(code, fault.op.local_span, _message(fault), related, _fixes(fault, document))
+
+
+def _exact(function: Function, document: Document) -> list[Finding]:
+    """What the polyhedral model says of the ops that are undecided, or whose element is not known."""
+    found = analysed(function, document)
+    vague = (fault.op for fault in found.faults if fault.part is None and not fault.is_always_unwritten)
+    if ops := (*found.undecided, *vague):
+        from irlens.rules.unwritten_in_loops import exact_findings
+
+        return exact_findings(function, ops, document.settings.budgets.isl_operations)
+    return []
 
 
 def head(op: Op) -> Span:

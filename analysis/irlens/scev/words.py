@@ -59,7 +59,7 @@ def plain(expr: Expr, iterations: Mapping[Loop, str] | None = None) -> str:
 def plain_comparison(comparison: Comparison, iterations: Mapping[Loop, str] | None = None) -> str:
     def side(expr: Expr) -> str:
         if isinstance(expr, Const) and not (comparison.is_signed or comparison.is_equality):
-            return f"p - {-expr.signed}" if expr.in_field and expr.signed < 0 else _number(expr.value)
+            return f"p - {-expr.signed}" if expr.in_field and expr.signed < 0 else plain_number(expr.value)
         return plain(expr, iterations)
 
     return f"{side(comparison.left)} {_SIGNS[comparison.operator.name[-2:]]} {side(comparison.right)}"
@@ -79,7 +79,7 @@ def plain_range(expr: Expr, found: Range) -> str | None:
         if not (is_signed or expr.in_field or is_non_negative(expr) or found.signed.low >= 0)
         else ""
     )
-    return _number(low) if low == high else f"{_number(low)} to {_number(high)}{suffix}"
+    return plain_number(low) if low == high else f"{plain_number(low)} to {plain_number(high)}{suffix}"
 
 
 def is_top_tested(loop: Loop) -> bool:
@@ -93,7 +93,7 @@ def plain_runs(backedges: Expr | int, loop: Loop, iterations: Mapping[Loop, str]
     extra = 0 if is_top_tested(loop) else 1
     number = backedges if isinstance(backedges, int) else known_value(backedges)
     if number is not None:
-        return _number(number + extra)
+        return plain_number(number + extra)
     assert isinstance(backedges, Expr)
     with suppress(TooLargeError):
         return plain(shifted(backedges, extra), iterations)
@@ -108,7 +108,7 @@ def trip_count(count: BackedgeCount, loop: Loop) -> str | None:
     return None if bound is None else f"at most {plain_runs(bound, loop)}"
 
 
-def _number(number: int) -> str:
+def plain_number(number: int) -> str:
     """Long numbers near a power of two are written as such."""
     power = (abs(number) + abs(number) // 2).bit_length() - 1
     rest = abs(number) - (1 << max(power, 0))
@@ -167,7 +167,7 @@ class _Writer:
         operand = expr.operand
         if isinstance(expr, ZeroExtend) and isinstance(operand, Truncate):
             return (
-                f"{self._at(operand.operand, _Binding.ATOM)} mod {_number(1 << operand.domain.bits)}",
+                f"{self._at(operand.operand, _Binding.ATOM)} mod {plain_number(1 << operand.domain.bits)}",
                 _Binding.QUOTIENT,
             )
         if not isinstance(expr, Truncate) and isinstance(operand, Unknown | MinMax | Cast):

@@ -118,6 +118,15 @@ def chosen_functions(document: Document, name: str | None) -> list[Function]:
     return found
 
 
+def one_function(document: Document, functions: list[Function]) -> Function:
+    """The only one of `chosen_functions`, for a picture."""
+    if not functions:
+        raise InputError(f"{document.path} defines no function")
+    if len(functions) > 1:
+        raise UsageError(f"a picture shows one function: choose it, as with --function {functions[0].symbol}")
+    return functions[0]
+
+
 def place(document: Document, offset: int) -> str:
     """`path:line:column`."""
     line, column = document.source.lines.position(offset)

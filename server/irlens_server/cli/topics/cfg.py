@@ -10,7 +10,8 @@ from irlens.ide.views.cfg.drawing import as_svg
 from irlens.ide.views.cfg.graph import Graph, graph_of
 from irlens.ir.core import Function
 from irlens.workspace.document import Document
-from irlens_server.cli.errors import InputError, UsageError
+from irlens_server.cli.errors import InputError
+from irlens_server.cli.inputs import one_function
 from irlens_server.cli.terminal import printable
 
 FORMATS = ("text", "json", "dot", "svg")
@@ -28,12 +29,8 @@ def show(document: Document, functions: list[Function], arguments: Namespace) ->
 
 
 def _picture(document: Document, functions: list[Function]) -> str:
-    if not functions:
-        raise InputError(f"{document.path} defines no function")
-    if len(functions) > 1:
-        raise UsageError(f"a picture shows one function: choose it, as with --function {functions[0].symbol}")
     try:
-        return as_svg(graph_of(document.module, functions[0]))
+        return as_svg(graph_of(document.module, one_function(document, functions)))
     except NothingToDrawError as error:
         raise InputError(str(error)) from error
 

@@ -3,27 +3,68 @@
 A source relates the iterations of a read to those of a write: L12[i] is the access on line 12 in iteration i
 of its loop, counting from 0, and Entry[] is what memory held before. Known content is given as
 L12[i] -> [element -> value]: it holds after a write until the next, and at a load.
+
+With --format svg it draws the elements against time, for the parameter values that --set gives.
 """
 
 import json
-from argparse import Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from irlens.ide.views import NothingToDrawError
 from irlens.ir.core import Function
 from irlens.workspace.document import Document
+from irlens_server.cli.errors import InputError, UsageError
+from irlens_server.cli.inputs import one_function
 from irlens_server.cli.terminal import printable
 from irlens_server.cli.topics.scops import require_isl
 
-FORMATS = ("text", "json")
+FORMATS = ("text", "json", "svg")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        dest="parameters",
+        metavar="NAME=NUMBER",
+        type=_setting,
+        action="append",
+        default=[],
+        help="a parameter's value in the picture, as n=6",
+    )
+
+
+def _setting(text: str) -> tuple[str, int]:
+    match = re.fullmatch(r"[%@]?(.+)=(-?[0-9]{1,80})", text)
+    if match is None:
+        raise ArgumentTypeError(f"`{text}` is not of the form n=6")
+    return match[1], int(match[2])
 
 
 def show(document: Document, functions: list[Function], arguments: Namespace) -> str:
     require_isl()
+    if arguments.format == "svg":
+        return _picture(document, one_function(document, functions), dict(arguments.parameters))
+    if arguments.parameters:
+        raise UsageError("--set is for --format svg")
     reports = [_report(document, function) for function in functions]
     if arguments.format == "json":
         return json.dumps({"functions": reports})
     return "\n".join("".join(f"{printable(line)}\n" for line in _lines(report)) for report in reports)
+
+
+def _picture(document: Document, function: Function, parameters: dict[str, int]) -> str:
+    from irlens.ide.views.zones import picture_of
+
+    try:
+        picture = picture_of(document, function, None, parameters)
+    except NothingToDrawError as error:
+        raise InputError(str(error)) from error
+    for name in parameters.keys() - picture.parameters.keys():
+        raise UsageError(f"there is no parameter `{name}`, only: {', '.join(picture.parameters) or 'none'}")
+    return picture.svg or ""
 
 
 def _report(document: Document, function: Function) -> dict[str, Any]:

@@ -1,0 +1,53 @@
+"""What memory holds: on a read, on a write, on an array and on a phi."""
+
+from irlens import scev
+from irlens.flow.objects import objects
+from irlens.ide.cursor import Cursor
+from irlens.ide.hover import Section
+from irlens.ide.markdown import escape, line_link
+from irlens.ir.core import Function, Op, Value
+from irlens.ir.meaning import DomainKind
+from irlens.ir.memory import Copy, Fill, Load, Store
+from irlens.poly import NotModelledError, require_isl
+
+
+def describe(cursor: Cursor) -> str | None:
+    function, op, value = cursor.function, cursor.subject, cursor.value
+    if function is None or any(finding.is_invalidity for finding in function.findings):
+        return None
+    access = op if op and _accesses_memory(op, function) else None
+    array = value if value and _names_storage(value, function) else None
+    phi = value if value and not array and _is_plain_merge(value, function) else None
+    if not (access or array or phi):
+        return None
+    try:
+        require_isl()
+        from irlens.ide.zone_text import describe_zones
+
+        return describe_zones(cursor.document, function, access, array, phi)
+    except NotModelledError as error:
+        place = f"at {line_link(cursor.document, error.op.span.start)}, " if error.op else ""
+        return f"No zones are known here, because {place}{escape(str(error))}."
+
+
+def _accesses_memory(op: Op, function: Function) -> bool:
+    effects = function.semantics.effects(op) if op in function.flow.node_of else ()
+    return any(isinstance(e, Load | Store | Copy) or (isinstance(e, Fill) and e.value) for e in effects)
+
+
+def _names_storage(value: Value, function: Function) -> bool:
+    if function.semantics.parts(value.type) is not None:
+        return True
+    domain = function.semantics.domain(value.type)
+    is_pointer = domain is not None and domain.kind is DomainKind.POINTER
+    return is_pointer and function.analysis(objects).roots(value) == {value}
+
+
+def _is_plain_merge(value: Value, function: Function) -> bool:
+    """Of a recurrence, the closed form says more."""
+    if value not in function.flow.merges:
+        return False
+    return not isinstance(function.analysis(scev.scalar_evolution).of(value), scev.Recurrence)
+
+
+SECTION = Section(40, describe, is_deep=True)

@@ -1,0 +1,190 @@
+"""The first accesses of a SCoP for chosen parameter values, and the zones between them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from heapq import merge
+from itertools import islice
+from typing import Any, NamedTuple
+
+import islpy as isl
+
+from irlens.ir.memory import Allocate, Copy, Reset
+from irlens.ir.module import Module
+from irlens.poly import Access, AccessKind, Array
+from irlens.poly.affine import parameter_box
+from irlens.poly.budget import limited
+from irlens.poly.points import Point, at, contains, points_in_order
+from irlens.poly.scalars import ValueKind
+from irlens.poly.scop import Scop
+from irlens.poly.words import element_name
+
+MAX_STEPS = 150
+MAX_ROWS = 80
+_PREFERRED = (4, 6, 8, 2, 0, 16)
+
+ENTRY, UNWRITTEN, UNKNOWN = "on entry", "unwritten", "unknown"
+
+
+@dataclass
+class Zone:
+    start: int
+    """The step that writes it; -1 before the first."""
+    value: str
+    """A value's name, or one of `ENTRY`, `UNWRITTEN` and `UNKNOWN`."""
+    iterations: Point = ()
+    """Those in which the value was computed."""
+    line: int | None = None
+
+
+class Mark(NamedTuple):
+    step: int
+    kind: str
+    """`read`, `may-read`, `unwritten-read`, `write` or `may-write`."""
+
+
+@dataclass
+class Row:
+    name: str
+    zones: list[Zone]
+    marks: list[Mark] = field(default_factory=list)
+
+
+@dataclass
+class Step:
+    line: int
+    iterations: Point
+
+
+@dataclass
+class Timeline:
+    parameters: dict[str, int]
+    steps: list[Step]
+    rows: list[list[Row]]
+    """By array."""
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+class _Event(NamedTuple):
+    time: Point
+    access: Access
+    iterations: Point
+    elements: isl.Set
+
+
+def timeline_of(scop: Scop, module: Module, wanted: Mapping[str, int]) -> Timeline:
+    """Raises `NotModelledError`."""
+    # Listing points takes many small operations, and their number is limited here.
+    with limited(10 * scop.operations):
+        chosen = _choose(scop, wanted)
+        values = parameter_box({p: (chosen[p.name], chosen[p.name]) for p in scop.parameters})
+        streams = (_events(scop, access, values) for access in scop.accesses if access.array.base)
+        events = list(islice(merge(*streams, key=lambda event: event.time), MAX_STEPS + 1))
+        recorder = _Recorder(scop, module, values, events[:MAX_STEPS])
+        notes = [
+            f"This assumes that {a.claim}, which is false here."
+            for a in scop.assumptions
+            if a.holds is not None and a.holds.is_disjoint(values)
+        ]
+    notes += [f"Only the first {MAX_STEPS} accesses are drawn."] * (len(events) > MAX_STEPS)
+    notes += [f"Only {MAX_ROWS} elements are drawn."] * recorder.has_more_rows
+    notes += ["Nothing is accessed for these parameter values."] * (not events)
+    rows = [[own[element] for element in sorted(own)] for own in recorder.rows.values() if own]
+    return Timeline(chosen, recorder.steps, rows, notes)
+
+
+def _choose(scop: Scop, wanted: Mapping[str, int]) -> dict[str, int]:
+    """A parameter that the user has not set gets a small value for which as much as possible runs."""
+    chosen: dict[str, int] = {}
+    domains = [s.domain.params() for s in scop.statements if s.accesses]
+    allowed = scop.assumed_context
+    for parameter in scop.parameters:
+        tried = [min(max(number, parameter.low), parameter.high) for number in _PREFERRED]
+        options = {
+            number: allowed.intersect(parameter_box({parameter: (number, number)}))
+            for number in ([wanted[parameter.name]] if parameter.name in wanted else tried)
+        }
+        running = {n: sum(not domain.is_disjoint(rest) for domain in domains) for n, rest in options.items()}
+        chosen[parameter.name] = max(running, key=running.__getitem__)
+        allowed = options[chosen[parameter.name]]
+    return chosen
+
+
+def _events(scop: Scop, access: Access, values: isl.Set) -> Iterator[_Event]:
+    relation, places = access.relation.intersect_params(values), access.statement.places
+    for iterations in points_in_order(relation.domain()):
+        time = (
+            *(number for pair in zip(places, iterations, strict=False) for number in pair),
+            places[-1],
+            access.position,
+        )
+        yield _Event(time, access, iterations, at(relation, iterations))
+
+
+class _Recorder:
+    def __init__(self, scop: Scop, module: Module, values: isl.Set, events: list[_Event]) -> None:
+        self._scop, self._module, self._values = scop, module, values
+        self.steps: list[Step] = []
+        self.rows: dict[Array, dict[Point, Row]] = {array: {} for array in scop.arrays}
+        self.has_more_rows = False
+        # Elements that are accessed one by one come first, if not all of a whole array fit.
+        for event in sorted(events, key=lambda event: event.access.value is None):
+            if event.access.is_exact and not isinstance(event.access.effect, Allocate | Reset):
+                self._add_rows(event)
+        for event in events:
+            self._record(event)
+
+    def _add_rows(self, event: _Event) -> None:
+        array = event.access.array
+        for element in islice(points_in_order(event.elements), MAX_ROWS + 1):
+            if element not in self.rows[array]:
+                if sum(map(len, self.rows.values())) >= MAX_ROWS:
+                    self.has_more_rows = True
+                    return
+                name = element_name(self._scop, array, [str(number) for number in element])
+                self.rows[array][element] = Row(
+                    name, [Zone(-1, UNWRITTEN if array.is_local and not self._scop.region.loop else ENTRY)]
+                )
+
+    def _record(self, event: _Event) -> None:
+        access, rows = event.access, self.rows[event.access.array]
+        touched = [element for element in islice(points_in_order(event.elements), 1) if element in rows]
+        if not event.elements.is_singleton():
+            touched = [element for element in rows if contains(event.elements, element)]
+        if not touched or access.op is None:
+            return
+        step, line = len(self.steps), self._module.line(access.op)
+        self.steps.append(Step(line, event.iterations))
+        for element in touched:
+            row = rows[element]
+            if access.is_write:
+                row.zones.append(Zone(step, *self._written(event, element), line))
+                if not isinstance(access.effect, Allocate | Reset):
+                    row.marks.append(
+                        Mark(step, "write" if access.kind is AccessKind.MUST_WRITE else "may-write")
+                    )
+            elif not (access.is_exact and access.is_certain):
+                row.marks.append(Mark(step, "may-read"))
+            else:
+                is_fault = row.zones[-1].value == UNWRITTEN and not isinstance(access.effect, Copy)
+                row.marks.append(Mark(step, "unwritten-read" if is_fault else "read"))
+
+    def _written(self, event: _Event, element: Point) -> tuple[str, Point]:
+        access, values = event.access, self._scop.zones.values
+        if access.copy and access.kind is AccessKind.MUST_WRITE:
+            read, moved = access.copy
+            source = next(
+                points_in_order(
+                    at(moved.intersect_params(self._values).flatten(), event.iterations + element)
+                ),
+                None,
+            )
+            row = None if source is None else self.rows[read.array].get(source)
+            return (row.zones[-1].value, row.zones[-1].iterations) if row else (UNKNOWN, ())
+        instance = values.written(access).intersect_params(self._values)
+        kind, value, _ = values.meanings[instance.get_tuple_name(isl.dim_type.out) or ""]
+        if value is None:
+            return UNWRITTEN if kind is ValueKind.UNWRITTEN else UNKNOWN, ()
+        return value.name, next(points_in_order(at(instance, event.iterations)), ())

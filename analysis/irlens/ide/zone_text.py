@@ -1,0 +1,265 @@
+"""Zones in Markdown: what a read sees, what becomes of a write, what an array holds, what enters a phi."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+import islpy as isl
+
+from irlens.flow.loops import Loop
+from irlens.flow.objects import objects
+from irlens.ide.markdown import bullets, code, escape, line_link
+from irlens.ir.core import Function, Op, Value
+from irlens.ir.memory import Allocate, Consume, Copy, Reset
+from irlens.poly import Access, AccessKind, Array, Statement, scop_at, scop_of
+from irlens.poly.budget import limited
+from irlens.poly.notation import between, relation_text, sources_text
+from irlens.poly.reports import assumption_text, doubt
+from irlens.poly.scop import Scop
+from irlens.poly.sources import Source, maps_of
+from irlens.poly.words import ANY, Words
+from irlens.workspace.document import Document
+
+_SAME = "in the same iteration"
+_MAX_CASES = 8
+_MAX_ASSUMPTIONS = 3
+_LONGEST_RELATION = 600
+_IN, _OUT, _SET = isl.dim_type.in_, isl.dim_type.out, isl.dim_type.set
+
+
+def describe_zones(
+    document: Document, function: Function, op: Op | None, storage: Value | None, phi: Value | None
+) -> str | None:
+    """Raises `NotModelledError`."""
+    operations, flow = document.settings.budgets.isl_operations, function.flow
+    topics: list[Iterator[str]] = []
+    if op:
+        scop = scop_at(function, flow.node_of[op], operations)
+        text = _Text(scop, document)
+        # What an op puts in its own result is told with that array.
+        accesses = [a for a in scop.accesses_of(op) if a.array.base not in op.results]
+        topics += [text.write(access) if access.is_write else text.read(access) for access in accesses]
+    if storage:
+        scop, roots = scop_of(function, None, operations), function.analysis(objects).roots(storage)
+        topics += [
+            _Text(scop, document).array(a) for a in scop.arrays if a.base is storage or roots == {a.base}
+        ]
+    if phi:
+        scop = scop_at(function, flow.merges[phi][0], operations)
+        if found := scop.scalars.phi_of(phi):
+            topics.append(_Text(scop, document).phi(phi, found[0]))
+    with limited(operations):
+        paragraphs = [paragraph for topic in topics for paragraph in topic if paragraph]
+    # Assumptions that several topics share are told once, at the end.
+    return "\n\n".join(reversed(dict.fromkeys(reversed(paragraphs)))) or None
+
+
+class _Text:
+    """Each public method gives the paragraphs of a hover."""
+
+    def __init__(self, scop: Scop, document: Document) -> None:
+        self._scop, self._zones, self._document = scop, scop.zones, document
+        self._start = "before the loop" if scop.region.loop else "on entry"
+
+    def read(self, read: Access) -> Iterator[str]:
+        words, sources = Words(self._scop, read.statement.loops), self._zones.sources(read)
+        yield self._heading(f"{code(read.value.name) if read.value else 'This'} reads", read, words)
+        cases = [
+            _case(self._when(words, read, piece), self._origin(words, read, source, piece))
+            for source in sources
+            for piece in _pieces(source.instances)
+        ]
+        yield _listed(cases)
+        if reason := doubt(read, sources, self._scop, lambda op: f"line {self._document.module.line(op)}"):
+            yield f"This is not exact, because {escape(reason)}."
+        yield from self._assumptions(read.array)
+        if sources and not reason:
+            yield from _exact(sources_text(read, sources, self._document.module))
+
+    def write(self, write: Access) -> Iterator[str]:
+        words, module = Words(self._scop, write.statement.loops), self._document.module
+        verb = "writes" if write.kind is AccessKind.MUST_WRITE else "may write"
+        yield self._heading(
+            f"This {verb}{f' {code(write.value.name)} to' if write.value else ''}", write, words
+        )
+        readers = list(self._zones.readers(write))
+        reads = [(read, source) for read, source in readers if read.op]
+        cases = [self._use(words, write, *reader) for reader in reads]
+        cases += [self._end(words, write, *end) for end in self._zones.successors(write)]
+        yield _listed(cases)
+        if not readers and not write.relation.is_empty():
+            yield "Nothing reads it."
+        yield from self._assumptions(write.array)
+        if reads:
+            yield from _exact(
+                relation_text(between(s.instances.reverse(), write, r, module) for r, s in reads)
+            )
+
+    def array(self, array: Array) -> Iterator[str]:
+        words = Words(self._scop)
+        sources = self._zones.last_writes(self._zones.final_read(array))
+        end = "the loop" if self._scop.region.loop else "the function"
+        cases = []
+        for write, relation, _ in sources:
+            elements = relation.domain().unwrap().range()
+            name, condition = words.elements(array, elements)
+            if write and condition != "never":
+                cases.append(
+                    f"{code(name)}{f' for {code(condition)}' * bool(condition)}: {self._content(write)}"
+                )
+        if not cases:
+            yield f"Nothing in {end} writes to {code(array.label)}."
+            return
+        yield f"At the end of {end}, the elements of {code(array.label)} that it writes hold:"
+        yield _listed(cases)
+        yield from self._assumptions(array)
+
+    def phi(self, value: Value, home: Statement) -> Iterator[str]:
+        words, values = Words(self._scop, home.loops), self._zones.values
+        cases = []
+        parts = maps_of(values.incoming(value))
+        for part in sorted(parts, key=lambda p: len(values.meanings[p.get_tuple_name(_OUT) or ""].loops)):
+            _, incoming, loops = values.meanings[part.get_tuple_name(_OUT) or ""]
+            for piece in _pieces(part):
+                timing = self._timing(words, piece, loops, "earlier")
+                what = code(incoming.name) if incoming else "not known"
+                what += f", as it was {timing}" if incoming and timing not in ("", _SAME) else ""
+                cases.append(_case(self._instances(words, home, piece.domain()), what))
+        yield f"{code(value.name)} takes:"
+        yield _listed(cases)
+
+    def _heading(self, opening: str, access: Access, words: Words) -> str:
+        condition = words.condition(access.statement.domain)
+        if condition == "never":
+            return f"{opening} {code(access.array.label)}, but never runs."
+        element = code(words.element(access.array, access.relation))
+        return f"{opening} {element}{f', for {code(condition)}' * bool(condition)}"
+
+    def _when(self, words: Words, access: Access, relation: isl.Map) -> str:
+        return self._instances(words, access.statement, relation.domain())
+
+    def _instances(self, words: Words, statement: Statement, some: isl.Set) -> str:
+        """Empty for all of them."""
+        domain, depth = statement.domain, len(statement.loops)
+        condition = words.condition(some, domain)
+        for index in reversed(range(depth)) if condition else ():
+            first = domain.fix_val(_SET, index, isl.Val(0))
+            which = f" of {code(words.names[index])}" if depth > 1 else ""
+            if some.is_equal(first):
+                return f"first iteration{which}"
+            if some.is_equal(domain.subtract(first)):
+                return f"later iterations{which}"
+        return condition and ("never" if condition == "never" else f"when {code(condition)}")
+
+    def _origin(self, words: Words, read: Access, source: Source, piece: isl.Map) -> str:
+        write, perhaps = source.write, "" if source.is_certain and read.is_exact else "perhaps "
+        elements = source.relation.domain().unwrap().intersect_domain(piece.domain())
+        element = words.element(read.array, elements)
+        if write is None:
+            return f"{perhaps}what {code(element)} held {self._start}"
+        is_part = not read.relation.intersect_domain(piece.domain()).is_subset(elements)
+        part = (
+            f"in {code(element)}, " if is_part and element != words.element(read.array, read.relation) else ""
+        )
+        timing = self._timing(words, piece, write.statement.loops, "earlier")
+        return f"{part}{perhaps}{self._content(write)} {timing}".rstrip()
+
+    def _content(self, write: Access) -> str:
+        place = self._link(write.op)
+        if isinstance(write.effect, Allocate | Reset):
+            return f"nothing, being unwritten since {place}"
+        if write.value:
+            verb = "stored" if write.kind is AccessKind.MUST_WRITE else "if stored"
+            return f"{code(write.value.name)}, {verb} at {place}"
+        if isinstance(write.effect, Copy) and write.is_direct:
+            return f"what is copied from {code(write.effect.source.base.name)} at {place}"
+        return f"what {place} {'writes' if write.kind is AccessKind.MUST_WRITE else 'may write'}"
+
+    def _use(self, words: Words, write: Access, read: Access, source: Source) -> str:
+        relation = source.instances.reverse()
+        verb = escape(read.effect.how) if isinstance(read.effect, Consume) else "read"
+        verb = verb if source.is_certain and read.is_exact and read.is_certain else f"perhaps {verb}"
+        timing = self._timing(words, relation, read.statement.loops, "later")
+        return _case(self._when(words, write, relation), f"{verb} at {self._link(read.op)} {timing}".rstrip())
+
+    def _end(self, words: Words, write: Access, later: Access, source: Source) -> str:
+        relation = source.instances.reverse()
+        if later.op is None:
+            what = f"stays to the end of the {'loop' if self._scop.region.loop else 'function'}"
+        else:
+            verb = "overwrites" if later.kind is AccessKind.MUST_WRITE else "may overwrite"
+            verb = "ends" if isinstance(later.effect, Allocate | Reset) else verb
+            timing = self._timing(words, relation, later.statement.loops, "later")
+            what = f"stays until {self._link(later.op)} {verb} it {timing}".rstrip()
+        return _case(self._when(words, write, relation), what)
+
+    def _timing(self, words: Words, relation: isl.Map, loops: Sequence[Loop], direction: str) -> str:
+        """In which iterations of `loops` the other end of a relation is."""
+        others = Words(self._scop, loops)
+        phrases, distances = [], _distances(relation, words.loops, loops)
+        moved = {index: distance for index, distance in enumerate(distances) if distance}
+        if len(moved) == 1:
+            ((index, distance),) = moved.items()
+            count = "one iteration" if abs(distance) == 1 else f"{abs(distance)} iterations"
+            phrases.append(f"{count}{f' of {code(words.names[index])}' * (len(words.loops) > 1)} {direction}")
+        elif moved:
+            distances = distances[: min(moved)]
+        elif distances and len(distances) == len(loops):
+            phrases.append(_SAME)
+        variables = words.coordinates(relation.reset_tuple_id(_OUT).apply_range(others.to_variables))
+        rest = list(zip(others.names, variables, strict=True))[len(distances) :]
+        verb = "was" if direction == "earlier" else "is"
+        if known := [f"{code(name)} {verb} {code(text)}" for name, text in rest if text not in (ANY, name)]:
+            phrases.append("when " + " and ".join(known))
+        return ", ".join(phrases)
+
+    def _assumptions(self, array: Array) -> Iterator[str]:
+        relevant = [each for each in self._scop.assumptions if not each.arrays or array in each.arrays]
+        texts = [
+            escape(assumption_text(assumption, self._scop)) for assumption in relevant[:_MAX_ASSUMPTIONS]
+        ]
+        if len(relevant) > len(texts):
+            texts.append(f"{len(relevant) - len(texts)} more (see `irlens show scops`)")
+        if texts:
+            yield f"Assuming: {'; '.join(texts)}."
+
+    def _link(self, op: Op | None) -> str:
+        assert op is not None
+        return line_link(self._document, op.span.start)
+
+
+def _pieces(relation: isl.Map) -> list[isl.Map]:
+    """Split where the expression for the other end changes."""
+    if not relation.is_single_valued() or not relation.dim(_OUT):
+        return [relation]
+    pieces: list[isl.Map] = []
+    function = relation.as_pw_multi_aff().coalesce()
+    function.foreach_piece(lambda domain, _: pieces.append(relation.intersect_domain(domain)))
+    return pieces
+
+
+def _distances(relation: isl.Map, own: Sequence[Loop], others: Sequence[Loop]) -> list[int]:
+    """In the outer loops that both ends share, as far as they are constant."""
+    shared = len(list(takewhile(lambda pair: pair[0] is pair[1], zip(own, others, strict=False))))
+    relation = relation.project_out(_IN, shared, len(own) - shared).project_out(
+        _OUT, shared, len(others) - shared
+    )
+    deltas = relation.reset_tuple_id(_IN).reset_tuple_id(_OUT).deltas()
+    deltas = deltas.project_out(isl.dim_type.param, 0, deltas.dim(isl.dim_type.param))
+    bounds = ((deltas.dim_min_val(index), deltas.dim_max_val(index)) for index in range(shared))
+    return [
+        int(str(low)) for low, _ in takewhile(lambda pair: pair[0].is_int() and pair[0].eq(pair[1]), bounds)
+    ]
+
+
+def _case(when: str, what: str) -> str:
+    return "" if when == "never" else f"{when}: {what}" if when else what
+
+
+def _listed(cases: list[str]) -> str:
+    cases = [case for case in dict.fromkeys(cases) if case]
+    rest = len(cases) - _MAX_CASES
+    return bullets([*cases[:_MAX_CASES], f"and {rest} more"] if rest > 0 else cases)
+
+
+def _exact(relation: str) -> Iterator[str]:
+    yield code(relation) if len(relation) <= _LONGEST_RELATION else "`irlens show zones` has the exact form."

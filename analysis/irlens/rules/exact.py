@@ -1,0 +1,41 @@
+"""What the rules that ask the polyhedral model share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from irlens.ir.core import Op
+from irlens.ir.findings import Finding, Related
+from irlens.rules.unwritten import head
+
+if TYPE_CHECKING:
+    from irlens.poly.evidence import Witness
+
+
+def decided(ops: Iterable[Op], decide: Callable[[Op], Finding | None], subject: str) -> Iterator[Finding]:
+    """The finding of each op, and one `analysis-limit` if any of them was too much for the model."""
+    from irlens.poly import NotModelledError, require_isl
+
+    has_said_so = False
+    for op in ops:
+        try:
+            require_isl()
+            if finding := decide(op):
+                yield finding
+        except NotModelledError as error:
+            if error.is_limit and not has_said_so:
+                has_said_so = True
+                yield Finding(
+                    "analysis-limit", op.local_span, f"{subject} may be missed here, because {error}"
+                )
+
+
+def witness_notes(witness: Witness, creation: str) -> tuple[Related, ...]:
+    from irlens.poly.structure import loop_op
+
+    base = witness.access.array.base
+    places = [(base.owner, creation)] if base and isinstance(base.owner, Op) else []
+    for loop, iteration in zip(witness.access.statement.loops, witness.iterations, strict=True):
+        places.append((loop_op(loop), f"it happens in iteration {iteration:,} of this loop, counting from 0"))
+    return tuple(Related(head(op), message) for op, message in places)

@@ -1,0 +1,46 @@
+"""A load gives a value that is at hand already.
+
+Each time it runs, its element holds what an earlier op stored or loaded, and that value is still in scope.
+
+```llvm
+define i64 @twice(ptr %a, i64 %x) {
+  store i64 %x, ptr %a
+  %again = load i64, ptr %a
+  ret i64 %again
+}
+```
+
+The pass `forward-loads`, which is also a code action, removes such loads.
+"""
+
+from collections.abc import Iterable
+from functools import partial
+
+from irlens.ir.core import Function, Op
+from irlens.ir.findings import Finding, Related
+from irlens.rules.exact import decided
+from irlens.rules.registry import Rule, Severity
+from irlens.rules.unwritten import head
+from irlens.workspace.document import Document
+
+
+def _check(function: Function, document: Document) -> Iterable[Finding]:
+    from irlens.poly.screening import repeated_loads
+
+    decide = partial(_decide, document.settings.budgets.isl_operations)
+    return decided(function.analysis(repeated_loads), decide, "redundant loads")
+
+
+def _decide(operations: int, op: Op) -> Finding | None:
+    from irlens.poly.forwarding import known_value
+
+    value = known_value(op, operations)
+    if value is None:
+        return None
+    notes = (
+        (Related(head(value.owner), f"{value.name} is defined here"),) if isinstance(value.owner, Op) else ()
+    )
+    return Finding("redundant-load", op.local_span, f"this load always gives {value.name}", notes)
+
+
+RULE = Rule("redundant-load", Severity.HINT, __doc__, _check, is_default=False)

@@ -22,7 +22,6 @@ class _Write(NamedTuple):
 class Summary:
     def __init__(self, program: Program, loop: Loop) -> None:
         self._program = program
-        self._loop = loop
         self._defined = {m.value for node in loop.nodes for m in node.merges}
         self._defined.update(result for node in loop.nodes for op in node.ops for result in op.results)
         self._writes: list[_Write] = []

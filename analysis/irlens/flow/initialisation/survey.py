@@ -50,7 +50,7 @@ class _Surveyor:
         self._targets: dict[Value, _Target] = {}
         self._suspects: dict[Op, list[Value]] = {}
         self._has_moves = self._has_writes = self._has_undefined_target = False
-        self._written = 0
+        self._written = self._forgotten = 0
         self._next_bit = 1
 
     def run(self) -> Survey:
@@ -68,7 +68,7 @@ class _Surveyor:
                     self._derive(op)
             written_after[node] = self._written
             for header in node.successors:
-                if written_before.get(header, 0) & ~self._written:
+                if written_before.get(header, 0) & self._forgotten & ~self._written:
                     self.unsettled.add(header)
         if self._has_undefined_target:
             return Survey({}, False)
@@ -184,6 +184,7 @@ class _Surveyor:
 
     def _forget(self, value: Value) -> None:
         if target := self._targets.get(value):
+            self._forgotten |= self._written & target[0].bits
             self._written &= ~target[0].bits
 
     def _new_bit(self) -> int:

@@ -70,7 +70,7 @@ def test_writes_in_regions_become_results_and_carried_values():
 
 def test_rare_region_ops_yield_what_they_write():
     before = """
-        function.def @f(%a: !F, %i: index) -> !F {
+        function.def @f(%a: !F, %i: index) -> (!F, !F) {
           %p = pod.new : !P
           scf.execute_region {
             %double = felt.add %a, %a : !F, !F
@@ -79,17 +79,19 @@ def test_rare_region_ops_yield_what_they_write():
           }
           scf.index_switch %i case 1 {
             pod.write %p[@x] = %a : !P, !F
+            pod.write %p[@y] = %a : !P, !F
             scf.yield
           } default {
             scf.yield
           }
           %x = pod.read %p[@x] : !P, !F
-          function.return %x : !F
+          %y = pod.read %p[@y] : !P, !F
+          function.return %x, %y : !F, !F
         }
     """
     after, _ = scalarize(before)
     assert "pod." not in after
-    assert [results_of(after, 5, i) for i in (0, 1)] == [["10"], ["5"]]
+    assert [results_of(after, 5, i) for i in (0, 1)] == [["10", "0"], ["5", "5"]]
 
 
 def test_read_modify_write_needs_no_copy_and_stores_only_what_changed():
@@ -120,22 +122,15 @@ def test_read_modify_write_needs_no_copy_and_stores_only_what_changed():
 
 
 def test_array_leaf_is_copied_where_both_sides_live_on():
-    check_scalarized(
-        """
+    after, _ = scalarize("""
         function.def @f(%bus: !Bus, %a: !F, %i: index) -> (!Bus, !A) {
           %row = pod.read %bus[@row] : !Bus, !A
           array.write %row[%i] = %a : !A, !F
           function.return %bus, %row : !Bus, !A
         }
-        """,
-        """
-        function.def @f(%bus_row: !A, %a: !F, %i: index) -> (!A, !A) {
-          %row = array.extract %bus_row[] : !A
-          array.write %row[%i] = %a : !A, !F
-          function.return %bus_row, %row : !A, !A
-        }
-        """,
-    )
+    """)
+    assert "%row = array.extract %bus_row[] : !A" in after
+    assert results_of(after, [1, 2], 5, 0) == [["1", "2"], ["5", "2"]]
 
 
 SELECTED = """
@@ -345,6 +340,25 @@ def test_what_cannot_be_split_stays_with_its_reason(body, reason):
     assert after == before and reason in note
 
 
+def test_loop_with_an_invariant_keeps_what_it_carries():
+    after, notes = scalarize("""
+        function.def @f(%a: !F, %n: index) -> !F {
+          %p = pod.new : !P
+          scf.for %i = %n to %n step %n {
+            pod.write %p[@x] = %a : !P, !F
+          } {loop_label = "L"}
+          %x = pod.read %p[@x] : !P, !F
+          function.return %x : !F
+        }
+        verif.contract @C for @f (%a: !F, %n: index, %r: !F) {
+          verif.invariant for @L(%lo: index, %i: index, %hi: index, %by: index) {
+          }
+        }
+    """)
+    assert "iter_args" not in after
+    assert notes == ["%p stays whole: it is written in a loop that a contract describes"]
+
+
 def test_ragged_arrays_stay_whole_and_the_rest_is_split():
     row = "!pod.type<[@v: !array.type<? x !F>]>"
     after, notes = scalarize(f"""
@@ -451,6 +465,12 @@ LOST = """
 def test_each_reading_of_aggregates(aggregates, result):
     assert results_of(LOST, 5, 1, aggregates=aggregates) == [result]
     assert results_of(scalarize(LOST, aggregates=aggregates)[0], 5, 1) == [result]
+
+
+def test_write_that_relies_on_sharing_is_noted():
+    (note,) = scalarize(LOST)[1]
+    assert note.startswith("this write to %p does not reach %ps")
+    assert scalarize(LOST, aggregates="alias")[1] == []
 
 
 def test_edits_of_several_rounds_refer_to_the_first_text():

@@ -266,7 +266,8 @@ def _execute_region(reader: OpReader) -> None:
 def _switch(reader: OpReader) -> None:
     reader.operand(INDEX)
     reader.more_attributes()
-    _arrow_results(reader)
+    if reader.take("->"):
+        reader.results += reader.listed(reader.type)
     cases = []
     while reader.take("case"):
         cases.append(reader.integer())

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from irlens.flow.budget import OutOfBudgetError
+from irlens.flow.sharing.echoes import sharing
 from irlens.ir.core import Function, Op, Type
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol
@@ -128,7 +130,7 @@ class ModuleSplitter:
         was_used = {operand for node in walk(draft) for operand in node.operands}
         if module is self._home:
             plan = self._plan(draft, symbol, drafts.interfaces, self._scope.allocations)
-            drafts.notes.extend(self._explain(plan))
+            drafts.notes.extend((*self._explain(plan), *_lost_writes(symbol.lowered(), plan)))
         else:
             plan = self._plan(draft, symbol, drafts.interfaces, NOTHING)
         splitter = Splitter(draft, plan)
@@ -163,6 +165,22 @@ class ModuleSplitter:
             follows_its_container = definer.name in READS and definer.source is op
             if _starts_in(definer.source, self._scope.allocations) and not follows_its_container:
                 yield Note(op.span, f"{value.name} stays whole: {reason}")
+
+
+def _lost_writes(function: Function, plan: Plan) -> Iterator[Note]:
+    """Once its container is split, no rule can warn of such a write any more."""
+    if not any(map(plan.is_split, plan.webs)):
+        return
+    try:
+        echoes = function.analysis(sharing).echoes
+    except OutOfBudgetError:
+        yield Note(function.span, "too large to look for writes that rely on aggregates being shared")
+        return
+    for op, echo in ((op, found[0]) for op, found in echoes.items() if found):
+        written, stale = echo.write.place.base, echo.place.base
+        if plan.is_split(written) or plan.is_split(stale):
+            lost = f"this write to {written.name} does not reach {stale.name}"
+            yield Note(op.span, f"{lost}, though it may in LLZK's interpreter; see `--aggregates alias`")
 
 
 def mentions(function: Function, is_sought: Callable[[Type], bool]) -> bool:

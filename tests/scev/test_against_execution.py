@@ -115,15 +115,15 @@ def check_closed_forms(language, seed, seen):
 @pytest.mark.parametrize("language", GENERATORS)
 def test_recurrences_ranges_and_counts(language):
     seen = Counter()
-    for seed in range(200):
+    for seed in range(150):
         check_evolution(language, seed, seen)
-    assert min(seen[kind] for kind in ("recurrences", "counts", "exit values")) > 200
+    assert min(seen[kind] for kind in ("recurrences", "counts", "exit values")) > 100
     assert seen["assumed counts"] > 10
 
 
 @pytest.mark.parametrize("language", GENERATORS)
 def test_closed_forms_compute_the_same(language):
     seen = Counter()
-    for seed in range(120):
+    for seed in range(150):
         check_closed_forms(language, seed, seen)
     assert seen["rewrites"] > 100

@@ -166,7 +166,8 @@ def random_llvm(random):
         writer.guarded_loop(scope, 1)
         result = writer.emit(f"xor {writer.type} {scope[-1]}, %a")
         writer.body(scope, 0)
-    head = f"define {writer.type} @f({', '.join(f'{writer.type} {name}' for name in scope[:3])}) {{"
+    promise = " mustprogress" * writer.chance(0.4)
+    head = f"define {writer.type} @f({', '.join(f'{writer.type} {name}' for name in scope[:3])}){promise} {{"
     return "\n".join([head, "entry:", *writer.lines, f"  ret {writer.type} {result}", "}", ""])
 
 

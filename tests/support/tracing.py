@@ -147,7 +147,7 @@ class Trace:
         domain = closed(self.semantics.domain(op.results[0].type))
         if (number := self.semantics.constant(op.results[0])) is not None:
             return number
-        if op.name == "freeze":
+        if op.name in ("freeze", "bitcast"):
             return number_of(op.operands[0])
         if op.name == "getelementptr":
             place = self.semantics.address(op)

@@ -4,24 +4,34 @@ from __future__ import annotations
 
 from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop, loops
-from irlens.ir.core import Function, Value
+from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Domain
+from irlens.ir.meaning import Domain, Operator, Semantics
 from irlens.scev.comparisons import Comparison
 from irlens.scev.counts import UNCOUNTED, BackedgeCount
 from irlens.scev.exits import ExitCounter
-from irlens.scev.expressions import COULD_NOT_COMPUTE, Const, Expr, Pool, Recurrence, TooLargeError, Unknown
+from irlens.scev.expressions import (
+    COULD_NOT_COMPUTE,
+    Const,
+    Expr,
+    Pool,
+    Recurrence,
+    TooLargeError,
+    Unknown,
+    Wrap,
+)
 from irlens.scev.guards import Guards, Outcome
 from irlens.scev.intervals import Range
-from irlens.scev.prover import Prover
 from irlens.scev.ranges import known_value, range_of
 from irlens.scev.reasoning import Reasoner
 from irlens.scev.rewriters import Visitor, at_iteration
 from irlens.scev.simulation import MAX_ITERATIONS, simulate
 from irlens.scev.values import MAX_PENDING, Translator
 
-_STEPS_PER_LOOP = 10_000
+_STEPS_PER_LOOP = 3000
 _STEPS_PER_QUESTION = 3000
+_LEARNING = frozenset({Operator.ZEXT, Operator.SEXT, Operator.FROM_FIELD, Operator.SUB, Operator.UREM})
+"""Operators whose translation can find flags that no op has."""
 _COUNT_WEIGHT = 4
 """A count that waits takes as much of the stack as so many merges."""
 
@@ -101,7 +111,7 @@ class ScalarEvolution:
         """Whether the claim is sure to hold whenever `node` starts. False means "not known"."""
         try:
             with self.pool.allowance(_STEPS_PER_QUESTION):
-                return self._prover_at(node).proves(claim)
+                return self._reasoner.prover_at(node).proves(claim)
         except TooLargeError:
             return False
 
@@ -109,7 +119,7 @@ class ScalarEvolution:
         """`range_of`, narrowed by the conditions that lead to `node`."""
         try:
             with self.pool.allowance(_STEPS_PER_QUESTION):
-                return self._prover_at(node).range(expr)
+                return self._reasoner.prover_at(node).range(expr)
         except TooLargeError:
             return range_of(expr)
 
@@ -137,8 +147,7 @@ class ScalarEvolution:
         semantics = self.function.semantics
         for node in self.graph.reverse_postorder:
             for op in node.ops:
-                found = semantics.computation(op) if len(op.results) == 1 else None
-                if found and (found.no_signed_wrap or found.no_unsigned_wrap):
+                if len(op.results) == 1 and _may_record_flags(op, semantics, node in self.forest.loop_of):
                     self.of(op.results[0])
 
     def _count(self, loop: Loop) -> None:
@@ -149,7 +158,7 @@ class ScalarEvolution:
             if self._values.pending > MAX_PENDING:
                 raise TooLargeError
             with self.pool.allowance(_STEPS_PER_LOOP):
-                self._counts[loop] = self._exits.count(loop, self._prover_at(loop.header))
+                self._counts[loop] = self._exits.count(loop, self._reasoner.prover_at(loop.header))
         except TooLargeError:
             self.too_large_loops.add(loop)
         finally:
@@ -157,9 +166,6 @@ class ScalarEvolution:
         if (most := self._counts[loop].most) is not None:
             self.pool.most_backedges[loop] = most
             self.pool.ranges.clear()
-
-    def _prover_at(self, node: Node) -> Prover:
-        return self._reasoner.prover(self._guards.at(node))
 
     def _seen_from(self, expr: Expr, node: Node) -> Expr:
         return self.at_scope(expr, self.forest.loop_of.get(node))
@@ -181,6 +187,12 @@ class ScalarEvolution:
                 if iteration == count:
                     return expr.constant(number)
         return None
+
+
+def _may_record_flags(op: Op, semantics: Semantics, is_in_loop: bool) -> bool:
+    if found := semantics.computation(op):
+        return bool(Wrap.promised_by(found)) or found.is_exact or (is_in_loop and found.operator in _LEARNING)
+    return semantics.address(op) is not None
 
 
 class _LastValues(Visitor):

@@ -40,9 +40,9 @@ class ExitCounter:
             node for node in dict.fromkeys(node for node, _ in loop.exits) if self._can_leave(node, loop)
         ]
         is_only_exit = len(exiting) == 1
-        is_only_way_out = is_only_exit and all(runs_through(node, semantics) for node in loop.nodes)
+        is_only_way_out = is_only_exit and runs_through(loop, semantics)
         must_fail = is_only_way_out and semantics.must_terminate(list(loop.nodes), loop.latches)
-        test = ExitTest(loop, prover, is_only_exit, is_only_way_out, must_fail)
+        test = ExitTest(loop, prover, True, is_only_exit, is_only_way_out, must_fail)
         return earliest([self._count_at(node, test) for node in exiting])
 
     def _can_leave(self, node: Node, loop: Loop) -> bool:
@@ -60,7 +60,7 @@ class ExitCounter:
         targets = [target for target in node.successors if target not in loop.nodes]
         for target in targets:
             leaving = outcomes_of(node, target)
-            alone = test if len(targets) == 1 else _among_others(test)
+            alone = test if len(targets) == 1 else test.among_others()
             counts.append(self._count_until(leaving[0], node, alone, 0) if len(leaving) == 1 else UNCOUNTED)
         return earliest(counts, is_lazy=False)
 
@@ -87,10 +87,10 @@ class ExitCounter:
             if (number := constant(part)) is not None:
                 deciding = other if bool(number) == junction.needs_both else part
                 return self._count_until(Outcome(deciding, 1, truth), node, test, nesting)
-        counts = [
-            self._count_until(Outcome(part, 1, truth), node, _among_others(test), nesting) for part in parts
-        ]
-        if junction.needs_both != truth:
+        either_ends = junction.needs_both != truth
+        shared = test.among_others(is_decisive=either_ends)
+        counts = [self._count_until(Outcome(part, 1, truth), node, shared, nesting) for part in parts]
+        if either_ends:
             return earliest(counts, junction.is_lazy)
         if counts[0].exact and counts[0].exact is counts[1].exact:
             return counts[0]
@@ -105,7 +105,3 @@ class ExitCounter:
                 is_fixed = self._function.semantics.constant(leaving.value) is not None
                 return exactly(self._pool.constant(iteration, Domain.integer(1 if is_fixed else 32)))
         return None
-
-
-def _among_others(test: ExitTest) -> ExitTest:
-    return ExitTest(test.loop, test.prover, False, False, False)

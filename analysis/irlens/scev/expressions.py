@@ -24,12 +24,13 @@ if TYPE_CHECKING:
 MAX_SIZE = 1000
 """Of an expression, in nodes, a shared one counted each time."""
 MAX_DEPTH = 32
+MAX_OPERANDS = 40
 MAX_BITS = 512
 _MAX_STEPS = 50_000
 
 
 class TooLargeError(Exception):
-    """An expression would pass `MAX_SIZE` or `MAX_DEPTH`, or a question has used up its steps."""
+    """An expression would pass one of the limits, or a question has used up its steps."""
 
 
 class Wrap(Flag):
@@ -329,7 +330,7 @@ class Pool:
         found: E | None = self.interned.get(key)
         if found is None:
             found = kind(self, domain, *parts)
-            if found.size > MAX_SIZE or found.depth > MAX_DEPTH:
+            if found.size > MAX_SIZE or found.depth > MAX_DEPTH or len(found.operands) > MAX_OPERANDS:
                 raise TooLargeError
             self.interned[key] = found
         return found

@@ -9,7 +9,7 @@ from irlens.scev.intervals import Interval
 
 ONE: Hashable = "1"
 _GOAL: Hashable = "goal"
-_MOST_ROWS = 48
+_MOST_ROWS = 20
 """Further rows are dropped, which only loosens a bound."""
 
 Linear = dict[Hashable, int]
@@ -26,11 +26,12 @@ def combine(*parts: tuple[int, Linear], offset: int = 0) -> Linear:
 
 
 class System:
-    def __init__(self) -> None:
+    def __init__(self, effort: int) -> None:
         self.limits: dict[Hashable, Interval] = {ONE: Interval(1, 1)}
         """Each variable must be entered here."""
         self._rows: list[Linear] = []
-        self.work = 0
+        self.effort = effort
+        """Rows that may still be looked at. Without any, a bound comes from the limits alone."""
 
     def require(self, low: Linear, high: Linear, gap: int = 0) -> None:
         """Adds that `low + gap <= high`."""
@@ -49,7 +50,7 @@ class System:
     def highest(self, form: Linear, enough: int | None = None) -> int:
         """An upper bound. One that is at most `enough` is not improved on."""
         best = self._highest_by_limits(form)
-        if enough is not None and best <= enough:
+        if self.effort <= 0 or (enough is not None and best <= enough):
             return best
         rows = self._connected(form)
         if not rows:
@@ -84,7 +85,7 @@ class System:
                     rows.append(row)
                     variables += [other for other in row if other is not ONE and other not in variables]
             remaining = [row for row in remaining if variable not in row]
-        return rows
+        return rows[:_MOST_ROWS]
 
     def _says_something(self, row: Linear) -> bool:
         """Whether the variables' limits alone could break the row."""
@@ -99,7 +100,7 @@ class System:
         kept: list[Linear] = []
         for row in rows:
             (kept if variable not in row else lower if row[variable] > 0 else upper).append(row)
-        self.work += len(lower) * len(upper)
+        self.effort -= len(rows) + len(lower) * len(upper)
         tightest: dict[frozenset[tuple[Hashable, int]], int] = {}
         for a, b in islice(product(lower, upper), 1, None):
             row = combine((-b[variable], a), (a[variable], b))

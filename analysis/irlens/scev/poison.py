@@ -18,11 +18,13 @@ from irlens.scev.expressions import Expr
 
 _MAX_SCAN = 40
 """Ops looked at, before or after the flagged one."""
+_MAX_SCAN_IN_LOOP = 400
 _DIVIDING = (Operator.UDIV, Operator.SDIV, Operator.UREM, Operator.SREM)
 
 
-def runs_through(node: Node, semantics: Semantics) -> bool:
-    return not any(map(semantics.may_not_return, node.ops))
+def runs_through(loop: Loop, semantics: Semantics) -> bool:
+    """Whether only its branches can end the loop."""
+    return not any(semantics.may_not_return(op) for node in loop.nodes for op in node.ops)
 
 
 class PoisonCheck:
@@ -30,6 +32,8 @@ class PoisonCheck:
         self._semantics = function.semantics
         self._graph = function.flow
         self._dominators = function.analysis(dominators)
+        self._certain: dict[Loop, list[Op]] = {}
+        """Ops that run in a loop's last iteration too."""
         self._positions: dict[Node, dict[Op, int]] = {}
 
     def flags_hold(self, op: Op, operands: Sequence[Expr]) -> bool:
@@ -41,7 +45,7 @@ class PoisonCheck:
         starts = {loop.header for operand in operands for loop in operand.loops}
         starts |= {unknown.node for operand in operands for unknown in operand.unknowns if unknown.node}
         node, budget = self._graph.node_of[op], _MAX_SCAN
-        earlier = node.ops[: self._position(op)][-budget:]
+        earlier = node.ops[max(0, self._position(op) - budget) : self._position(op)]
         while (budget := budget - len(earlier) - 1) > 0:
             for other in reversed(earlier):
                 if other in definitions:
@@ -58,12 +62,12 @@ class PoisonCheck:
 
     def update_never_wraps(self, op: Op, loop: Loop) -> bool:
         """Whether the op that steps a counter keeps its flags in the last iteration too."""
-        exiting = {node for node, _ in loop.exits}
-        if len(exiting) != 1 or not all(runs_through(node, self._semantics) for node in loop.nodes):
-            return False
-        (last,) = exiting
-        certain = (o for node in loop.nodes if self._dominators.dominates(node, last) for o in _all_ops(node))
-        return self._is_fatal(op, certain, stops=False)
+        if loop not in self._certain:
+            exiting = {node for node, _ in loop.exits}
+            last = exiting.pop() if len(exiting) == 1 and runs_through(loop, self._semantics) else None
+            certain = [node for node in loop.nodes if last and self._dominators.dominates(node, last)]
+            self._certain[loop] = [op for node in certain for op in _all_ops(node)][-_MAX_SCAN_IN_LOOP:]
+        return self._is_fatal(op, iter(self._certain[loop]), stops=False)
 
     def _position(self, op: Op) -> int:
         node = self._graph.node_of[op]

@@ -8,6 +8,7 @@ recurrence is linear in its loop's iteration number, which the backedge count bo
 from collections.abc import Callable, Hashable, Sequence
 
 from irlens.flow.loops import Loop
+from irlens.ir.flow import Node
 from irlens.ir.meaning import Domain, Operator
 from irlens.scev.comparisons import Comparison
 from irlens.scev.expressions import (
@@ -18,6 +19,7 @@ from irlens.scev.expressions import (
     Expr,
     MinMax,
     Mul,
+    Pool,
     Recurrence,
     SignExtend,
     Truncate,
@@ -30,6 +32,9 @@ from irlens.scev.intervals import UNBOUNDED, Interval, Range, room
 from irlens.scev.ranges import is_non_zero, known_value, range_of, trailing_zeros
 from irlens.scev.sums import split_scale
 
+_MOST_FACTS = 6
+_EFFORT = 600
+"""For reading the facts, and again for the question."""
 _MOST_DIVISIONS = 4
 """Looked into, per prover: a chain of them can have any length."""
 
@@ -37,11 +42,15 @@ _MOST_DIVISIONS = 4
 class Prover:
     """Answers only what it can show: False means "not known"."""
 
-    def __init__(self, facts: Sequence[Comparison], backedge_bound: Callable[[Loop], Expr | None]) -> None:
-        self.facts = facts
+    def __init__(
+        self, facts: Sequence[Comparison], node: Node, backedge_bound: Callable[[Loop], Expr | None]
+    ) -> None:
+        """The facts hold at `node`."""
+        self._node = node
+        self.facts = list(dict.fromkeys(facts))
         self._backedge_bound = backedge_bound
-        self._unread = sorted(facts, key=lambda fact: (fact.left.size + fact.right.size, fact.is_equality))
-        self._system = System()
+        self._unread = list(self.facts)
+        self._system = System(_EFFORT)
         self._divisions = 0
         self._forms: dict[tuple[Expr, bool], Linear] = {}
 
@@ -86,8 +95,6 @@ class Prover:
         return (any if is_strict else all)(self._is_below(a, b, is_signed, is_strict) for a, b in sides)
 
     def _is_below(self, low: Expr, high: Expr, is_signed: bool, is_strict: bool) -> bool:
-        low.pool.spend(1 + self._system.work // 4)
-        self._system.work = 0
         if self._system.shows(self._form(low, is_signed), self._form(high, is_signed), is_strict):
             return True
         if isinstance(low, MinMax) and low.is_max and low.is_signed == is_signed:
@@ -97,23 +104,44 @@ class Prover:
         return False
 
     def _read_facts_on(self, *exprs: Expr) -> None:
-        """Enters the facts that are linked to the expressions by an unknown or a loop."""
-        topics = {topic for expr in exprs for topic in self._topics(expr)}
-        chosen: set[Comparison] = set()
-        for _ in range(2):
-            for fact in self._unread:
-                if fact not in chosen and topics & (
-                    own := self._topics(fact.left) | self._topics(fact.right)
-                ):
-                    chosen.add(fact)
-                    topics |= own
-        if chosen:
-            facts = [fact for fact in self._unread if fact in chosen]
-            self._unread = [fact for fact in self._unread if fact not in chosen]
-            # A fact can show that an earlier one is linear, or lies at the edge that `!=` cuts off.
-            for fact in facts * min(2, len(facts)):
-                self._enter(fact)
-                self._forms.clear()
+        """Starts a question: enters the facts that are most closely linked to it by unknowns and loops."""
+        self._renew_effort(exprs[0].pool)
+        facts = self._closest_facts({topic for expr in exprs for topic in self._topics(expr)})
+        facts.sort(key=lambda fact: (fact.left.size + fact.right.size, fact.is_equality))
+        # A fact can show that an earlier one is linear, or lies at the edge that `!=` cuts off.
+        for fact in facts * min(2, len(facts)):
+            self._enter(fact)
+            self._forms.clear()
+        self._renew_effort(exprs[0].pool)
+
+    def _renew_effort(self, pool: Pool) -> None:
+        pool.spend((_EFFORT - self._system.effort) // 2)
+        self._system.effort = _EFFORT
+
+    def _closest_facts(self, topics: set[Hashable]) -> list[Comparison]:
+        if len(self.facts) - len(self._unread) >= _MOST_FACTS:
+            return []
+
+        def is_current(fact: Comparison) -> bool:
+            """How an earlier loop ended matters only to questions about that loop."""
+            return all(
+                loop in topics or self._node in loop.nodes for loop in fact.left.loops | fact.right.loops
+            )
+
+        about = {
+            fact: self._topics(fact.left) | self._topics(fact.right)
+            for fact in self._unread
+            if is_current(fact)
+        }
+        chosen: list[Comparison] = []
+        while len(self.facts) - len(self._unread) < _MOST_FACTS:
+            linked = [fact for fact in about if about[fact] & topics and fact not in chosen]
+            if not linked:
+                break
+            chosen.append(min(linked, key=lambda fact: len(about[fact] - topics)))
+            self._unread.remove(chosen[-1])
+            topics = topics | about[chosen[-1]]
+        return chosen
 
     def _topics(self, expr: Expr) -> set[Hashable]:
         bounds = filter(None, map(self._backedge_bound, expr.loops))
@@ -150,8 +178,7 @@ class Prover:
     def _form(self, expr: Expr, is_signed: bool) -> Linear:
         key = (expr, is_signed)
         if key not in self._forms:
-            expr.pool.spend(1 + self._system.work // 4)
-            self._system.work = 0
+            expr.pool.spend()
             limit = range_of(expr).read(is_signed)
             self._forms[key] = {ONE: limit.low} if limit.low == limit.high else self._read(expr, is_signed)
         return self._forms[key]
@@ -242,7 +269,6 @@ class Prover:
         if self._divisions >= _MOST_DIVISIONS:
             return
         self._divisions += 1
-        self._read_facts_on(division.dividend)
         dividend, product = self._form(division.dividend, True), combine((division.divisor, quotient))
         rounds_down = division.rounds_down or self._system.shows({}, dividend)
         self._system.require(dividend, product, 1 - division.divisor)

@@ -1,9 +1,9 @@
 """Questions that take branch conditions to answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from irlens.flow.loops import Loop
-from irlens.scev.comparisons import Comparison
+from irlens.ir.flow import Node
 from irlens.scev.expressions import Expr, Recurrence
 from irlens.scev.guards import Guards
 from irlens.scev.intervals import room
@@ -21,8 +21,8 @@ class Reasoner:
         self._is_busy = False
         """Reading a condition may extend a recurrence, which must not ask for the conditions again."""
 
-    def prover(self, facts: Sequence[Comparison]) -> Prover:
-        return Prover(facts, self._backedge_bound)
+    def prover_at(self, node: Node) -> Prover:
+        return Prover(self._guards.at(node), node, self._backedge_bound)
 
     def stays_in_range(self, recurrence: Recurrence, is_signed: bool) -> bool:
         steps = range_of(recurrence.step).signed
@@ -32,20 +32,20 @@ class Reasoner:
         return self._unless_busy(lambda: self._always_has_room(recurrence, furthest, is_signed))
 
     def has_room_on_entry(self, expr: Expr, offset: int, loop: Loop, is_signed: bool) -> bool:
-        return self._unless_busy(lambda: self._on_entry(loop).has_room(expr, offset, is_signed))
-
-    def _on_entry(self, loop: Loop) -> Prover:
-        return self.prover(self._guards.at(loop.header))
+        return self._unless_busy(lambda: self.prover_at(loop.header).has_room(expr, offset, is_signed))
 
     def _always_has_room(self, recurrence: Recurrence, offset: int, is_signed: bool) -> bool:
         loop = recurrence.loop
-        provers = [self.prover(self._guards.on_edge(latch, loop.header)) for latch in loop.latches]
+        provers = [
+            Prover(self._guards.on_edge(latch, loop.header), latch, self._backedge_bound)
+            for latch in loop.latches
+        ]
         if all(prover.has_room(recurrence, offset, is_signed) for prover in provers):
             return True
         # By induction: there is room at the start, and again after each step that another follows.
         following = add(recurrence, recurrence.step)
         is_kept = all(prover.has_room(following, offset, is_signed) for prover in provers)
-        return is_kept and self._on_entry(loop).has_room(recurrence.start, offset, is_signed)
+        return is_kept and self.prover_at(loop.header).has_room(recurrence.start, offset, is_signed)
 
     def _unless_busy(self, question: Callable[[], bool]) -> bool:
         if self._is_busy:

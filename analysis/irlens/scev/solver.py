@@ -24,11 +24,16 @@ class ExitTest(NamedTuple):
     loop: Loop
     prover: Prover
     """Knows what holds when the loop is entered."""
-    is_only_exit: bool
-    is_only_way_out: bool
+    is_decisive: bool = True
+    """The loop ends as soon as the comparison fails."""
+    is_only_exit: bool = False
+    is_only_way_out: bool = False
     """Nor can any op in the loop throw, or stop the program."""
-    must_fail: bool
+    must_fail: bool = False
     """Moreover the loop is promised to end."""
+
+    def among_others(self, is_decisive: bool = True) -> "ExitTest":
+        return ExitTest(self.loop, self.prover, self.is_decisive and is_decisive)
 
 
 def count_while(comparison: Comparison, test: ExitTest) -> BackedgeCount:
@@ -135,7 +140,7 @@ def _count_to_zero(difference: Expr, test: ExitTest) -> BackedgeCount:
         return _bounded(distance, test)
     # A counter that cannot come round, and that only this test stops, must meet zero on its way.
     cannot_come_round = Wrap.NW in wrap_flags(counter) or (test.must_fail and _is_power_of_two(stride))
-    if test.is_only_way_out and cannot_come_round and 0 not in steps:
+    if test.is_only_way_out and cannot_come_round and steps.low != 0:
         return _bounded(divide(distance, stride), test)
     step = counter.step
     return _solve_congruence(step, negate(counter.start), test) if isinstance(step, Const) else UNCOUNTED
@@ -270,7 +275,7 @@ def _narrow_counter(comparison: Comparison, test: ExitTest) -> Recurrence | None
     if comparison.operator is not Operator.ULT or not isinstance(left, ZeroExtend) or left.in_field:
         return None
     narrow = _counter(left.operand, test.loop)
-    if narrow is None:
+    if narrow is None or not test.is_decisive:
         return None
     overshoot = range_of(narrow.step).unsigned.high - 1
     if test.prover.bounds(bound, False).high + overshoot > room(narrow.domain, False).high:
@@ -340,7 +345,6 @@ def _count_to_moving_bound(comparison: Comparison, test: ExitTest) -> BackedgeCo
             furthest = bound.constant(range_of(bound).read(is_signed)[fixed.is_less])
             solve = _count_to_bound if fixed.is_strict else _count_past_bound
             # The loop may well end before the counter gets that far.
-            unsure = ExitTest(test.loop, test.prover, False, False, False)
-            if (most := solve(fixed._replace(right=furthest), unsure).most) is not None:
+            if (most := solve(fixed._replace(right=furthest), test.among_others()).most) is not None:
                 return BackedgeCount(most=most)
     return UNCOUNTED

@@ -27,6 +27,7 @@ def add(*terms: Expr, flags: Wrap = Wrap.NONE) -> Expr:
         if isinstance(term, Add):
             flags &= term.flags
         flat += term.operands if isinstance(term, Add) else (term,)
+    flat[0].pool.spend(len(flat))
     constants = [term for term in flat if isinstance(term, Const)]
     if len(constants) > 1:
         flags &= _exact_flags(constants)
@@ -44,6 +45,7 @@ def multiply(*factors: Expr, flags: Wrap = Wrap.NONE) -> Expr:
     if len(factors) == 1:
         return factors[0]
     flat = [f for factor in factors for f in (factor.operands if isinstance(factor, Mul) else (factor,))]
+    flat[0].pool.spend(len(flat))
     constants = [factor.value for factor in flat if isinstance(factor, Const)]
     if len(flat) > len(factors) or len(constants) > 1:
         flags = Wrap.NONE

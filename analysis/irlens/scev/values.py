@@ -36,7 +36,7 @@ from irlens.scev.sums import add, multiply, recurrence, subtract
 
 MAX_PENDING = 36
 """How many merges may wait for one another."""
-_STEPS_PER_VALUE = 400
+_STEPS_PER_VALUE = 150
 
 
 class LoopCounter(Protocol):

@@ -23,11 +23,13 @@ from irlens.scev.expressions import (
     Truncate,
     UDiv,
     Unknown,
+    Wrap,
     ZeroExtend,
 )
 from irlens.scev.intervals import Interval, Range, extent
 from irlens.scev.notation import CAST_WORDS
-from irlens.scev.ranges import as_remainder, is_non_negative, known_value
+from irlens.scev.quotients import divide_up
+from irlens.scev.ranges import as_remainder, is_non_negative, known_value, wrap_flags
 from irlens.scev.sums import add, negate, shifted, split_scale
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -52,7 +54,7 @@ def iteration_names(loops: Iterable[Loop]) -> dict[Loop, str]:
 
 
 def plain(expr: Expr, iterations: Mapping[Loop, str] | None = None) -> str:
-    """Such as `%A + 8·k`. The conversion of a single value is left out."""
+    """Such as `%A + 8·k`. `/` rounds down. A conversion is left out where it keeps the number."""
     return _Writer(iterations or iteration_names(expr.loops)).write(expr)[0]
 
 
@@ -72,13 +74,9 @@ def plain_range(expr: Expr, found: Range) -> str | None:
         readings = [True, False]
     is_signed = min(readings, key=lambda reading: found.read(reading).high - found.read(reading).low)
     (low, high), ends = found.read(is_signed), extent(expr.domain, is_signed)
-    if expr.is_pointer or Interval(low, high) == ends or high > 1 << 600:
+    if expr.is_pointer or Interval(low, high) == ends or (expr.in_field and 2 * high > ends.high):
         return None
-    suffix = (
-        " as unsigned"
-        if not (is_signed or expr.in_field or is_non_negative(expr) or found.signed.low >= 0)
-        else ""
-    )
+    suffix = " as unsigned" if not (is_signed or expr.in_field or found.signed.low >= 0) else ""
     return plain_number(low) if low == high else f"{plain_number(low)} to {plain_number(high)}{suffix}"
 
 
@@ -152,8 +150,8 @@ class _Writer:
                 _Binding.QUOTIENT,
             )
         with suppress(TooLargeError):
-            if clamped := self._clamped(expr):
-                return clamped
+            if shorter := self._rounded_up(expr) or self._clamped(expr):
+                return shorter
         return self._sum(self._terms(expr))
 
     def _at(self, expr: Expr, binding: _Binding) -> str:
@@ -170,9 +168,22 @@ class _Writer:
                 f"{self._at(operand.operand, _Binding.ATOM)} mod {plain_number(1 << operand.domain.bits)}",
                 _Binding.QUOTIENT,
             )
-        if not isinstance(expr, Truncate) and isinstance(operand, Unknown | MinMax | Cast):
+        is_exact = Wrap.NSW in wrap_flags(operand) and is_non_negative(operand)
+        if not isinstance(expr, Truncate) and (is_exact or isinstance(operand, Unknown | MinMax | Cast)):
             return self.write(operand)
         return self._call("felt" if expr.in_field else CAST_WORDS[type(expr)], [operand])
+
+    def _rounded_up(self, expr: Expr) -> tuple[str, _Binding] | None:
+        if isinstance(expr, Add) and len(expr.operands) == 2:
+            quotient, first = expr.operands
+            if isinstance(quotient, UDiv) and isinstance(first, MinMax):
+                dividend, divisor = first.operands[-1], quotient.operands[1]
+                if divide_up(dividend, divisor) is expr:
+                    return (
+                        f"⌈{self._at(dividend, _Binding.PRODUCT)} / {self._at(divisor, _Binding.ATOM)}⌉",
+                        _Binding.ATOM,
+                    )
+        return None
 
     def _clamped(self, expr: Expr) -> tuple[str, _Binding] | None:
         """`max(%a, %b) - %a` reads better as `max(0, %b - %a)`."""

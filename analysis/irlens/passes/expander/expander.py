@@ -61,7 +61,8 @@ _NOUNS = {
     Operator.UMAX: "max",
     Operator.SMAX: "max",
 }
-_LARGEST_INDEX = (1 << 63) - 1
+_MOST_REPEATS = 16
+_INDEX_BITS = 64
 
 
 class Expander:
@@ -86,6 +87,7 @@ class Expander:
         self._site = Site(evolution, node, op)
         self._values = {} if values is None else values
         self._emitted: dict[tuple[Point, Expr], Value] = {}
+        self._repeats = 0
         self._counters: dict[tuple[Loop, Domain], Value] = {}
 
     def expand(self, expr: Expr, point: Point, name: str = "", type: Type | None = None) -> Value:
@@ -122,7 +124,7 @@ class Expander:
             case Const():
                 return self._emitter.constant(point, expr.signed, expr.domain)
             case Unknown(symbol=""):
-                raise ExpansionError(f"{expr.name} is not available there")
+                return self._repeat(expr.value, point)
             case Unknown():
                 return self._emitter.parameter(point, expr)
             case Reciprocal():
@@ -149,6 +151,19 @@ class Expander:
                 return self._fold([(expr.operator, value) for value in reversed(values)], point, name)
         assert isinstance(expr, Recurrence)
         return self._recurrence(expr, point, name)
+
+    def _repeat(self, value: Value, point: Point) -> Value:
+        """Computes again what has run already, but in a region that has ended."""
+        op, evolution = value.owner, self._evolution
+        self._repeats += 1
+        is_arithmetic = isinstance(op, Op) and evolution.function.semantics.computation(op)
+        if (
+            not (isinstance(op, Op) and is_arithmetic and self._site.comes_after(value))
+            or self._repeats > _MOST_REPEATS
+        ):
+            raise ExpansionError(f"{value.name} is not available there")
+        operands = {o: self.expand(evolution.of(o), point, type=o.type) for o in op.operands}
+        return self._emitter.rewriter.clone(point, op, dict(operands.items())).results[0]
 
     def _chain(self, operator: Operator, operands: Sequence[Expr], point: Point, name: str) -> Value:
         return self._fold([(operator, self._value(operand, point)) for operand in operands], point, name)
@@ -188,22 +203,19 @@ class Expander:
 
     def _cast(self, expr: Cast, point: Point, name: str) -> Value:
         operand, operator = expr.operand, _CASTS[type(expr)]
-        if operand.in_field or (expr.in_field and operator is Operator.ZEXT):
-            # Between fields and integers, a language converts only what fits a signed index.
-            highest = self._evolution.range_at(operand, self._site.node).unsigned.high
-            if highest > _LARGEST_INDEX and not operand.in_field:
-                return self._large_as_field(expr, point, name)
-            if highest > _LARGEST_INDEX:
-                raise ExpansionError("it needs a field element as an index, which might not fit")
-        if expr.in_field and operand.domain.bits > 64:
+        if expr.in_field and operand.domain.bits > _INDEX_BITS:
             raise ExpansionError("it needs a field element from an integer wider than an index")
+        # Between fields and integers, only what fits a signed index converts as unsigned.
+        crosses = operand.in_field or (expr.in_field and operator is Operator.ZEXT)
+        if crosses and self._evolution.range_at(operand, self._site.node).unsigned.high >> _INDEX_BITS - 1:
+            if operand.in_field:
+                raise ExpansionError("it needs a field element as an index, which might not fit")
+            return self._large_as_field(expr, point, name)
         value = self._value(operand, point)
         return self._emitter.convert(point, operator, value, expr.domain, name or f"{value.name}.cast")
 
     def _large_as_field(self, expr: Cast, point: Point, name: str) -> Value:
         """Converts one half of the number, and then the rest."""
-        if expr.operand.domain.bits > 64:
-            raise ExpansionError("it needs a field element from an integer wider than an index")
         two = expr.operand.constant(2)
         half, odd = (
             self._emitter.convert(

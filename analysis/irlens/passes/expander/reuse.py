@@ -20,7 +20,7 @@ class Site:
         self._evolution = evolution
         self._graph = evolution.graph
         self.node = node
-        self._earlier = node.ops[: node.ops.index(op)] if op in node.ops else []
+        self._earlier = dict.fromkeys(node.ops[: node.ops.index(op)] if op in node.ops else [])
         self._regions: set[Region] = set()
         block = node.block
         while block.region not in self._regions and block.region.op is not evolution.function:
@@ -29,10 +29,16 @@ class Site:
         self._regions.add(block.region)
 
     def can_use(self, value: Value) -> bool:
-        node, owner = self._graph.defining_node(value), value.owner
-        if owner is None or node is None:
+        owner = value.owner
+        if owner is None or self._graph.defining_node(value) is None:
             return bool(value.name)
-        if not value.name or (owner if isinstance(owner, Block) else owner.block).region not in self._regions:
+        region = (owner if isinstance(owner, Block) else owner.block).region
+        return bool(value.name) and region in self._regions and self.comes_after(value)
+
+    def comes_after(self, value: Value) -> bool:
+        """Whether the value has been computed by then, although it may be out of scope."""
+        node, owner = self._graph.defining_node(value), value.owner
+        if node is None:
             return False
         if node is self.node:
             return value in self._graph.merges or owner in self._earlier
@@ -55,7 +61,7 @@ class Site:
         while node:
             loop = self._evolution.forest.loop_of.get(node)
             if loop is None or self.node in loop.nodes:
-                ops = self._earlier if node is self.node else node.ops
+                ops = list(self._earlier) if node is self.node else node.ops
                 yield from (result for op in reversed(ops) for result in op.results)
                 yield from (merge.value for merge in node.merges)
             node = self._evolution.pool.dominators.parent.get(node)

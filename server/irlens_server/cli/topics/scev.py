@@ -63,7 +63,7 @@ def show(document: Document, functions: list[Function], arguments: Namespace) ->
         ("at", at, "loop", [name for listing in listings for name in listing.loops]),
         ("let", let, "value", [name for listing in listings for name in listing.expressions]),
     ):
-        for name in given.keys() - known:
+        if name := next((name for name in given if name not in known), None):
             raise UsageError(f"--{flag}: there is no {noun} {name}{did_you_mean(name, known)}")
     for listing in listings:
         listing.choose(at, let)
@@ -77,6 +77,10 @@ def _split(flag: str, text: str) -> tuple[str, str]:
     if found is None:
         raise UsageError(f"--{flag} takes a name, `=` and an expression, as in '%n=(1 + %m)', not {text!r}")
     return found[1], found[2]
+
+
+def _times(runs: str) -> str:
+    return "once" if runs == "1" else f"{runs} times"
 
 
 class _Listing:
@@ -149,7 +153,7 @@ class _Listing:
         found = count.exact or count.assumed or count.bound
         if found is None or (found := self._rewritten(found)) is COULD_NOT_COMPUTE:
             if count.most is not None:
-                return f"runs at most {plain_runs(count.most, loop)} times"
+                return f"runs at most {_times(plain_runs(count.most, loop))}"
             return (
                 "the count is past a limit"
                 if loop in self._evolution.too_large_loops
@@ -160,7 +164,9 @@ class _Listing:
             Comparison(operator, *map(self._rewritten, sides)) for operator, *sides in count.assumptions
         ]
         proviso = f", if {' and '.join(map(plain_comparison, conditions))}" if conditions else ""
-        return f"runs {limit}{plain_runs(found, loop)} times{proviso}; backedges: {limit}{self._write(found)}"
+        return (
+            f"runs {limit}{_times(plain_runs(found, loop))}{proviso}; backedges: {limit}{self._write(found)}"
+        )
 
     def _exit_value(self, value: Value) -> Expr | None:
         node = self._function.flow.defining_node(value)

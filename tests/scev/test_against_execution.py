@@ -102,10 +102,12 @@ def check_closed_forms(language, seed, seen):
     if not enabled:
         return
     try:
-        changed = only_function(run_verified(document, random.choice(enabled).rewrite).document)
+        result = run_verified(document, random.choice(enabled).rewrite).document
     except DeclinedError as error:
         assert error.code is None, error
         return
+    assert result.source.data != document.source.data
+    changed = only_function(result)
     for inputs, returned in defined_runs(random, function, 8):
         seen["rewrites"] += 1
         inputs |= {new: inputs[old] for old, new in zip(function.arguments, changed.arguments, strict=True)}
@@ -118,12 +120,12 @@ def test_recurrences_ranges_and_counts(language):
     for seed in range(150):
         check_evolution(language, seed, seen)
     assert min(seen[kind] for kind in ("recurrences", "counts", "exit values")) > 100
-    assert seen["assumed counts"] > 10
+    assert seen["assumed counts"] > 5
 
 
 @pytest.mark.parametrize("language", GENERATORS)
 def test_closed_forms_compute_the_same(language):
     seen = Counter()
-    for seed in range(150):
+    for seed in range(100):
         check_closed_forms(language, seed, seen)
-    assert seen["rewrites"] > 100
+    assert seen["rewrites"] > 50

@@ -18,7 +18,10 @@ LESS = "slt {t} %next, %n"
         (counted_loop(LESS, guard="sgt i32 %n, 0"), "(-1 + %n)"),
         (counted_loop("ne i32 %next, %n"), "(-1 + %n)"),
         (counted_loop("ugt i32 %next, 0", start="%n", step="add i32 %i, -1"), "(-1 + %n)"),
-        (counted_loop("sgt i32 %i, %s", start="%n", step="add i32 %i, -1", guard="sge i32 %n, %s"), "((-1 * %s) + %n)"),
+        (
+            counted_loop("sgt i32 %i, %s", start="%n", step="add i32 %i, -1", guard="sge i32 %n, %s"),
+            "((-1 * %s) + %n)",
+        ),
         (counted_loop("ne i8 %next, 1", step="add i8 %i, 3", t="i8"), "-86"),
         (counted_loop("ult i128 %next, 1267650600228229401496703205376", t="i128"), str(2**100 - 1)),
         (counted_loop("ne i1 %next, false", step="add i1 %i, true", t="i1"), "true"),
@@ -40,7 +43,9 @@ def test_exact_count(loop, count):
 def test_a_count_that_rests_on_no_wrap_names_the_assumption():
     count = Studied(counted_loop("ult i8 %i, %n", step="add i8 %i, 4", t="i8")).count()
     assert (count.exact, count.most, bare(count.assumed)) == (None, None, "((3 + %n) /u 4)")
-    assert [(each.operator.name, str(each.left), each.right.value) for each in count.assumptions] == [("ULE", "%n", 252)]
+    assert [(each.operator.name, str(each.left), each.right.value) for each in count.assumptions] == [
+        ("ULE", "%n", 252)
+    ]
 
 
 def test_several_exits_give_a_bound():

@@ -129,7 +129,9 @@ def test_values_that_dominate_are_reused_unless_they_may_be_poison():
     def build(studied):
         return multiply(studied["%sum"], studied["%sum"])
 
-    plain, flagged = (counted_loop("ne i32 %i, %n", body=f"%sum = {a} i32 %n, %s") for a in ("add", "add nsw"))
+    plain, flagged = (
+        counted_loop("ne i32 %i, %n", body=f"%sum = {a} i32 %n, %s") for a in ("add", "add nsw")
+    )
     assert expanded(plain, build, "%go") == ["%it = mul i32 %sum, %sum"]
     assert expanded(flagged, build, "%go") == ["%sum.1 = add i32 %n, %s", "%it = mul i32 %sum.1, %sum.1"]
 
@@ -159,8 +161,15 @@ def test_llvm_accepts_what_is_emitted():
     for seed in range(40):
         document, _ = with_cursor("<|>" + random_llvm(Random(seed)).replace("@f(", f"@f{seed}("), "llvm")
         (function,) = document.module.functions
-        actions = [a for op in function.walk() for a in PASS.actions(document, op.span.start) if not a.disabled_reason]
+        actions = [
+            a
+            for op in function.walk()
+            for a in PASS.actions(document, op.span.start)
+            if not a.disabled_reason
+        ]
         texts += [run_verified(document, action.rewrite).document.source.data for action in actions[:1]]
     assert len(texts) > 10
-    done = run([program("opt-22"), "-passes=verify", "-disable-output"], input=b"".join(texts), capture_output=True)
+    done = run(
+        [program("opt-22"), "-passes=verify", "-disable-output"], input=b"".join(texts), capture_output=True
+    )
     assert done.returncode == 0, done.stderr

@@ -104,7 +104,13 @@ def read(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["(7 + %n)", "((-1 * %s) + (%n /u 3))", "{%p,+,(sext i32 %n to i64)}<%loop>", "(0 smax %n smax %s)", "-5"],
+    [
+        "(7 + %n)",
+        "((-1 * %s) + (%n /u 3))",
+        "{%p,+,(sext i32 %n to i64)}<%loop>",
+        "(0 smax %n smax %s)",
+        "-5",
+    ],
 )
 def test_notation_reads_back(text):
     assert bare(read(text)) == text

@@ -1,12 +1,14 @@
 """Hovers, inlay hints and `irlens show scev`."""
 
+from pathlib import Path
+
 import pytest
 
 from irlens.ide.hints import inlay_hints
 from irlens.ide.hover import hover
 from irlens.syntax.text import Edit, Span, apply_edits
 from support.commands import irlens
-from support.counted_loops import counted_loop
+from support.counted_loops import bare, counted_loop
 from support.fixtures import document_of
 from support.ide import at, cursor_in
 
@@ -56,6 +58,7 @@ def test_hover_on_a_value():
         (FILL, "b<|>r i1", "Backedge-taken count: `(-2 + (2 smax %n))<nsw>`"),
         (counted_loop("ule i8 %i, %n", t="i8"), "b<|>r i1", "runs `%n + 2` times, if `%n ≤ 254`"),
         (counted_loop("eq ptr %p, null"), "b<|>r i1", "how often it runs is not known"),
+        (counted_loop("eq ptr %p, null", t="i8"), "<|>%i =", "- may wrap at 2^8"),
         (SUMS, "<|>%sum", "`%sum` is `k·(k - 1)/2` in iteration k of `%loop.6`"),
         (SUMS, "<|>%x", "`%x` is `k₁ + k₂` in iteration k₁ of `%loop.6` and in iteration k₂ of `%loop.7`"),
         (SUMS, "scf.<|>for %j", "Loop `%loop.7` runs `k` times, in iteration k of `%loop.6`"),
@@ -74,7 +77,9 @@ def hinted(text, language, **chosen):
     document = document_of(text, language)
     kinds = {name.replace("_", "-"): is_on for name, is_on in chosen.items()}
     hints = inlay_hints(document, Span(0, len(document.source.data)), kinds)
-    return apply_edits(document.source.data, [Edit(h.offset, h.offset, f" {h.label}") for h in hints]).decode()
+    return apply_edits(
+        document.source.data, [Edit(h.offset, h.offset, f" {h.label}") for h in hints]
+    ).decode()
 
 
 def test_inlay_hints_each_turn_off():
@@ -127,3 +132,13 @@ def test_show_as_text():
 def test_a_wrong_call_is_explained(option, argument, message):
     call = show(FILL, option, argument)
     assert call.status == 2 and message in call.stderr
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/scalar-evolution.md").read_text(encoding="utf-8")
+    source, script = (page.split(f"```{language}\n")[1].split("```")[0] for language in ("llvm", "python"))
+    (tmp_path / "fill.ll").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(script, names)
+    assert bare(names["last"]) == "(-8 + (8 * (2 smax %n)) + %A)"

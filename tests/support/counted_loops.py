@@ -35,9 +35,15 @@ class Studied:
         assert not self.document.module.findings
         self.function = function = self.document.module.functions[-1]
         self.evolution = function.analysis(scalar_evolution)
-        values = [*function.arguments, *function.flow.merges, *(v for op in function.walk() for v in op.results)]
+        values = [
+            *function.arguments,
+            *function.flow.merges,
+            *(v for op in function.walk() for v in op.results),
+        ]
         self.values = {value.name: value for value in values}
-        self.loops = {self.document.module.node_name(loop.header): loop for loop in self.evolution.forest.loops}
+        self.loops = {
+            self.document.module.node_name(loop.header): loop for loop in self.evolution.forest.loops
+        }
 
     def __getitem__(self, name):
         return self.evolution.of(self.values[name])

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from irlens.flow.loops import Loop
 from irlens.ide.markdown import bullets, code
 from irlens.ir.core import Value
+from irlens.ir.meaning import DomainKind
 from irlens.ir.module import Module
-from irlens.scev import Expr, ScalarEvolution, notation
+from irlens.scev import Expr, Recurrence, ScalarEvolution, Wrap, notation, wrap_flags
 from irlens.scev.words import iteration_names, plain, plain_comparison, plain_range, plain_runs
 
 _LIMIT = "is past a limit of the analysis (`analysis-limit`)"
@@ -39,6 +40,9 @@ def describe_value(module: Module, evolution: ScalarEvolution, value: Value) -> 
     facts = []
     if (bounds := plain_range(expr, evolution.range_at(expr, node))) and expr.operands:
         facts.append(f"range: {bounds}")
+    is_integer = expr.domain.kind is DomainKind.INTEGER
+    if isinstance(expr, Recurrence) and is_integer and not wrap_flags(expr) & (Wrap.NSW | Wrap.NUW):
+        facts.append(f"may wrap at 2^{expr.domain.bits}")
     if loop and loop in expr.loops:
         if last := evolution.exit_value(value, loop):
             facts.append(f"on exit: {code(plain(last, names))}")

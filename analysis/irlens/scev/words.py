@@ -163,11 +163,9 @@ class _Writer:
 
     def _cast(self, expr: Cast) -> tuple[str, _Binding]:
         operand = expr.operand
-        if isinstance(expr, ZeroExtend) and isinstance(operand, Truncate):
-            return (
-                f"{self._at(operand.operand, _Binding.ATOM)} mod {plain_number(1 << operand.domain.bits)}",
-                _Binding.QUOTIENT,
-            )
+        if isinstance(expr, ZeroExtend) and isinstance(operand, Truncate | Recurrence):
+            whole = self._at(operand.operand if isinstance(operand, Truncate) else operand, _Binding.ATOM)
+            return f"{whole} mod {plain_number(1 << operand.domain.bits)}", _Binding.QUOTIENT
         is_exact = Wrap.NSW in wrap_flags(operand) and is_non_negative(operand)
         if not isinstance(expr, Truncate) and (is_exact or isinstance(operand, Unknown | MinMax | Cast)):
             return self.write(operand)
@@ -239,4 +237,4 @@ class _Writer:
             )
         if len(terms) > 1 or text.startswith("-"):
             return text, _Binding.SUM
-        return text or "0", _Binding.PRODUCT if terms and (terms[0][1] or "/" in text) else _Binding.ATOM
+        return text or "0", _Binding.PRODUCT if "·" in text or "/" in text else _Binding.ATOM

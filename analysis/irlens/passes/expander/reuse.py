@@ -63,8 +63,13 @@ class Site:
             if loop is None or self.node in loop.nodes:
                 ops = list(self._earlier) if node is self.node else node.ops
                 yield from (result for op in reversed(ops) for result in op.results)
-                yield from (merge.value for merge in node.merges)
+                yield from (merge.value for merge in node.merges if not self._is_loop_result(node))
             node = self._evolution.pool.dominators.parent.get(node)
+
+    def _is_loop_result(self, node: Node) -> bool:
+        """Whether the node's merges come straight from a loop, which new code there is meant to replace."""
+        loops = map(self._evolution.forest.loop_of.get, node.predecessors)
+        return node is self.node and any(loop and node not in loop.nodes for loop in loops)
 
     def _is_faithful(self, value: Value) -> bool:
         evolution, semantics = self._evolution, self._evolution.function.semantics

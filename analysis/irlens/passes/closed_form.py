@@ -123,7 +123,8 @@ def _rewrite(document: Document, offset: int, position: int) -> Rewrite:
         )
     if not done:
         raise DeclinedError(f"{chosen[position].name} has no closed form")
-    for use, new in done:
+    # A closed form may be a phi that is replaced itself, so later uses go first.
+    for use, new in reversed(done):
         _replace(rewriter, use.replaced, new)
     return Rewrite(rewriter.finish())
 

@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from support.commands import found_by, irlens, write
 from support.small_files import CLEAN, FORMS, MISSPELLED
+
+from irlens.workspace.settings import Budgets
 
 IGNORING = 'ignore = ["undefined-name"] # déjà vu\n'
 OPAQUE = CLEAN.replace(
@@ -100,3 +104,12 @@ def test_a_wrong_setting_names_its_file_and_key(text, message):
     call = irlens("check", "a.llzk")
     assert (call.status, call.stdout) == (2, b"")
     assert f"irlens.toml: {message}" in call.stderr
+
+
+def test_the_manual_has_a_valid_example_and_the_true_budgets():
+    manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
+    write("irlens.toml", manual.split("```toml")[1].split("```")[0])
+    write("a.llzk", CLEAN)
+    assert irlens("check").status == 0
+    for name, default in Budgets()._asdict().items():
+        assert f"| `{name.replace('_', '-')}` | {default:,} |" in manual

@@ -61,11 +61,11 @@ const steps: Record<string, () => Promise<void>> = {
     await editor.run("irlens: Show Zone Timeline");
     const writes = editor.panel().locator('svg [data-line="13"]');
     await writes.first().waitFor();
-    await editor.photograph("zones");
     const count = await writes.count();
     const field = editor.panel().getByLabel("n =");
-    await field.fill(String(Number(await field.inputValue()) + 2));
+    await field.fill(String(Number(await field.inputValue()) + 3));
     await writes.nth(count).waitFor();
+    await editor.photograph("zones");
     await writes.last().click();
     await editor.page.locator(".statusbar", { hasText: "Ln 13, Col 3" }).waitFor();
   },

@@ -53,6 +53,7 @@ export class Editor {
   async pick(typed: string, label = typed): Promise<void> {
     await this.page.locator(".quick-input-box input").fill(typed);
     await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+    await this.page.mouse.move(0, 0); // Else a tooltip opens for whatever was behind the list.
   }
 
   async run(command: string): Promise<void> {

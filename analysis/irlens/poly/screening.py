@@ -38,9 +38,10 @@ def repeated_loads(function: Function) -> list[Op]:
     return sorted(loads, key=lambda op: op.start)
 
 
-def has_counted_loops(function: Function) -> bool:
-    """Unoptimised LLVM IR has none, since it keeps its counters in memory."""
-    return any(loop.header.merges for loop in function.analysis(loops).loops)
+def has_only_uncounted_loops(function: Function) -> bool:
+    """As unoptimised LLVM IR, which keeps its counters in memory."""
+    found = function.analysis(loops).loops
+    return bool(found) and not any(loop.header.merges for loop in found)
 
 
 def has_affine_places(op: Op) -> bool:

@@ -57,7 +57,7 @@ function field(name: string): HTMLElement {
 }
 
 function fittingScale(svg: SVGSVGElement): number {
-  return Math.min(1.2, (canvas.clientWidth - 24) / svg.viewBox.baseVal.width);
+  return Math.min(1.4, (canvas.clientWidth - 24) / svg.viewBox.baseVal.width);
 }
 
 function resize(choose?: (current: number, fitting: number) => number): void {

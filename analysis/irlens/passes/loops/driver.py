@@ -11,7 +11,7 @@ from irlens.passes.expander import ExpansionError
 from irlens.passes.llvm_edits import llvm_module
 from irlens.passes.loops.plan import Plan, Request
 from irlens.passes.registry import Action, DeclinedError, Note, Options, Pass, Rewrite
-from irlens.passes.scalarize.rounds import Rounds
+from irlens.passes.rounds import Rounds
 from irlens.poly import NotModelledError
 from irlens.poly.structure import loop_op
 from irlens.syntax.text import Edit
@@ -53,40 +53,49 @@ class LoopPass(NamedTuple):
             raise NotModelledError(f"a value cannot be computed anew: {error}") from None
 
     def _run(self, document: Document, options: Options) -> Rewrite:
-        rounds, notes = Rounds(document), []
+        """Each round rebuilds one nest in every function that has some left."""
+        rounds, notes, pending = Rounds(document), [], {}
         for index, function in enumerate(document.module.functions):
-            if options.function not in (None, function.symbol) or not function.regions:
-                continue
-            # Each rewrite leaves the blocks before its nest where they are, so the last nest goes first.
-            pending = _places(function.analysis(loops).outermost)
-            while pending:
-                place, module = pending.pop(), rounds.document.module
-                current = module.load(module.declared[index])
-                loop = next(
-                    (found for found in current.analysis(loops).loops if _places([found]) == [place]), None
-                )
-                if loop is None or _depth(loop) < self.least_depth:
-                    continue
-                inner = _places([child for child in loop.children if _depth(child) >= self.least_inner_depth])
-                span = loop_op(loop).span
-                if refusal := self._rewrite(rounds, current, loop, options):
-                    span = rounds.original_span(refusal.op.span if refusal.op else span)
-                    notes.append(Note(span, f"the loop {loop.header.name} is left as it is: {refusal}"))
-                    pending = sorted(pending + inner)
+            if options.function in (None, function.symbol) and function.regions:
+                if not function.has_errors:
+                    pending[index] = _places(function.analysis(loops).outermost)
+                else:
+                    header = document.module.own_spans(function)[0]
+                    notes.append(Note(header, f"@{function.symbol} is left as it is: it has errors"))
+        while pending := {index: places for index, places in pending.items() if places}:
+            module, spoilt = rounds.document.module, rounds.document
+            edits: list[Edit] = []
+            for index, places in pending.items():
+                function = module.load(module.declared[index])
+                rewrite = self._rebuild_last(rounds.document, function, places, options)
+                edits += rewrite.edits
+                notes += (Note(rounds.original_span(span), message) for span, message in rewrite.notes)
+            # Several functions may ask for the same declaration.
+            rounds.add(dict.fromkeys(edits))
+            if rounds.document is spoilt:
+                rounds.document = spoilt.copy()
         return Rewrite(rounds.edits, sorted(notes))
 
-    def _rewrite(
-        self, rounds: Rounds, function: Function, loop: Loop, options: Options
-    ) -> NotModelledError | None:
-        plan = None
-        try:
-            plan = self._planned(rounds.document, function, loop, options, is_chosen=False)
-            rounds.add(self._edits(rounds.document, plan))
-        except NotModelledError as refusal:
-            if plan:  # The IR may be half rewritten.
-                rounds.document = rounds.document.copy()
-            return refusal
-        return None
+    def _rebuild_last(
+        self, document: Document, function: Function, places: list[int], options: Options
+    ) -> Rewrite:
+        """Takes nests from the end of `places` until the IR changes, which moves no block before them."""
+        by_place = {loop.header.index: loop for loop in function.analysis(loops).loops}
+        notes, plan = [], None
+        while places and not plan:
+            loop = by_place.get(places.pop())
+            if loop is None or _depth(loop) < self.least_depth:
+                continue
+            span = loop_op(loop).span
+            try:
+                plan = self._planned(document, function, loop, options, is_chosen=False)
+                return Rewrite(self._edits(document, plan), notes)
+            except NotModelledError as refusal:
+                message = f"the loop {loop.header.name} is left as it is: {refusal}"
+                notes.append(Note(refusal.op.span if refusal.op else span, message))
+                places += _places([c for c in loop.children if _depth(c) >= self.least_inner_depth])
+                places.sort()
+        return Rewrite([], notes)
 
     def _actions(self, document: Document, offset: int) -> Iterator[Action]:
         found = _chosen(document, offset)
@@ -120,11 +129,7 @@ _STEPS = 4
 def _chosen(document: Document, offset: int) -> tuple[Function, Loop] | None:
     """The innermost loop around an offset, in a function without errors."""
     function = document.module.function_at(offset)
-    if (
-        function is None
-        or not function.regions
-        or any(finding.is_invalidity for finding in function.findings)
-    ):
+    if function is None or not function.regions or function.has_errors:
         return None
     above = [node for node in function.flow.nodes if node.block.span.start <= offset]
     loop = function.analysis(loops).loop_of.get(above[-1]) if above else None

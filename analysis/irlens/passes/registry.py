@@ -1,14 +1,15 @@
 """What a pass is, and where passes are found."""
 
-import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from irlens.ir.core import Function
+from irlens.plugins import discover, module_names, offered_by
 from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
+
+_PACKAGE = "irlens.passes"
 
 
 class Options(NamedTuple):
@@ -67,17 +68,9 @@ class Pass(NamedTuple):
 def find_pass(name: str) -> Pass | None:
     """Imports no other pass."""
     module = name.replace("-", "_")
-    found = _pass_in(module) if module in _modules() else None
+    found = offered_by(f"{_PACKAGE}.{module}", "PASS", Pass) if module in module_names(_PACKAGE) else None
     return found if found and found.name == name else None
 
 
 def all_passes() -> list[Pass]:
-    return [found for module in _modules() if (found := _pass_in(module))]
-
-
-def _modules() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-
-
-def _pass_in(module: str) -> Pass | None:
-    return getattr(import_module(f"{__package__}.{module}"), "PASS", None)
+    return discover(_PACKAGE, "PASS", Pass)

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import cache
-from importlib import import_module
-from pathlib import Path
 from typing import NamedTuple
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding
+from irlens.plugins import discover
 from irlens.workspace.document import Document
 
 
@@ -43,7 +42,4 @@ class Rule(NamedTuple):
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    # `pkgutil` would do, but its import of `inspect` is a tenth of the time that a small check may take.
-    names = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
-    found = (getattr(import_module(f"{__package__}.{name}"), "RULE", None) for name in names)
-    return {rule.code: rule for rule in found if rule}
+    return {rule.code: rule for rule in discover("irlens.rules", "RULE", Rule)}

@@ -3,11 +3,11 @@
 import argparse
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
 from irlens.ir.names import did_you_mean
+from irlens.plugins import module_names
 from irlens_server.cli.errors import UsageError
 
 
@@ -23,7 +23,7 @@ class Parser(argparse.ArgumentParser):
 
         If the first of `words` names one, no other is imported.
         """
-        names = sorted(path.stem for path in Path(package.__path__[0]).glob("[!_]*.py"))
+        names = module_names(package.__name__)
         if words and not words[0].startswith("-"):
             if words[0] not in names:
                 self.error(f"there is no {kind} `{words[0]}`{did_you_mean(words[0], names)}")

@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from irlens.workspace.settings import Budgets
 from support.commands import found_by, irlens, write
 from support.small_files import CLEAN, FORMS, MISSPELLED
-
-from irlens.workspace.settings import Budgets
 
 IGNORING = 'ignore = ["undefined-name"] # déjà vu\n'
 OPAQUE = CLEAN.replace(

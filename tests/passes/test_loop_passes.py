@@ -140,9 +140,7 @@ def test_a_reduction_in_a_register_can_be_interchanged_after_delicm():
     text = compiled(DRIVER + PRODUCT)
     document, offset = with_cursor(text.replace("for.cond1:", "for.cond1<|>:"), "llvm")
     (refused,) = find_pass("interchange-loops").actions(document, offset)
-    assert re.fullmatch(
-        r"%sum\S* carries a value from one part of the nest to another", refused.disabled_reason
-    )
+    assert re.fullmatch(r"%sum\S* carries a value from one iteration to the next", refused.disabled_reason)
     document, offset = with_cursor(rewritten(text, "delicm")[0].replace("c1.loop:", "c1.loop<|>:"), "llvm")
     (offered,) = find_pass("interchange-loops").actions(document, offset)
     assert offered.disabled_reason is None
@@ -210,3 +208,28 @@ def test_hover_on_a_loop_lists_the_nest_and_what_it_carries():
     assert "depend on each other: the write at line 14" in outer
     inner = hover(Cursor(*with_cursor(SKEWED.replace("<|>", "").replace("columns:", "colu<|>mns:"), "llvm")))
     assert "Its iterations are independent" in inner
+
+
+def test_an_array_that_each_iteration_creates_carries_nothing():
+    text = """
+    module attributes {llzk.lang} {
+      function.def @f(%x: !felt.type, %n: index) {
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        scf.f<|>or %i = %c0 to %n step %c1 {
+          %own = array.new : !array.type<1 x !felt.type>
+          array.write %own[%c0] = %x : !array.type<1 x !felt.type>, !felt.type
+        }
+        function.return
+      }
+    }
+    """
+    assert "Its iterations are independent" in hover(Cursor(*with_cursor(text, "llzk")))
+
+
+def test_a_function_with_an_error_is_left_alone_and_the_others_are_not():
+    good = SKEWED.replace("<|>", "")
+    bad = good.replace("@f", "@g").replace("store i8 %v", "store i8 %missing")
+    after, notes = rewritten(good + bad, "regenerate-loops", function=None)
+    assert after.endswith(bad) and "%c1 = phi" in after
+    assert notes == ["@g is left as it is: it has errors"]

@@ -8,7 +8,7 @@ import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.ir.module import Module
-from irlens.poly.model import Access, Array, ArrayKind, Statement
+from irlens.poly.model import Access, Array, ArrayKind, Region, Statement
 from irlens.poly.schedules import Order, original_order, times_of
 from irlens.poly.scop import Scop
 from irlens.poly.sources import united
@@ -27,7 +27,9 @@ class Dependence(NamedTuple):
 
     def describe(self, module: Module) -> str:
         """A clause in plain text."""
-        array = self.first.array
+        array, reader = self.first.array, self.second.statement
+        if array.kind is ArrayKind.PHI and any(loop.header is reader.nodes[0] for loop in reader.loops):
+            return f"{array.label} carries a value from one iteration to the next"
         if array.kind in (ArrayKind.VALUE, ArrayKind.PHI):
             return f"{array.label} carries a value from one part of the nest to another"
         first, second = (
@@ -76,13 +78,15 @@ class Dependences:
         # A scalar is one variable, so any order will do in which each read still sees the same write.
         for accesses in self._scalars.values():
             if not self._flow(accesses, times).is_equal(self._flow(accesses, self._times)):
-                return Dependence(accesses[0], accesses[-1], accesses[0].relation)
+                ordered = sorted(accesses, key=lambda access: not access.is_write)
+                return Dependence(ordered[0], ordered[-1], ordered[0].relation)
         return None
 
     def carried_by(self, loop: Loop) -> Dependence | None:
         """One between different iterations of a loop, within one iteration of those around it."""
         for first, second, pairs in [*self._memory, *self._between_scalars()]:
-            if loop in first.statement.loops and loop in second.statement.loops:
+            is_shared = not (_is_private(first, loop) and _is_private(second, loop))
+            if is_shared and loop in first.statement.loops and loop in second.statement.loops:
                 depth = first.statement.loops.index(loop)
                 for outer in range(depth):
                     pairs = pairs.equate(_IN, outer, _OUT, outer)
@@ -131,3 +135,11 @@ class Dependences:
         info = isl.UnionAccessInfo.from_sink(united(reads).intersect_params(self._context))
         info = info.set_must_source(united(touching(True)).intersect_params(self._context))
         return info.set_schedule_map(united(schedule)).compute_flow().get_must_dependence()
+
+
+def _is_private(access: Access, loop: Loop) -> bool:
+    """Whether it names an object that each iteration of the loop creates anew."""
+    array = access.array
+    if not (access.is_direct and access.op and array.is_local and array.base):
+        return False
+    return Region(access.op.block.function, loop).defines(array.base)

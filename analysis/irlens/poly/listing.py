@@ -22,11 +22,12 @@ class Listing(NamedTuple):
 def listing_of(scop: Scop, module: Module) -> Listing:
     """Raises `NotModelledError` when isl's budget is spent."""
     with limited(scop.operations):
-        order, dependences = original_order(scop), Dependences(scop)
+        order = original_order(scop, with_merges=False) or original_order(scop)
         names = {s.name: f"L{_line(s, scop, module)}" for s in statements_of(order)}
         text = ast_of(order, scop.assumed_context).to_C_str() if order else ""
         text = re.sub(r"\b(S\d+)(?=\()", lambda name: names[name[1]], text).rstrip()
         loops = dict.fromkeys(loop for statement in scop.statements for loop in statement.loops)
+        dependences = Dependences(scop)
         found = {loop: dependences.carried_by(loop) for loop in loops}
         return Listing(text, {loop: d.describe(module) if d else None for loop, d in found.items()})
 

@@ -29,15 +29,19 @@ class Level(NamedTuple):
 Order = Sequence[Level | Statement]
 
 
-def original_order(scop: Scop) -> Order:
-    """Without the statements that only count and branch."""
+def original_order(scop: Scop, with_merges: bool = True) -> Order:
+    """Without the statements that only count and branch, or, unless `with_merges`, only hand values on."""
+
+    def matters(statement: Statement) -> bool:
+        has_work = scop.scalars.ops(statement) or (with_merges and scop.scalars.accesses[statement])
+        return bool(has_work) and not statement.domain.is_empty()
 
     def converted(children: Sequence[Band | Statement]) -> Iterator[Level | Statement]:
         for child in children:
             if isinstance(child, Band):
                 if body := list(converted(child.children)):
                     yield Level(child.loop, body)
-            elif (scop.scalars.ops(child) or scop.scalars.accesses[child]) and not child.domain.is_empty():
+            elif matters(child):
                 yield child
 
     return list(converted(scop.tree))

@@ -70,7 +70,7 @@ class _Nest:
         ):
             self._retarget(source.ops[-1], header, start)
         if is_versioned:
-            for phi in _phis(header):
+            for phi in self._phis(header):
                 self._collapse(
                     phi, lambda block: block not in self._inside, initial[phi.results[0]], deciding
                 )
@@ -84,7 +84,7 @@ class _Nest:
     def _enter(self) -> dict[Value, Value]:
         """The value that each phi of the header starts with."""
         initial = {}
-        for phi in _phis(self._loop.header.block):
+        for phi in self._phis(self._loop.header.block):
             incoming = [
                 pair for pair in zip(phi.operands, phi.labels, strict=True) if pair[1] not in self._inside
             ]
@@ -147,7 +147,7 @@ class _Nest:
             for old, new in results.items():
                 results[old] = code.merged(stem(old), [(new, last), *((old, source) for source in sources)])
         code.jump(code.block, target)
-        for phi in _phis(target):
+        for phi in self._phis(target):
             value = next(
                 v for v, block in zip(phi.operands, phi.labels, strict=True) if block in self._inside
             )
@@ -171,9 +171,9 @@ class _Nest:
         for node in self._loop.nodes:
             self._rewriter.erase_block(node.block)
 
-
-def _phis(block: Block) -> list[Op]:
-    return [op for op in block.ops if op.name == "phi"]
+    def _phis(self, block: Block) -> list[Op]:
+        """With the counter that the expander may have given to a loop around the nest."""
+        return [op for op in self._rewriter.ops_of(block) if op.name == "phi"]
 
 
 def _range_in(known: isl.Set, parameter: Parameter) -> tuple[int, int]:

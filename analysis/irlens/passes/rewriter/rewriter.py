@@ -48,6 +48,10 @@ class Rewriter:
     def is_erased(self, item: Op | Block) -> bool:
         return item in self._changes.erased
 
+    def ops_of(self, block: Block) -> list[Op]:
+        """What `block.ops` will be at the next `settle`."""
+        return self._changes.current_ops(block) if block in self._unsettled else block.ops
+
     def template(self, op: Op) -> tuple[str, list[Filling]]:
         """An op's current text and what is in its holes, as `insert` and `restate` take them."""
         pieces = self.module.spelling.split(self._changes.texts.get(op) or self.module.own_text(op))
@@ -126,7 +130,7 @@ class Rewriter:
             self._forget_uses(gone)
             self._changes.erased.add(gone)
             for block in gone.blocks():
-                pending += self._changes.current_ops(block) if block in self._unsettled else block.ops
+                pending += self.ops_of(block)
 
     def new_block(self, previous: Block, hint: str) -> Block:
         """An empty block that follows `previous` in the text."""

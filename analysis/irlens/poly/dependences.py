@@ -38,6 +38,8 @@ class Dependence(NamedTuple):
             else "access"
             for access in (self.first, self.second)
         )
+        if not (self.first.is_exact and self.second.is_exact):
+            return f"the {first} and a later {second} may touch the same part of {array.label}"
         return f"the {first} must come before the {second}, in {array.label}{self._distance()}"
 
     def _distance(self) -> str:

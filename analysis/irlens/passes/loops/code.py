@@ -1,5 +1,8 @@
 """New blocks, written one after the other."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from irlens.ir.core import Block, Op, Value
 from irlens.llvm.module import LLVMModule
 from irlens.passes.llvm_edits import Intrinsics, insert_phi
@@ -14,7 +17,8 @@ class Code:
         self.layout = module.layout
         self.intrinsics = Intrinsics(module, rewriter)
         self.block = rewriter.new_block(previous, name)
-        self._computed: dict[tuple[Block, str, tuple[Value, ...]], Value] = {}
+        self._blocks = [self.block]
+        self._computed: dict[tuple[str, tuple[Value, ...]], Value] = {}
 
     @property
     def point(self) -> Point:
@@ -22,6 +26,7 @@ class Code:
 
     def start_block(self, name: str) -> Block:
         self.block = self.rewriter.new_block(self.block, name)
+        self._blocks.append(self.block)
         return self.block
 
     def continue_in(self, name: str) -> Block:
@@ -34,11 +39,18 @@ class Code:
         return self.rewriter.insert(self.point, f"%? = {text}", name, *operands).results[0]
 
     def compute(self, text: str, name: str, *operands: Value) -> Value:
-        """Like `emit`, for an op without effects, which a block needs only once."""
-        key = (self.block, text, operands)
+        """Like `emit`, for an op without effects, which is reused where it has run already."""
+        key = (text, operands)
         if key not in self._computed:
             self._computed[key] = self.emit(text, name, *operands)
         return self._computed[key]
+
+    @contextmanager
+    def conditionally(self) -> Iterator[None]:
+        """Around code that may be skipped, and so has nothing for later code to reuse."""
+        outer = dict(self._computed)
+        yield
+        self._computed = outer
 
     def jump(self, source: Block, target: Block) -> Op:
         return self.rewriter.insert(at_end(source), "br label %?", target)
@@ -54,3 +66,23 @@ class Code:
         phi = Value(name, first.type, None)
         insert_phi(self.rewriter, at_start(self.block), phi, incoming)
         return phi
+
+    def skip_empty_blocks(self) -> None:
+        """Removes the new blocks that only jump to one without phis."""
+        for block in self._blocks:
+            jump, *others = self.rewriter.ops_of(block)
+            if others or jump.operands or len(jump.labels) != 1 or jump.labels[0] is block:
+                continue
+            if not self.phis(target := jump.labels[0]):
+                for user in self.rewriter.users(block):
+                    self.retarget(user, block, target)
+                self.rewriter.erase_block(block)
+
+    def retarget(self, jump: Op, old: Block, new: Block) -> None:
+        for position, label in enumerate(jump.labels):
+            if label is old:
+                self.rewriter.set_label(jump, position, new)
+
+    def phis(self, block: Block) -> list[Op]:
+        """With the counter that the expander may have given to a loop around the nest."""
+        return [op for op in self.rewriter.ops_of(block) if op.name == "phi"]

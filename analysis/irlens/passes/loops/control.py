@@ -89,7 +89,8 @@ def choose(
     for side, emit in (("then", then), ("else", otherwise)):
         if emit:
             starts.append(code.start_block(f"{name}.{side}"))
-            emit()
+            with code.conditionally():
+                emit()
             ends.append(code.block)
     after = code.start_block(f"{name}.end")
     code.branch(deciding, condition, starts[0], starts[1] if otherwise else after)

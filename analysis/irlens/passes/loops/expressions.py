@@ -259,7 +259,8 @@ class ExpressionBuilder:
         first = self.condition(left)
         deciding, overflowed = code.block, self.overflowed
         further = code.start_block(f"{name}.right")
-        second = self.condition(right)
+        with code.conditionally():
+            second = self.condition(right)
         last = code.block
         end = code.continue_in(f"{name}.end")
         code.branch(deciding, first, *((further, end) if is_and else (end, further)))

@@ -62,15 +62,16 @@ class _Nest:
         deciding, is_versioned = code.block, check is not TRUE
         if is_versioned:
             code.branch(deciding, check, code.start_block(f"{self._name}.new"), header)
-        self._generate(variables)
+        with code.conditionally():
+            self._generate(variables)
         results = {v: variables.load(code.point, ArrayKind.VALUE, v) for v in self._scop.scalars.escaping}
         self._leave(results, is_versioned)
         for source in dict.fromkeys(
             p.block for p in self._loop.header.predecessors if p not in self._loop.nodes
         ):
-            self._retarget(source.ops[-1], header, start)
+            code.retarget(source.ops[-1], header, start)
         if is_versioned:
-            for phi in self._phis(header):
+            for phi in code.phis(header):
                 self._collapse(
                     phi, lambda block: block not in self._inside, initial[phi.results[0]], deciding
                 )
@@ -79,12 +80,13 @@ class _Nest:
         self._rewriter.settle()
         allocas = [pointer.owner for pointer in variables.allocas.values() if isinstance(pointer.owner, Op)]
         promote(self._module, self._rewriter, self._scop.function, allocas)
+        code.skip_empty_blocks()
         return self._rewriter.finish()
 
     def _enter(self) -> dict[Value, Value]:
         """The value that each phi of the header starts with."""
         initial = {}
-        for phi in self._phis(self._loop.header.block):
+        for phi in self._code.phis(self._loop.header.block):
             incoming = [
                 pair for pair in zip(phi.operands, phi.labels, strict=True) if pair[1] not in self._inside
             ]
@@ -143,11 +145,11 @@ class _Nest:
             code.continue_in(f"{self._name}.join")
             sources = [source.block for source, _ in exits]
             for source in dict.fromkeys(sources):
-                self._retarget(source.ops[-1], target, code.block)
+                code.retarget(source.ops[-1], target, code.block)
             for old, new in results.items():
                 results[old] = code.merged(stem(old), [(new, last), *((old, source) for source in sources)])
         code.jump(code.block, target)
-        for phi in self._phis(target):
+        for phi in code.phis(target):
             value = next(
                 v for v, block in zip(phi.operands, phi.labels, strict=True) if block in self._inside
             )
@@ -157,11 +159,6 @@ class _Nest:
                 for position in [n for n, operand in enumerate(op.operands) if operand is old]:
                     self._rewriter.set_operand(op, position, results[old])
 
-    def _retarget(self, jump: Op, old: Block, new: Block) -> None:
-        for position, label in enumerate(jump.labels):
-            if label is old:
-                self._rewriter.set_label(jump, position, new)
-
     def _collapse(self, phi: Op, is_replaced: Callable[[Block], bool], value: Value, source: Block) -> None:
         """Replaces some of a phi's incoming edges by one."""
         kept = [pair for pair in zip(phi.operands, phi.labels, strict=True) if not is_replaced(pair[1])]
@@ -170,10 +167,6 @@ class _Nest:
     def _erase_original(self) -> None:
         for node in self._loop.nodes:
             self._rewriter.erase_block(node.block)
-
-    def _phis(self, block: Block) -> list[Op]:
-        """With the counter that the expander may have given to a loop around the nest."""
-        return [op for op in self._rewriter.ops_of(block) if op.name == "phi"]
 
 
 def _range_in(known: isl.Set, parameter: Parameter) -> tuple[int, int]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum
 
 from irlens.ir.core import Type
@@ -45,58 +44,91 @@ def spell_symbol(name: str) -> str:
     return "@" + (name if _BARE_NAME.fullmatch(name) else quote(name))
 
 
-@dataclass(frozen=True, slots=True)
-class SymbolRef:
-    path: tuple[str, ...]
+class _Compound:
+    """Equal if its parts are, and never changed. Importing `dataclasses` would slow down every start."""
+
+    __slots__ = ("_parts",)
+
+    def __init__(self, *parts: object) -> None:
+        self._parts = parts
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._parts == other._parts
+
+    def __hash__(self) -> int:
+        return hash(self._parts)
+
+
+class SymbolRef(_Compound):
+    __slots__ = ("path",)
+
+    def __init__(self, path: tuple[str, ...]) -> None:
+        super().__init__(path)
+        self.path = path
 
     def __str__(self) -> str:
         return "::".join(map(spell_symbol, self.path))
 
 
-@dataclass(frozen=True, slots=True)
-class Typed:
+class Typed(_Compound):
     """A number or string with its type. An integer that is written without one has `i64`."""
 
-    value: int | float | str
-    type: Type
+    __slots__ = ("type", "value")
+
+    def __init__(self, value: int | float | str, type: Type) -> None:
+        super().__init__(value, type)
+        self.value = value
+        self.type = type
 
     def __str__(self) -> str:
         return f"{quote(self.value) if isinstance(self.value, str) else self.value} : {self.type}"
 
 
-@dataclass(frozen=True, slots=True)
-class FeltConstant:
-    value: int
-    type: Type
+class FeltConstant(_Compound):
+    __slots__ = ("type", "value")
+
+    def __init__(self, value: int, type: Type) -> None:
+        super().__init__(value, type)
+        self.value = value
+        self.type = type
 
     def __str__(self) -> str:
         return f"#felt<const {self.value} : {self.type}>"
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
-    name: str
-    prime: int
+class Field(_Compound):
+    __slots__ = ("name", "prime")
+
+    def __init__(self, name: str, prime: int) -> None:
+        super().__init__(name, prime)
+        self.name = name
+        self.prime = prime
 
 
-@dataclass(frozen=True, slots=True)
-class OtherAttribute:
+class OtherAttribute(_Compound):
     """One that irlens keeps as text, such as `#llzk.loopbounds<...>`, `#bool<cmp lt>` or a location."""
 
-    name: str
-    body: tuple[str, ...] = ()
-    """The tokens between its brackets."""
+    __slots__ = ("body", "name")
+
+    def __init__(self, name: str, body: tuple[str, ...] = ()) -> None:
+        super().__init__(name, body)
+        self.name = name
+        self.body = body
+        """The tokens between its brackets."""
 
 
 AffineExpression = int | str | tuple[str, "AffineExpression", "AffineExpression"]
 """A number; `d0` or `s0`, whatever the text called them; or an operator with its operands."""
 
 
-@dataclass(frozen=True, slots=True)
-class AffineMap:
-    dimensions: int
-    symbols: int
-    results: tuple[AffineExpression, ...]
+class AffineMap(_Compound):
+    __slots__ = ("dimensions", "results", "symbols")
+
+    def __init__(self, dimensions: int, symbols: int, results: tuple[AffineExpression, ...]) -> None:
+        super().__init__(dimensions, symbols, results)
+        self.dimensions = dimensions
+        self.symbols = symbols
+        self.results = results
 
     def __str__(self) -> str:
         dimensions = ", ".join(f"d{index}" for index in range(self.dimensions))

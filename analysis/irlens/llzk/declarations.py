@@ -16,6 +16,7 @@ from irlens.llzk.braces import stray_brace
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.lowering import OPERATION, REGIONS, FormMemo, Lowering, Statement
 from irlens.llzk.ops.spec import BROKEN
+from irlens.llzk.reuse import Place
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.symbols import Symbol, name_span
 from irlens.syntax.text import Span
@@ -23,8 +24,10 @@ from irlens.workspace.cache import FunctionStore
 
 _member_without_holes = re.compile(rb"struct\.member [^%^(]*").fullmatch
 
-FunctionKey = tuple[int, int, tuple[str, ...], bytes]
-"""Chunk, epoch, path and text."""
+
+class FunctionKey(NamedTuple):
+    place: Place
+    text: bytes
 
 
 class Head(NamedTuple):
@@ -32,7 +35,7 @@ class Head(NamedTuple):
 
     statement: Statement
     view: ChunkView
-    symbol: Symbol
+    key: FunctionKey
 
 
 class DeclarationLowering(Lowering):
@@ -156,14 +159,15 @@ class DeclarationLowering(Lowering):
     def _declare_function(self, statement: Statement, block: Block) -> Function:
         start, end = statement.span
         path = (*self._table.path, str(statement.form.attributes.get("sym_name", "")))
-        key = (self.view.chunk.index, self.view.epoch, path, self.data[start:end])
+        key = FunctionKey((self.view.chunk.index, self.view.epoch, path), self.data[start:end])
         name = "::".join(filter(None, path))
         function = self._store.claim(key, lambda: Function(statement.form, name, SEMANTICS, start, end))
         function.form, function.block, function.start, function.end = statement.form, block, start, end
         block.ops.append(function)
         if statement.form.spec.is_opaque:  # Its body may have ended up outside it.
             self.scopes.excused.update(statement.pieces[1::2])
-        self.heads[function] = Head(statement, self.view, self._declare(function))
+        self._declare(function)
+        self.heads[function] = Head(statement, self.view, key)
         return function
 
     def _declare(self, op: Op) -> Symbol:

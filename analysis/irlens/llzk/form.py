@@ -46,7 +46,7 @@ class LlzkForm(Form):
         self.problems: list[Finding] = []
         """Their offsets count characters of the template that was read."""
         self.is_plain = False
-        """Its holes are at most one result and then the operands, and there is nothing to report."""
+        """Its holes are at most one result, the operands and a location, and there is nothing to report."""
 
     @property
     def value_count(self) -> int:

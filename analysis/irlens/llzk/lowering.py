@@ -64,6 +64,8 @@ class Lowering:
         self.findings = function.findings
         self.forms: dict[str, LlzkForm] = {}
         """Each distinct form that was met, by template."""
+        self.spare_ops: dict[bytes, Op] = {}
+        """Those of the function's last version, by their text."""
         self.scopes = self.new_scopes()
         self._memo = memo
         self._base = function.start
@@ -110,17 +112,25 @@ class Lowering:
     def lower_statements(self, nodes: Iterable[Node], block: Block) -> None:
         """The hot loop of the front end: a plain op, as nearly all are, is lowered right here."""
         data, base, forms, scopes = self.data, self._base, self.forms, self.scopes
-        visible = scopes.visible
+        visible, spare = scopes.visible, self.spare_ops
         for node in nodes:
             if node.kind_id != OPERATION:
                 block = self.lower_other(node, block)
                 continue
             start, end = node.byte_range
-            if _not_plain(data, start, end):
+            if spare and (op := spare.pop(data[start:end], None)) and scopes.rebind(op):
+                op.block, op.start, op.end = block, start - base, end - base
+                block.ops.append(op)
+                continue
+            if not _not_plain(data, start, end):
+                pieces = split_plain(data[start:end].decode())
+                template = "%?".join(pieces[::2])
+            elif node.child_by_field_id(REGIONS):
                 self.lower_op(self.read(node), block)
                 continue
-            pieces = split_plain(data[start:end].decode())
-            template = "%?".join(pieces[::2])
+            else:
+                pieces = split(data[start:end].decode())
+                template = template_of(pieces)
             form = forms.get(template) or self.form(template)
             if not form.is_plain:
                 self.lower_op(Statement(form, pieces, Span(start, end)), block)
@@ -135,6 +145,8 @@ class Lowering:
                     value = scopes.use(op, len(operands), pieces[at])
                 operands.append(value)
                 at += 2
+            if at < len(pieces) and pieces[at][0] == "#":
+                self.use_location(pieces[at], Statement(form, pieces, Span(start, end)), at // 2)
             if form.result_types:
                 name = pieces[1]
                 result = Value(name, form.result_types[0], op)
@@ -287,7 +299,7 @@ class Lowering:
         if isinstance(item, Block):
             return self._statements[item.region.op]
         span = item.local_span.shifted(self._base)
-        return Statement(form_of(item), split_plain(self.data[span.start : span.end].decode()), span)
+        return Statement(form_of(item), split(self.data[span.start : span.end].decode()), span)
 
     def _hole_span(self, item: Op | Block, role: Role, position: int) -> Span:
         statement = self._statement(item)

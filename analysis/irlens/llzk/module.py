@@ -12,6 +12,7 @@ from irlens.llzk.declarations import DeclarationLowering, FunctionKey, Head
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.lowering import FormMemo, Lowering
 from irlens.llzk.ops.table import OPS
+from irlens.llzk.reuse import LoweredBody, Place
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.spelling import LlzkSpelling
 from irlens.llzk.symbols import Symbol, op_name_span
@@ -27,6 +28,7 @@ class LlzkModule(Module):
         source: Source,
         memo: FormMemo,
         store: FunctionStore[FunctionKey, Function],
+        bodies: dict[Place, LoweredBody],
         open_include: Callable[[str], Symbol | None],
     ) -> None:
         root = Function(LlzkForm(OPS["builtin.module"]), "", SEMANTICS, 0, len(source.data))
@@ -44,6 +46,10 @@ class LlzkModule(Module):
         self._data = repaired.data
         self._memo = memo
         self._store = store
+        self._bodies = bodies
+        """The last one that was lowered at each place, in any version."""
+        for place in bodies.keys() - {head.key.place for head in self._heads.values()}:
+            del bodies[place]
 
     def chunk_at(self, offset: int) -> Chunk:
         return self.chunks[bisect_right(self.chunks, offset, key=lambda chunk: chunk.span.start) - 1]
@@ -73,18 +79,25 @@ class LlzkModule(Module):
     def _lower_body(self, function: Function, head: Head) -> None:
         function.findings, function.regions = [], ()
         function.forget_analyses()
-        statement = head.statement
         try:
-            lowering = Lowering(self._data, head.view, self._memo, function)
-            lowering.note(function, lowering.reread(statement))
-            lowering.lower_regions(function, statement)
-            lowering.scopes.finish()
-            if statement.form.is_generic and not any(block.ops or block.name for block in function.blocks()):
-                function.regions = ()
+            lookups = head.view.chunk.record(lambda: self._read_body(function, head))[1]
+            self._bodies[head.key.place] = LoweredBody(function, head.key.text, lookups)
         except Exception as error:
             place = op_name_span(self._data, function).shifted(-function.start)
             function.regions = ()
             function.findings.append(internal_error(place, "reading this function", error))
+
+    def _read_body(self, function: Function, head: Head) -> None:
+        statement, chunk = head.statement, head.view.chunk
+        lowering = Lowering(self._data, head.view, self._memo, function)
+        earlier = self._bodies.pop(head.key.place, None)
+        if earlier and earlier.function not in chunk.symbol_of and chunk.confirms(earlier.lookups):
+            lowering.spare_ops = earlier.spare_ops()
+        lowering.note(function, lowering.reread(statement))
+        lowering.lower_regions(function, statement)
+        lowering.scopes.finish()
+        if statement.form.is_generic and not any(block.ops or block.name for block in function.blocks()):
+            function.regions = ()
 
     def _collect_findings(self) -> list[Finding]:
         findings = super()._collect_findings()

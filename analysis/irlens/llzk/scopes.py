@@ -62,6 +62,17 @@ class Scopes:
         self._check_type(op, position, value)
         return value
 
+    def rebind(self, op: Op) -> bool:
+        """Takes over a plain op from an earlier version, unless there is anything to say about its names."""
+        visible, operands, position = self.visible, op.operands, 0
+        for written in op.form.operand_types:
+            value = visible.get(operands[position].name)
+            if value is None or value.type is not written:
+                return False
+            operands[position] = value
+            position += 1  # noqa: SIM113 - `enumerate` would make each op a third slower
+        return not op.results or visible.setdefault(op.results[0].name, op.results[0]) is op.results[0]
+
     def _find(self, name: str) -> Value | None:
         return self.visible.get(name) or (self.visible.get(name[:-2]) if name.endswith("#0") else None)
 

@@ -97,6 +97,16 @@ class Ending(Enum):
 
 _FIELD = re.compile(r"\{(\w+)(\.type)?(?::\w+)?\}")
 _OPTIONAL_ATTRIBUTES = re.compile(r" ?\{attributes\}|\(\? | \?\)")
+_SHOWN = {
+    "sym_name": "name",
+    "record_name": "record",
+    "member_name": "member",
+    "name_ref": "global",
+    "const_name": "parameter",
+    "type_opt": "type",
+    "msg": "message",
+}
+"""What a snippet calls an attribute."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,8 +138,8 @@ class LlzkSpec(OpSpec):
 
     def __post_init__(self) -> None:
         if self.syntax and not self.snippet:
-            shown = _OPTIONAL_ATTRIBUTES.sub("", self.syntax)
-            snippet = _FIELD.sub(lambda part: "${" + part[1] + (part[2] or "") + "}", shown)
+            shown = _OPTIONAL_ATTRIBUTES.sub("", self.syntax).replace(" , ", ", ")
+            snippet = _FIELD.sub(lambda part: f"${{{_SHOWN.get(part[1], part[1])}{part[2] or ''}}}", shown)
             object.__setattr__(self, "snippet", snippet)
 
 

@@ -69,7 +69,8 @@ def read_form(template: str, view: ChunkView) -> LlzkForm:
     form.is_generic = is_string(written)
     _verify(form, reader, name_index, view)
     plain = [Hole(Role.RESULT)] * named + [Hole(Role.OPERAND, n) for n in range(len(form.operand_types))]
-    form.is_plain = not form.problems and named == len(form.result_types) <= 1 and form.holes == plain
+    has_plain_holes = form.holes == plain + [_OTHER] * template.endswith("loc(#?)")
+    form.is_plain = not form.problems and named == len(form.result_types) <= 1 and has_plain_holes
     return form
 
 

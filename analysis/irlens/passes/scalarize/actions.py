@@ -8,13 +8,13 @@ from irlens.ir.core import Function, Op, Value
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.symbols import Symbol
 from irlens.passes.registry import Action, DeclinedError, Rewrite
+from irlens.passes.rounds import Rounds
 from irlens.passes.scalarize.draft import ALLOCATIONS
 from irlens.passes.scalarize.driver import module_of, refuse_errors, split_chunks, split_scope
 from irlens.passes.scalarize.interfaces import CALLS, FUNCTIONS, STORAGE_ACCESSES, declared, target_of
 from irlens.passes.scalarize.layouts import Layout
 from irlens.passes.scalarize.module import ModuleSplitter, Scope, described_draft, mentions
 from irlens.passes.scalarize.plan import Plan, Refusal
-from irlens.passes.scalarize.rounds import Rounds
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 
@@ -51,7 +51,7 @@ class Actions:
             yield Action(title, partial(self._split_chunk, chunk.index), error)
 
     def lens(self, document: Document, function: Function) -> Action | None:
-        if any(finding.is_invalidity for finding in function.findings):
+        if function.has_errors:
             return None
         found = {local.value: local for local in self._locals(document, function).values()}
         count = sum(local.refusal is None and local.definer.name in ALLOCATIONS for local in found.values())

@@ -5,10 +5,10 @@ from pathlib import Path
 from irlens.llzk.includers import included_by, including_documents
 from irlens.llzk.module import LlzkModule
 from irlens.passes.registry import DeclinedError, Note, Options, Rewrite
+from irlens.passes.rounds import Rounds
 from irlens.passes.scalarize.aliases import unused_aliases
 from irlens.passes.scalarize.layouts import Layout, PodLayout
 from irlens.passes.scalarize.module import NOTHING, ModuleSplitter, Scope
-from irlens.passes.scalarize.rounds import Rounds
 from irlens.passes.scalarize.variables import next_resolution
 from irlens.syntax.text import Edit, Span, apply_edits
 from irlens.workspace.document import Document

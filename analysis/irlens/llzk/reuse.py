@@ -1,0 +1,30 @@
+"""Handing the ops of an edited function on to its next version, so that they are not read again."""
+
+from bisect import bisect_right
+from typing import Any, NamedTuple
+
+from irlens.ir.core import Function, Op
+from irlens.llzk.form import LlzkForm
+from irlens.workspace.cache import Question
+
+Place = tuple[int, int, tuple[str, ...]]
+"""A function's chunk, epoch and path."""
+
+
+class LoweredBody(NamedTuple):
+    function: Function
+    text: bytes
+    lookups: dict[Question, Any]
+    """While they hold, the same text is read as the same form."""
+
+    def spare_ops(self) -> dict[bytes, Op]:
+        """By their text, the plain ops that had no finding. The function is of no use once they are taken."""
+        ops, text = list(self.function.walk()), self.text
+        plain = {
+            f for f in {op.form for op in ops} if isinstance(f, LlzkForm) and f.is_plain and not f.braces
+        }
+        spare = {text[op.start : op.end]: op for op in ops if op.form in plain}
+        for finding in self.function.findings:
+            if after := bisect_right(ops, finding.span.start, key=lambda op: op.start):
+                spare.pop(text[ops[after - 1].start : ops[after - 1].end], None)
+        return spare

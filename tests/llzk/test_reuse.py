@@ -1,0 +1,68 @@
+"""An edit inside a function keeps its other ops, and gives the IR that a fresh reading does."""
+
+import pytest
+
+from irlens.syntax.text import Edit
+from support.fixtures import document_of
+
+TEXT = """\
+module attributes {llzk.lang} {
+  function.def @f(%a: index, %t: i1) -> index {
+    %b = arith.addi %a, %a : index loc(#here)
+    %c = "arith.muli"(%b, %a) : (index, index) -> index
+    scf.if %t {
+      %d = arith.subi %c, %b : index
+    }
+    function.return %c : index
+  }
+}
+#here = loc("f.circom":1:2)
+"""
+
+
+def replace(document, old, new):
+    at = document.source.data.index(old.encode())
+    document.edit(Edit(at, at + len(old), new))
+
+
+def described(document):
+    def place(value):
+        return value.name, value.type, value.owner and value.owner.span
+
+    ops = [(op.name, op.span, op.parent.span, *map(place, op.operands)) for op in ops_of(document)]
+    return ops, document.module.findings
+
+
+def ops_of(document):
+    return list(document.module.functions[0].walk())
+
+
+def test_only_the_edited_op_and_those_with_regions_are_read_again():
+    document = document_of(TEXT, "llzk")
+    before = ops_of(document)
+    replace(document, "arith.muli", "arith.shli")
+    assert [op.name for op in ops_of(document) if op not in before] == ["arith.shli", "scf.if"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("%b =", "%renamed ="),
+        ("%d =", "%b ="),
+        ("%a: index", "%a: i1"),
+        ("    %c =", "    %early = arith.addi %c, %c : index\n    %c ="),
+        ("#here =", "#gone ="),
+        ("    scf.if %t {\n", ""),
+        ("    scf.if", "    function.return %c : index\n  }\n  function.def @f() {\n    scf.if"),
+    ],
+)
+def test_an_edit_and_its_undoing_equal_fresh_readings(old, new):
+    document = document_of(TEXT, "llzk")
+    original, at = described(document), TEXT.index(old)
+    replace(document, old, new)
+    assert described(document) == described(document_of(TEXT.replace(old, new), "llzk")) != original
+    replace(document, "-> index {", "-> index  {")
+    assert described(document) == described(document_of(document.source.data.decode(), "llzk"))
+    replace(document, "-> index  {", "-> index {")
+    document.edit(Edit(at, at + len(new), old))
+    assert described(document) == original

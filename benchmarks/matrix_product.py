@@ -34,11 +34,16 @@ int main(int count, char **arguments) {
   printf("%f %.0f", seconds, total);
 }
 """
-PIPELINES = ("sroa", "sroa,delicm,interchange-loops", "sroa,delicm,tile-loops")
+PIPELINES = (
+    "sroa",
+    "sroa,delicm,interchange-loops",
+    "sroa,delicm,tile-loops",
+    "sroa,delicm,interchange-loops,tile-loops",
+)
 
 
-def output(*command, folder):
-    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
+def output(command, folder):
+    return subprocess.run(command.split(), cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def main():
@@ -46,23 +51,14 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "kernel.c").write_text(KERNEL)
         Path(folder, "timer.c").write_text(TIMER)
-        output(
-            "clang-22",
-            "-S",
-            "-emit-llvm",
-            "-O2",
-            "-Xclang",
-            "-disable-llvm-passes",
-            "kernel.c",
-            folder=folder,
-        )
+        output("clang-22 -S -emit-llvm -O2 -Xclang -disable-llvm-passes kernel.c", folder)
         totals = set()
         for passes in PIPELINES:
-            output("irlens", "opt", "-p", passes, "kernel.ll", "-o", "new.ll", folder=folder)
-            output("clang-22", "-O2", "new.ll", "timer.c", "-o", "timer", folder=folder)
-            runs = [output("./timer", size, folder=folder).split() for _ in range(3)]
+            output(f"irlens opt -p {passes} kernel.ll -o new.ll", folder)
+            output("clang-22 -O2 new.ll timer.c -o timer", folder)
+            runs = [output(f"./timer {size}", folder).split() for _ in range(3)]
             totals |= {total for _, total in runs}
-            print(f"{passes:32} {min(float(seconds) for seconds, _ in runs):6.2f} s")
+            print(f"{passes:42} {min(float(seconds) for seconds, _ in runs):6.2f} s")
     if len(totals) > 1:
         sys.exit("the results differ")
 

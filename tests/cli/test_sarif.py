@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from support.commands import irlens, write
-from support.programs import program
+from support.programs import missing, program
 from support.small_files import MISSPELLED
 
 # Microsoft publishes the OASIS schema in this npm package.
@@ -20,7 +20,9 @@ FAULTY = MISSPELLED.replace("    function.return", "    %product = felt.const 1\
 def schema(pytestconfig):
     folder = pytestconfig.cache.mkdir("sarif-schema")
     if not any(folder.glob("*.tgz")):
-        subprocess.run([program("npm"), "pack", "--silent", PACKAGE], cwd=folder, check=True, timeout=120)
+        command = [program("npm"), "pack", "--silent", "--fetch-retries=0", "--fetch-timeout=60000", PACKAGE]
+        if subprocess.run(command, cwd=folder, timeout=300).returncode:
+            missing(f"npm could not fetch {PACKAGE}")
     with tarfile.open(next(folder.glob("*.tgz"))) as archive:
         return json.load(archive.extractfile(SCHEMA))
 

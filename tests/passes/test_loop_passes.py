@@ -24,21 +24,9 @@ void report(unsigned long result) {
 
 
 def compiled(source):
-    flags = [
-        "-S",
-        "-emit-llvm",
-        "-w",
-        "-fno-discard-value-names",
-        "-Xclang",
-        "-disable-O0-optnone",
-        "-x",
-        "c",
-        "-",
-        "-o",
-        "-",
-    ]
+    flags = "-S -emit-llvm -w -fno-discard-value-names -Xclang -disable-O0-optnone -x c - -o -"
     text = subprocess.run(
-        [program("clang-22"), *flags], input=source, capture_output=True, text=True, check=True
+        [program("clang-22"), *flags.split()], input=source, capture_output=True, text=True, check=True
     ).stdout
     return rewritten(text, "sroa", function=None)[0]
 

@@ -7,8 +7,9 @@ import pytest
 
 
 def program(name):
-    """The path of a program. Without it the test is skipped, or in CI fails."""
-    path = shutil.which(name)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
-    return path
+    return shutil.which(name) or missing(f"{name} is not installed")
+
+
+def missing(reason):
+    """Skips the test, or in CI fails it."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

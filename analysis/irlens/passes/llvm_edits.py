@@ -60,5 +60,6 @@ class Intrinsics:
             self._declared.add(name)
             data = self._module.source.data
             newline = newline_of(data)
-            text = f"{newline}declare {result} {name}({parameters}){newline}"
+            ending = newline * data.endswith((b"\n", b"\r"))
+            text = f"{newline}declare {result} {name}({parameters}){ending}"
             self._rewriter.edit_text(Edit(len(data), len(data), text))

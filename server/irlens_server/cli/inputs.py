@@ -37,7 +37,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:
-    """FILE, `--language` and `-I`, for `load_valid_document`."""
+    """FILE, `--language` and `-I`, for `load_named_document`."""
     parser.add_argument("file", metavar="FILE", type=input_path, help="a file, or - for standard input")
     add_reading_arguments(parser)
 
@@ -83,21 +83,32 @@ def load_document(workspace: Workspace, path: Path, language: str | None) -> Doc
         raise file_error("read", path, error) from error
 
 
-def load_valid_document(arguments: Namespace) -> Document:
-    """The file of `add_file_arguments`. Raises `InputError` if it has errors."""
+def load_named_document(arguments: Namespace) -> Document:
+    """The file of `add_file_arguments`."""
     path = arguments.file
     workspace = workspace_for([path], Overrides(tuple(arguments.include_folders)))
     try:
-        document = load_document(workspace, path, arguments.language)
+        return load_document(workspace, path, arguments.language)
     except UnknownLanguageError as error:
         raise UsageError(f"{error}; {NAME_THE_LANGUAGE}") from error
     except TooLargeError as error:
         raise InputError(f"{path}: input-limit: {error}") from error
-    if errors := errors_in(document):
-        more = f" (and {len(errors) - 1} more; see `irlens check`)" if errors[1:] else ""
-        first = errors[0]
-        raise InputError(f"{place(document, first.span.start)}: {first.code}: {first.message}{more}")
+
+
+def load_valid_document(arguments: Namespace) -> Document:
+    """The same, but raises `InputError` if it has errors."""
+    document = load_named_document(arguments)
+    if complaint := first_error(document):
+        raise InputError(complaint)
     return document
+
+
+def first_error(document: Document) -> str | None:
+    errors = errors_in(document)
+    if not errors:
+        return None
+    more = f" (and {len(errors) - 1} more; see `irlens check`)" if errors[1:] else ""
+    return f"{place(document, errors[0].span.start)}: {errors[0].code}: {errors[0].message}{more}"
 
 
 def chosen_functions(document: Document, name: str | None) -> list[Function]:

@@ -11,7 +11,7 @@ from irlens.passes.rewriter.changes import Changes, after, at_end, at_start, bef
 from irlens.syntax.text import Edit, Span, newline_of
 
 _INDENT = re.compile(rb"[ \t]*")
-_LEVEL = "  "
+_FIRST_INDENT = re.compile(rb"[\r\n]([ \t])[ \t]*[%\w]")
 
 
 class Printer:
@@ -21,6 +21,8 @@ class Printer:
         self._data = module.source.data
         self._lines = module.source.lines
         self._newline = newline_of(self._data)
+        first = _FIRST_INDENT.search(self._data)
+        self._level = "\t" if first and first[1] == b"\t" else "  "
         comment = re.escape(module.spelling.comment_prefix).encode()
         self._rest_of_line = re.compile(rb"[ \t]*(%s[^\r\n]*)?(?=[\r\n]|\Z)" % comment)
         self._comments = re.compile(rb'"(?:[^"\\\r\n]|\\.)*"|(%s[^\r\n]*)' % comment)
@@ -131,7 +133,7 @@ class Printer:
             self._edits.append(Edit(offset, offset, text))
 
     def _add_blocks(self, region: Region) -> None:
-        offset, indent = self._line_end(region.function.start + region.start), _LEVEL
+        offset, indent = self._line_end(region.function.start + region.start), self._level
         for block in region.blocks:
             if block.start == NOWHERE:
                 self._edits.append(Edit(offset, offset, self._newline + self._block(block, indent)))
@@ -158,7 +160,7 @@ class Printer:
     def _with_regions(self, segments: list[str], regions: Iterable[Region], indent: str) -> str:
         text = segments[0]
         for region, segment in zip(regions, segments[1:], strict=True):
-            text += "".join(self._block(block, indent + _LEVEL) for block in region.blocks)
+            text += "".join(self._block(block, indent + self._level) for block in region.blocks)
             text += self._newline + indent + segment
         return text
 
@@ -176,7 +178,7 @@ class Printer:
 
     def _op_indent(self, block: Block) -> str:
         ops = self._changes.first_ops.get(block, block.ops)
-        return self._indent_at(ops[0].span.start) if ops else self._indent_at(block.span.start) + _LEVEL
+        return self._indent_at(ops[0].span.start) if ops else self._indent_at(block.span.start) + self._level
 
     def _indent_at(self, offset: int) -> str:
         found = _INDENT.match(self._data, self._lines.starts[self._lines.line_of(offset)])

@@ -8,6 +8,7 @@ from irlens.passes.registry import DeclinedError, Options, Pass, all_passes, fin
 from irlens.passes.runner import run_pass
 from irlens.syntax.text import apply_edits
 from irlens.workspace.document import Document
+from irlens.workspace.foreign import refusal
 from irlens_server.cli import inputs
 from irlens_server.cli.errors import InputError, UsageError
 from irlens_server.cli.parser import positive_integer
@@ -44,7 +45,10 @@ def run(arguments: Namespace) -> int:
     passes = [_pass_named(name.strip()) for names in arguments.passes for name in names.split(",")]
     if arguments.in_place and arguments.file == inputs.STDIN:
         raise UsageError("--in-place needs a file, not standard input")
-    original = inputs.load_valid_document(arguments)
+    original = inputs.load_named_document(arguments)
+    complaint = inputs.first_error(original)
+    if complaint and not _has_sound_parts(original):
+        raise InputError(complaint)
     only = arguments.function and inputs.chosen_functions(original, arguments.function)[0].symbol
     options = Options(only, arguments.aggregates, arguments.tile_size)
     versions = {original.path: (original, original)}
@@ -63,7 +67,14 @@ def run(arguments: Namespace) -> int:
         save({arguments.output: stored_form(versions[original.path][1])})
     else:
         emit(stored_form(versions[original.path][1]))
+    if complaint:
+        raise InputError(complaint)
     return 0
+
+
+def _has_sound_parts(document: Document) -> bool:
+    """Whether the errors leave other functions to rewrite. LLZK's passes change interfaces, so need all."""
+    return document.language == "llvm" and not refusal(document) and not document.module.root.has_errors
 
 
 def _pass_named(name: str) -> Pass:

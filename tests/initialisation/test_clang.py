@@ -24,6 +24,8 @@ void ok_passed_in_registers(void) {
   l.a = i.a = p.a = p.b = e.c = 1;
   take(l, i, p, e);
 }
+struct Chars { char a, b, c; } pass(struct Chars);
+struct Chars ok_in_part_of_a_register(void) { struct Chars c; c.b = 1; pass(c); return c; }
 struct Ints ok_returned_in_registers(void) { struct Ints i; i.c = 1; return i; }
 int ok_copy(void) { struct Ints a, b; a.a = 1; b = a; return b.a; }
 Vector ok_lanes(float x) { Vector v; v[0] = x; v[1] = x; v[2] = x; v[3] = x; return v; }
@@ -51,7 +53,7 @@ int bad_short_loop(void) { int a[4]; for (int i = 0; i < 3; i++) a[i] = i; retur
 int bad_short_memset(void) { int a[4]; __builtin_memset(a, 0, 12); return a[3]; }
 int bad_missing_case(int k) { int x; switch (k) { case 0: x = 1; break; case 1: x = 2; } return x; }
 int bad_bit_field(void) { struct Bits b; return b.b; }
-int bad_one_byte(void) { int x; *(char *)&x = 1; return x; }
+int bad_one_byte(void) { int x; *(char *)&x = 1; return x + 1; }
 int bad_new_life(void) { int s = 0; for (int i = 0; i < 2; i++) { int x; if (!i) x = 1; s += x; } return s; }
 """
 

@@ -133,7 +133,7 @@ def test_a_volatile_field_keeps_memory_of_its_own_with_its_lifetime():
           %r = load i32, ptr %x
           ret i32 %r
         }
-        declare void @llvm.lifetime.start.p0(i64, ptr)
+        declare void @llvm.lifetime.start.p0(i64 immarg, ptr)
     """)
     assert verified(text).splitlines()[1:5] == [
         "  %x.1 = alloca [4 x i8], align 4",
@@ -143,8 +143,8 @@ def test_a_volatile_field_keeps_memory_of_its_own_with_its_lifetime():
     ]
 
 
-@pytest.mark.parametrize(("promise", "is_promoted"), [("dereferenceable(4)", True), ("", False)])
-def test_a_load_is_speculated_only_where_both_addresses_can_be_read(promise, is_promoted):
+@pytest.mark.parametrize(("promise", "is_speculated"), [("dereferenceable(4)", True), ("", False)])
+def test_a_load_is_speculated_only_where_both_addresses_can_be_read(promise, is_speculated):
     text = rewritten(f"""
         define i32 @f(i1 %c, ptr {promise} %p) {{
           %x = alloca i32
@@ -154,7 +154,120 @@ def test_a_load_is_speculated_only_where_both_addresses_can_be_read(promise, is_
           ret i32 %r
         }}
     """)
-    assert ("select i1 %c, i32 7," in text, "alloca" not in text) == (is_promoted, is_promoted)
+    assert "alloca" not in verified(text)
+    assert ("select i1 %c, i32 7," in text, "br i1" not in text) == (is_speculated, is_speculated)
+
+
+def test_a_store_through_a_select_becomes_a_branch():
+    text = rewritten("""
+        define i32 @f(i1 noundef %c, ptr %p) {
+        entry:
+          %x = alloca i32
+          store i32 7, ptr %x
+          %either = select i1 %c, ptr %x, ptr %p
+          store i32 1, ptr %either, align 2
+          load i32, ptr %p
+          %r = load i32, ptr %x
+          br label %done
+        done:
+          %s = phi i32 [ %0, %entry ]
+          %sum = add i32 %r, %s
+          ret i32 %sum
+        }
+    """)
+    assert [line.strip() for line in verified(text).splitlines()[2:-3] if line] == [
+        "br i1 %c, label %either.then, label %either.else",
+        "either.then:",
+        "br label %either.done",
+        "either.else:",
+        "store i32 1, ptr %p, align 2",
+        "br label %either.done",
+        "either.done:",
+        "%x = phi i32 [ 1, %either.then ], [ 7, %either.else ]",
+        "load i32, ptr %p",
+        "br label %done",
+        "done:",
+        "%s = phi i32 [ %0, %either.done ]",
+    ]
+
+
+def test_a_walk_along_a_list_may_start_at_an_alloca():
+    text = rewritten("""
+        define void @f(ptr %first, ptr %out) {
+        entry:
+          %head = alloca { ptr, i64 }
+          store ptr %first, ptr %head
+          br label %loop
+        loop:
+          %node = phi ptr [ %head, %entry ], [ %next, %loop ]
+          %next = load ptr, ptr %node
+          %at = getelementptr i8, ptr %node, i64 8
+          %value = load i64, ptr %at
+          store i64 %value, ptr %out
+          br label %loop
+        }
+    """)
+    assert "alloca" not in verified(text)
+
+
+def test_a_phi_may_hold_the_alloca_of_an_earlier_iteration():
+    text = rewritten("""
+        define i32 @f(i1 %c, i32 %v) {
+        entry:
+          br label %loop
+        loop:
+          %earlier = phi ptr [ undef, %entry ], [ %x, %loop ]
+          %x = alloca i32
+          store i32 %v, ptr %x
+          br i1 %c, label %loop, label %done
+        done:
+          %r = load i32, ptr %earlier
+          ret i32 %r
+        }
+    """)
+    assert "load i32, ptr %earlier" in text
+
+
+@pytest.mark.parametrize(
+    ("type", "read"), [("i32", "double"), ("<2 x i32>", "double"), ("<4 x i16>", "<2 x i32>")]
+)
+def test_poison_in_some_bytes_does_not_spoil_the_others(type, read):
+    text = rewritten(f"""
+        define {read} @f({read} noundef %whole, {type} %part) {{
+          %x = alloca i64
+          store {read} %whole, ptr %x
+          store {type} %part, ptr %x
+          %r = load {read}, ptr %x
+          ret {read} %r
+        }}
+    """)
+    assert f"freeze {type} %part" in verified(text) and text.count("freeze") == 1
+
+
+def test_a_non_integral_pointer_is_not_copied_as_an_integer():
+    text = rewritten("""
+        target datalayout = "ni:1"
+        define void @f(ptr %from, ptr %to) {
+          %x = alloca ptr addrspace(1)
+          call void @llvm.memcpy.p0.p0.i64(ptr %x, ptr %from, i64 8, i1 false)
+          call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %x, i64 8, i1 false)
+          ret void
+        }
+    """)
+    assert "load ptr addrspace(1), ptr %from" in verified(text)
+
+
+def test_orders_of_use_lists_go_when_uses_do():
+    text = rewritten("""
+        define i32 @f(i32 %v) {
+          %x = alloca i32
+          store i32 %v, ptr %x
+          %r = load i32, ptr %x
+          ret i32 %r
+          uselistorder ptr %x, { 1, 0 }
+        }
+    """)
+    assert text == "define i32 @f(i32 %v) {\n  ret i32 %v\n}\n"
 
 
 @pytest.mark.parametrize(("between", "is_promoted"), [("", True), ("store i32 0, ptr %p", False)])

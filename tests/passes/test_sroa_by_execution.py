@@ -25,10 +25,11 @@ SIZES = {
     "<2 x i32>": 8,
     "<4 x i16>": 8,
 }
-SIZES |= {"<4 x i32>": 16, "i128": 16}
+SIZES |= {"<4 x i32>": 16, "i128": 16, "<16 x i1>": 2, "<2 x i24>": 6}
 SHAPES = {"[24 x i8]": 24, "{ i32, float, i64 }": 16, "<4 x i32>": 16, "i64": 8, "[3 x double]": 24}
 DECLARATIONS = r"""
 @format = constant [6 x i8] c"%llx\0A\00"
+@outside = global [16 x i8] zeroinitializer
 declare i32 @printf(ptr, ...)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
@@ -44,14 +45,16 @@ class RandomFunction:
         self.sizes = {
             self.value(f"alloca {shape}"): SHAPES[shape] for shape in chance.choices(list(SHAPES), k=3)
         }
-        self.add("%hash = alloca i64", "store i64 %seed, ptr %hash")
+        self.add("%hash = alloca i64", "%rounds = alloca [3 x i8]", "store i64 %seed, ptr %hash")
         for pointer, size in self.sizes.items():
             byte = chance.randrange(99)
             self.add(f"call void @llvm.memset.p0.i64(ptr {pointer}, i8 {byte}, i64 {size}, i1 false)")
         self.steps(10, depth=2)
         self.add(f"ret i64 {self.value('load i64, ptr %hash')}")
         self.text = (
-            f"define internal i64 @{name}(i64 %seed) alwaysinline {{\n" + "\n".join(self.lines) + "\n}\n"
+            f"define internal i64 @{name}(i64 %seed, ptr %other) alwaysinline {{\n"
+            + "\n".join(self.lines)
+            + "\n}\n"
         )
 
     def add(self, *lines):
@@ -69,6 +72,19 @@ class RandomFunction:
             0, self.sizes[pointer] - size + 1, self.chance.choice([1, size, size, size])
         )
         return self.value(f"getelementptr inbounds i8, ptr {pointer}, i64 {offset}")
+
+    def any_place(self, size):
+        """Now and then it is chosen at run time, and may lie outside the function."""
+        first = self.place(size)
+        if self.chance.random() > 0.15:
+            return first
+        second = "%other" if self.may_pin and self.chance.random() < 0.4 else self.place(size)
+        if not self.may_pin or self.chance.random() < 0.8:
+            return self.value(f"select i1 {self.condition()}, ptr {first}, ptr {second}")
+        label = f"b{len(self.lines)}"
+        self.add(f"br i1 {self.condition()}, label %{label}.0, label %{label}.1")
+        self.add(f"{label}.0:", f"br label %{label}", f"{label}.1:", f"br label %{label}", f"{label}:")
+        return self.value(f"phi ptr [ {first}, %{label}.0 ], [ {second}, %{label}.1 ]")
 
     def type(self):
         return self.chance.choice([type for type, size in SIZES.items() if size <= max(self.sizes.values())])
@@ -91,11 +107,7 @@ class RandomFunction:
 
     def read(self):
         type = self.type()
-        pointer, bits = self.place(SIZES[type]), 8 * SIZES[type]
-        if self.chance.random() < 0.15:
-            pointer = self.value(
-                f"select i1 {self.condition()}, ptr {pointer}, ptr {self.place(SIZES[type])}"
-            )
+        pointer, bits = self.any_place(SIZES[type]), 8 * SIZES[type]
         volatile = "volatile " * (self.may_pin and self.chance.random() < 0.08)
         read = self.value(
             f"bitcast {type} {self.value(f'load {volatile}{type}, ptr {pointer}, align 1')} to i{bits}"
@@ -109,7 +121,7 @@ class RandomFunction:
         type = self.type()
         bits = self.cast(self.value("load i64, ptr %hash"), 64, 8 * SIZES[type])
         value = self.value(f"bitcast i{8 * SIZES[type]} {bits} to {type}")
-        self.add(f"store {type} {value}, ptr {self.place(SIZES[type])}, align 1")
+        self.add(f"store {type} {value}, ptr {self.any_place(SIZES[type])}, align 1")
 
     def copy(self):
         type, size = self.chance.choice([("i64", 8), ("i32", 4), ("{ i16, i16, float }", 8)])
@@ -126,17 +138,21 @@ class RandomFunction:
         self.add(f"call void @llvm.memset.p0.i64(ptr {self.place(size)}, i8 {byte}, i64 {size}, i1 false)")
 
     def branch(self, depth):
-        label = f"b{len(self.lines)}"
+        """The guarded steps run once or twice."""
+        label, rounds = f"b{len(self.lines)}", self.value(f"getelementptr i8, ptr %rounds, i64 {depth}")
+        self.add(f"store i8 {self.chance.randint(1, 2)}, ptr {rounds}")
         self.add(f"br i1 {self.condition()}, label %{label}, label %{label}.end", f"{label}:")
         self.steps(3, depth - 1)
-        self.add(f"br label %{label}.end", f"{label}.end:")
+        left = self.value(f"sub i8 {self.value(f'load i8, ptr {rounds}')}, 1")
+        self.add(f"store i8 {left}, ptr {rounds}")
+        self.add(f"br i1 {self.cast(left, 8, 1)}, label %{label}, label %{label}.end", f"{label}.end:")
 
 
 def module(seed, count, may_pin):
     chance = random.Random(seed)
     functions = "".join(RandomFunction(chance, f"f{n}", may_pin).text for n in range(count))
     calls = "".join(
-        f"  %r{n} = call i64 @f{n}(i64 {chance.getrandbits(62)})\n"
+        f"  %r{n} = call i64 @f{n}(i64 {chance.getrandbits(62)}, ptr @outside)\n"
         f"  call i32 (ptr, ...) @printf(ptr @format, i64 %r{n})\n"
         for n in range(count)
     )

@@ -32,9 +32,10 @@ def element_place(
             steps.append(Step(offset, stride, record=str(index.value)))
             selected = selected.fields[index.value]
             continue
+        measure = layout.store_size if position and isinstance(selected, VectorType) else layout.size
         if position and isinstance(selected, ArrayType | VectorType):
             selected = selected.element
-        steps.append(Step(_subscript(index, operands[0].type, layout), layout.size(selected)))
+        steps.append(Step(_subscript(index, operands[0].type, layout), measure(selected)))
     return Place(base.base, tuple(steps), base.is_in_bounds and "inbounds" in flags)
 
 

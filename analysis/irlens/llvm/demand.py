@@ -73,7 +73,7 @@ def _is_declared_member(load: Op, object_type: Type, offset: int, layout: DataLa
     """Whether the load names a scalar variable, a field or an element, by its declared type."""
     loaded, address = load.results[0].type, load.operands[0].owner
     if not isinstance(object_type, StructType | ArrayType):
-        return loaded is object_type
+        return loaded is object_type and not _is_scalar_image(load)
     size = layout.store_size(loaded)
     if size is None or size == layout.store_size(object_type) or not isinstance(address, Op):
         return False
@@ -88,16 +88,33 @@ def _is_declared_member(load: Op, object_type: Type, offset: int, layout: DataLa
     return not _is_register_image(object_type, address)
 
 
+def _is_scalar_image(load: Op) -> bool:
+    """Whether the scalar is a temporary that is filled through other types, only to be passed on."""
+    address = load.operands[0]
+    if not isinstance(address.owner, Op) or _is_really_used(load, counts_calls=False):
+        return False
+    casts = [user.results[0] for user in _users(address) if user.name == "bitcast"]
+    return any(
+        _is_bulk(user) or (user.name == "store" and user.form.operand_types[0] is not load.results[0].type)
+        for pointer in (address, *casts)
+        for user in _users(pointer)
+    )
+
+
+def _is_bulk(op: Op) -> bool:
+    return str(op.attributes.get("intrinsic", "")).startswith("mem")
+
+
 def _is_register_image(object_type: Type, address: Op) -> bool:
     """clang copies a struct to a temporary that has the types of the registers which are to hold it."""
     if not isinstance(object_type, StructType) or object_type.name:
         return False
     base = address.operands[0] if address.name == "getelementptr" else address.results[0]
     others = _users(base) if isinstance(base.owner, Op) else []
-    return any(user.name == "bitcast" or "mem" in (user.attributes.get("intrinsic") or "") for user in others)
+    return any(user.name == "bitcast" or _is_bulk(user) for user in others)
 
 
-def _is_really_used(load: Op) -> bool:
+def _is_really_used(load: Op, counts_calls: bool = True) -> bool:
     """Whether something in the load's own block, or a `noundef` parameter, needs the bits."""
     pending = [(load.results[0], 0)]
     while pending:
@@ -107,7 +124,7 @@ def _is_really_used(load: Op) -> bool:
                 continue
             if user.name in _CONVERSIONS and depth < _LONGEST_CHAIN:
                 pending.append((user.results[0], depth + 1))
-            elif user.name not in _CARRIERS or _needs_defined(user, value):
+            elif user.name not in _CARRIERS or (counts_calls and _needs_defined(user, value)):
                 return True
     return False
 

@@ -17,6 +17,7 @@ from irlens.syntax.text import Edit, Span, apply_edits
 _ILLEGAL = re.compile(r"[^-a-zA-Z$._0-9]+")
 _LOCAL_NAME = re.compile(f"%{NAME}")
 _PREDECESSORS = re.compile(rb"([ \t]*); (?:preds = ([^;\r\n]*?)|No predecessors!)(?=[ \t]*(?:[;\r\n]|\Z))")
+_USE_LIST_ORDER = re.compile(rb"(?<=[\r\n])[ \t]*uselistorder(?:_bb)? [^\r\n]*(?:\r\n?|\n)?")
 _COMMENT_COLUMN = 50
 
 
@@ -31,6 +32,7 @@ class LLVMSpelling(Spelling):
         self._moved_blocks: dict[tuple[str, str], str] = {}
         """The new name by function and old name, of blocks whose address is taken."""
         self._spare_numbers = count(1 << 32)
+        self._use_list_orders = self._without_use_list_orders()
 
     def split(self, text: str) -> list[str]:
         return split(text)
@@ -73,6 +75,7 @@ class LLVMSpelling(Spelling):
         return {target: f"%{n}" for n, target in enumerate(numbered) if target.name != f"%{n}"}
 
     def follow_up(self, function: Function, old_names: Mapping[Value | Block, str]) -> Iterable[Edit]:
+        yield from self._use_list_orders
         if function.symbol in self._with_addressed_blocks:
             own_name = self._with_addressed_blocks[function.symbol]
             moved = {(own_name, old): target.name for target, old in old_names.items()}
@@ -91,6 +94,11 @@ class LLVMSpelling(Spelling):
             return text
         data = text.encode()
         return apply_edits(data, _moved_addresses(data, self._moved_blocks)).decode()
+
+    def _without_use_list_orders(self) -> Iterator[Edit]:
+        """They count uses all over the file, so the first rewritten function takes them all away."""
+        if b"uselistorder" in self._data:
+            yield from (Edit(*match.span(), "") for match in _USE_LIST_ORDER.finditer(self._data))
 
     @cached_property
     def _with_addressed_blocks(self) -> dict[str, str]:

@@ -2,8 +2,8 @@
 
 import re
 
-from irlens.ir.core import Op, Type, Value
-from irlens.llvm.constants import IntConstant, Undef, integer, zero
+from irlens.ir.core import Block, Op, Type, Value
+from irlens.llvm.constants import FloatConstant, IntConstant, Poison, Undef, integer, zero
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.types import (
     I8,
@@ -30,8 +30,13 @@ def has_bits(type: Type, layout: DataLayout) -> bool:
     scalar = scalar_of(type)
     if isinstance(scalar, PointerType):
         return scalar.address_space not in layout.non_integral_spaces
-    is_packed_vector = scalar is not type and (layout.bits(scalar) or 0) % 8 != 0
-    return isinstance(scalar, IntType | FloatType) and not is_packed_vector
+    return isinstance(scalar, IntType | FloatType)
+
+
+def lane_size(type: Type, layout: DataLayout) -> int | None:
+    """None unless it is a vector whose elements are whole bytes."""
+    bits = layout.bits(type.element) if isinstance(type, VectorType) else None
+    return bits // 8 if bits and bits % 8 == 0 else None
 
 
 class Builder:
@@ -51,7 +56,7 @@ class Builder:
             self._point, f"%? = {text}{self._location}", hint, *operands
         ).results[0]
 
-    def emit_statement(self, text: str, *operands: Value) -> None:
+    def emit_statement(self, text: str, *operands: Value | Block) -> None:
         self._session.rewriter.insert(self._point, text + self._location, *operands)
 
     def address(self, base: Value, offset: int, pointee: Type = I8, is_in_bounds: bool = True) -> Value:
@@ -74,6 +79,14 @@ class Builder:
     def store(self, value: Value, base: Value, offset: int, alignment: int) -> None:
         pointer = self.address(base, offset, value.type)
         self.emit_statement(f"store {value.type} %?, {pointer.type} %?, align {alignment}", value, pointer)
+
+    def frozen(self, value: Value) -> Value:
+        """It is not poison, which would spread to whatever it is combined with."""
+        if isinstance(value, Undef | Poison):
+            return zero(value.type)
+        if isinstance(value, FloatConstant) or not self._session.function.semantics.may_be_poison(value):
+            return value
+        return self.emit(f"freeze {value.type} %?", "frozen", value)
 
     def cast(self, opcode: str, value: Value, type: Type) -> Value:
         if value.type is type:
@@ -158,7 +171,7 @@ class Builder:
         return self.emit(f"or {first.type} %?, %?", "joined", first, second)
 
     def _lanes(self, type: Type, offset: int, size: int) -> range | None:
-        lane = self._size(type.element) if isinstance(type, VectorType) else 0
+        lane = lane_size(type, self._layout)
         if not lane or offset % lane or size % lane:
             return None
         return range(offset // lane, (offset + size) // lane)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from irlens.flow.dominators import dominators
 from irlens.ir.core import Function, Op
 from irlens.llvm.module import LLVMModule
 from irlens.passes.registry import Note, Rewrite
@@ -12,9 +11,9 @@ from irlens.passes.sroa.normalise import normalise, presplit
 from irlens.passes.sroa.partitions import Partition, partitions_of
 from irlens.passes.sroa.promotion import Promotion, slot_of
 from irlens.passes.sroa.session import Session
-from irlens.passes.sroa.speculation import speculate
+from irlens.passes.sroa.speculation import choice_at, resolve
 from irlens.passes.sroa.splitting import split
-from irlens.passes.sroa.survey import Survey
+from irlens.passes.sroa.survey import SELF_COPY, Survey
 
 MOST_ROUNDS = 100
 """Each level of allocas that hold each other's addresses takes one."""
@@ -34,7 +33,9 @@ def fault_in(function: Function) -> str | None:
 
 
 def is_worth_splitting(partitions: list[Partition]) -> bool:
-    return not partitions or any(partition.type for partition in partitions)
+    # Once the two ends of a copy are in different allocas, it can be split like any other.
+    parts_a_copy = sum(partition.pin == SELF_COPY for partition in partitions) > 1
+    return not partitions or parts_a_copy or any(partition.type for partition in partitions)
 
 
 def scalarize(
@@ -67,14 +68,12 @@ def promote(module: LLVMModule, rewriter: Rewriter, function: Function, allocas:
 
 
 def _run_to_fixpoint(session: Session, allocas: list[Op], may_split: bool) -> bool:
-    function, rewriter = session.function, session.rewriter
-    # No step changes an edge, so these hold throughout.
-    graph, tree = function.flow, function.analysis(dominators)
+    rewriter = session.rewriter
     for _ in range(MOST_ROUNDS):
         slots = [slot for op in allocas if (slot := slot_of(op, session.layout, rewriter.users))]
         changed = bool(slots)
         if slots:
-            Promotion(slots, graph, tree, session).run()
+            Promotion(slots, session).run()
             session.sweep()
         elif may_split:
             for alloca in list(allocas):
@@ -97,7 +96,12 @@ def _split(alloca: Op, session: Session) -> list[Op] | None:
         if survey.choices:
             if not is_worth_splitting(partitions_of(survey)):
                 break
-            speculate(survey.choices[0], session)
+            for op in survey.choices:
+                # Resolving one may change the operands of the next, or move it.
+                is_left = not session.rewriter.is_erased(op)
+                if choice := is_left and choice_at(op, session.module, session.rewriter.users):
+                    resolve(choice, session)
+                    session.sweep()
         elif not normalise(survey, session):
             partitions = partitions_of(survey)
             if not is_worth_splitting(partitions):

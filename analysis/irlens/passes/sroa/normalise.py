@@ -10,7 +10,7 @@ from irlens.passes.llvm_edits import stem
 from irlens.passes.rewriter import before
 from irlens.passes.sroa.builder import Builder, has_bits
 from irlens.passes.sroa.partitions import Partition, overlapping
-from irlens.passes.sroa.pointers import Leaf, alignment_at, is_aggregate, leaves
+from irlens.passes.sroa.pointers import Leaf, accessed_type, alignment_at, is_aggregate, leaves
 from irlens.passes.sroa.session import Session
 from irlens.passes.sroa.survey import MOST_LEAVES, SELF_COPY, Slice, Survey
 
@@ -30,7 +30,7 @@ def normalise(survey: Survey, session: Session) -> bool:
     for op, pieces in by_op.items():
         if op.name == "call":
             changed |= len(pieces) == 2 and _restate_self_copy(op, pieces, session)
-        elif is_aggregate(op.form.operand_types[0] if op.name == "store" else op.results[0].type):
+        elif is_aggregate(accessed_type(op)):
             (_split_store if op.name == "store" else _split_load)(op, session)
             changed = True
     return changed

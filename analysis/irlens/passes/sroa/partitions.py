@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.types import IntType, LLVMType, PointerType, VectorType, scalar_of
-from irlens.passes.sroa.builder import has_bits
+from irlens.passes.sroa.builder import has_bits, lane_size
 from irlens.passes.sroa.pointers import intrinsic_of, leaves
 from irlens.passes.sroa.survey import Slice, Survey
 
@@ -16,6 +16,8 @@ MOST_COPIED_FIELDS = 4
 """Bytes that are only copied and filled become scalars if they are this many fields at most."""
 MOST_PARTITIONS = 1024
 
+_HOLDS_NO_BITS = "it holds {}, which cannot be read as other types"
+
 
 class Partition(NamedTuple):
     begin: int
@@ -24,6 +26,8 @@ class Partition(NamedTuple):
     """None if it stays in memory."""
     pin: str = ""
     """Why it does."""
+    blends: bool = False
+    """Bytes that are written apart share an integer or a lane, so poison in some would spoil the others."""
 
     @property
     def size(self) -> int:
@@ -75,7 +79,7 @@ def _typed(survey: Survey, begin: int, end: int, group: list[Slice]) -> list[Par
         return []
     accesses = [piece for piece in group if piece.type]
     if not accesses:
-        return _copied_only(survey, begin, end)
+        return _copied_only(survey, begin, end, any(map(_is_fill, group)))
     exact = list(dict.fromkeys(p.type for p in accesses if p.type and (p.begin, p.end) == (begin, end)))
     is_uniform = len({type.opaque for type in exact}) == 1 and all(
         (p.begin, p.end) == (begin, end) if p.type else p.begin <= begin and end <= p.end and not _is_fill(p)
@@ -88,8 +92,18 @@ def _typed(survey: Survey, begin: int, end: int, group: list[Slice]) -> list[Par
     if odd := next(
         (piece.type for piece in accesses if piece.type and not has_bits(piece.type, layout)), None
     ):
-        return [Partition(begin, end, None, f"it holds {odd}, which cannot be read as other types")]
-    return [_mixed(survey, begin, end, group, exact)]
+        return [Partition(begin, end, None, _HOLDS_NO_BITS.format(odd))]
+    partition = _mixed(survey, begin, end, group, exact)
+    writes = (piece for piece in group if piece.is_write)
+    return [partition._replace(blends=any(_is_finer(write, partition, layout) for write in writes))]
+
+
+def _is_finer(write: Slice, partition: Partition, layout: DataLayout) -> bool:
+    """Whether the write, or one of its lanes, ends within the partition's integer or one of its lanes."""
+    unit = (partition.type and lane_size(partition.type, layout)) or partition.size
+    edges = (edge for edge in (write.begin, write.end) if partition.begin < edge < partition.end)
+    lane_bits = layout.bits(write.type.element) or 0 if isinstance(write.type, VectorType) else 0
+    return bool(lane_bits % (8 * unit)) or any((edge - partition.begin) % unit for edge in edges)
 
 
 def _is_fill(piece: Slice) -> bool:
@@ -98,12 +112,11 @@ def _is_fill(piece: Slice) -> bool:
 
 def _mixed(survey: Survey, begin: int, end: int, group: list[Slice], exact: list[LLVMType]) -> Partition:
     layout = survey.layout
-    candidates = [
-        type for type in (*exact, *_fields(survey, begin, end, 1)) if _fills_its_bytes(type, layout)
-    ]
+    types = (*exact, *_fields(survey, begin, end, 1))
+    candidates = [type for type in types if has_bits(type, layout) and _fills_its_bytes(type, layout)]
     edges = {edge - begin for piece in group for edge in (piece.begin, piece.end) if begin < edge < end}
     for type in candidates:
-        lane = layout.store_size(type.element) if isinstance(type, VectorType) else None
+        lane = lane_size(type, layout)
         if lane and edges and all(edge % lane == 0 for edge in edges):
             return Partition(begin, end, type)
     if candidates and not edges:
@@ -115,11 +128,15 @@ def _mixed(survey: Survey, begin: int, end: int, group: list[Slice], exact: list
     return Partition(begin, end, IntType(8 * (end - begin)))
 
 
-def _copied_only(survey: Survey, begin: int, end: int) -> list[Partition]:
+def _copied_only(survey: Survey, begin: int, end: int, is_filled: bool) -> list[Partition]:
+    layout = survey.layout
     found: list[Partition] = []
     for type in _fields(survey, begin, end, MOST_COPIED_FIELDS):
         start = found[-1].end if found else begin
-        found.append(Partition(start, start + (survey.layout.store_size(type) or 0), type))
+        found.append(Partition(start, start + (layout.store_size(type) or 0), type))
+    for leaf in islice(leaves(survey.type, layout, begin, end), 8):
+        if not has_bits(leaf.type, layout) and (is_filled or not found):
+            return [Partition(begin, end, None, _HOLDS_NO_BITS.format(leaf.type))]
     is_register = end - begin in (1, 2, 4, 8)
     are_integers = all(isinstance(partition.type, IntType) for partition in found)
     if is_register and are_integers:
@@ -139,4 +156,4 @@ def _fields(survey: Survey, begin: int, end: int, most: int) -> list[LLVMType]:
 
 
 def _fills_its_bytes(type: LLVMType, layout: DataLayout) -> bool:
-    return has_bits(type, layout) and (layout.bits(type) or 1) % 8 == 0
+    return (layout.bits(type) or 1) % 8 == 0

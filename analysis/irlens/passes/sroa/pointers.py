@@ -1,6 +1,6 @@
 """Constant offsets between pointers, and the parts that a type has at each offset."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Type, Value
@@ -9,11 +9,24 @@ from irlens.llvm.constants import IntConstant
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.types import ArrayType, LLVMType, PointerType, StructType
 
+Users = Callable[[Value], Sequence[Op]]
+
 _RENAMING_INTRINSICS = ("launder.invariant.group", "strip.invariant.group")
 
 
 def intrinsic_of(op: Op) -> str:
     return str(op.form.attributes.get("intrinsic", "")) if op.name == "call" else ""
+
+
+def address_of(access: Op) -> Value:
+    """Of a load or store."""
+    return access.operands[access.name == "store"]
+
+
+def accessed_type(access: Op) -> LLVMType:
+    type = access.form.operand_types[0] if access.name == "store" else access.results[0].type
+    assert isinstance(type, LLVMType)
+    return type
 
 
 def source_pointer(op: Op) -> Value | None:

@@ -3,18 +3,24 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from irlens.flow.dominators import Dominators
 from irlens.ir.core import Block, Constant, Op, Type, Value
-from irlens.ir.flow import FlowGraph, Node
+from irlens.ir.flow import Node
 from irlens.llvm.constants import Aggregate, Expression, Poison, Undef
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.semantics import is_debug
 from irlens.passes.llvm_edits import insert_phi, stem
 from irlens.passes.rewriter import at_start, before
 from irlens.passes.sroa.builder import Builder
-from irlens.passes.sroa.pointers import allocated_type, constant_offset, intrinsic_of, source_pointer
+from irlens.passes.sroa.pointers import (
+    Users,
+    accessed_type,
+    allocated_type,
+    constant_offset,
+    intrinsic_of,
+    source_pointer,
+)
 from irlens.passes.sroa.session import Session
-from irlens.passes.sroa.survey import Users, is_marker
+from irlens.passes.sroa.survey import is_marker
 
 _PADS = ("phi", "landingpad", "catchpad", "cleanuppad")
 
@@ -30,9 +36,8 @@ class Slot(NamedTuple):
 
 
 def slot_of(alloca: Op, layout: DataLayout, users: Users) -> Slot | None:
-    pointer, own_type = alloca.results[0], allocated_type(alloca)
-    if own_type is None or "inalloca" in alloca.attributes["flags"]:
-        return None
+    # Whatever the number of elements, these accesses reach only the first.
+    pointer, own_type = alloca.results[0], allocated_type(alloca) or alloca.attributes["allocated_type"]
     accesses, markers, types = [], [], set()
     for op in users(pointer):
         name = op.form.spec.name
@@ -40,7 +45,7 @@ def slot_of(alloca: Op, layout: DataLayout, users: Users) -> Slot | None:
             if op.form.attributes["is_volatile"]:
                 return None
             accesses.append(op)
-            types.add(op.results[0].type if name == "load" else op.form.operand_types[0])
+            types.add(accessed_type(op))
         elif is_marker(op):
             markers.append(op)
         elif source_pointer(op) is pointer and constant_offset(op, layout) == 0:
@@ -75,18 +80,15 @@ class _Phi(Value):
 
 
 class Promotion:
-    """Only the blocks and edges of `graph` are used, so it may be older than the ops."""
-
-    def __init__(self, slots: list[Slot], graph: FlowGraph, tree: Dominators, session: Session) -> None:
+    def __init__(self, slots: list[Slot], session: Session) -> None:
         self._slots = {slot.alloca.results[0]: slot for slot in slots}
-        self._graph = graph
-        self._tree = tree
+        self._graph, self._tree = session.edges()
         self._session = session
         self._touches: dict[Op, Value] = {}
         """The address that each load, store and alloca concerns."""
         for address, slot in self._slots.items():
             self._touches |= dict.fromkeys((slot.alloca, *slot.accesses), address)
-        self._ops = {node: [op for op in node.block.ops if op in self._touches] for node in graph.nodes}
+        self._ops = {node: [op for op in node.block.ops if op in self._touches] for node in self._graph.nodes}
         self._phis: dict[Node, dict[Value, _Phi]] = {}
         self._becomes: dict[Value, Value] = {}
 

@@ -1,6 +1,8 @@
 """One function under rewriting: the rewriter, and the deletion of what dies."""
 
+from irlens.flow.dominators import Dominators, dominators
 from irlens.ir.core import Function, Op, Value
+from irlens.ir.flow import FlowGraph
 from irlens.llvm.constants import Poison
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
@@ -16,6 +18,15 @@ class Session:
         self.debug = debug
         self.function = function
         self._maybe_dead: list[Value] = []
+        self._edges: tuple[FlowGraph, Dominators] | None = None
+
+    def edges(self) -> tuple[FlowGraph, Dominators]:
+        """Kept while ops come and go, so only their blocks and edges are to be trusted."""
+        self._edges = self._edges or (self.function.flow, self.function.analysis(dominators))
+        return self._edges
+
+    def forget_edges(self) -> None:
+        self._edges = None
 
     def erase(self, op: Op) -> None:
         """Whatever still uses its result, such as a debug record, gets poison."""

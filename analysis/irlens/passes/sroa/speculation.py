@@ -1,17 +1,19 @@
-"""Turning a load from a chosen address into a choice between loaded values."""
+"""Turning a load from a chosen address into a choice between loaded values, or else a branch."""
 
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from irlens.ir.core import Block, Function, Op, Value
-from irlens.llvm.constants import Global, IntConstant
+from irlens.llvm.constants import Global, IntConstant, integer
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
-from irlens.llvm.types import PointerType
+from irlens.llvm.types import I1, IntType, PointerType
 from irlens.passes.llvm_edits import insert_phi, stem
 from irlens.passes.rewriter import at_start, before
 from irlens.passes.sroa.builder import Builder
 from irlens.passes.sroa.pointers import (
+    Users,
+    accessed_type,
+    address_of,
     alignment_at,
     allocated_type,
     constant_offset,
@@ -19,6 +21,7 @@ from irlens.passes.sroa.pointers import (
     options_of,
     source_pointer,
 )
+from irlens.passes.sroa.predication import can_branch_at, predicate
 from irlens.passes.sroa.session import Session
 
 _LONGEST_CHAIN = 16
@@ -30,25 +33,45 @@ class Arm(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """A pointer that is one of several, and is only loaded from."""
+    """A pointer that is one of several, and is only loaded from and stored to."""
 
     op: Op
     chooser: Op
-    """The phi or select: `op` itself, or one that gives it an index."""
+    """`op` itself, or what gives it an index. A phi chooses by edge, anything else by its first operand."""
     arms: list[Arm]
-    loads: list[tuple[Op, int]]
+    accesses: list[tuple[Op, int]]
     """Each with its distance from the chosen pointer."""
 
 
-def choice_at(op: Op, module: LLVMModule, users: Callable[[Value], Sequence[Op]]) -> Choice | None:
-    """None unless loading from every arm is safe."""
+def choice_at(op: Op, module: LLVMModule, users: Users) -> Choice | None:
+    """None unless every access can be made through the arms instead."""
+    if _is_unused(op, users):
+        return Choice(op, op, [], [])
     found = _arms(op, module) if isinstance(op.results[0].type, PointerType) else None
-    loads = _loads_through(op.results[0], module, users) if found else None
-    if found is None or loads is None:
+    accesses = _accesses_through(op.results[0], module, users) if found else None
+    if found is None or accesses is None:
         return None
-    choice = Choice(op, *found, loads)
-    is_safe = _is_safe_for_select if choice.chooser.name == "select" else _is_safe_for_phi
-    return choice if all(is_safe(choice, load, distance, module) for load, distance in loads) else None
+    choice = Choice(op, *found, accesses)
+    if choice.chooser.name == "phi":
+        is_possible = all(_is_safe_for_phi(choice, *access, module) for access in accesses)
+    else:
+        is_possible = all(
+            _is_safe_for_select(choice, *a, module) or _may_branch(choice, a[0]) for a in accesses
+        )
+    return choice if is_possible else None
+
+
+def _is_unused(op: Op, users: Users) -> bool:
+    """Whether only other addresses are computed from it, which are unused too."""
+    seen, pending = {op}, [op]
+    while pending:
+        for user in users(pending.pop().results[0]):
+            if user not in seen and not is_debug(user):
+                if not (source_pointer(user) or options_of(user)):
+                    return False
+                seen.add(user)
+                pending.append(user)
+    return True
 
 
 def _arms(op: Op, module: LLVMModule) -> tuple[Op, list[Arm]] | None:
@@ -56,47 +79,52 @@ def _arms(op: Op, module: LLVMModule) -> tuple[Op, list[Arm]] | None:
         return op, [Arm(option, 0) for option in options_of(op)]
     index = next((index for index in op.operands[1:] if not isinstance(index, IntConstant)), None)
     chooser, base = index and index.owner, op.operands[0]
-    if index is None or not isinstance(chooser, Op) or chooser.name not in ("phi", "select"):
+    if index is None or not isinstance(chooser, Op):
         return None
+    options = options_of(chooser)
+    if chooser.name == "zext" and chooser.operands[0].type is I1 and isinstance(index.type, IntType):
+        options = [integer(index.type, 1), integer(index.type, 0)]
     # A load in a predecessor needs the base there, which is certain only for one from the entry block.
     is_early = isinstance(base.owner, Op) and base.owner.block is op.block.region.blocks[0]
-    offsets = [constant_offset(op, module.layout, {index: option}) for option in options_of(chooser)]
+    offsets = [constant_offset(op, module.layout, {index: option}) for option in options]
     arms = [Arm(base, offset) for offset in offsets if offset is not None]
-    return (chooser, arms) if len(arms) == len(offsets) and (is_early or chooser.name == "select") else None
+    return (chooser, arms) if 0 < len(arms) == len(offsets) and (is_early or chooser.name != "phi") else None
 
 
-def _loads_through(
-    pointer: Value, module: LLVMModule, users: Callable[[Value], Sequence[Op]]
-) -> list[tuple[Op, int]] | None:
-    loads, pending, seen = [], [(pointer, 0)], set()
+def _accesses_through(pointer: Value, module: LLVMModule, users: Users) -> list[tuple[Op, int]] | None:
+    accesses, pending = [], [(pointer, 0)]
     while pending:
         pointer, distance = pending.pop()
-        for op in users(pointer):
-            if op in seen or is_debug(op):
-                continue
-            seen.add(op)
-            is_step = source_pointer(op) is pointer and op.name != "addrspacecast"
-            if (
-                op.name == "load"
-                and op.attributes["is_simple"]
-                and module.layout.store_size(op.results[0].type)
-            ):
-                loads.append((op, distance))
-            elif is_step and (step := constant_offset(op, module.layout)) is not None:
+        for op in dict.fromkeys(users(pointer)):
+            if op.name == "load" or (op.name == "store" and op.operands[0] is not pointer):
+                if op.attributes["is_volatile"] or not module.layout.store_size(accessed_type(op)):
+                    return None
+                accesses.append((op, distance))
+            elif source_pointer(op) is pointer and op.name != "addrspacecast":
+                if (step := constant_offset(op, module.layout)) is None:
+                    return None
                 pending.append((op.results[0], distance + step))
-            else:
+            elif not is_debug(op):
                 return None
-    return loads
+    return accesses
+
+
+def _is_plain_load(op: Op) -> bool:
+    return op.name == "load" and op.attributes["is_simple"]
+
+
+def _may_branch(choice: Choice, access: Op) -> bool:
+    return len(choice.arms) == 2 and can_branch_at(access)
 
 
 def _is_safe_for_select(choice: Choice, load: Op, distance: int, module: LLVMModule) -> bool:
-    return all(_can_load(arm, distance, load, load, module) for arm in choice.arms)
+    return _is_plain_load(load) and all(_can_load(arm, distance, load, load, module) for arm in choice.arms)
 
 
 def _is_safe_for_phi(choice: Choice, load: Op, distance: int, module: LLVMModule) -> bool:
     """The load moves to the end of each predecessor, so nothing may write memory on the way."""
     block = choice.chooser.block
-    if load.block is not block or not all(map(_is_harmless, _ops_before(load))):
+    if not _is_plain_load(load) or load.block is not block or not all(map(_is_harmless, _ops_before(load))):
         return False
     for source, arm in zip(choice.chooser.labels, choice.arms, strict=True):
         jump = source.ops[-1]
@@ -113,9 +141,7 @@ def _ops_before(op: Op) -> list[Op]:
 
 def _is_harmless(op: Op) -> bool:
     """It neither writes memory nor keeps what follows from running."""
-    if op.name == "load":
-        return bool(op.attributes["is_simple"])
-    return op.name == "phi" or op.form.spec.is_pure or is_debug(op)
+    return _is_plain_load(op) or op.form.spec.is_pure or is_debug(op)
 
 
 def _can_load(arm: Arm, distance: int, load: Op, place: Op, module: LLVMModule) -> bool:
@@ -124,9 +150,8 @@ def _can_load(arm: Arm, distance: int, load: Op, place: Op, module: LLVMModule) 
     if _is_inside_object(arm.pointer, offset, size, module, _LONGEST_CHAIN):
         return True
     for op in reversed(_ops_before(place)) if offset == 0 else ():
-        if op.name in ("load", "store") and op.operands[op.name == "store"] is arm.pointer:
-            accessed = op.form.operand_types[0] if op.name == "store" else op.results[0].type
-            if not op.attributes["is_volatile"] and (layout.store_size(accessed) or 0) >= size:
+        if op.name in ("load", "store") and address_of(op) is arm.pointer:
+            if not op.attributes["is_volatile"] and (layout.store_size(accessed_type(op)) or 0) >= size:
                 return True
         elif op.name == "call" and not (is_debug(op) or intrinsic_of(op).startswith("lifetime.")):
             break  # It may have freed the memory.
@@ -163,28 +188,45 @@ def _object_size(pointer: Value, module: LLVMModule) -> int:
     return 0
 
 
-def speculate(choice: Choice, session: Session) -> None:
-    chooser, rewriter = choice.chooser, session.rewriter
-    for load, distance in choice.loads:
-        type, name = load.results[0].type, stem(load.results[0])
-        if chooser.name == "select":
-            builder = Builder(session, before(load), load, name)
-            chosen, *other = (
-                _load_arm(builder, arm, distance, load, is_certain=False) for arm in choice.arms
-            )
-            if other:
-                text = f"select i1 %?, {type} %?, {type} %?"
-                chosen = builder.emit(text, "", chooser.operands[0], chosen, *other)
-        else:
-            loaded = {}
-            for source, arm in dict(zip(chooser.labels, choice.arms, strict=True)).items():
-                builder = Builder(session, before(source.ops[-1]), load, name)
-                is_certain = len(set(source.ops[-1].labels)) == 1
-                loaded[source] = _load_arm(builder, arm, distance, load, is_certain)
-            chosen = Value(name, type, None)
-            insert_phi(rewriter, at_start(chooser.block), chosen, [(loaded[s], s) for s in chooser.labels])
-        session.replace(load, chosen)
-    session.erase_with_users(choice.op)
+def resolve(choice: Choice, session: Session) -> None:
+    """Makes every access through the arms, and deletes the chosen pointer."""
+    chosen = choice.op.results[0]
+    if choice.chooser.name == "phi":
+        # An arm may be what one of these loads gives, as in a walk along a list.
+        merged = [(load, _merge_loads(choice, load, distance, session)) for load, distance in choice.accesses]
+        for load, value in merged:
+            session.replace(load, value)
+    else:
+        condition = choice.chooser.operands[0]
+        # A branch makes the ops behind it anew, so the last access goes first.
+        for access, distance in sorted(choice.accesses, key=lambda a: -a[0].block.ops.index(a[0])):
+            if _is_safe_for_select(choice, access, distance, session.module):
+                session.replace(access, _select_load(choice, access, distance, session))
+            else:
+                places = [(arm.pointer, arm.offset + distance) for arm in choice.arms]
+                predicate(access, condition, places, session)
+    assert isinstance(chosen.owner, Op)
+    session.erase_with_users(chosen.owner)
+
+
+def _select_load(choice: Choice, load: Op, distance: int, session: Session) -> Value:
+    builder, type = Builder(session, before(load), load, stem(load.results[0])), load.results[0].type
+    first, *other = (_load_arm(builder, arm, distance, load, is_certain=False) for arm in choice.arms)
+    if not other:
+        return first
+    return builder.emit(f"select i1 %?, {type} %?, {type} %?", "", choice.chooser.operands[0], first, *other)
+
+
+def _merge_loads(choice: Choice, load: Op, distance: int, session: Session) -> Value:
+    phi, name = choice.chooser, stem(load.results[0])
+    loaded = {}
+    for source, arm in dict(zip(phi.labels, choice.arms, strict=True)).items():
+        builder = Builder(session, before(source.ops[-1]), load, name)
+        is_certain = len(set(source.ops[-1].labels)) == 1
+        loaded[source] = _load_arm(builder, arm, distance, load, is_certain)
+    merged = Value(name, load.results[0].type, None)
+    insert_phi(session.rewriter, at_start(phi.block), merged, [(loaded[s], s) for s in phi.labels])
+    return merged
 
 
 def _load_arm(builder: Builder, arm: Arm, distance: int, load: Op, is_certain: bool) -> Value:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Value
-from irlens.llvm.constants import Undef, integer
+from irlens.llvm.constants import Undef
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import I8, ArrayType, IntType, LLVMType, PointerType
 from irlens.passes.llvm_edits import stem
@@ -127,6 +127,7 @@ class _Splitter:
 
     def _write(self, builder: Builder, piece: _Piece, value: Value) -> None:
         held = piece.partition.type
+        value = builder.frozen(value) if piece.partition.blends else value
         if held is None:
             builder.store(value, piece.storage, piece.in_partition, piece.alignment)
         elif piece.is_whole:
@@ -212,7 +213,7 @@ class _Splitter:
         builder = Builder(self._session, before(marker), marker, stem(self._survey.alloca.results[0]))
         for piece in self._pieces(Slice(0, self._survey.size, marker, 0, False)):
             if piece.partition.type is None:
-                sizes = [integer(IntType(64), piece.size) for _ in marker.operands[1:-1]]
-                values = [*sizes, self._address(builder, piece, marker.operands[-1])]
-                arguments = ", ".join(f"{value.type} %?" for value in values)
-                builder.emit_statement(f"call void {marker.attributes['callee']}({arguments})", *values)
+                size = f"i64 {piece.size}, " * (len(marker.operands) > 2)
+                pointer = self._address(builder, piece, marker.operands[-1])
+                callee = marker.attributes["callee"]
+                builder.emit_statement(f"call void {callee}({size}{pointer.type} %?)", pointer)

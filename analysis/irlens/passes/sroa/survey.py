@@ -1,16 +1,18 @@
 """Following an alloca's address to all its uses, and cutting those into byte slices. It changes nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Value
 from irlens.llvm.constants import IntConstant, Poison, Undef
+from irlens.llvm.effects import is_memory_intrinsic
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import IntType, LLVMType
 from irlens.passes.sroa.pointers import (
+    Users,
+    accessed_type,
     allocated_type,
     constant_offset,
     intrinsic_of,
@@ -19,15 +21,12 @@ from irlens.passes.sroa.pointers import (
     options_of,
     source_pointer,
 )
-from irlens.passes.sroa.speculation import Choice, choice_at
-
-Users = Callable[[Value], Sequence[Op]]
+from irlens.passes.sroa.speculation import choice_at
 
 MOST_LEAVES = 256
 """In an aggregate that is loaded or stored whole. A larger one stays in memory."""
 
 SELF_COPY = "it is copied onto itself"
-_BULK_INTRINSICS = ("memcpy.p", "memmove.p", "memset.p", "memcpy.inline.", "memset.inline.")
 
 
 class Slice(NamedTuple):
@@ -62,8 +61,8 @@ class Survey:
         self.slices: list[Slice] = []
         self.markers: list[tuple[Op, int]] = []
         """Lifetime markers and assumptions, which only describe the memory, each with its offset."""
-        self.choices: list[Choice] = []
-        """The phis and selects whose loads are to be speculated. `slices` already counts those loads."""
+        self.choices: list[Op] = []
+        """The ops that give one of several addresses. `slices` already counts the accesses through them."""
         self.derived: list[Op] = []
         """The ops that compute pointers into the alloca, each after the one that it uses."""
         self._module = module
@@ -74,12 +73,10 @@ class Survey:
     def _survey(self) -> Obstacle | None:
         if allocated_type(self.alloca) is None or self.layout.size(self.type) is None:
             return Obstacle(self.alloca, "its size is not a constant")
-        if "inalloca" in self.alloca.attributes["flags"]:
-            return Obstacle(self.alloca, "it holds a call's arguments")
         # A phi or select is taken to give one fixed address until one of its options shows otherwise.
         while True:
             offsets = self._offsets()
-            differing = {op for op in self.derived if not _has_one_address(op, offsets)}
+            differing = {op for op in self.derived if not self._has_one_address(op, offsets)}
             if not differing:
                 break
             self._true_choices |= differing
@@ -122,7 +119,7 @@ class Survey:
         if is_marker(op):
             self.markers.append((op, offset))
             return None
-        if intrinsic.startswith(_BULK_INTRINSICS):
+        if is_memory_intrinsic(intrinsic):
             for position in (1, 2):
                 if op.operands[position] is pointer:
                     self._bulk(op, position, offset)
@@ -134,10 +131,9 @@ class Survey:
         return f"its address is used by {name}"
 
     def _access(self, op: Op, offset: int) -> str | None:
-        is_write = op.name == "store"
-        type = op.form.operand_types[0] if is_write else op.results[0].type
+        is_write, type = op.name == "store", accessed_type(op)
         size = self.layout.store_size(type)
-        if size is None or not isinstance(type, LLVMType):
+        if size is None:
             return f"it is accessed as {type}, which has no fixed size"
         whole = Slice(offset, offset + size, op, int(is_write), is_write, type)
         if op.attributes["is_volatile"]:
@@ -183,22 +179,22 @@ class Survey:
             if op.name == "getelementptr":
                 return "it is indexed by a value that is not a constant"
             return f"a {op.name} chooses its address, and the uses of that cannot be speculated"
-        self.choices.append(choice)
+        self.choices.append(op)
         for arm in choice.arms:
-            for load, distance in choice.loads if arm.pointer is pointer else ():
-                type = load.results[0].type
-                assert isinstance(type, LLVMType)
-                self.slices.append(
-                    self._part(Slice(0, 0, load, 0, False), offset + arm.offset + distance, type)
-                )
+            for access, distance in choice.accesses if arm.pointer is pointer else ():
+                whole = Slice(0, 0, access, 0, access.name == "store")
+                self.slices.append(self._part(whole, offset + arm.offset + distance, accessed_type(access)))
         return None
+
+    def _has_one_address(self, op: Op, offsets: dict[Value, int]) -> bool:
+        """An undefined option may be taken for the same address, unless the alloca can run again."""
+        own, block = offsets[op.results[0]], self.alloca.block
+        runs_once = block is block.region.blocks[0]
+        return all(
+            offsets.get(option) == own or (runs_once and isinstance(option, Undef | Poison))
+            for option in options_of(op)
+        )
 
 
 def is_marker(op: Op) -> bool:
-    return intrinsic_of(op).startswith(("lifetime.", "assume"))
-
-
-def _has_one_address(op: Op, offsets: dict[Value, int]) -> bool:
-    """An undefined option may be taken to be the same address as the others."""
-    own = offsets[op.results[0]]
-    return all(offsets.get(option) == own or isinstance(option, Undef | Poison) for option in options_of(op))
+    return intrinsic_of(op).startswith(("lifetime.", "assume", "fake.use"))

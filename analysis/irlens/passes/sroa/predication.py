@@ -1,0 +1,58 @@
+"""Turning an access through a `select` of addresses into a branch between two accesses."""
+
+from collections.abc import Sequence
+
+from irlens.ir.core import Block, Op, Value
+from irlens.passes.llvm_edits import insert_phi, stem
+from irlens.passes.rewriter import at_end, at_start, before
+from irlens.passes.sroa.builder import Builder
+from irlens.passes.sroa.pointers import accessed_type, address_of, intrinsic_of
+from irlens.passes.sroa.session import Session
+
+
+def can_branch_at(access: Op) -> bool:
+    """What follows gets a block of its own, where an alloca would no longer be part of the fixed frame."""
+    rest = access.block.ops[access.block.ops.index(access) :]
+    return not any(op.name == "alloca" or intrinsic_of(op) == "localescape" for op in rest)
+
+
+def predicate(access: Op, condition: Value, places: Sequence[tuple[Value, int]], session: Session) -> None:
+    """Each of the two places is a pointer and an offset. The ops behind `access` are made anew."""
+    rewriter, head = session.rewriter, access.block
+    rewriter.settle()
+    name = stem(address_of(access))
+    blocks = [head]
+    for role in ("then", "else", "done"):
+        blocks.append(rewriter.new_block(blocks[-1], name and f"{name}.{role}"))
+    _, then, otherwise, tail = blocks
+    builder = Builder(session, before(access), access, name)
+    builder.emit_statement("br i1 %?, label %?, label %?", builder.frozen(condition), then, otherwise)
+    loaded: list[tuple[Value, Block]] = []
+    for block, (pointer, offset) in zip((then, otherwise), places, strict=True):
+        builder = Builder(session, at_end(block), access, name)
+        address = builder.address(pointer, offset, accessed_type(access), is_in_bounds=False)
+        copy = rewriter.clone(at_end(block), access, {address_of(access): address})
+        loaded += [(result, block) for result in copy.results]
+        builder.emit_statement("br label %?", tail)
+    _move_rest(access, tail, session)
+    if access.results:
+        joined = Value(stem(access.results[0]), accessed_type(access), None)
+        insert_phi(rewriter, at_start(tail), joined, loaded)
+        session.replace(access, joined)
+    else:
+        session.erase(access)
+    session.forget_edges()
+
+
+def _move_rest(last: Op, tail: Block, session: Session) -> None:
+    rewriter, head = session.rewriter, last.block
+    for op in head.ops[head.ops.index(last) + 1 :]:
+        text, fillings = rewriter.template(op)
+        moved = rewriter.insert(at_end(tail), text, *fillings)
+        rewriter.erase(op)
+        for old, new in zip(op.results, moved.results, strict=True):
+            rewriter.replace_uses(old, new)  # They differ if the result is not named in the text.
+    for phi in (user for user in rewriter.users(head) if user.name == "phi"):
+        for position, source in enumerate(phi.labels):
+            if source is head:
+                rewriter.set_label(phi, position, tail)

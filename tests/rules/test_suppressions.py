@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from irlens.rules.check import check
@@ -7,7 +9,7 @@ from support.fixtures import document_of, findings_of
 
 def lines_reported(body):
     """`body` starts on line 3, and each `BAD` in it is an op with an undefined operand."""
-    body = body.replace("BAD", "constrain.eq %x, %missing : !felt.type, !felt.type")
+    body = re.sub("BAD", lambda at: f"constrain.eq %x, %missing{at.start()} : !felt.type, !felt.type", body)
     text = f"""module attributes {{llzk.lang}} {{
         function.def @f(%x: !felt.type, %c: i1) attributes {{function.allow_constraint}} {{
         {body}

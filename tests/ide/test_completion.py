@@ -60,7 +60,14 @@ def labels(line, language):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("%x = pod.wr", ["pod.write"]),
+        ("pod.wr", ["pod.write"]),
+        ("%x = pod.wr", []),
+        ("struct.d", ["struct.readm"]),
+        ("%x = bool.cmp l", ["lt", "le"]),
+        ("pod.write %p[@right] = %", ["%i", "%a", "%p", "%s", "%t"]),
+        ("struct.writem %s[@out] = %", ["%a", "%i", "%p", "%s", "%t"]),
+        ("function.call @T::@f(%a, %", ["%p", "%i", "%a", "%s", "%t"]),
+        ("%x = pod.new {<|>} : !P", ["@left", "@right"]),
         ("%x = felt.add %a, %", ["%a", "%i", "%p", "%s", "%t"]),
         ("%x = pod.read %", ["%p", "%i", "%a", "%s", "%t"]),
         ("%x = array.read %m[%", ["%i", "%a", "%p", "%s", "%t"]),
@@ -96,10 +103,27 @@ def test_llzk(line, expected):
         ("%x = phi i32 [ %o", ["%only"]),
         ("call void @lo", ["@log"]),
         ("%x = load dou", ["double"]),
+        ("%x = alloca %", ["%pair"]),
+        ("%x = icmp sl", ["slt", "sle"]),
+        ("%x = add i32 7, ", ["%n", "%wide", "%is", "%p"]),
+        ("call void @", ["@log", "@f"]),
     ],
 )
 def test_llvm(line, expected):
     assert labels(line, "llvm") == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("%x = pod.read %p[@right] : ", "!P"),
+        ("%x = pod.read %p[@right] : !P, ", "index"),
+        ("%x = struct.readm %s[@out] : ", "!struct.type<@T::@S<[@N]>>"),
+        ("function.call @T::@f(%a, %p, %s, %t) : (!F, !P, !struct.type<@T::@S<[@N]>>, ", "i1"),
+    ],
+)
+def test_the_type_that_the_operands_call_for_comes_first(line, expected):
+    assert labels(line, "llzk")[0] == expected
 
 
 def test_a_long_list_is_cut_and_says_so():

@@ -24,6 +24,7 @@ def quick_hover(text, language):
         (": !<|>P", "!P = !pod.type<["),
         ("@<|>f", "function.def @f(%a: !felt.type) -> !felt.type\n"),
         ("pod.re<|>ad", "What a record holds now."),
+        ("!felt.<|>type", "!felt.type: An element of a prime field."),
     ],
 )
 def test_llzk(place, expected):
@@ -36,6 +37,7 @@ def test_llzk(place, expected):
         ("slt i64 %<|>next", "%next: i64"),
         ("label %lo<|>op", "Block %loop at line 12, reached from %entry (line 11), %loop (line 17)"),
         ("call i64 @<|>step", "declare i64 @step(i64, i64)"),
+        ("icmp s<|>lt", "slt: Less than, as signed numbers."),
         ("i<|>cmp", "Compares integers or pointers."),
         ("ptr %<|>second", "Points to %slot + 8 bytes\n\n- field 1 of %pair, at offset 8: i64, 8 bytes"),
         ("alloca %<|>pair", "| 0 | 0 | 1 | i8 |\n|  | 1 | 7 | *padding* |\n| 1 | 8 | 8 | i64 |"),
@@ -75,6 +77,18 @@ def test_offset_hints_can_be_turned_off():
     document = cursor_in(INDEXED, "llvm").document
     assert [hint.label for hint in inlay_hints(document, Span(0, 999), {})] == ["+ 2·%i - 8 bytes"]
     assert inlay_hints(document, Span(0, 999), {"offsets": False}) == []
+
+
+def test_a_long_type_is_shown_by_the_aliases_of_its_parts():
+    text = POD.replace(
+        "(%a: !felt.type", "(%<|>grid: !array.type<2 x !pod.type<[@a: !P, @b: !P]>>, %a: !felt.type"
+    )
+    assert "%grid: !array.type<2 x !pod.type<[@a: !P, @b: !P]>>" in quick_hover(text, "llzk")
+
+
+def test_a_type_in_an_op_does_not_bring_up_the_analysis_of_that_op():
+    assert hover.paragraphs(cursor_in(at(POD, "pod.re<|>ad %point[@y]"), "llzk"), deep=True)
+    assert not hover.paragraphs(cursor_in(at(POD, "%point[@y] : !<|>P"), "llzk"), deep=True)
 
 
 def test_comments_and_blank_space_have_no_hover():

@@ -122,3 +122,11 @@ def test_a_client_without_capabilities_gets_the_plainest_forms(tmp_path):
         assert editor.ask("completion", uri, "pod.rea<|>d")["items"][0]["textEdit"]["newText"] == "pod.read"
         assert list(editor.ask("rename", uri, "%sum", newName="s")) == ["changes"]
         assert not editor.heard_of("client/registerCapability")
+
+
+def test_a_mangled_function_is_found_by_either_name(editor):
+    uri = editor.open("a.ll", "declare i32 @_ZN2ns3addEii(i32, i32)")
+    (symbol,) = editor.ask("documentSymbol", uri)
+    assert (symbol["name"], symbol["detail"]) == ("ns::add(int, int)", "@_ZN2ns3addEii")
+    for query, name in (("ns::add", "ns::add(int, int)"), ("_ZN2ns", "@_ZN2ns3addEii")):
+        assert [found["name"] for found in editor.request("workspace/symbol", {"query": query})] == [name]

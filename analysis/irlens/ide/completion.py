@@ -10,7 +10,7 @@ from irlens.ide import local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.navigator import Navigator, navigator
 from irlens.ide.symbols import Candidate, Kind, matcher
-from irlens.ir.core import UNKNOWN, Type
+from irlens.ir.core import UNKNOWN, Type, Value
 from irlens.ir.form import OpSpec
 from irlens.syntax.text import Span, byte_length
 
@@ -20,6 +20,8 @@ _MOST_RANKED = 2000
 _LONGEST_CONTEXT = 2000
 
 _WORD = re.compile(r'[%@^!#$]?[-\w$.]*$|[%@]"[^"]*$', re.ASCII)
+_BEFORE_EQUALS = re.compile(r"\s*%[^=]*=")
+_VALUE = re.compile(r"%[-\w$.]+")
 
 
 class Completions(NamedTuple):
@@ -56,10 +58,15 @@ def _candidates(language: Navigator, cursor: Cursor, before: str, word: str) -> 
         named[:0] = blocks[:1] if language.is_merge(before) else ()
         return (Candidate(other.name, Kind.BLOCK) for other in named if is_wanted(other.name))
     if (word[:1].isalpha() or not word) and language.OP_START.fullmatch(before.encode()):
-        return (_op(spec) for spec in language.ops_at(cursor) if is_wanted(spec.name))
+        specs = (spec for spec in language.ops_at(cursor, before) if is_wanted(spec.name))
+        return map(
+            _op, sorted(specs, key=lambda spec: (not spec.name.startswith(word), word not in spec.name))
+        )
     values, others = _values(language, cursor, before, word), language.candidates(cursor, before, word)
+    if language.wants_type(before):
+        return others
     if not word:
-        return list(others) or values
+        return list(islice(others, MOST_CANDIDATES + 1)) or values
     return chain(values, others) if word.startswith("%") else others
 
 
@@ -71,12 +78,15 @@ def _op(spec: OpSpec) -> Candidate:
 
 def _values(language: Navigator, cursor: Cursor, before: str, word: str) -> Iterator[Candidate]:
     is_wanted, written = matcher(word), _written_type(cursor)
-    visible = local_names.values_in_scope(cursor)
+    # The op that is being typed may end before the cursor, and cannot use its own results.
+    own = _BEFORE_EQUALS.match(before)
+    results = set(_VALUE.findall(own[0])) if own else set()
+    visible: Iterable[Value] = (v for v in local_names.values_in_scope(cursor) if v.name not in results)
     if cursor.function and language.is_merge(before):
         visible = chain(cursor.function.arguments, (v for op in cursor.function.walk() for v in op.results))
     nearest = islice((value for value in visible if is_wanted(value.name)), _MOST_RANKED)
-    fits = cache(lambda type: type is written if written else language.fits(before, type))
-    spelled = cache(language.spell_type)
+    fits = cache((lambda type: type is written) if written else language.fitting(cursor, before))
+    spelled = cache(lambda type: "" if type is UNKNOWN else language.spell_type(type, cursor.offset))
     for value in sorted(nearest, key=lambda value: not fits(value.type)):
         yield Candidate(value.name, local_names.kind_of(value), spelled(value.type))
 

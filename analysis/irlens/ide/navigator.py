@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
@@ -19,6 +19,8 @@ from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
 
 _ESCAPE = re.compile(r"\\..")
+_WORD = re.compile(rb"[%@^!#]?[-\w$.]+:?")
+_LONGEST_KEYWORD = 50
 _OP_NAME = re.compile(rb'"?(#?[a-z_][\w.]*)')
 
 
@@ -29,6 +31,8 @@ class Navigator(ABC):
     """Matches each comment and string, and in the group `name` whatever may be a mention."""
     OP_START: re.Pattern[bytes]
     """Matches what may stand on a line before an op's name."""
+    GLOSSARY: Mapping[str, str]
+    """What each word means that is no op and no name, in Markdown."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -63,12 +67,16 @@ class Navigator(ABC):
     def op_specs(self) -> Mapping[str, OpSpec]: ...
 
     @abstractmethod
+    def ops_at(self, cursor: Cursor, before: str) -> Iterable[OpSpec]:
+        """Those that may be written there."""
+
+    @abstractmethod
     def candidates(self, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
         """Symbols and types for the `word` that is being typed after the text `before` on its line."""
 
     @abstractmethod
-    def fits(self, before: str, type: Type) -> bool:
-        """Whether the start of an op's text calls for an operand of this type next."""
+    def fitting(self, cursor: Cursor, before: str) -> Callable[[Type], bool]:
+        """Tests whether the start of an op's text calls for an operand of a type next."""
 
     @abstractmethod
     def wants_label(self, before: str, word: str) -> bool: ...
@@ -77,11 +85,11 @@ class Navigator(ABC):
         """Whether this begins an op that names predecessors, and values that are not in scope."""
         return False
 
-    def ops_at(self, cursor: Cursor) -> Iterable[OpSpec]:
-        """Those that may be written there."""
-        return self.op_specs().values()
+    def wants_type(self, before: str) -> bool:
+        """Whether a name that looks like a value's can only be a type's here."""
+        return False
 
-    def spell_type(self, type: Type) -> str:
+    def spell_type(self, type: Type, offset: int) -> str:
         """For people to read, so it may be cut short."""
         return shortened(str(type))
 
@@ -105,6 +113,12 @@ class Navigator(ABC):
     def mention_at(self, offset: int) -> Mention | None:
         names = [token for token in self._tokens_near(offset) if token["name"] and offset <= token.end()]
         return self.resolve(Span(*names[-1].span())) if names else None
+
+    def keyword_at(self, offset: int) -> str | None:
+        """The entry of the glossary under the cursor. A word before a colon is a label or a field."""
+        words = _WORD.finditer(self.data, max(0, offset - _LONGEST_KEYWORD), offset + _LONGEST_KEYWORD)
+        word = next((word[0].decode() for word in words if word.start() <= offset <= word.end()), None)
+        return word if word in self.GLOSSARY and not self.is_in_comment_or_string(offset) else None
 
     def is_in_comment_or_string(self, offset: int) -> bool:
         for token in self._tokens_near(offset):

@@ -25,6 +25,8 @@ class Match(NamedTuple):
     kind: Kind
     container: str
     location: Location
+    written: str
+    """The name in the text, which differs if `name` is demangled."""
 
 
 def outline(document: Document) -> list[OutlineItem]:
@@ -66,7 +68,9 @@ def search(workspace: Workspace, query: str) -> list[Match]:
         if path.resolve() not in seen:
             seen.add(path.resolve())
             found += _symbols_on_disk(workspace, path, stamp_of(path))
-    matches = (match for match in found if is_wanted(match.name))
+    # Editors filter the answer again, so each match goes by a name that fits the query.
+    named = (match if is_wanted(match.name) else match._replace(name=match.written) for match in found)
+    matches = (match for match in named if is_wanted(match.name))
     return nsmallest(_MOST_MATCHES, matches, key=lambda m: (query.lower() not in m.name.lower(), len(m.name)))
 
 
@@ -81,7 +85,8 @@ def _symbols_on_disk(workspace: Workspace, path: Path, stamp: FileStamp) -> list
 
 
 def _symbols_of(document: Document) -> list[Match]:
+    text = document.source.text
     return [
-        Match(item.name, item.kind, container, Location(document.path, item.name_span))
+        Match(item.name, item.kind, container, Location(document.path, item.name_span), text(*item.name_span))
         for item, container in flattened(navigator(document).outline())
     ]

@@ -32,19 +32,19 @@ def signature(cursor: Cursor) -> Signature | None:
 
 def _of_callee(language: Navigator, cursor: Cursor, line: str) -> Signature | None:
     for call in _CALL.finditer(line):
-        typed, is_closed = _items(line, call.end())
+        typed, is_closed = list_items(line, call.end())
         mention = language.mention_at(cursor.offset - byte_length(line[call.start() + 1 :]))
         if not is_closed and mention and mention.symbol.kind is Kind.FUNCTION and not mention.is_definition:
             label = " ".join(language.describe(mention).split())
             declared = _CALL.search(label)
-            parameters = _items(label, declared.end())[0] if declared else []
+            parameters = list_items(label, declared.end())[0] if declared else []
             parameters = [(start, end) for start, end in parameters if start < end]
             last = len(parameters if parameters and label[slice(*parameters[-1])] == "..." else typed)
             return Signature(label, parameters, min(len(typed), last) - 1)
     return None
 
 
-def _items(text: str, start: int) -> tuple[list[tuple[int, int]], bool]:
+def list_items(text: str, start: int) -> tuple[list[tuple[int, int]], bool]:
     """The items of the list that is open at `start`, and whether it ends."""
     items, depth = [], 0
     for mark in _NESTING.finditer(text, start):

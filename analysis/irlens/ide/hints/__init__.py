@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from irlens.ide.plugins import discover
 from irlens.ir.core import Function
+from irlens.plugins import discover
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 

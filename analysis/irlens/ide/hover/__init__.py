@@ -15,7 +15,9 @@ from typing import NamedTuple
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.markdown import escape
-from irlens.ide.plugins import discover
+from irlens.ide.navigator import navigator
+from irlens.ide.symbols import Kind
+from irlens.plugins import discover
 
 
 class Section(NamedTuple):
@@ -41,7 +43,15 @@ def paragraphs(cursor: Cursor, deep: bool) -> list[Paragraph]:
 
 
 def has_deep_sections(cursor: Cursor) -> bool:
-    return bool(cursor.function and cursor.function.regions)
+    """Whoever points at a type, a callee or a flag is asking about that, and not about the op around it."""
+    if not (cursor.function and cursor.function.regions):
+        return False
+    if cursor.occurrence or cursor.subject is None:
+        return bool(cursor.occurrence)
+    language = navigator(cursor.document)
+    if mention := language.mention_at(cursor.offset):
+        return mention.symbol.kind in (Kind.RECORD, Kind.MEMBER, Kind.GLOBAL)
+    return not (language.keyword_at(cursor.offset) or language.source_line(cursor))
 
 
 def join(parts: list[Paragraph]) -> str:

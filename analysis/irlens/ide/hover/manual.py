@@ -1,8 +1,8 @@
-"""What an op does and how it is written, on its name."""
+"""What an op does and how it is written, on its name; and what the language's other words mean."""
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
-from irlens.ide.markdown import code_block
+from irlens.ide.markdown import code, code_block
 from irlens.ide.navigator import navigator
 from irlens.ide.signatures import PART
 
@@ -12,7 +12,8 @@ def describe(cursor: Cursor) -> str | None:
     name = language.op_name_on(cursor.document.source.lines.line_of(cursor.offset))
     spec = language.op_specs().get(language.text(name)) if name and name.touches(cursor.offset) else None
     if spec is None:
-        return None
+        word = language.keyword_at(cursor.offset)
+        return word and f"{code(word)}: {language.GLOSSARY[word]}"
     usage = " ".join([spec.name, *PART.sub(r"\1", spec.snippet).split()])
     return f"{spec.summary}\n\n{code_block(usage)}"
 

@@ -26,7 +26,9 @@ def _value(language: Navigator, cursor: Cursor, value: Value) -> str | None:
     owner = value.owner
     if owner is None:
         return None
-    typed = value.name if value.type is UNKNOWN else f"{value.name}: {language.spell_type(value.type)}"
+    typed = value.name
+    if value.type is not UNKNOWN:
+        typed += f": {language.spell_type(value.type, cursor.offset)}"
     heading = code_block(typed, cursor.document.language)
     if isinstance(owner, Block):
         return f"{heading}\n\n{_argument(cursor, value, owner)}"

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from irlens.ide.cursor import Cursor
-from irlens.ide.plugins import discover
+from irlens.plugins import discover
 
 
 class Picture(NamedTuple):

@@ -1,11 +1,12 @@
 """LLVM's globals, named types, metadata and attribute groups, for navigation."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.demangle import demangled
 from irlens.ide.languages.llvm import candidates, renaming, source_lines
+from irlens.ide.languages.llvm.glossary import GLOSSARY
 from irlens.ide.locations import Location, SourceLine
 from irlens.ide.markdown import shortened
 from irlens.ide.navigator import Navigator
@@ -27,6 +28,7 @@ class LLVMNavigator(Navigator):
         rf';[^\r\n]*|/\*.*?\*/|"[^"\r\n]*"|(?P<name>(?<![-\w$.])\${NAME}|[@%]{NAME}|![-\w$.\\]+|#[0-9]+)'.encode()
     )
     OP_START = re.compile(rf"\s*(?:%{NAME}\s*=\s*)?(?:(?:must|no)?tail\s+)?".encode())
+    GLOSSARY = GLOSSARY
     module: LLVMModule
 
     def resolve(self, name: Span) -> Mention | None:
@@ -65,12 +67,11 @@ class LLVMNavigator(Navigator):
             if name[0] in "@%" or (name[0] == "!" and not name[1].isdigit()):
                 definition = self.module.scope.definitions[name]
                 span = Span(entity.span.start, ends.get(entity.span.start, entity.span.end))
-                detail = shortened(demangled(bare(name)) or candidates.detail_of(definition), 100)
-                items.append(
-                    OutlineItem(
-                        definition.spelled, candidates.kind_of(definition), span, entity.name_span, detail
-                    )
-                )
+                shown, detail = definition.spelled, shortened(candidates.detail_of(definition), 100)
+                if source_name := demangled(bare(name)):
+                    shown, detail = shortened(source_name), definition.spelled
+                kind = candidates.kind_of(definition)
+                items.append(OutlineItem(shown, kind, span, entity.name_span, detail))
         return items
 
     def spell(self, kind: Kind, wanted: str, old: str) -> str:
@@ -91,7 +92,7 @@ class LLVMNavigator(Navigator):
     def op_specs(self) -> Mapping[str, OpSpec]:
         return _OP_SPECS
 
-    def ops_at(self, cursor: Cursor) -> Iterable[OpSpec]:
+    def ops_at(self, cursor: Cursor, before: str) -> Iterable[OpSpec]:
         return INSTRUCTIONS.values() if cursor.function and cursor.function.regions else (DEFINE, DECLARE)
 
     def wants_label(self, before: str, word: str) -> bool:
@@ -103,5 +104,8 @@ class LLVMNavigator(Navigator):
     def candidates(self, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
         return candidates.candidates(self.module, before, word)
 
-    def fits(self, before: str, type: Type) -> bool:
-        return candidates.fits(before, type)
+    def wants_type(self, before: str) -> bool:
+        return candidates.wants_type(before)
+
+    def fitting(self, cursor: Cursor, before: str) -> Callable[[Type], bool]:
+        return candidates.fitting(before)

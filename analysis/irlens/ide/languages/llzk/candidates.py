@@ -7,13 +7,14 @@ from itertools import chain
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.languages.llzk.definitions import SYMBOL, Definition, Scope
-from irlens.ide.local_names import values_in_scope
+from irlens.ide.languages.llzk.expectations import next_written_type, type_of
+from irlens.ide.local_names import block_at
 from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, matcher
-from irlens.ir.core import Type
+from irlens.ir.form import OpSpec
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.module import LlzkModule
-from irlens.llzk.ops.table import OPS
+from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS, OPS
 from irlens.llzk.types import PodType, StructType
 
 _TYPES = {
@@ -32,7 +33,12 @@ _INITIALISER = re.compile(r"\bpod\.new\s*\{(?:[^}]*,)?\s*$")
 _TYPE_ALIAS_AFTER = re.compile(rb"[^:\r\n]*:\s*(![-\w$]+)")
 _PATH = re.compile(rf"(?:{SYMBOL}::)+$")
 _TYPE_POSITION = re.compile(r"(?::\s(?:[^=]*(?:[,(]|\sx\s))?|->\s*\(?)\s*$")
-_OP = re.compile(r"\s*(?:%[^=]*=\s*)?([\w.]+)(.*)")
+_SYMBOL_NEXT = re.compile(
+    rf"(?:\[|::|\b(?:struct\.type|tvar)<|\b(?:call|global\.\w+)\s+)$|{_INITIALISER.pattern}"
+)
+_PREDICATES = {"bool.cmp": FELT_COMPARISONS, "arith.cmpi": INTEGER_COMPARISONS}
+_PREDICATE_NEXT = re.compile(r"\b(bool\.cmp|arith\.cmpi)\s+$")
+_SYMBOL_TABLES = frozenset({"builtin.module", "poly.template", "struct.def"})
 # What a path must lead to, by the text before it.
 _WANTED = (
     (re.compile(r"\b(?:function\.call|verif\.include)\s+$"), Kind.FUNCTION),
@@ -42,30 +48,36 @@ _WANTED = (
 )
 
 
+def ops_at(cursor: Cursor, before: str) -> Iterable[OpSpec]:
+    specs = (spec for spec in OPS.values() if spec.results or "=" not in before)
+    wants_declaration = block_at(cursor) is None
+    return (spec for spec in specs if wants_declaration != _SYMBOL_TABLES.isdisjoint(spec.parents))
+
+
 def candidates(cursor: Cursor, module: LlzkModule, before: str, word: str) -> Iterable[Candidate]:
     scope = Scope.around(cursor.document, cursor.op, cursor.offset)
     found: Iterable[Candidate] = ()
-    if word.startswith("@") or (not word and before.endswith(("[", "::"))):
+    if word.startswith("@") or (not word and _SYMBOL_NEXT.search(before)):
         found = _symbols(cursor, module, scope, before)
     elif word.startswith("#"):
         found = _aliases(module, scope, "#")
+    elif comparison := _PREDICATE_NEXT.search(before):
+        found = (Candidate(name, Kind.OP) for name in _PREDICATES[comparison[1]])
     elif word.startswith("!") or (not word.startswith("%") and _TYPE_POSITION.search(before)):
-        built_in = (Candidate(name, Kind.TYPE, snippet=snippet) for name, snippet in _TYPES.items())
-        found = chain(_aliases(module, scope, "!"), built_in)
+        found = _types(cursor, module, scope, before)
     is_wanted = matcher(word)
     return (candidate for candidate in found if is_wanted(candidate.label))
 
 
-def fits(before: str, type: Type) -> bool:
-    op = _OP.match(before)
-    slots = OPS[op[1]].operands if op and op[1] in OPS else ()
-    if not op or not slots:
-        return True
-    position = op[2].count("%")
-    many = next((index for index, slot in enumerate(slots) if slot.is_many), None)
-    if many is not None and position >= many:
-        position = -1 if "]" in op[2] else many
-    return position >= len(slots) or slots[position].kind.admits(type)
+def _types(cursor: Cursor, module: LlzkModule, scope: Scope, before: str) -> Iterable[Candidate]:
+    """The one that the operands call for comes first."""
+    found = {alias.label: alias for alias in _aliases(module, scope, "!")}
+    found |= {name: Candidate(name, Kind.TYPE, snippet=snippet) for name, snippet in _TYPES.items()}
+    wanted = next_written_type(cursor, before)
+    if wanted is None:
+        return found.values()
+    text = module.view_at(cursor.offset).spell(wanted)
+    return [found.pop(text, Candidate(text, Kind.TYPE)), *found.values()]
 
 
 def _aliases(module: LlzkModule, scope: Scope, sigil: str) -> Iterator[Candidate]:
@@ -77,15 +89,14 @@ def _aliases(module: LlzkModule, scope: Scope, sigil: str) -> Iterator[Candidate
 
 def _symbols(cursor: Cursor, module: LlzkModule, scope: Scope, before: str) -> Iterable[Candidate]:
     if subscripted := _SUBSCRIPTED.search(before):
-        holder = next((value for value in values_in_scope(cursor) if value.name == subscripted[1]), None)
-        return _parts(cursor, module, scope, holder and holder.type)
+        return _parts(cursor, module, scope, type_of(cursor, subscripted[1]))
     if _INITIALISER.search(before):
         written = _TYPE_ALIAS_AFTER.match(module.source.data, cursor.offset)
         alias = scope.chunk.aliases.get(written[1].decode()) if written else None
         return _parts(cursor, module, scope, alias and alias.value)
     if path := _PATH.search(before):
         table = scope.find(path[0])
-        return [_candidate(member) for member in table.members()] if table else ()
+        return [_candidate(m) for m in table.members() if m.kind is not Kind.MEMBER] if table else ()
     kind = next((kind for pattern, kind in _WANTED if pattern.search(before)), None)
     parameters = map(_candidate, scope.parameters() if kind in (None, Kind.PARAMETER) else ())
     return chain(parameters, () if kind is Kind.PARAMETER else _paths(scope.roots()[0], kind))

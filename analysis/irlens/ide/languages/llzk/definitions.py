@@ -55,15 +55,15 @@ class Definition(NamedTuple):
         return symbols.name_span(self.document.source.data, self.symbol.op)
 
     @property
+    def type(self) -> Type | None:
+        attributes = self.symbol.op.attributes
+        type = attributes.get("function_type") or attributes.get("type") or attributes.get("type_opt")
+        return type if isinstance(type, Type) else None
+
+    @property
     def detail(self) -> str:
-        """Its type, if it has one."""
-        op = self.symbol.op
-        type = (
-            op.attributes.get("function_type") or op.attributes.get("type") or op.attributes.get("type_opt")
-        )
-        return (
-            module_of(self.document).view_at(op.span.start).describe(type) if isinstance(type, Type) else ""
-        )
+        view = module_of(self.document).view_at(self.symbol.op.span.start)
+        return view.describe(self.type) if self.type else ""
 
     def as_symbol(self) -> Symbol:
         return Symbol(self.kind, spell_symbol(self.symbol.name), self.document.path, self.span)

@@ -1,12 +1,13 @@
 """LLZK's symbols, aliases, members and records, for navigation."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, islice
 
 from irlens.ide.cursor import Cursor
-from irlens.ide.languages.llzk import candidates, source_lines
+from irlens.ide.languages.llzk import candidates, expectations, source_lines
 from irlens.ide.languages.llzk.definitions import KINDS, SYMBOL, Definition, Scope, name_in
+from irlens.ide.languages.llzk.glossary import GLOSSARY
 from irlens.ide.languages.llzk.records import Listing, listings
 from irlens.ide.locations import Link, Location, SourceLine
 from irlens.ide.markdown import shortened
@@ -21,14 +22,16 @@ from irlens.llzk.includers import connected_documents
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.ops.table import OPS
 from irlens.llzk.reading.holes import STRING, SUFFIX
-from irlens.llzk.types import PodType, StructType, spell
+from irlens.llzk.types import LlzkType, PodType, StructType, spell
 from irlens.passes.registry import DeclinedError
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 
 _LONGEST_CONTEXT = 500
 _LONGEST_DECLARATION = 1500
+_LONGEST_EXPANDED_TYPE = 80
 _LONGEST_TYPE = 300
+_MOST_PIECES = 100
 _MOST_MEMBERS_SHOWN = 12
 
 _PATH_BEFORE = re.compile(rf"(?:{SYMBOL}\s*::\s*)+$".encode())
@@ -41,6 +44,7 @@ _ASSIGNED = re.compile(rb"\s*=")
 class LlzkNavigator(Navigator):
     TOKENS = re.compile(rf"//[^\r\n]*|(?P<name>{SYMBOL}|{STRING}|(?<![-\w$.])[!#]{SUFFIX})".encode())
     OP_START = re.compile(rb"\s*(?:%[^=]*=\s*)?")
+    GLOSSARY = GLOSSARY
     module: LlzkModule
 
     def __init__(self, document: Document) -> None:
@@ -184,8 +188,14 @@ class LlzkNavigator(Navigator):
             raise DeclinedError(f"{old[0]}{wanted} is not a legal name")
         return old[0] + wanted
 
-    def spell_type(self, type: Type) -> str:
-        return spell(type, most=_LONGEST_TYPE)
+    def spell_type(self, type: Type, offset: int) -> str:
+        """In full if that is short. Otherwise its parts go by their aliases."""
+        whole = spell(type, most=_LONGEST_EXPANDED_TYPE + 1)
+        if len(whole) <= _LONGEST_EXPANDED_TYPE or not isinstance(type, LlzkType):
+            return whole
+        describe = self.module.view_at(offset).describe
+        pieces = (describe(p) if isinstance(p, Type) else str(p) for p in islice(type.pieces(), _MOST_PIECES))
+        return shortened("".join(pieces), _LONGEST_TYPE)
 
     def documents_that_may_mention(self, symbol: Symbol) -> Iterable[Document]:
         is_alias = symbol.kind in (Kind.TYPE, Kind.ATTRIBUTE)
@@ -207,11 +217,14 @@ class LlzkNavigator(Navigator):
     def op_specs(self) -> Mapping[str, OpSpec]:
         return OPS
 
+    def ops_at(self, cursor: Cursor, before: str) -> Iterable[OpSpec]:
+        return candidates.ops_at(cursor, before)
+
     def wants_label(self, before: str, word: str) -> bool:
         return word.startswith("^")
 
     def candidates(self, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
         return candidates.candidates(cursor, self.module, before, word)
 
-    def fits(self, before: str, type: Type) -> bool:
-        return candidates.fits(before, type)
+    def fitting(self, cursor: Cursor, before: str) -> Callable[[Type], bool]:
+        return expectations.fitting(cursor, before)

@@ -1,5 +1,6 @@
 """A function's flow view as plain data: names, lines and text."""
 
+import re
 from typing import NamedTuple
 
 from irlens.flow.loops import Loop, LoopForest, loops
@@ -11,6 +12,8 @@ from irlens.scev.words import trip_count
 
 _WIDEST_ROW = 52
 _MOST_ROWS = 10
+# What would crowd out the op itself: alignment and metadata in LLVM IR, locations in LLZK, an opening brace.
+_TRIMMINGS = re.compile(r"(?:, align \d+|, ![\w.]+ !| loc\().*| \{$")
 
 
 class Row(NamedTuple):
@@ -117,7 +120,7 @@ def _ops_shown(node: Node, written: set[Op]) -> list[Op]:
     """A structured op is shown where it starts a loop or branches; what it implies is not."""
     phis = (m.value.owner for m in node.merges if isinstance(m.value.owner, Op) and not m.value.owner.regions)
     ops = [node.loop_op, *phis, *node.ops, node.branch and node.branch.op]
-    return [op for op in dict.fromkeys(ops) if op and op in written]
+    return [op for op in dict.fromkeys(ops) if op and op in written and not op.name.startswith("#dbg_")]
 
 
 def _lines(module: Module, node: Node, ops: list[Op], earlier: list[Box]) -> list[int]:
@@ -134,7 +137,7 @@ def _rows(module: Module, ops: list[Op]) -> tuple[Row, ...]:
     def row(op: Op) -> Row:
         start, end = module.own_spans(op)[0]
         text = module.source.data[start : min(end, start + 4 * _WIDEST_ROW)].decode(errors="ignore")
-        return Row(module.line(op), shortened(" ".join(text.split()).removesuffix(" {")))
+        return Row(module.line(op), shortened(_TRIMMINGS.sub("", " ".join(text.split()))))
 
     if len(ops) <= _MOST_ROWS:
         return tuple(map(row, ops))

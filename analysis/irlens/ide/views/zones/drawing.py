@@ -32,22 +32,24 @@ class _Drawing:
         self._colours = {value: _COLOURS[index % len(_COLOURS)] for index, value in enumerate(named)}
         self._left = _MARGIN + 8 + _LETTER * max([4, *(len(_short(row.name)) for row in self._rows)])
         self._right = self._x(len(timeline.steps))
-        self._width = max(self._right + _MARGIN, 460)
+        self._width = max(self._right + _MARGIN, 560)
 
     def whole(self) -> str:
-        settings = ", ".join(f"{name} = {number}" for name, number in self._timeline.parameters.items())
-        parts = [_text(_MARGIN, 24, f"time →{f'   for {settings}' * bool(settings)}", font_weight="bold")]
-        parts += self._axis(44)
-        y = 54.0
+        labels, chosen = self._timeline.labels, self._timeline.parameters
+        settings = ", ".join(f"{labels[name]} = {number}" for name, number in chosen.items())
+        heading = f"Accesses in order{f', for {settings}' * bool(settings)} →"
+        parts = [_text(_MARGIN, 24, heading, font_weight="bold")]
+        legend, y = self._legend(50)
+        parts += self._axis(y + 30)
+        y += 40
         for rows in self._timeline.rows:
             parts += [part for index, row in enumerate(rows) for part in self._row(row, y + index * _ROW)]
             y += len(rows) * _ROW + _GAP
-        legend, y = self._legend(y + 12)
-        notes = [_text(_MARGIN, y + (n + 1) * _ROW, note) for n, note in enumerate(self._timeline.notes)]
+        notes = [_text(_MARGIN, y + 12 + n * _ROW, note) for n, note in enumerate(self._timeline.notes)]
         width = max(
-            [self._width, *(2 * _MARGIN + _LETTER * len(note) for note in (settings, *self._timeline.notes))]
+            [self._width, *(2 * _MARGIN + _LETTER * len(note) for note in (heading, *self._timeline.notes))]
         )
-        return picture(width, y + len(notes) * _ROW + _MARGIN, *parts, *legend, *notes)
+        return picture(width, y + len(notes) * _ROW, *parts, *legend, *notes)
 
     def _x(self, step: int) -> float:
         return self._left + (step + 1) * _COLUMN
@@ -119,7 +121,11 @@ class _Drawing:
 def _mark(mark: Mark, x: float, y: float, *title: Markup, line: int | None = None) -> Markup:
     """A write is a bar, and a read a dot. What only may happen is faint."""
     colour = _RED if mark.kind == "unwritten-read" else "currentColor"
-    shared = {"fill": colour, "class_": mark.kind, "opacity": "0.35" if mark.kind.startswith("may") else None}
+    shared = {
+        "fill": colour,
+        "class_": f"mark {mark.kind}",
+        "opacity": "0.35" if mark.kind.startswith("may") else None,
+    }
     if mark.kind.endswith("write"):
         return element("rect", *title, x=x - 2, y=y - 10, width=4, height=20, rx=1, data_line=line, **shared)
     return element("circle", *title, cx=x, cy=y, r=6 if colour == _RED else 3.5, data_line=line, **shared)

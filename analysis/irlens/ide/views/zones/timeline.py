@@ -21,6 +21,7 @@ from irlens.poly.words import element_name
 MAX_STEPS = 150
 MAX_ROWS = 80
 _PREFERRED = (4, 6, 8, 2, 0, 16)
+_PREFERRED_IN_DEEP_NESTS = (2, 3, *_PREFERRED)
 
 ENTRY, UNWRITTEN, UNKNOWN = "on entry", "unwritten", "unknown"
 
@@ -58,6 +59,8 @@ class Step:
 @dataclass
 class Timeline:
     parameters: dict[str, int]
+    labels: dict[str, str]
+    """How the text writes each parameter."""
     steps: list[Step]
     rows: list[list[Row]]
     """By array."""
@@ -92,7 +95,7 @@ def timeline_of(scop: Scop, module: Module, wanted: Mapping[str, int]) -> Timeli
     notes += [f"Only {MAX_ROWS} elements are drawn."] * recorder.has_more_rows
     notes += ["Nothing is accessed for these parameter values."] * (not events)
     rows = [[own[element] for element in sorted(own)] for own in recorder.rows.values() if own]
-    return Timeline(chosen, recorder.steps, rows, notes)
+    return Timeline(chosen, {p.name: p.label for p in scop.parameters}, recorder.steps, rows, notes)
 
 
 def _choose(scop: Scop, wanted: Mapping[str, int]) -> dict[str, int]:
@@ -100,8 +103,10 @@ def _choose(scop: Scop, wanted: Mapping[str, int]) -> dict[str, int]:
     chosen: dict[str, int] = {}
     domains = [s.domain.params() for s in scop.statements if s.accesses]
     allowed = scop.assumed_context
+    is_deep = any(s.domain.dim(isl.dim_type.set) >= 3 for s in scop.statements)
+    preferred = _PREFERRED_IN_DEEP_NESTS if is_deep else _PREFERRED
     for parameter in scop.parameters:
-        tried = [min(max(number, parameter.low), parameter.high) for number in _PREFERRED]
+        tried = [min(max(number, parameter.low), parameter.high) for number in preferred]
         options = {
             number: allowed.intersect(parameter_box({parameter: (number, number)}))
             for number in ([wanted[parameter.name]] if parameter.name in wanted else tried)
@@ -154,6 +159,10 @@ class _Recorder:
         if not event.elements.is_singleton():
             touched = [element for element in rows if contains(event.elements, element)]
         if not touched or access.op is None:
+            return
+        if isinstance(access.effect, Allocate | Reset) and all(
+            rows[element].zones[-1].value == UNWRITTEN for element in touched
+        ):
             return
         step, line = len(self.steps), self._module.line(access.op)
         self.steps.append(Step(line, event.iterations))

@@ -22,6 +22,8 @@ export interface View {
   title?: string;
   svg?: string | null;
   parameters?: Parameters;
+  /** Among much else, how the text writes each parameter. */
+  data?: { labels?: Record<string, string> };
   message?: string | null;
 }
 

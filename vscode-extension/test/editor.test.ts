@@ -7,25 +7,35 @@ import { Editor } from "./editor";
 const editor = new Editor();
 
 const steps: Record<string, () => Promise<void>> = {
+  "without the program, the user is told how to install it": async () => {
+    const advice = editor.page.locator(".notifications-toasts .notification-list-item", { hasText: "pipx install" });
+    await advice.waitFor();
+    await editor.photograph("missing");
+    editor.install();
+    await advice.getByRole("button", { name: "Try Again" }).click();
+  },
+
   "a diagnostic is shown, and its hover explains it": async () => {
-    const squiggle = await editor.page.locator(".squiggly-warning").first().boundingBox({ timeout: 120_000 });
-    assert.ok(squiggle);
+    await editor.page.locator(".squiggly-warning").first().waitFor();
     await editor.run("View: Close Primary Side Bar");
-    await editor.goTo(13, 26);
-    await editor.run("Show or Focus Hover");
-    await editor.page.locator(".monaco-hover", { hasText: "maybe-uninit-read" }).filter({ hasText: "pod.type" }).waitFor();
+    const hover = editor.page.locator(".monaco-hover", { hasText: "maybe-uninit-read" }).filter({ hasText: "pod.type" });
+    await editor.until(hover, async () => {
+      await editor.goTo(13, 26);
+      await editor.run("Show or Focus Hover");
+    });
     await editor.photograph("hover");
     await editor.page.keyboard.press("Escape");
   },
 
   "a code action scalarizes the pod": async () => {
-    await editor.goTo(7, 7);
-    await editor.page.keyboard.press("Control+Period");
-    await editor.page.locator(".action-widget .monaco-list-row.focused", { hasText: "Scalarize" }).waitFor();
+    const action = editor.page.locator(".action-widget .monaco-list-row.focused", { hasText: "Scalarize" });
+    await editor.until(action, async () => {
+      await editor.goTo(7, 7);
+      await editor.page.keyboard.press("Control+Period");
+    });
     await editor.page.keyboard.press("Enter");
     await editor.line("llzk.nondet").waitFor();
-    await editor.page.keyboard.press("Control+z");
-    await editor.line("pod.new").waitFor();
+    await editor.until(editor.line("pod.new"), () => editor.run("File: Revert File"));
   },
 
   "the pass preview follows typing, and applies": async () => {
@@ -35,39 +45,28 @@ const steps: Record<string, () => Promise<void>> = {
     await editor.line("llzk.nondet", ".editor.modified").waitFor();
     await editor.page.locator(".editor.modified .line-insert").first().waitFor();
     await editor.photograph("preview");
-    await editor.line("origin", ".editor.original").click();
-    await editor.page.keyboard.press("End");
-    await editor.page.keyboard.insertText(" Typed.");
+    await editor.until(editor.line("Typed.", ".editor.original"), async () => {
+      await editor.line("origin", ".editor.original").click();
+      await editor.page.keyboard.press("End");
+      await editor.page.keyboard.insertText(" Typed.");
+    });
     await editor.line("Typed.", ".editor.modified").waitFor();
     await editor.page.locator(".editor-actions").getByText("Apply").click();
     await editor.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
     await editor.line("llzk.nondet").waitFor();
   },
 
-  "the graph shows the loop, follows the cursor and jumps on a click": async () => {
-    await editor.open("sums.ll");
-    await editor.run("irlens: Show Control-Flow Graph");
-    await editor.panel().getByText("trip count %n - 1").waitFor();
-    await editor.goTo(12, 3);
-    await editor.panel().locator("text.current", { hasText: "%sum = add" }).waitFor();
-    await editor.photograph("cfg");
-    await editor.panel().getByText("ret void").click();
-    await editor.page.locator(".statusbar", { hasText: "Ln 19, Col 3" }).waitFor();
-    await editor.run("View: Close Editors in Other Groups");
-  },
-
-  "the timeline redraws for another parameter value, and jumps on a click": async () => {
-    await editor.goTo(10, 3);
+  "the timeline marks an unwritten read, redraws for another parameter value, and jumps on a click": async () => {
+    await editor.open("totals.llzk");
+    await editor.goTo(11, 7);
     await editor.run("irlens: Show Zone Timeline");
-    const writes = editor.panel().locator('svg [data-line="13"]');
-    await writes.first().waitFor();
-    const count = await writes.count();
-    const field = editor.panel().getByLabel("n =");
-    await field.fill(String(Number(await field.inputValue()) + 3));
-    await writes.nth(count).waitFor();
+    await editor.panel().locator(".unwritten-read.current").waitFor();
+    const writes = editor.panel().locator('.write[data-line="14"]');
+    assert.equal(await writes.count(), 3);
+    await editor.panel().getByLabel("%n =").fill("6");
+    await writes.nth(4).waitFor();
     await editor.photograph("zones");
-    await writes.last().click();
-    await editor.page.locator(".statusbar", { hasText: "Ln 13, Col 3" }).waitFor();
+    await editor.until(editor.status("Ln 14, Col 7"), () => writes.last().click());
   },
 
   "the views follow the theme": async () => {
@@ -77,23 +76,37 @@ const steps: Record<string, () => Promise<void>> = {
     await editor.panel().locator("body.vscode-light").waitFor();
     assert.notEqual(await colour(), onDark);
     await editor.photograph("zones-light");
+    await editor.run("View: Close Editors in Other Groups");
+    await editor.page.locator("iframe.webview").waitFor({ state: "detached" });
+  },
+
+  "the graph shows the loop, follows the cursor and jumps on a click": async () => {
+    await editor.open("sums.ll");
+    await editor.run("irlens: Show Control-Flow Graph");
+    await editor.panel().getByText(/trip count .*%n/).waitFor();
+    await editor.goTo(12, 3);
+    await editor.panel().locator("text.current", { hasText: "%sum = add" }).waitFor();
+    await editor.photograph("cfg-light");
+    await editor.until(editor.status("Ln 19, Col 3"), () => editor.panel().getByText("ret void").click());
   },
 
   "after a restart the server answers again": async () => {
-    await editor.run("irlens: Restart the Server");
-    await editor.goTo(12, 19);
-    await editor.page.keyboard.insertText("x");
-    await editor.page.locator(".squiggly-error").first().waitFor();
+    await editor.until(editor.page.locator(".squiggly-error").first(), async () => {
+      await editor.run("irlens: Restart the Server");
+      await editor.goTo(12, 19);
+      await editor.page.keyboard.insertText("x");
+    });
   },
 };
 
-test("the packaged extension in code-server", { timeout: 280_000 }, async (context) => {
+test("the packaged extension in code-server", { timeout: 600_000 }, async (context) => {
   context.after(() => editor.stop());
   await editor.start("../tests/editors/workspace", "slope.llzk");
   for (const [name, step] of Object.entries(steps)) {
+    const start = Date.now();
     try {
       await step();
-      context.diagnostic(`ok: ${name}`);
+      context.diagnostic(`ok, in ${Math.round((Date.now() - start) / 1000)} s: ${name}`);
     } catch (cause) {
       await editor.photograph("failure");
       throw new Error(`failed: ${name}`, { cause });

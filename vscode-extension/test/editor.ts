@@ -1,7 +1,7 @@
 /** A real editor: code-server with the packaged extension, on a free local port, seen through Chromium. */
 
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
@@ -17,6 +17,10 @@ const settings = {
   "editor.fontSize": 13,
   "files.autoSave": "off",
   "git.enabled": false,
+  "window.commandCenter": false,
+  "workbench.activityBar.location": "hidden",
+  "editor.stickyScroll.enabled": false,
+  "editor.occurrencesHighlight": "off",
 };
 const browserFlags = [
   "--disable-background-networking",
@@ -25,6 +29,13 @@ const browserFlags = [
   "--no-first-run",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+
+const pathFolders = (process.env.PATH ?? "").split(path.delimiter);
+const hasIrlens = (folder: string) => existsSync(path.join(folder, "irlens"));
+
+// Generous, for a machine that is busy with other things. Nothing waits this long unless it fails.
+const patience = 120_000;
+const patienceWithOneTry = 10_000;
 
 export class Editor {
   page!: Page;
@@ -37,8 +48,8 @@ export class Editor {
     cpSync(fixtures, workspace, { recursive: true });
     const host = await this.serve();
     this.browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: browserFlags });
-    this.page = await this.browser.newPage({ viewport: { width: 1360, height: 560 } });
-    this.page.setDefaultTimeout(60_000);
+    this.page = await this.browser.newPage({ viewport: { width: 1360, height: 520 } });
+    this.page.setDefaultTimeout(patience);
     const payload = JSON.stringify([["openFile", `vscode-remote://${host}${workspace}/${file}`]]);
     await this.page.goto(`http://${host}/?${new URLSearchParams({ folder: workspace, payload }).toString()}`);
   }
@@ -49,27 +60,48 @@ export class Editor {
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  /** Types into the quick input that is open, and takes the entry that has `label`. */
-  async pick(typed: string, label = typed): Promise<void> {
-    await this.page.locator(".quick-input-box input").fill(typed);
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+  /** Repeats a harmless gesture until `result` shows: a key is lost if it comes while the focus is moving. */
+  async until(result: Locator, gesture: () => Promise<void>): Promise<void> {
+    const end = Date.now() + patience;
+    for (;;) {
+      try {
+        await gesture();
+        await result.waitFor({ timeout: patienceWithOneTry });
+        return;
+      } catch (error) {
+        if (Date.now() > end) throw error;
+        await this.page.keyboard.press("Escape");
+      }
+    }
+  }
+
+  /** Takes the entry that has `label` from the quick input that is open. */
+  async pick(label: string): Promise<void> {
+    await this.entry(label).click();
     await this.page.mouse.move(0, 0); // Else a tooltip opens for whatever was behind the list.
   }
 
   async run(command: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(`>${command}`, command);
+    await this.choose(`>${command}`, command);
   }
 
   async goTo(line: number, column: number): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(`:${line}:${column}`, `line ${line}`);
+    await this.until(this.status(`Ln ${line}, Col ${column}`), () => this.choose(`:${line}:${column}`, `line ${line}`));
   }
 
   async open(file: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(file);
-    await this.page.locator(".tab.active", { hasText: file }).waitFor();
+    await this.until(this.page.locator(".tab.active", { hasText: file }), () => this.choose(file, file));
+  }
+
+  /** Puts `irlens` on the editor's PATH, where it is not at first. */
+  install(): void {
+    const [folder] = pathFolders.filter(hasIrlens);
+    if (!folder) throw new Error("irlens is not on PATH");
+    symlinkSync(path.resolve(folder, "irlens"), path.join(this.home, "irlens"));
+  }
+
+  status(text: string): Locator {
+    return this.page.locator(".statusbar", { hasText: text });
   }
 
   line(text: string | RegExp, within = ".editor-instance"): Locator {
@@ -86,6 +118,18 @@ export class Editor {
     if (folder) await this.page.screenshot({ path: path.join(folder, `${name}.png`), animations: "disabled" });
   }
 
+  private entry(label: string): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: label }).first();
+  }
+
+  private async choose(typed: string, label: string): Promise<void> {
+    await this.until(this.entry(label), async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(typed, { timeout: patienceWithOneTry });
+    });
+    await this.pick(label);
+  }
+
   private serve(): Promise<string> {
     mkdirSync(path.join(this.home, "data/User"), { recursive: true });
     writeFileSync(path.join(this.home, "data/User/settings.json"), JSON.stringify(settings));
@@ -94,7 +138,8 @@ export class Editor {
       ...["--extensions-dir", path.join(this.home, "extensions"), "--disable-telemetry", "--disable-update-check"],
     ];
     // With VSCODE_CLI, extensions get our PATH and not a login shell's.
-    const env = { ...process.env, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
+    const PATH = [this.home, ...pathFolders.filter((folder) => !hasIrlens(folder))].join(path.delimiter);
+    const env = { ...process.env, PATH, VIRTUAL_ENV: "", CONDA_PREFIX: "", EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
     execFileSync("code-server", [...flags, "--install-extension", path.resolve("irlens.vsix")], { env });
     flags.push("--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", "--disable-workspace-trust");
     const server = spawn("code-server", flags, { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });

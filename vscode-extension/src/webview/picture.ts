@@ -7,6 +7,7 @@ const editor = acquireVsCodeApi();
 const canvas = part("canvas");
 const zoomStep = 1.25;
 const smallestLegibleScale = 0.7;
+const largestAutomaticScale = 1.1;
 
 let shownSvg = "";
 let shownLine = 0;
@@ -21,10 +22,10 @@ function send(message: FromPage): void {
   editor.postMessage(message);
 }
 
-function draw({ title, svg, parameters, message }: View): void {
+function draw({ title, svg, parameters, data, message }: View): void {
   part("title").textContent = title ?? "";
   part("message").textContent = message ?? "";
-  showParameters(parameters ?? {});
+  showParameters(parameters ?? {}, data?.labels ?? {});
   if ((svg ?? "") === shownSvg) return;
   shownSvg = svg ?? "";
   shownLine = 0;
@@ -33,18 +34,18 @@ function draw({ title, svg, parameters, message }: View): void {
 }
 
 /** Keeps the fields that are there, so that one being typed in keeps its focus. */
-function showParameters(parameters: Parameters): void {
+function showParameters(parameters: Parameters, labels: Record<string, string>): void {
   const names = Object.keys(parameters);
   const fields = () => [...part("parameters").querySelectorAll("input")];
   if (String(fields().map((input) => input.name)) !== String(names)) {
-    part("parameters").replaceChildren(...names.map(field));
+    part("parameters").replaceChildren(...names.map((name) => field(name, labels[name] ?? name)));
   }
   for (const input of fields()) {
     if (input !== document.activeElement) input.value = String(parameters[input.name]);
   }
 }
 
-function field(name: string): HTMLElement {
+function field(name: string, shown: string): HTMLElement {
   const input = Object.assign(document.createElement("input"), { type: "number", name });
   input.addEventListener("input", () => {
     if (Number.isSafeInteger(input.valueAsNumber)) {
@@ -52,12 +53,12 @@ function field(name: string): HTMLElement {
     }
   });
   const label = document.createElement("label");
-  label.append(`${name} = `, input);
+  label.append(`${shown} = `, input);
   return label;
 }
 
 function fittingScale(svg: SVGSVGElement): number {
-  return Math.min(1.4, (canvas.clientWidth - 24) / svg.viewBox.baseVal.width);
+  return Math.min(largestAutomaticScale, (canvas.clientWidth - 24) / svg.viewBox.baseVal.width);
 }
 
 function resize(choose?: (current: number, fitting: number) => number): void {

@@ -1,7 +1,6 @@
 """An editor, as far as tests need one, talking to a real server process."""
 
 import json
-import os
 import queue
 import re
 import subprocess
@@ -53,10 +52,10 @@ class ResponseError(Exception):
 class Editor:
     """Keeps the text of its documents, and checks the version of each edit that it applies."""
 
-    def __init__(self, root, capabilities=MODERN, encoding="utf-16", command=SERVE, env=None, **start):
+    def __init__(self, root, capabilities=MODERN, encoding="utf-16", command=SERVE, log=None, **start):
         self.root, self.encoding = Path(root), encoding
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | (env or {}))
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log)
         self.texts, self.versions, self.published, self.heard = {}, {}, {}, []
         self._inbox, self._responses, self._last_id = queue.Queue(), {}, 0
         threading.Thread(target=self._read, daemon=True).start()

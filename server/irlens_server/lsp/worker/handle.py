@@ -17,6 +17,7 @@ T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 # A new worker must lower every file again, so a job that nobody waits for gets this long to end by itself.
+# It doubles whenever it was too short: on a huge file, typing would otherwise stop each worker as it loads.
 _GRACE_SECONDS = 3.0
 
 
@@ -47,6 +48,7 @@ class Worker:
         self._urgent: deque[_Job] = deque()
         self._background: deque[_Job] = deque()
         self._runner: asyncio.Task[None] | None = None
+        self._grace = _GRACE_SECONDS
         self.current_uri: str | None = None
         """The document that it is working on."""
 
@@ -80,6 +82,8 @@ class Worker:
             except TimeoutError:
                 _log.warning("the worker was stopped, since %s did not end", job.function.__name__)
                 await self._kill()
+                if job.result.cancelled():
+                    self._grace = min(2 * self._grace, job.seconds)
                 _fail(job, DeadlineError(f"this took more than {job.seconds:g} s (budgets.worker-seconds)"))
                 continue
             if reply.failure:
@@ -108,7 +112,7 @@ class Worker:
 
             def hurry(_: object) -> None:
                 with suppress(RuntimeError):  # The job has ended meanwhile.
-                    deadline.reschedule(min(end, asyncio.get_running_loop().time() + _GRACE_SECONDS))
+                    deadline.reschedule(min(end, asyncio.get_running_loop().time() + self._grace))
 
             job.result.add_done_callback(hurry)
             try:

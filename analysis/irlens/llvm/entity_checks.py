@@ -14,6 +14,7 @@ from irlens.syntax.text import Span, byte_length
 
 _STRINGS = re.compile(r'"[^"\r\n]*"')
 _NODE_NUMBERS = re.compile(rb'"[^"\r\n]*"|;[^\r\n]*|(![0-9]+)')
+_DEPENDS_ON_DIGITS = re.compile(rb"[@%]|\bi0|0[.x]|0 x|addrspace|0{100}")
 _DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 
 
@@ -66,7 +67,7 @@ class EntityChecks:
         if shape in self._sound_shapes:
             return []
         findings = _in_entity(definition, symbols)
-        if not findings and b"@" not in shape and b"%" not in shape:
+        if not findings and not _DEPENDS_ON_DIGITS.search(shape):
             self._sound_shapes.add(shape)
         return findings
 

@@ -42,6 +42,7 @@ class _Lowering:
         form = function.form = header_form(text, self._symbols)
         pieces = split(text)
         self._report_faults(form, text, 0)
+        self._names.has_lost_count = not form.attributes
         self._unbound.append((function, form, pieces))
         parts = node.children[-1].children if node.children[-1].type == "body" else []
         if form.spec is DEFINE and not form.faults and not (parts and parts[0].type == "{"):
@@ -88,7 +89,9 @@ class _Lowering:
             self._report.add("syntax-error", self._report.op_span(last), "expected `}` after this")
 
     def _begin_block(self, name: str, start: int, end: int, is_defined: bool = True) -> Block:
-        self._end_block()
+        # A label that is given twice is mistake enough.
+        if name not in self._names.blocks:
+            self._end_block()
         block = Block(name, self._region, start, end) if self._region.blocks else self._entry
         block.name, block.start, block.end = name, start, end
         self._region.blocks.append(block)
@@ -114,6 +117,7 @@ class _Lowering:
             if text.startswith("uselistorder") or self._add_in_two(form, text, start, end):
                 return
             self._report_faults(form, text, start)
+            self._names.has_lost_count |= form.spec.is_opaque and not form.has_result_name
         block = self._open_block or self._begin_unlabelled_block(form)
         op = Op(form, [], block, start, end)
         block.ops.append(op)

@@ -14,6 +14,7 @@ from irlens.ir.form import Form
 from irlens.ir.module import Module
 from irlens.ir.names import undefined_name
 from irlens.llvm.block_addresses import BlockAddress
+from irlens.llvm.consequences import without_consequences
 from irlens.llvm.entity_checks import name_span
 from irlens.llvm.instructions.table import DECLARE, DEFINE, MODULE
 from irlens.llvm.layout import DataLayout
@@ -95,7 +96,8 @@ class LLVMModule(Module):
             ]
 
     def _collect_findings(self) -> list[Finding]:
-        return [*super()._collect_findings(), *self._bad_block_addresses()]
+        found = [*super()._collect_findings(), *self._bad_block_addresses()]
+        return without_consequences(found, self.source, self.declared)
 
     def _bad_block_addresses(self) -> Iterator[Finding]:
         blocks: dict[str, dict[str, int]] = {}

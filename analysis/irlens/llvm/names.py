@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from irlens.ir.core import UNKNOWN, Block, Op, Type, Value
 from irlens.ir.findings import Finding, Related
 from irlens.ir.form import Role
-from irlens.ir.names import redefined_name, undefined_name
+from irlens.ir.names import MOST_SUGGESTIONS, redefined_name, undefined_name
 from irlens.llvm.reading.tokens import canonical
 from irlens.llvm.report import Report
 from irlens.llvm.types import agree
@@ -13,7 +13,6 @@ from irlens.syntax.text import Span
 
 _NOT_PLAIN = frozenset('0123456789"?')
 _MOST_RELATED = 8
-_MOST_SUGGESTIONS = 20
 
 
 class Names:
@@ -26,7 +25,10 @@ class Names:
         """Their names are defined twice. A use may mean either, so none is held against them."""
         self.doubtful: set[Value | Block] = set()
         """Some use of them may have meant another value, so the verifier does not ask where they reach."""
-        self._mistyped_ops: dict[Op | Block, Type] = {}
+        self.has_lost_count = False
+        """Broken text may or may not have taken a number, so nothing is held against later numbers."""
+        self._mistyped_operands: set[tuple[Op, Type]] = set()
+        self._mistyped_results: set[Value] = set()
         self._next_number = 0
         self._report = report
         self._reported: dict[Hashable, int] = {}
@@ -53,7 +55,7 @@ class Names:
         if not name[1:].isdigit() or len(name) > 11:
             report.add("syntax-error", report.definition_span(target), "this is neither a name nor a number")
         elif name not in self.values and name not in self.blocks:
-            if int(name[1:]) < self._next_number:
+            if int(name[1:]) < self._next_number and not self.has_lost_count:
                 message = f"numbers must rise: this should be {self.next_name} or higher"
                 report.add("invalid-op", report.definition_span(target), message)
             self._next_number = int(name[1:]) + 1
@@ -62,13 +64,16 @@ class Names:
 
     def _redefine(self, target: Value | Block, first: Value | Block) -> None:
         report = self._report
-        report.findings.append(
-            redefined_name(report.definition_span(target), target.name, report.definition_span(first))
-        )
+        if not self._is_miscounted(target.name):
+            spans = report.definition_span(target), report.definition_span(first)
+            report.findings.append(redefined_name(spans[0], target.name, spans[1]))
         self._ambiguous.add(first)
         self.doubtful.add(first)
         if isinstance(first, Block) or isinstance(target, Block):
             report.is_flow_sound = False
+
+    def _is_miscounted(self, name: str) -> bool:
+        return self.has_lost_count and name[1:].isdigit()
 
     def odd_value(self, op: Op, position: int, name: str, type: Type) -> Value:
         """An operand that is not simply a value of this name and this very type."""
@@ -76,6 +81,8 @@ class Names:
         value = self.values.get(key)
         if op.form.spec.is_opaque or (value and (agree(value.type, type) or value in self._ambiguous)):
             return value or Value(name, UNKNOWN, None)
+        if self._is_miscounted(name):
+            return Value(name, type, None)
         span = report.hole_span(op, Role.OPERAND, position)
         if value:
             self._mistyped(op, value, type, span)
@@ -89,12 +96,13 @@ class Names:
     def _mistyped(self, op: Op, value: Value, type: Type, span: Span) -> None:
         """One wrong type in an instruction shows at each of its operands, and at each use of its result."""
         self.doubtful.add(value)
-        if value.owner not in self._mistyped_ops and self._mistyped_ops.get(op) is not type:
+        if value not in self._mistyped_results and (op, type) not in self._mistyped_operands:
+            self._mistyped_operands.add((op, type))
             message = f"{value.name} has type {value.type}, but is used as {type}"
             related = (self._report.defined_here(value),)
             self._report_once((value, type), Finding("type-mismatch", span, message, related))
             if op.results and op.results[0].type is type:
-                self._mistyped_ops[op] = type
+                self._mistyped_results.add(op.results[0])
 
     def odd_block(self, op: Op, position: int, name: str) -> Block:
         """A label that is not simply a block of this name. One that is missing is in no region's list."""
@@ -102,7 +110,7 @@ class Names:
         if key in self.blocks:
             return self.blocks[key]
         report.is_flow_sound = False
-        if not op.form.spec.is_opaque:
+        if not (op.form.spec.is_opaque or self._is_miscounted(name)):
             span, value = report.hole_span(op, Role.LABEL, position), self.values.get(key)
             if value is None:
                 self._undefined(span, name, self.blocks)
@@ -115,7 +123,7 @@ class Names:
 
     def _undefined(self, span: Span, name: str, candidates: dict[str, Value] | dict[str, Block]) -> None:
         key = canonical(name)
-        is_worth_a_search = key not in self._reported and len(self._reported) < _MOST_SUGGESTIONS
+        is_worth_a_search = key not in self._reported and len(self._reported) < MOST_SUGGESTIONS
         similar = candidates if is_worth_a_search and not key[1:].isdigit() else ()
         self._report_once(key, undefined_name(span, name, similar))
 
@@ -125,6 +133,10 @@ class Names:
         index = self._reported.setdefault(mistake, len(findings))
         if index == len(findings):
             findings.append(finding)
-        elif len(findings[index].related) < _MOST_RELATED:
-            related = (*findings[index].related, Related(finding.span, "also used here"))
-            findings[index] = findings[index]._replace(related=related)
+        else:
+            findings[index] = also_used(findings[index], finding.span)
+
+
+def also_used(finding: Finding, span: Span) -> Finding:
+    related = (*finding.related, Related(span, "also used here"))
+    return finding._replace(related=related[:_MOST_RELATED])

@@ -1,6 +1,5 @@
 """What an abstract execution saw, before it is judged."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from irlens.flow.initialisation.cells import Run, Storage
@@ -31,17 +30,19 @@ class Sighting(NamedTuple):
     iterations: Iterations
 
 
-@dataclass
 class Use:
     """All the instances of one read or hand-over."""
 
-    effect: Load | Consume
-    may_succeed: bool = False
-    """Some instance of a read may have found a value."""
-    is_in_doubt: bool = False
-    """Some instance may have failed, for all that is known of trip counts and subscripts."""
-    guards: dict[Condition, None] = field(default_factory=dict)
-    sightings: dict[Condition, Sighting] = field(default_factory=dict)
+    __slots__ = ("effect", "guards", "is_in_doubt", "may_succeed", "sightings")
+
+    def __init__(self, effect: Load | Consume) -> None:
+        self.effect = effect
+        self.may_succeed = False
+        """Some instance of a read may have found a value."""
+        self.is_in_doubt = False
+        """Some instance may have failed, for all that is known of trip counts and subscripts."""
+        self.guards: dict[Condition, None] = {}
+        self.sightings: dict[Condition, Sighting] = {}
 
 
 class Fork(NamedTuple):
@@ -71,15 +72,15 @@ class Glimpse(NamedTuple):
     """Its vague cells may be unwritten."""
 
 
-@dataclass
 class Record:
-    looks: list[Glimpse] = field(default_factory=list)
-    uses: dict[tuple[Op, Load | Consume], Use] = field(default_factory=dict)
-    stale_uses: dict[Op, list[StaleUse]] = field(default_factory=dict)
-    """By the op that writes."""
-    forks: list[Fork] = field(default_factory=list)
-    visited: set[Node] = field(default_factory=set)
-    trip_counts: dict[Loop, int] = field(default_factory=dict)
-    """How often a loop went round, where that was a plain number."""
-    cut_short: dict[Loop, str] = field(default_factory=dict)
-    """Loops that could have been run to their end, and why they were not."""
+    def __init__(self) -> None:
+        self.looks: list[Glimpse] = []
+        self.uses: dict[tuple[Op, Load | Consume], Use] = {}
+        self.stale_uses: dict[Op, list[StaleUse]] = {}
+        """By the op that writes."""
+        self.forks: list[Fork] = []
+        self.visited: set[Node] = set()
+        self.trip_counts: dict[Loop, int] = {}
+        """How often a loop went round, where that was a plain number."""
+        self.cut_short: dict[Loop, str] = {}
+        """Loops that could have been run to their end, and why they were not."""

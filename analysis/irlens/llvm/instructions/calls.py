@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from irlens.ir.core import UNKNOWN
 from irlens.llvm.constants import Global, Undef, Verbatim
+from irlens.llvm.instructions.intrinsics import check_signature
 from irlens.llvm.instructions.reader import FAST_MATH, InstructionReader
 from irlens.llvm.instructions.values import check_fast_math
 from irlens.llvm.reading.entities import Signature
@@ -41,6 +42,8 @@ def call(reader: InstructionReader) -> LLVMType:
     is_intrinsic = name.startswith("@llvm.")
     if signature and is_intrinsic:
         _check_intrinsic(reader, signature, written, arguments, callee_at)
+    if is_intrinsic:
+        reader.by_rule(callee_at, check_signature, name[len("@llvm.") :], written)
     # A call through another type is undefined at run time, and the callee's promises do not apply to it.
     if signature is None or signature.type.opaque is not written.opaque:
         signature = Signature(written, {}, {}, ())

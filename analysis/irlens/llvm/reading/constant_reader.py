@@ -57,6 +57,23 @@ CONSTANT_WORDS = _EXPRESSIONS | {
     *_ADDRESS_WRAPPERS,
 }
 
+_REQUIRED_FIELDS = {
+    "!DICompileUnit": ("file",),
+    "!DICompositeType": ("tag",),
+    "!DIDerivedType": ("tag", "baseType"),
+    "!DIEnumerator": ("name", "value"),
+    "!DIFile": ("filename", "directory"),
+    "!DIGlobalVariableExpression": ("var", "expr"),
+    "!DIImportedEntity": ("tag", "scope"),
+    "!DILabel": ("scope", "name", "file", "line"),
+    "!DILexicalBlock": ("scope",),
+    "!DILexicalBlockFile": ("scope", "discriminator"),
+    "!DILocalVariable": ("scope",),
+    "!DILocation": ("scope",),
+    "!DINamespace": ("scope",),
+    "!DISubroutineType": ("types",),
+}
+
 
 class ConstantReader(TypeReader):
     looks_up_globals = True
@@ -260,12 +277,19 @@ class ConstantReader(TypeReader):
         elif token == "!DIExpression":
             self._metadata_list("(", ")", self._metadata_atom)
         elif token != "!":
-            self._metadata_list("(", ")", partial(self._metadata_field, set()))
+            self._specialised_node(token)
         elif is_string(self.token):
             self.advance()
         else:
             self._metadata_list("{", "}", self._metadata_element)
         self.depth -= 1
+
+    def _specialised_node(self, kind: str) -> None:
+        first, seen = self.at - 1, set[str]()
+        self._metadata_list("(", ")", partial(self._metadata_field, seen))
+        for field in _REQUIRED_FIELDS.get(kind, ()):
+            if field not in seen:
+                raise self.error("syntax-error", f"{kind} needs the field `{field}`", first, first)
 
     def _metadata_list(self, opener: str, closer: str, read_item: Callable[[], None]) -> None:
         self.expect(opener)

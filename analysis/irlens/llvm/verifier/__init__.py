@@ -24,11 +24,11 @@ def verify(function: Function, report: Report, doubtful: Set[Value | Block]) -> 
         **dict.fromkeys(PADS, control.pad),
     }
     for block in blocks:
+        if block.ops and not block.ops[-1].form.spec.is_opaque and block.ops[-1].form.spec.is_terminator:
+            control.edges(block.ops[-1])
+    for block in blocks:
         for op in block.ops:
-            spec = op.form.spec
-            if spec.name in rules:
-                rules[spec.name](op)
-            if spec.is_terminator and not spec.is_opaque:
-                control.edges(op)
+            if rule := rules.get(op.form.spec.name):
+                rule(op)
         if report.is_flow_sound:
             definitions.uses_in(block)

@@ -23,6 +23,7 @@ class ControlChecks:
     def edges(self, terminator: Op) -> None:
         for position, target in enumerate(terminator.labels):
             if reason := self._against_edge(terminator, position, target):
+                self._report.is_flow_sound = False
                 self._report.add(
                     "invalid-op", self._report.hole_span(terminator, Role.LABEL, position), reason
                 )
@@ -43,7 +44,8 @@ class ControlChecks:
 
     def ret(self, op: Op) -> None:
         found = op.form.operand_types[0] if op.operands else VOID
-        if self._type and not agree(found, self._type.result):
+        is_mistyped = op.operands and not agree(found, op.operands[0].type)
+        if self._type and not agree(found, self._type.result) and not is_mistyped:
             message = f"the function returns {self._type.result}, not {found}"
             self._report.add("type-mismatch", self._report.op_span(op), message)
 

@@ -56,7 +56,8 @@ class DefinitionChecks:
             return
         node = self._nodes[op.block]
         if definition.block is op.block:
-            is_available = not self._dominators.is_reachable(node)
+            # A phi below its use has its own report.
+            is_available = definition.name == "phi" or not self._dominators.is_reachable(node)
         else:
             is_available = self._reaches_end_of(definition, node)
         if not is_available:

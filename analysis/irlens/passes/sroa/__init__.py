@@ -66,7 +66,7 @@ def _actions(document: Document, offset: int) -> Iterator[Action]:
             f"Scalarize {alloca.results[0].name}", partial(_rewrite_alloca, alloca.span.start), reason
         )
     reason = fault or (None if _count(module, function) else "each of its allocas must stay in memory")
-    yield Action(f"Scalarize all allocas of @{function.symbol}", partial(_rewrite_function, offset), reason)
+    yield Action("Scalarize all allocas in this function", partial(_rewrite_function, offset), reason)
 
 
 def _lens(document: Document, function: Function) -> Action | None:

@@ -6,6 +6,7 @@ from irlens.flow.loops import Loop
 from irlens.ide.markdown import bullets, code
 from irlens.ir.core import Value
 from irlens.ir.meaning import DomainKind
+from irlens.ir.memory import Place
 from irlens.ir.module import Module
 from irlens.scev import Expr, Recurrence, ScalarEvolution, Wrap, notation, wrap_flags
 from irlens.scev.words import iteration_names, plain, plain_comparison, plain_range, plain_runs
@@ -54,6 +55,21 @@ def describe_value(module: Module, evolution: ScalarEvolution, value: Value) -> 
         code(notation(expr, module)),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def describe_access(module: Module, evolution: ScalarEvolution, place: Place, loop: Loop) -> str | None:
+    """How the address of an access moves, if it has one, and how often the loop around it runs."""
+    address = evolution.at_scope(evolution.of(place.base), loop)
+    names, clauses = iteration_names(address.loops or (loop,)), []
+    if address.is_pointer and address.loops and not place.steps:
+        when = " and ".join(
+            f"iteration {k}" if address.loops == {loop} else _iteration(module, other, k)
+            for other, k in names.items()
+        )
+        clauses.append(f"Address {code(notation(address, module))} = {code(plain(address, names))} in {when}")
+    if runs := _runs(evolution, loop, names):
+        clauses.append(f"{'the' if clauses else 'The'} {'inner loop' if loop.parent else 'loop'} {runs}")
+    return "; ".join(clauses) or None
 
 
 def describe_loop(module: Module, evolution: ScalarEvolution, loop: Loop) -> str:

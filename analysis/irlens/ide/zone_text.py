@@ -1,15 +1,16 @@
 """Zones in Markdown: what a read sees, what becomes of a write, what an array holds, what enters a phi."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.flow.objects import objects
+from irlens.ide.evolution import describe_access
 from irlens.ide.markdown import bullets, code, escape, line_link
 from irlens.ir.core import Function, Op, Value
-from irlens.ir.memory import Allocate, Consume, Copy, Reset
+from irlens.ir.memory import Allocate, Consume, Copy, Load, Reset, Store
 from irlens.poly import Access, AccessKind, Array, Statement, scop_at, scop_of
 from irlens.poly.budget import limited
 from irlens.poly.notation import between, relation_text, sources_text
@@ -17,8 +18,10 @@ from irlens.poly.reports import assumption_text, doubt
 from irlens.poly.scop import Scop
 from irlens.poly.sources import Source, maps_of
 from irlens.poly.words import ANY, Words
+from irlens.scev import scalar_evolution
 from irlens.workspace.document import Document
 
+_FIRST = "first iteration"
 _SAME = "in the same iteration"
 _MAX_CASES = 8
 _MAX_ASSUMPTIONS = 3
@@ -68,9 +71,10 @@ class _Text:
             for source in sources
             for piece in _pieces(source.instances)
         ]
-        yield _listed(cases)
+        yield _listed(_first_ahead(cases))
         if reason := doubt(read, sources, self._scop, lambda op: f"line {self._document.module.line(op)}"):
             yield f"This is not exact, because {escape(reason)}."
+        yield self._address(read)
         yield from self._assumptions(read.array)
         if sources and not reason:
             yield from _exact(sources_text(read, sources, self._document.module))
@@ -83,11 +87,12 @@ class _Text:
         )
         readers = list(self._zones.readers(write))
         reads = [(read, source) for read, source in readers if read.op]
-        cases = [self._use(words, write, *reader) for reader in reads]
-        cases += [self._end(words, write, *end) for end in self._zones.successors(write)]
+        cases = _first_ahead(self._use(words, write, *reader) for reader in reads)
+        cases += _first_ahead(self._end(words, write, *end) for end in self._zones.successors(write))
         yield _listed(cases)
         if not readers and not write.relation.is_empty():
             yield "Nothing reads it."
+        yield self._address(write)
         yield from self._assumptions(write.array)
         if reads:
             yield from _exact(
@@ -104,7 +109,7 @@ class _Text:
             name, condition = words.elements(array, elements)
             if write and condition != "never":
                 cases.append(
-                    f"{code(name)}{f' for {code(condition)}' * bool(condition)}: {self._content(write)}"
+                    f"{code(name)}{f' for {_either(condition)}' * bool(condition)}: {self._content(write)}"
                 )
         if not cases:
             yield f"Nothing in {end} writes to {code(array.label)}."
@@ -131,8 +136,15 @@ class _Text:
         condition = words.condition(access.statement.domain)
         if condition == "never":
             return f"{opening} {code(access.array.label)}, but never runs."
-        element = code(words.element(access.array, access.relation))
-        return f"{opening} {element}{f', for {code(condition)}' * bool(condition)}"
+        element = code(words.element(access, access.relation))
+        return f"{opening} {element}{f', for {_either(condition)}' * bool(condition)}"
+
+    def _address(self, access: Access) -> str:
+        evolution = self._scop.function.analysis(scalar_evolution)
+        loop = evolution.forest.loop_of.get(evolution.graph.node_of[access.op]) if access.op else None
+        if loop is None or not isinstance(access.effect, Load | Store):
+            return ""
+        return describe_access(self._document.module, evolution, access.effect.place, loop) or ""
 
     def _when(self, words: Words, access: Access, relation: isl.Map) -> str:
         return self._instances(words, access.statement, relation.domain())
@@ -145,20 +157,20 @@ class _Text:
             first = domain.fix_val(_SET, index, isl.Val(0))
             which = f" of {code(words.names[index])}" if depth > 1 else ""
             if some.is_equal(first):
-                return f"first iteration{which}"
+                return f"{_FIRST}{which}"
             if some.is_equal(domain.subtract(first)):
                 return f"later iterations{which}"
-        return condition and ("never" if condition == "never" else f"when {code(condition)}")
+        return condition and ("never" if condition == "never" else f"when {_either(condition)}")
 
     def _origin(self, words: Words, read: Access, source: Source, piece: isl.Map) -> str:
         write, perhaps = source.write, "" if source.is_certain and read.is_exact else "perhaps "
         elements = source.relation.domain().unwrap().intersect_domain(piece.domain())
-        element = words.element(read.array, elements)
+        element = words.element(read, elements)
         if write is None:
             return f"{perhaps}what {code(element)} held {self._start}"
         is_part = not read.relation.intersect_domain(piece.domain()).is_subset(elements)
         part = (
-            f"in {code(element)}, " if is_part and element != words.element(read.array, read.relation) else ""
+            f"in {code(element)}, " if is_part and element != words.element(read, read.relation) else ""
         )
         timing = self._timing(words, piece, write.statement.loops, "earlier")
         return f"{part}{perhaps}{self._content(write)} {timing}".rstrip()
@@ -196,13 +208,11 @@ class _Text:
         """In which iterations of `loops` the other end of a relation is."""
         others = Words(self._scop, loops)
         phrases, distances = [], _distances(relation, words.loops, loops)
-        moved = {index: distance for index, distance in enumerate(distances) if distance}
-        if len(moved) == 1:
-            ((index, distance),) = moved.items()
+        if moved := [(index, distance) for index, distance in enumerate(distances) if distance]:
+            index, distance = moved[0]
+            distances = distances[: index + 1]
             count = "one iteration" if abs(distance) == 1 else f"{abs(distance)} iterations"
             phrases.append(f"{count}{f' of {code(words.names[index])}' * (len(words.loops) > 1)} {direction}")
-        elif moved:
-            distances = distances[: min(moved)]
         elif distances and len(distances) == len(loops):
             phrases.append(_SAME)
         variables = words.coordinates(relation.reset_tuple_id(_OUT).apply_range(others.to_variables))
@@ -251,8 +261,19 @@ def _distances(relation: isl.Map, own: Sequence[Loop], others: Sequence[Loop]) -
     ]
 
 
+def _either(condition: str) -> str:
+    """Alternatives without brackets of their own read better apart."""
+    alternatives = condition.removeprefix("(").removesuffix(")").split(") or (")
+    is_plain = len(alternatives) > 1 and not any("(" in each or ")" in each for each in alternatives)
+    return ", or ".join(map(code, alternatives)) if is_plain else code(condition)
+
+
 def _case(when: str, what: str) -> str:
     return "" if when == "never" else f"{when}: {what}" if when else what
+
+
+def _first_ahead(cases: Iterable[str]) -> list[str]:
+    return sorted(cases, key=lambda case: not case.startswith(_FIRST))
 
 
 def _listed(cases: list[str]) -> str:

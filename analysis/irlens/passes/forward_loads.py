@@ -10,6 +10,8 @@ from irlens.poly import NotModelledError, require_isl
 from irlens.poly.screening import is_plain_load, repeated_loads
 from irlens.workspace.document import Document
 
+_PROMISES = frozenset({"range", "nonnull", "align", "nofpclass", "nnan", "ninf", "nsz", "fast"})
+
 
 def _run(document: Document, options: Options) -> Rewrite:
     functions = [f for f in document.module.functions if f.regions and options.function in (None, f.symbol)]
@@ -57,7 +59,26 @@ def _known_value(document: Document, op: Op) -> Value | None:
     require_isl()
     from irlens.poly.forwarding import known_value
 
-    return known_value(op, document.settings.budgets.isl_operations)
+    value = known_value(op, document.settings.budgets.isl_operations)
+    return None if value is None or _may_add_poison(value, op.block.function) else value
+
+
+def _may_add_poison(value: Value, function: Function) -> bool:
+    """A load or a phi that breaks a promise of its own gives poison, and not the bits that came in."""
+    pending, seen = [value], {value}
+    for current in pending:
+        facts = current.owner.attributes if isinstance(current.owner, Op) else {}
+        if merge := function.flow.merges.get(current):
+            promises = set(facts.get("flags", ()))
+            pending += [incoming for incoming in merge[1].incoming if incoming not in seen]
+            seen.update(merge[1].incoming)
+        elif isinstance(current.owner, Op) and is_plain_load(current.owner):
+            promises = set(facts.get("attachments", ()))
+        else:
+            continue
+        if promises & _PROMISES and "noundef" not in promises:
+            return True
+    return False
 
 
 def _actions(document: Document, offset: int) -> Iterator[Action]:

@@ -14,13 +14,19 @@ _TERM = r"\d*[A-Za-z_][\w']*"
 _LEADING_CONSTANT = re.compile(
     rf"(?<![-+*] )(?<![\w/*-])(-?\d+) \+ ({_TERM}(?: [-+] {_TERM})*)(?! [-+*]|[\w'(*])"
 )
+_AT_MOST = re.compile(rf"<= ({_TERM}(?: [-+] {_TERM})*) - (\d+)(?= and| or|;| }}|\))")
 _DIMENSION = re.compile(r"(?<![A-Za-z_])(\d*)([A-Za-z_]\w*'*)")
 _COUNTERS = "ijklmopqrstu"
 
 
 def text_of(item: isl.Set | isl.Map | isl.UnionMap | isl.PwAff) -> str:
     """It parses back to the same."""
-    return _LEADING_CONSTANT.sub(_constant_last, str(item.drop_unused_params()))
+    return _AT_MOST.sub(_below, _LEADING_CONSTANT.sub(_constant_last, str(item.drop_unused_params())))
+
+
+def _below(match: re.Match[str]) -> str:
+    """`i < n - 1` is how a loop is written, where isl has `i <= n - 2`."""
+    return f"< {match[1]} - {int(match[2]) - 1}".removesuffix(" - 0")
 
 
 def _constant_last(match: re.Match[str]) -> str:
@@ -75,4 +81,7 @@ def between(relation: isl.Map, start: Access | None, end: Access | None, module:
 
 def sources_text(read: Access, sources: Iterable[Source], module: Module) -> str:
     """As `[n] -> { L11[i] -> L12[i - 1] : 0 < i < n - 1; L11[0] -> Entry[] }`."""
-    return relation_text(between(source.instances, read, source.write, module) for source in sources)
+    text = relation_text(between(source.instances, read, source.write, module) for source in sources)
+    parameters, _, body = text.removesuffix(" }").partition("{ ")
+    pieces = sorted(body.split("; "), key=lambda piece: "-> Entry[]" in piece)
+    return f"{parameters}{{ {'; '.join(pieces)} }}"

@@ -6,6 +6,7 @@ while the inner subscripts stay in range. Where that cannot be assumed, the arra
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from math import gcd
 from typing import NamedTuple
@@ -84,9 +85,13 @@ def _span(touch: Touch, tools: Tools, domain: Domain, products: bool) -> _Span |
         return "the size of a type is not known"
     try:
         terms = [(translator.subscript(step.subscript, products), step.stride or 0) for step in place.steps]
-        terms.append((translator.offset(place.base, products), 1))
-        size = Poly.of(touch.size) if isinstance(touch.size, int) else translator.number(touch.size, False)
-        everything = [subscript for subscript, _ in terms]
+        terms.append((_opened(translator.offset(place.base, products), tools), 1))
+        size = (
+            Poly.of(touch.size)
+            if isinstance(touch.size, int)
+            else translator.number(touch.size, False, products)
+        )
+        everything = [size, *(subscript for subscript, _ in terms)]
         if not place.is_in_bounds:
             fitted = translator.fit(_Span(terms, size, ZERO).offset, domain, True, "the address")
             if (number := fitted.constant) is not None:
@@ -99,9 +104,18 @@ def _span(touch: Touch, tools: Tools, domain: Domain, products: bool) -> _Span |
         provisos: dict[Monomial, int] = {
             (atom,): 1 for poly in everything for atom in poly.atoms() if isinstance(atom, Proviso)
         }
-        return _Span([(_without_provisos(poly), stride) for poly, stride in terms], size, Poly(provisos))
+        terms = [(_without_provisos(poly), stride) for poly, stride in terms]
+        return _Span(terms, _without_provisos(size), Poly(provisos))
     except NotAffineError as error:
         return str(error)
+
+
+def _opened(offset: Poly, tools: Tools) -> Poly:
+    """An offset that is taken not to wrap shows its steps, and so the size of the elements."""
+    match list(offset.terms.items()):
+        case [((Fitted() as atom,), 1)] if not tools.affine.wraps(atom):
+            return atom.operands[0] + Poly.of(Proviso(offset))
+    return offset
 
 
 def _without_provisos(poly: Poly) -> Poly:
@@ -189,10 +203,12 @@ def _footprint(array: Array, shape: Shape, touch: Touch, span: _Span | str, tool
     obligations: list[Obligation] = []
     try:
         tools.affine.value(span.provisos, statement.loops, wraps)
-        if touch.value is None or span.size.constant is None or _spans_rows(span, shape):
-            relation = _stretch(shape, span, touch, tools, wraps)
-        else:
+        if touch.value and span.size.constant is not None and not _spans_rows(span, shape):
             relation, obligations = _subscripted(array, shape, span, touch, tools, wraps)
+        elif shape[0].factors:
+            relation, obligations = _in_rows(array, shape, span, touch, tools, wraps)
+        else:
+            relation = _stretch(shape, span, touch, tools, wraps)
     except NotAffineError as error:
         return Footprint(anywhere(statement, array), False, str(error))
     return Footprint(
@@ -206,8 +222,6 @@ def _spans_rows(span: _Span, shape: Shape) -> bool:
 
 def _stretch(shape: Shape, span: _Span, touch: Touch, tools: Tools, wraps: dict[Fitted, isl.Set]) -> isl.Map:
     """The elements of a run of cells, which may cross from one row to the next."""
-    if shape[0].factors:
-        raise NotAffineError("it may cross rows whose length is a parameter")
     start, size = (
         tools.affine.value(poly, touch.statement.loops, wraps) for poly in (span.offset, span.size)
     )
@@ -222,19 +236,34 @@ def _between(start: isl.PwAff, end: isl.PwAff) -> isl.Map:
     )
 
 
+def _in_rows(
+    array: Array, shape: Shape, span: _Span, touch: Touch, tools: Tools, wraps: dict[Fitted, isl.Set]
+) -> tuple[isl.Map, list[Obligation]]:
+    """Where a row's length is a parameter, a run of cells must lie within a row or be whole rows."""
+    for rank in range(len(shape), 0, -1):
+        with suppress(_MisfitError):
+            relation, obligations = _subscripted(array, shape[:rank], span, touch, tools, wraps)
+            zero = tools.affine.value(ZERO, touch.statement.loops, wraps)
+            for extent in _extents(shape)[rank - 1 :]:
+                length = tools.affine.value(extent, touch.statement.loops, wraps)
+                relation = relation.flat_range_product(_between(zero, length))
+            return relation, obligations
+    raise NotAffineError("it may cross rows whose length is a parameter")
+
+
 def _subscripted(
     array: Array, shape: Shape, span: _Span, touch: Touch, tools: Tools, wraps: dict[Fitted, isl.Set]
 ) -> tuple[isl.Map, list[Obligation]]:
     statement, points = touch.statement, points_of(touch.statement)
-    polys, extents = _split(span, shape), _extents(shape)
-    if not all(poly.is_affine for poly in (*polys, *extents)):
-        raise _MisfitError if len(shape) > 1 else NotAffineError("a subscript is a product of two variables")
-    subscripts = [tools.affine.value(poly, statement.loops, wraps) for poly in polys]
-    width = (span.size.constant or 0) // shape[-1].cells
+    polys, extents, count = _split(span, shape), _extents(shape), _in_steps(span.size, shape[-1])
+    if not all(poly.is_affine for poly in (*polys, *extents, count)):
+        is_flat = array.rank == 1
+        raise NotAffineError("a subscript is a product of two variables") if is_flat else _MisfitError
+    *subscripts, width = (tools.affine.value(poly, statement.loops, wraps) for poly in (*polys, count))
     obligations = []
     for inner in reversed(range(1, len(shape))):
         extent = tools.affine.value(extents[inner - 1], statement.loops, wraps)
-        room = shifted(extent, -width if inner == len(shape) - 1 else -1)
+        room = extent.sub(width) if inner == len(shape) - 1 else shifted(extent, -1)
         # `(i + 1)*n - 1` is the end of row i, and not a place before row i + 1.
         for carry in (0, 1, -1):
             moved = subscripts[inner].add(extent.scale_val(integer(carry)))
@@ -247,10 +276,19 @@ def _subscripted(
             raise _MisfitError
         subscripts[inner - 1 : inner + 1] = shifted(subscripts[inner - 1], -carry), moved
         obligations.append(obligation)
-    if width == 1:
+    if count.constant == 1:
         return as_relation(subscripts, statement), obligations
-    last = _between(subscripts[-1], shifted(subscripts[-1], width))
+    last = _between(subscripts[-1], subscripts[-1].add(width))
     return as_relation(subscripts[:-1], statement).flat_range_product(last), obligations
+
+
+def _in_steps(cells: Poly, step: _Stride) -> Poly:
+    total = ZERO
+    for monomial, scale in cells.terms.items():
+        if (quotient := _divided(_Stride(monomial, scale), step)) is None:
+            raise _MisfitError
+        total += quotient
+    return total
 
 
 def _split(span: _Span, shape: Shape) -> list[Poly]:
@@ -272,5 +310,5 @@ def _split(span: _Span, shape: Shape) -> list[Poly]:
             if cells and monomial:
                 raise _MisfitError if len(shape) > 1 else NotAffineError("an offset is not a whole element")
             left_over += cells
-    subscripts[-1] += left_over // shape[-1].cells
+    subscripts[-1] += _in_steps(Poly.of(left_over), shape[-1])
     return subscripts

@@ -53,7 +53,9 @@ class Parameters:
             low, high = scev.range_of(expr).read(is_signed)
             if expr.domain.modulus is None:
                 low, high = 0, min(high, room(expr.domain, False).high)
-            name = symbol or (value.name if value else "")
+            address = expr.operand if isinstance(expr, scev.PtrToInt) else None
+            named = address.value if isinstance(address, scev.Unknown) else value
+            name = symbol or (named.name if named else "")
             label = name or scev.notation(expr)[:_LONGEST_LABEL]
             is_free = bool(symbol) or value in self._region.function.arguments
             self._add(key, Parameter(self._name(name), label, expr, value, low, high, is_signed, is_free))

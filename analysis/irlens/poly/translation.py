@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from irlens import scev
 from irlens.flow.arithmetic import signed
 from irlens.flow.loops import Loop
+from irlens.flow.origins import passed_on
 from irlens.ir.core import Op, Value
 from irlens.ir.meaning import Computation, Domain, DomainKind, Operator
 from irlens.ir.memory import Load
@@ -54,6 +55,7 @@ class Translator:
     """Its methods raise `NotAffineError`. With `products`, as in a subscript, factors may be parameters."""
 
     def __init__(self, region: Region, parameters: Parameters) -> None:
+        self._function = region.function
         self._semantics = region.function.semantics
         self._merges = region.function.flow.merges
         self._evolution = region.function.analysis(scev.scalar_evolution)
@@ -134,7 +136,7 @@ class Translator:
             except NotAffineError:
                 if not self._parameters.is_available(value):
                     raise
-            return Condition(Test.ZERO, self._parameters.of(self._evolution.of(value), value) - 1)
+            return Condition(Test.NOT_NEGATIVE, self._parameters.of(self._evolution.of(value), value) - 1)
 
         return self._once(value, translate)
 
@@ -142,7 +144,9 @@ class Translator:
         domain = self._domain(value)
         is_signed = is_signed_by_nature(domain)
         wanted = signed(number, domain) if is_signed else number
-        return Condition(Test.ZERO, self.number(value, is_signed) - wanted)
+        # The opposite of an inequality is one case for isl, and that of an equality two.
+        test = Test.NOT_NEGATIVE if domain.modulus == 2 and number == 1 else Test.ZERO
+        return Condition(test, self.number(value, is_signed) - wanted)
 
     def fit(self, poly: Poly, domain: Domain, is_signed: bool, label: str) -> Poly:
         """The number in the domain that is congruent to `poly`."""
@@ -204,9 +208,28 @@ class Translator:
         left, right = comparison.operands
         if self._domain(left).kind is not DomainKind.POINTER:
             return self.number(left, is_signed) - self.number(right, is_signed)
-        if self.base(left) is not self.base(right) or comparison.operator not in (Operator.EQ, Operator.NE):
+        is_equality = comparison.operator in (Operator.EQ, Operator.NE)
+        if self.base(left) is self.base(right) and (
+            is_equality or (not is_signed and self._is_inside(left) and self._is_inside(right))
+        ):
+            return self.offset(left, False) - self.offset(right, False)
+        first, second = (scev.ptr_to_int(self._evolution.of(side)) for side in (left, right))
+        is_fixed = self._parameters.is_fixed
+        # A comparison that no loop changes makes one parameter, where its addresses would make two.
+        if scev.COULD_NOT_COMPUTE in (first, second) or (is_fixed(first) and is_fixed(second)):
             raise NotAffineError(f"the addresses {left.name} and {right.name} are compared")
-        return self.offset(left, False) - self.offset(right, False)
+        return self._read(first, is_signed, False, left) - self._read(second, is_signed, False, right)
+
+    def _is_inside(self, pointer: Value) -> bool:
+        """Whether it is in the object of its `base`, and so no address between the two wraps."""
+        base, pending = self.base(pointer), [pointer]
+        for current in pending:
+            if current is not base:
+                places = passed_on(self._function, current)
+                if not places or len(pending) > _MAX_DEPTH or not all(p.is_in_bounds for p in places):
+                    return False
+                pending += [place.base for place in places if place.base not in pending]
+        return True
 
     def _operation(self, value: Value, is_signed: bool, products: bool) -> Poly | None:
         """The value by its op alone, where that is known to be exact."""

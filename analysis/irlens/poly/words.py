@@ -7,7 +7,7 @@ import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Type
-from irlens.poly.model import Array
+from irlens.poly.model import Access, Array
 from irlens.poly.notation import text_of
 from irlens.poly.scop import Scop
 from irlens.scev.words import iteration_names, plain_number
@@ -15,6 +15,8 @@ from irlens.scev.words import iteration_names, plain_number
 _IN, _OUT, _SET, _PARAM = isl.dim_type.in_, isl.dim_type.out, isl.dim_type.set, isl.dim_type.param
 _TOKEN = re.compile(r"(\d*)([A-Za-z_][\w']*)|<=|>=|\*")
 _LONG_NUMBER = re.compile(r"(?<![\w%@.])-?[0-9]{10,}")
+_ABOVE = re.compile(r"(?:^|(?<=and )|(?<=or )|(?<=\())(-?\d+) < ")
+_TRUTH = re.compile(r"(?:^|(?<=and )|(?<=or )|(?<=\())(\w+) (= [01]|> 0|<= 0)(?= and| or|\)|$)")
 _SIGNS = {"<=": "≤", ">=": "≥", "*": "·"}
 _SUBSCRIPTS = "xyzuvw"
 ANY = "…"
@@ -44,18 +46,19 @@ class Words:
     def parameters(self, values: isl.Set, given: isl.Set) -> str:
         return self._constraints(isl.Set.from_params(values), isl.Set.from_params(given), ())
 
-    def coordinates(self, relation: isl.Map) -> list[str]:
-        """Each dimension of the range as an expression, or `ANY` where it is not one."""
+    def coordinates(self, relation: isl.Map, as_spans: bool = False) -> list[str]:
+        """Each dimension of the range as an expression, or else as a span if asked, or else `ANY`."""
         relation = self.to_variables.reverse().apply_range(relation.reset_tuple_id(_IN))
         count = relation.dim(_OUT)
         alone = (
             relation.project_out(_OUT, i + 1, count - i - 1).project_out(_OUT, 0, i) for i in range(count)
         )
-        return [self._function(each, self.names) for each in alone]
+        return [self._span(each) if as_spans else self._function(each, self.names) for each in alone]
 
-    def element(self, array: Array, relation: isl.Map) -> str:
-        """As `%A[%i - 1]`."""
-        return element_name(self._scop, array, self.coordinates(relation))
+    def element(self, access: Access, relation: isl.Map) -> str:
+        """As `%A[%i - 1]` or `%s[8…11]`, for a part of the access's relation."""
+        as_spans = access.is_exact and bool(access.array.strides)
+        return element_name(self._scop, access.array, self.coordinates(relation, as_spans))
 
     def elements(self, array: Array, elements: isl.Set) -> tuple[str, str]:
         """As `%A[x]` and `0 ≤ x < %n`."""
@@ -77,8 +80,22 @@ class Words:
             return "never"
         if known.is_subset(wanted):
             return ""
-        needed = _as_parameters(wanted.gist(known).coalesce()).params()
-        return self._spelled(text_of(needed).partition("{  : ")[2].removesuffix(" }"), names)
+        needed = _as_parameters(wanted.gist(known).coalesce(), wanted.dim(_SET)).params()
+        text = text_of(needed).partition("{  : ")[2].removesuffix(" }")
+        text = _TRUTH.sub(self._truth, text)
+        return self._spelled(_ABOVE.sub(lambda match: f"{int(match[1]) + 1} <= ", text), names)
+
+    def _truth(self, match: re.Match[str]) -> str:
+        is_boolean = any(p.name == match[1] and (p.low, p.high) == (0, 1) for p in self._scop.parameters)
+        return (
+            f"{match[1]} is {'true' if match[2] in ('= 1', '> 0') else 'false'}" if is_boolean else match[0]
+        )
+
+    def _span(self, relation: isl.Map) -> str:
+        if (only := self._function(relation, self.names)) != ANY or not _is_bounded(relation):
+            return only
+        ends = [self._function(end, self.names) for end in (relation.lexmin(), relation.lexmax())]
+        return ANY if ANY in ends else ANY.join(ends)
 
     def _function(self, relation: isl.Map, names: Sequence[str]) -> str:
         hull = isl.Map.from_basic_map(relation.intersect_params(self._context).affine_hull())
@@ -133,13 +150,17 @@ def _to_variables(scop: Scop, loops: Sequence[Loop]) -> isl.Map:
     return relation
 
 
+def _is_bounded(relation: isl.Map) -> bool:
+    """Whether each point has finitely many images."""
+    return _as_parameters(relation.wrap().flatten(), relation.dim(_IN)).is_bounded()
+
+
 def _everything(like: isl.Set) -> isl.Set:
     return isl.Set.universe(like.get_space())
 
 
-def _as_parameters(points: isl.Set) -> isl.Set:
+def _as_parameters(points: isl.Set, count: int) -> isl.Set:
     """isl writes an equality on a dimension into the tuple, and one on a parameter among the constraints."""
-    count = points.dim(_SET)
     for index in range(count):
         points = points.set_dim_name(_SET, index, _placeholder(index))
     return points.move_dims(_PARAM, points.dim(_PARAM), _SET, 0, count)

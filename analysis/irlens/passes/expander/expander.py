@@ -227,7 +227,9 @@ class Expander:
 
     def _recurrence(self, expr: Recurrence, point: Point, name: str) -> Value:
         """Evaluates it at the iteration's number, which is worked out from a counter of its loop."""
-        if self._site.node not in expr.loop.nodes:
+        # After a loop of unknown count, its counters still tell its last iteration, if they are in scope.
+        is_in_sight = any(self._site.can_use(merge.value) for merge in expr.loop.header.merges)
+        if self._site.node not in expr.loop.nodes and not is_in_sight:
             raise ExpansionError("it depends on a loop whose count is not known")
         # A binomial coefficient needs more bits of the iteration's number than it has itself.
         bits = expr.domain.bits + (0 if expr.is_affine else len(expr.operands))

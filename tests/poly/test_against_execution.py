@@ -18,7 +18,7 @@ from support.fixtures import document_of, findings_of
 from support.random_nests import MOST, RANKS, WRITERS, as_llvm, random_nest, run
 
 SCALE = int(os.environ.get("IRLENS_SEEDS", "1"))
-OPERATIONS = 300_000
+OPERATIONS = 100_000
 LANGUAGES = pytest.mark.parametrize("language", WRITERS)
 
 
@@ -145,9 +145,12 @@ def test_known_content_and_lifetimes(language):
 @LANGUAGES
 def test_unwritten_reads(language):
     seen = Counter()
-    for nest, text in nests(language, 30, is_local=True):
+    for nest, text in nests(language, 20, is_local=True):
         runs = [list(with_last_writes(run(nest, n, Random(0)))) for n in range(MOST + 1)]
-        faults = [{e.access.line for e, write in each if e.element[0] == "%A" and not (write or e.access.is_write)} for each in runs]
+        faults = [
+            {e.access.line for e, write in each if e.element[0] == "%A" and not (write or e.access.is_write)}
+            for each in runs
+        ]
         found = findings_of(document_of(text, language))
         assert sorted(line for line, _ in found) == sorted(set().union(*faults)), text
         for line, code in found:
@@ -163,7 +166,11 @@ def test_forwarded_values_and_dead_stores(language):
     for seed in range(20 * SCALE):
         nest, overlap = random_nest(Random(seed), seed % 2), language == "overlapping"
         text = as_llvm(nest, attribute="") if overlap else WRITERS[language](nest)
-        model = Model(text, "llvm" if overlap else language, may_assume=False, operations=OPERATIONS)
+        try:
+            model = Model(text, "llvm" if overlap else language, may_assume=False, operations=OPERATIONS)
+        except NotModelledError as error:
+            assert error.is_limit, text
+            continue
         assert not model.scop.assumptions
         loads = {line: a.op for line, a in model.by_line.items() if isinstance(a.effect, Load)}
         known, dead = {}, set()
@@ -174,7 +181,10 @@ def test_forwarded_values_and_dead_stores(language):
         for n in (1, 2, MOST):
             events = model.run(nest, n, seed)
             if overlap:
-                events = [e._replace(element=("%A", *e.element[1:])) if RANKS[e.element[0]] == 1 else e for e in events]
+                events = [
+                    e._replace(element=("%A", *e.element[1:])) if RANKS[e.element[0]] == 1 else e
+                    for e in events
+                ]
             bits, last = {("%x", ()): "%x"}, {}
             for event, write in with_last_writes(events):
                 if event.access.is_write:

@@ -52,17 +52,20 @@ class _Maker:
         pick, i = self.random.choice, f"i{len(counters)}"
         start, end, body = pick(["0", "1"]), pick(["n", "3", *counters]), self.block([*counters, i])
         step = pick(["t += 3;", f"t += {i};", "t += n;", f"t = {i} * n;", ""])
-        return pick(
-            [
-                f"for (int {i} = {start}; {i} < {end}; {i}++) {{ {body} {step} }}",
-                f"for (long {i} = {end}; {i} >= {start}; {i} -= {pick([1, 2])}) {{ {body} {step} }}",
-                f"{{ int {i} = {start}; do {{ {body} {step} }} while (++{i} < {end}); }}",
-                f"for (u8 w = 254, {i} = 0; w != (u8){end}; w++, {i}++) {{ {body} {step} }}",
-                f"for (u8 *e = p, {i} = 0; e < p + {end}; e++, {i}++) {{ {body} {step} }}",
-                f"{{ u64 c = {(at := self.element(counters))}; for (int {i} = 0; {i} < {end}; {i}++)"
-                f" {{ s = s * 3 + {at} + c; {body} {at} = c = s; }} }}",
-            ]
-        ) + " s = s * 5 + t;"
+        return (
+            pick(
+                [
+                    f"for (int {i} = {start}; {i} < {end}; {i}++) {{ {body} {step} }}",
+                    f"for (long {i} = {end}; {i} >= {start}; {i} -= {pick([1, 2])}) {{ {body} {step} }}",
+                    f"{{ int {i} = {start}; do {{ {body} {step} }} while (++{i} < {end}); }}",
+                    f"for (u8 w = 254, {i} = 0; w != (u8){end}; w++, {i}++) {{ {body} {step} }}",
+                    f"for (u8 *e = p, {i} = 0; e < p + {end}; e++, {i}++) {{ {body} {step} }}",
+                    f"{{ u64 c = {(at := self.element(counters))}; for (int {i} = 0; {i} < {end}; {i}++)"
+                    f" {{ s = s * 3 + {at} + c; {body} {at} = c = s; }} }}",
+                ]
+            )
+            + " s = s * 5 + t;"
+        )
 
     def statement(self, counters, may_nest):
         pick, at = self.random.choice, self.element(counters)

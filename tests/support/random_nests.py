@@ -61,27 +61,47 @@ class _Maker:
 
     def sum(self, counters, constant, most_terms=2):
         names = self.random.choices([*counters, *counters, "%n"], k=self.random.randint(0, most_terms))
-        return Sum(constant, tuple((self.random.choice([1, 1, 1, -1]), name) for name in dict.fromkeys(names)))
+        return Sum(
+            constant, tuple((self.random.choice([1, 1, 1, -1]), name) for name in dict.fromkeys(names))
+        )
 
     def access(self, counters, name, is_write):
         array = self.random.choice(["%A", "%A", "%A", "%B", "%C"])
-        subscripts = [self.sum(counters, _OFFSET + self.random.randint(0, 1), 1 + (self.random.random() < 0.3)) for _ in range(RANKS[array])]
+        subscripts = [
+            self.sum(counters, _OFFSET + self.random.randint(0, 1), 1 + (self.random.random() < 0.3))
+            for _ in range(RANKS[array])
+        ]
         is_opaque = not self.is_affine and array != "%C" and self.random.random() < 0.15
         return Access(array, [] if is_opaque else subscripts, name, is_write)
 
     def body(self, counters, values, budget):
         items, values = [], list(values)
         for _ in range(self.random.randint(2, 3)):
-            kind = self.random.choice(["read", "read", "write", "write", "for", "if"] if counters else ["for", "for", "read", "write"])
+            kind = self.random.choice(
+                ["read", "read", "write", "write", "for", "if"]
+                if counters
+                else ["for", "for", "read", "write"]
+            )
             name = f"%v{next(self.numbers)}"
             if kind == "for" and budget and len(counters) < 2:
-                start, end = self.sum(counters, 0, 1), self.random.choice([Sum(3), Sum(0, ((1, "%n"),)), self.sum(counters, 1, 1)])
-                start = Sum(self.random.randint(0, 1), tuple(term for term in start.terms if term[0] > 0 and term[1] != "%n"))
+                start, end = (
+                    self.sum(counters, 0, 1),
+                    self.random.choice([Sum(3), Sum(0, ((1, "%n"),)), self.sum(counters, 1, 1)]),
+                )
+                start = Sum(
+                    self.random.randint(0, 1),
+                    tuple(term for term in start.terms if term[0] > 0 and term[1] != "%n"),
+                )
                 body = self.body([*counters, name], values, budget - 1)
-                items.append(For(name, start, end, self.random.choice([1, 1, 2]), body, self.random.randrange(2)))
+                items.append(
+                    For(name, start, end, self.random.choice([1, 1, 2]), body, self.random.randrange(2))
+                )
             elif kind == "if" and budget:
                 test = self.random.choice(["<", "==", "even"] + ["data"] * 2 * (not self.is_affine))
-                sides = [self.body(counters, values, 0), self.body(counters, values, 0) if self.random.random() < 0.3 else []]
+                sides = [
+                    self.body(counters, values, 0),
+                    self.body(counters, values, 0) if self.random.random() < 0.3 else [],
+                ]
                 items.append(If(test, self.sum(counters, -self.random.randint(0, 2)), *sides))
             elif kind == "read":
                 items.append(self.access(counters, name, False))
@@ -115,11 +135,20 @@ def run(items, n, data):
     def walk(items, numbers, iterations, scope):
         for item in items:
             if isinstance(item, For):
-                for iteration, number in enumerate(range(item.start.at(numbers), item.end.at(numbers), item.step)):
-                    yield from walk(item.body, {**numbers, item.counter: number}, (*iterations, iteration), scope)
+                for iteration, number in enumerate(
+                    range(item.start.at(numbers), item.end.at(numbers), item.step)
+                ):
+                    yield from walk(
+                        item.body, {**numbers, item.counter: number}, (*iterations, iteration), scope
+                    )
             elif isinstance(item, If):
                 number = item.sum.at(numbers)
-                holds = {"<": number < 0, "==": number == 0, "even": number % 2 == 0, "data": data.random() < 0.5}
+                holds = {
+                    "<": number < 0,
+                    "==": number == 0,
+                    "even": number % 2 == 0,
+                    "data": data.random() < 0.5,
+                }
                 yield from walk(item.then if holds[item.test] else item.otherwise, numbers, iterations, scope)
             elif isinstance(item, Define):
                 scope[item.name] = item.name, iterations
@@ -174,10 +203,16 @@ class _Llvm(_Writer):
         self.emit(f"fneg double {item.operand}", item.name)
 
     def on_access(self, item):
-        subscripts = ", ".join(f"i64 {each}" for each in list(map(self.sum, item.subscripts)) or [self.unknown()])
+        subscripts = ", ".join(
+            f"i64 {each}" for each in list(map(self.sum, item.subscripts)) or [self.unknown()]
+        )
         type = "double" if RANKS[item.array] == 1 else f"[{SIDE} x double]"
         address = self.emit(f"getelementptr inbounds {type}, ptr {item.array}, {subscripts}")
-        self.lines.append(f"store double {item.name}, ptr {address}" if item.is_write else f"{item.name} = load double, ptr {address}")
+        self.lines.append(
+            f"store double {item.name}, ptr {address}"
+            if item.is_write
+            else f"{item.name} = load double, ptr {address}"
+        )
 
     def on_if(self, item):
         number, stem = self.unknown() if item.test == "data" else self.sum(item.sum), f"b{next(self.numbers)}"
@@ -195,7 +230,9 @@ class _Llvm(_Writer):
         start, end, stem, before = self.sum(item.start), self.sum(item.end), item.counter[1:], self.block
 
         def branch(counter, target):
-            self.lines.append(f"br i1 {self.emit(f'icmp slt i64 {counter}, {end}')}, label %{stem}.{target}, label %{stem}.end")
+            self.lines.append(
+                f"br i1 {self.emit(f'icmp slt i64 {counter}, {end}')}, label %{stem}.{target}, label %{stem}.end"
+            )
 
         branch(start, "head") if item.style else self.lines.append(f"br label %{stem}.head")
         self.start(f"{stem}.head")
@@ -215,7 +252,11 @@ def as_llvm(items, is_local=False, attribute="noalias"):
     """With `is_local`, `%A` starts unwritten, and only 0 <= n <= MOST runs. It notes each access's line."""
     writer = _Llvm()
     arrays = ", ".join(f"ptr {attribute} {name}" for name in RANKS if name != "%A" or not is_local)
-    writer.lines = ["declare i64 @data() memory(inaccessiblemem: readwrite)", f"define void @f(i64 %n, double %x, {arrays}) {{", "entry:"]
+    writer.lines = [
+        "declare i64 @data() memory(inaccessiblemem: readwrite)",
+        f"define void @f(i64 %n, double %x, {arrays}) {{",
+        "entry:",
+    ]
     if is_local:
         writer.emit(f"alloca [{SIDE} x double]", "%A")
     writer.items(_guarded(items) if is_local else items)
@@ -245,8 +286,12 @@ class _Llzk(_Writer):
 
     def on_if(self, item):
         number = self.unknown() if item.test == "data" else self.sum(item.sum)
-        number = self.emit(f"arith.remsi {number}, {self.constant(2)} : index") if item.test == "even" else number
-        test = self.emit(f"arith.cmpi {'slt' if item.test == '<' else 'eq'}, {number}, {self.constant(0)} : index")
+        number = (
+            self.emit(f"arith.remsi {number}, {self.constant(2)} : index") if item.test == "even" else number
+        )
+        test = self.emit(
+            f"arith.cmpi {'slt' if item.test == '<' else 'eq'}, {number}, {self.constant(0)} : index"
+        )
         self.lines.append(f"scf.if {test} {{")
         self.items(item.then)
         self.lines.append("} else {")

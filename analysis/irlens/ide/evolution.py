@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 from irlens.flow.loops import Loop
 from irlens.ide.markdown import bullets, code
-from irlens.ir.core import Value
+from irlens.ir.core import Op, Value
+from irlens.ir.flow import Node
 from irlens.ir.meaning import DomainKind
 from irlens.ir.memory import Place
 from irlens.ir.module import Module
-from irlens.scev import Expr, Recurrence, ScalarEvolution, Wrap, notation, wrap_flags
+from irlens.scev import COULD_NOT_COMPUTE, Expr, Recurrence, ScalarEvolution, Wrap, notation, wrap_flags
 from irlens.scev.words import iteration_names, plain, plain_comparison, plain_range, plain_runs
 
 _LIMIT = "is past a limit of the analysis (`analysis-limit`)"
@@ -39,13 +40,16 @@ def describe_value(module: Module, evolution: ScalarEvolution, value: Value) -> 
     ]
     when = f"{' and '.join(clauses)}, counting from 0" if clauses else "after the loop"
     facts = []
-    if (bounds := plain_range(expr, evolution.range_at(expr, node))) and expr.operands:
+    # The counter of an `scf.for` exists only in the body, so nothing sees the value that ends the loop.
+    is_counter = _is_implied_counter(value, node)
+    seen_at = node.successors[0] if is_counter else node
+    if (bounds := plain_range(expr, evolution.range_at(expr, seen_at))) and expr.operands:
         facts.append(f"range: {bounds}")
     is_integer = expr.domain.kind is DomainKind.INTEGER
     if isinstance(expr, Recurrence) and is_integer and not wrap_flags(expr) & (Wrap.NSW | Wrap.NUW):
         facts.append(f"may wrap at 2^{expr.domain.bits}")
     if loop and loop in expr.loops:
-        if last := evolution.exit_value(value, loop):
+        if not is_counter and (last := evolution.exit_value(value, loop)):
             facts.append(f"on exit: {code(plain(last, names))}")
         if runs := _runs(evolution, loop, names):
             facts.append(f"the loop {runs}")
@@ -57,11 +61,17 @@ def describe_value(module: Module, evolution: ScalarEvolution, value: Value) -> 
     return "\n\n".join(filter(None, parts))
 
 
+def _is_implied_counter(value: Value, node: Node) -> bool:
+    """Whether a test that the text does not spell is made on it."""
+    test = node.branch and node.branch.condition
+    return bool(test and not test.name and isinstance(test.owner, Op) and value in test.owner.operands)
+
+
 def describe_access(module: Module, evolution: ScalarEvolution, place: Place, loop: Loop) -> str | None:
     """How the address of an access moves, if it has one, and how often the loop around it runs."""
-    address = evolution.at_scope(evolution.of(place.base), loop)
-    names, clauses = iteration_names(address.loops or (loop,)), []
-    if address.is_pointer and address.loops and not place.steps:
+    address, names, clauses = evolution.of(place.base), {}, []
+    if address is not COULD_NOT_COMPUTE and (address := evolution.at_scope(address, loop)).loops:
+        names = iteration_names(address.loops)
         when = " and ".join(
             f"iteration {k}" if address.loops == {loop} else _iteration(module, other, k)
             for other, k in names.items()

@@ -65,13 +65,13 @@ class _Text:
 
     def read(self, read: Access) -> Iterator[str]:
         words, sources = Words(self._scop, read.statement.loops), self._zones.sources(read)
-        yield self._heading(f"{code(read.value.name) if read.value else 'This'} reads", read, words)
+        heading = self._heading(f"{code(read.value.name) if read.value else 'This'} reads", read, words)
         cases = [
             _case(self._when(words, read, piece), self._origin(words, read, source, piece))
             for source in sources
             for piece in _pieces(source.instances)
         ]
-        yield _listed(_first_ahead(cases))
+        yield _headed(heading, _first_ahead(cases))
         if reason := doubt(read, sources, self._scop, lambda op: f"line {self._document.module.line(op)}"):
             yield f"This is not exact, because {escape(reason)}."
         yield self._address(read)
@@ -82,14 +82,14 @@ class _Text:
     def write(self, write: Access) -> Iterator[str]:
         words, module = Words(self._scop, write.statement.loops), self._document.module
         verb = "writes" if write.kind is AccessKind.MUST_WRITE else "may write"
-        yield self._heading(
+        heading = self._heading(
             f"This {verb}{f' {code(write.value.name)} to' if write.value else ''}", write, words
         )
         readers = list(self._zones.readers(write))
         reads = [(read, source) for read, source in readers if read.op]
         cases = _first_ahead(self._use(words, write, *reader) for reader in reads)
         cases += _first_ahead(self._end(words, write, *end) for end in self._zones.successors(write))
-        yield _listed(cases)
+        yield _headed(heading, cases)
         if not readers and not write.relation.is_empty():
             yield "Nothing reads it."
         yield self._address(write)
@@ -103,6 +103,8 @@ class _Text:
         words = Words(self._scop)
         sources = self._zones.last_writes(self._zones.final_read(array))
         end = "the loop" if self._scop.region.loop else "the function"
+        if sources and not any(write and write.is_exact for write, _, _ in sources):
+            return
         cases = []
         for write, relation, _ in sources:
             elements = relation.domain().unwrap().range()
@@ -114,8 +116,7 @@ class _Text:
         if not cases:
             yield f"Nothing in {end} writes to {code(array.label)}."
             return
-        yield f"At the end of {end}, the elements of {code(array.label)} that it writes hold:"
-        yield _listed(cases)
+        yield _headed(f"At the end of {end}, the elements of {code(array.label)} that it writes hold", cases)
         yield from self._assumptions(array)
 
     def phi(self, value: Value, home: Statement) -> Iterator[str]:
@@ -129,8 +130,7 @@ class _Text:
                 what = code(incoming.name) if incoming else "not known"
                 what += f", as it was {timing}" if incoming and timing not in ("", _SAME) else ""
                 cases.append(_case(self._instances(words, home, piece.domain()), what))
-        yield f"{code(value.name)} takes:"
-        yield _listed(cases)
+        yield _headed(f"{code(value.name)} takes", cases)
 
     def _heading(self, opening: str, access: Access, words: Words) -> str:
         condition = words.condition(access.statement.domain)
@@ -169,9 +169,7 @@ class _Text:
         if write is None:
             return f"{perhaps}what {code(element)} held {self._start}"
         is_part = not read.relation.intersect_domain(piece.domain()).is_subset(elements)
-        part = (
-            f"in {code(element)}, " if is_part and element != words.element(read, read.relation) else ""
-        )
+        part = f"in {code(element)}, " if is_part and element != words.element(read, read.relation) else ""
         timing = self._timing(words, piece, write.statement.loops, "earlier")
         return f"{part}{perhaps}{self._content(write)} {timing}".rstrip()
 
@@ -276,10 +274,12 @@ def _first_ahead(cases: Iterable[str]) -> list[str]:
     return sorted(cases, key=lambda case: not case.startswith(_FIRST))
 
 
-def _listed(cases: list[str]) -> str:
+def _headed(heading: str, cases: list[str]) -> str:
     cases = [case for case in dict.fromkeys(cases) if case]
+    if not cases or (len(cases) == 1 and ", for `" not in heading and ": " not in cases[0]):
+        return ": ".join([heading, *cases])
     rest = len(cases) - _MAX_CASES
-    return bullets([*cases[:_MAX_CASES], f"and {rest} more"] if rest > 0 else cases)
+    return f"{heading}\n\n" + bullets([*cases[:_MAX_CASES], f"and {rest} more"] if rest > 0 else cases)
 
 
 def _exact(relation: str) -> Iterator[str]:

@@ -53,7 +53,7 @@ def _values_at(document: Document, offset: int) -> tuple[Function | None, list[V
     """The value that is named at an offset, or else the results of the op there."""
     module = document.module
     function, op = module.function_at(offset), module.op_at(offset)
-    if function is None or op is None or any(finding.is_invalidity for finding in function.findings):
+    if function is None or op is None or function.has_errors:
         return None, []
     for span, target, _ in module.occurrences(op):
         if span.touches(offset) and isinstance(target, Value):

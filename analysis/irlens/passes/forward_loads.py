@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.memory import Consume, Copy
-from irlens.passes.registry import Action, DeclinedError, Note, Options, Pass, Rewrite
+from irlens.passes.registry import Action, Note, Options, Pass, Rewrite
 from irlens.passes.rewriter import Rewriter
 from irlens.poly import NotModelledError, require_isl
 from irlens.poly.screening import is_plain_load, repeated_loads
@@ -85,17 +85,20 @@ def _actions(document: Document, offset: int) -> Iterator[Action]:
     op = document.module.op_at(offset)
     if op is None or isinstance(op, Function) or not is_plain_load(op):
         return
-    if op in op.block.function.analysis(repeated_loads):
+    if op not in op.block.function.analysis(repeated_loads):
+        return
 
-        def rewrite(copy: Document) -> Rewrite:
-            load = copy.module.op_at(offset)
-            found = _forward(copy, [load] if load else [])
-            if not found.edits:
-                reason = "no available value is known to be in memory each time this load runs"
-                raise DeclinedError(found.notes[0].message if found.notes else reason)
-            return found
+    def rewrite(copy: Document) -> Rewrite:
+        load = copy.module.op_at(offset)
+        assert load is not None
+        return _forward(copy, [load])
 
-        yield Action(f"Replace {op.results[0].name} by the value already in memory", rewrite)
+    title = f"Replace {op.results[0].name} by the value already in memory"
+    try:
+        if _known_value(document, op):
+            yield Action(title, rewrite)
+    except NotModelledError as error:
+        yield Action(title, rewrite, str(error))
 
 
 PASS = Pass(

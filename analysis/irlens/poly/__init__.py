@@ -14,22 +14,35 @@
 Importing this package does not import isl; calling it does. docs/zones.md has the details.
 """
 
-from irlens.poly.finding import require_isl, scop_at, scop_of, scops
-from irlens.poly.model import (
-    Access,
-    AccessKind,
-    Array,
-    ArrayKind,
-    Assumption,
-    AssumptionKind,
-    Band,
-    NotModelledError,
-    Obstacle,
-    Parameter,
-    Region,
-    Statement,
-    Stride,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from irlens.poly.finding import require_isl, scop_at, scop_of, scops
+    from irlens.poly.model import (
+        Access,
+        AccessKind,
+        Array,
+        ArrayKind,
+        Assumption,
+        AssumptionKind,
+        Band,
+        NotModelledError,
+        Obstacle,
+        Parameter,
+        Region,
+        Statement,
+        Stride,
+    )
+
+else:
+
+    def __getattr__(name):
+        """Every check imports `screening`, and most need nothing else from here."""
+        if name not in __all__:
+            raise AttributeError(name)
+        return getattr(import_module(f"irlens.poly.{'finding' if name.islower() else 'model'}"), name)
+
 
 __all__ = [
     "Access",

@@ -17,6 +17,7 @@ from irlens.poly.words import element_name
 SMALL = 16
 """A free parameter may be this large in an example, or as large as the code's own tests of it allow."""
 
+_FEW = 3
 _TESTED = 1 << 16
 _PARAM, _SET = isl.dim_type.param, isl.dim_type.set
 
@@ -71,6 +72,14 @@ class Fault:
         """The set in which no free integer is smaller, as far as its type allows."""
         return parameter_box(
             {p: (min(number, p.high), p.high) for p in self.matter if p.is_free and p.high > 1}
+        )
+
+    def needs_large_number(self) -> bool:
+        """Whether the access runs only once a parameter is large, as an unrolled copy of a loop's body."""
+        return any(
+            self._running.is_disjoint(parameter_box({p: (0, _FEW)}))
+            and not self._running.is_disjoint(parameter_box({p: (min(_TESTED, p.high // 2), p.high)}))
+            for p in self.matter
         )
 
     def plausible(self) -> isl.Set:

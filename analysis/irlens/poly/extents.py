@@ -54,7 +54,8 @@ def _corners(evolution: scev.ScalarEvolution, expr: scev.Expr, node: Node) -> li
             corners.append(current)
             continue
         loop = max(current.loops, key=lambda each: (each.depth, each.header.index))
-        last = evolution.count(loop).exact
+        count = evolution.count(loop)
+        last = count.exact or count.assumed
         if last is None or (last := _AsIfRun().rewrite(last)) is scev.COULD_NOT_COMPUTE:
             return None
         if _follows_tests(evolution, node, loop):

@@ -55,9 +55,8 @@ def out_of_bounds(scop: Scop, op: Op) -> Witness | None:
             fault = Fault(scop, access, beyond, scop.assumed_context)
             sizes = access.array.elements.get_var_dict(isl.dim_type.param) if access.array.elements else ()
             is_of_size = len(fault.matter) == 1 and fault.matter[0].name in sizes
-            if fault.is_certain(fault.at_least(0)) or (
-                is_of_size and fault.is_certain(fault.at_least(SMALL))
-            ):
+            is_certain = fault.is_certain(fault.at_least(0)) and not fault.needs_large_number()
+            if is_certain or (is_of_size and fault.is_certain(fault.at_least(SMALL))):
                 return fault.witness(fault.at_least(1)) or fault.witness(fault.at_least(0))
     return None
 
@@ -66,6 +65,12 @@ def dead_store(scop: Scop, op: Op) -> list[Access] | None:
     """If nothing reads what the op stores, the writes that come next."""
     writes, zones = scop.accesses_of(op), scop.zones
     if len(writes) != 1 or not isinstance(effect := writes[0].effect, Store) or not effect.is_simple:
+        return None
+    # The objects that one op creates in a loop are one array here, but a pointer may outlast an iteration.
+    own = zones.accesses(writes[0].array)
+    if any(isinstance(a.effect, Allocate) and a.statement.loops for a in own) and not all(
+        a.is_direct for a in own
+    ):
         return None
     with limited(scop.operations):
         if writes[0].relation.is_empty() or next(zones.readers(writes[0]), None):

@@ -77,11 +77,15 @@ def scops(
                 yield scop.region, scop
 
 
-@cache
 def require_isl() -> None:
     """Call it before importing a module that imports isl, which some platforms lack."""
-    if find_spec("islpy") is None:
+    if not _has_isl():
         raise NotModelledError("islpy is not installed", is_limit=True)
+
+
+@cache
+def _has_isl() -> bool:
+    return find_spec("islpy") is not None
 
 
 def _built(function: Function) -> dict[tuple[Loop | None, int, bool], Scop | NotModelledError]:
@@ -89,7 +93,7 @@ def _built(function: Function) -> dict[tuple[Loop | None, int, bool], Scop | Not
 
 
 def _build(region: Region, operations: int, may_assume: bool) -> Scop:
-    if any(finding.is_invalidity for finding in region.function.findings):
+    if region.function.has_errors:
         raise NotModelledError("the function has errors")
     require_isl()
     from irlens.poly.building import build_scop

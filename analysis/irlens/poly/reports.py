@@ -67,11 +67,11 @@ def doubt(read: Access, sources: list[Source], scop: Scop, line: Callable[[Op], 
         assert read.statement.obstacle is not None
         branch, reason = read.statement.obstacle
         return f"its loop is not modelled: at {line(branch)}, {reason}"
+    if not read.is_exact and not (len(sources) == 1 and sources[0].instances.is_single_valued()):
+        return f"it is not known which element it reads: {reasons.get(read.op, 'its address varies')}"
     for write, _, is_certain in sources:
         if write and write.op and not is_certain and not (write.is_exact and write.is_certain):
             return f"{line(write.op)} may write it: {_why_uncertain(write, scop)}"
-    if not read.is_exact and not (len(sources) == 1 and sources[0].instances.is_single_valued()):
-        return f"it is not known which element it reads: {reasons.get(read.op, 'its address varies')}"
     return None
 
 

@@ -17,6 +17,7 @@ _TOKEN = re.compile(r"(\d*)([A-Za-z_][\w']*)|<=|>=|\*")
 _LONG_NUMBER = re.compile(r"(?<![\w%@.])-?[0-9]{10,}")
 _ABOVE = re.compile(r"(?:^|(?<=and )|(?<=or )|(?<=\())(-?\d+) < ")
 _TRUTH = re.compile(r"(?:^|(?<=and )|(?<=or )|(?<=\())(\w+) (= [01]|> 0|<= 0)(?= and| or|\)|$)")
+_PARITY = re.compile(r"(?<![-+*] )\(([A-Za-z_][\w']*)( [-+] 1)?\) mod 2 = 0")
 _SIGNS = {"<=": "≤", ">=": "≥", "*": "·"}
 _SUBSCRIPTS = "xyzuvw"
 ANY = "…"
@@ -115,6 +116,7 @@ class Words:
         def spell(match: re.Match[str]) -> str:
             return _SIGNS.get(match[0]) or f"{match[1]}{'·' * bool(match[1])}{labels.get(match[2], match[2])}"
 
+        text = _PARITY.sub(lambda match: f"{match[1]} is {'odd' if match[2] else 'even'}", text)
         text = re.sub(r"\(([\w']+)\)(?= mod|/)", r"\1", text)
         return _LONG_NUMBER.sub(lambda match: plain_number(int(match[0])), _TOKEN.sub(spell, text))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from irlens.ir.core import Op
@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from irlens.poly.evidence import Witness
 
 
-def decided(ops: Iterable[Op], decide: Callable[[Op], Finding | None], subject: str) -> Iterator[Finding]:
+def decided(ops: Sequence[Op], decide: Callable[[Op], Finding | None], subject: str) -> Iterator[Finding]:
     """The finding of each op, and one `analysis-limit` if any of them was too much for the model."""
+    if not ops:
+        return
     from irlens.poly import NotModelledError, require_isl
 
     has_said_so = False

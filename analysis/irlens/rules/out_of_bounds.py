@@ -17,9 +17,10 @@ module attributes {llzk.lang} {
 }
 ```
 
-That an argument could be too large is no evidence: `%row[%i]` for `%i` below some `%n` is fine. A loop up
-to and including `@N` over an array of `@N` elements is reported. In LLVM IR the objects are allocas and
-global arrays, and only leaving the whole object counts, not leaving one of its rows.
+That an argument could be too large is no evidence: `%row[%i]` for `%i` below some `%n` is fine, and so is
+code that runs only for a large `%n`, as an unrolled loop does. A loop up to and including `@N` over an array
+of `@N` elements is reported. In LLVM IR the objects are allocas and global arrays, and only leaving the whole
+object counts, not leaving one of its rows.
 """
 
 from collections.abc import Iterable
@@ -35,9 +36,8 @@ from irlens.workspace.document import Document
 def _check(function: Function, document: Document) -> Iterable[Finding]:
     from irlens.poly.screening import may_be_out_of_bounds
 
-    suspects = may_be_out_of_bounds(function)
     decide = partial(_decide, document.settings.budgets.isl_operations)
-    return decided(suspects, decide, "accesses out of bounds") if suspects else ()
+    return decided(may_be_out_of_bounds(function), decide, "accesses out of bounds")
 
 
 def _decide(operations: int, op: Op) -> Finding | None:

@@ -6,7 +6,6 @@ from functools import partial
 from irlens.ir.core import Function, Op
 from irlens.ir.findings import Finding
 from irlens.ir.memory import Consume
-from irlens.poly import scop_at
 from irlens.poly.screening import has_affine_places, has_only_uncounted_loops
 from irlens.rules.exact import decided, witness_notes
 
@@ -15,7 +14,7 @@ def exact_findings(function: Function, doubtful: Sequence[Op], operations: int) 
     """Of `uninit-read`, `maybe-uninit-read`, `uninit-escape` and `analysis-limit`."""
     known = function.analysis(_findings_by_question)
     if (doubtful, operations) not in known:
-        ops = () if has_only_uncounted_loops(function) else filter(has_affine_places, doubtful)
+        ops = [] if has_only_uncounted_loops(function) else list(filter(has_affine_places, doubtful))
         known[doubtful, operations] = list(decided(ops, partial(_decide, operations), "unwritten reads"))
     return known[doubtful, operations]
 
@@ -25,6 +24,7 @@ def _findings_by_question(function: Function) -> dict[tuple[Sequence[Op], int], 
 
 
 def _decide(operations: int, op: Op) -> Finding | None:
+    from irlens.poly import scop_at
     from irlens.poly.faults import unwritten_use
 
     function = op.block.function

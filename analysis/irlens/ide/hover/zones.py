@@ -1,6 +1,7 @@
 """What memory holds: on a read, on a write, on an array and on a phi."""
 
 from irlens import scev
+from irlens.flow.loops import loops
 from irlens.flow.objects import objects
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
@@ -13,11 +14,14 @@ from irlens.poly import NotModelledError, require_isl
 
 def describe(cursor: Cursor) -> str | None:
     function, op, value = cursor.function, cursor.subject, cursor.value
-    if function is None or any(finding.is_invalidity for finding in function.findings):
+    if function is None or function.has_errors:
         return None
     access = op if op and _accesses_memory(op, function) else None
     array = value if value and _names_storage(value, function) else None
     phi = value if value and not array and _is_plain_merge(value, function) else None
+    # Without loops, the state that another section shows at a use says it all.
+    if cursor.occurrence and not cursor.occurrence.is_definition and not function.analysis(loops).loops:
+        array = None
     if not (access or array or phi):
         return None
     try:

@@ -49,14 +49,12 @@ class LlvmEmitter(Emitter):
         edges = [filling for source in header.predecessors for filling in (integer(type, 0), source.block)]
         template = f"phi {type} " + ", ".join(["[ %?, %? ]"] * len(header.predecessors))
         phi = self.rewriter.insert(at_start(header.block), f"%? = {template}", "iteration", *edges)
-        for latch in loop.latches:
-            point = before(latch.block.ops[-1])
-            following = self.arithmetic(
-                point, Operator.ADD, [*phi.results, integer(type, 1)], "iteration.next"
-            )
-            for position, source in enumerate(header.predecessors):
-                if source is latch:
-                    self.rewriter.set_operand(phi, position, following)
+        # A latch may belong to an inner nest that is being erased, so the step is in the header.
+        point = before(header.ops[header.ops[0].name.endswith("pad")])
+        following = self.arithmetic(point, Operator.ADD, [*phi.results, integer(type, 1)], "iteration.next")
+        for position, source in enumerate(header.predecessors):
+            if source in loop.latches:
+                self.rewriter.set_operand(phi, position, following)
         return phi.results[0]
 
     def _emit(self, point: Point, text: str, name: str, *operands: Value) -> Value:

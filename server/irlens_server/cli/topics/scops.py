@@ -6,9 +6,9 @@ A loop that the function's model has in a box is also modelled on its own.
 import json
 from argparse import Namespace
 from collections.abc import Iterator
-from importlib.util import find_spec
 from typing import Any
 
+from irlens import poly
 from irlens.ir.core import Function
 from irlens.workspace.document import Document
 from irlens_server.cli.errors import InputError
@@ -29,8 +29,10 @@ def show(document: Document, functions: list[Function], arguments: Namespace) ->
 
 
 def require_isl() -> None:
-    if find_spec("islpy") is None:
-        raise InputError("analysis-limit: this needs islpy, which is not installed")
+    try:
+        poly.require_isl()
+    except poly.NotModelledError as error:
+        raise InputError(f"analysis-limit: {error}") from None
 
 
 def _lines(function: dict[str, Any]) -> Iterator[str]:

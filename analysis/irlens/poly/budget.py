@@ -16,11 +16,9 @@ T = TypeVar("T")
 
 @contextmanager
 def limited(operations: int) -> Iterator[None]:
-    """Raises `NotModelledError` once isl has done that many operations. Within another, that one counts."""
+    """Raises `NotModelledError` once isl has done that many operations. An outer one then starts anew."""
     context = isl.DEFAULT_CONTEXT
-    if context.get_max_operations():
-        yield
-        return
+    outer = context.get_max_operations()
     context.set_max_operations(operations)
     context.reset_operations()
     try:
@@ -32,7 +30,8 @@ def limited(operations: int) -> Iterator[None]:
         reason = f"isl needs more than {operations:,} operations (the setting budgets.isl-operations)"
         raise NotModelledError(reason, is_limit=True) from error
     finally:
-        context.set_max_operations(0)
+        context.set_max_operations(outer)
+        context.reset_operations()
 
 
 def _is_spent() -> bool:
@@ -49,7 +48,10 @@ class Budgeted(Protocol):
 
 
 def question(method: Callable[Concatenate[B, P], T]) -> Callable[Concatenate[B, P], T]:
-    """A method that runs under its object's budget, and once for the same arguments, also if that fails."""
+    """A method that runs once for the same arguments, also if that fails.
+
+    It has its object's whole budget, whoever asks, so that no answer depends on what was asked before.
+    """
 
     @wraps(method)
     def ask(self: B, /, *arguments: P.args, **options: P.kwargs) -> T:
@@ -60,6 +62,7 @@ def question(method: Callable[Concatenate[B, P], T]) -> Callable[Concatenate[B, 
                     self.answers[key] = method(self, *arguments, **options)
             except NotModelledError as error:
                 self.answers[key] = error.with_traceback(None)
+        isl.DEFAULT_CONTEXT.reset_operations()
         answer: T | NotModelledError = self.answers[key]
         if isinstance(answer, NotModelledError):
             raise NotModelledError(str(answer), answer.op, answer.is_limit)

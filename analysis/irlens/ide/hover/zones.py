@@ -1,5 +1,7 @@
 """What memory holds: on a read, on a write, on an array and on a phi."""
 
+from collections.abc import Hashable
+
 from irlens import scev
 from irlens.flow.loops import loops
 from irlens.flow.objects import objects
@@ -10,6 +12,7 @@ from irlens.ir.core import Function, Op, Value
 from irlens.ir.meaning import DomainKind
 from irlens.ir.memory import Copy, Fill, Load, Store
 from irlens.poly import NotModelledError, require_isl
+from irlens.workspace.document import Document
 
 
 def describe(cursor: Cursor) -> str | None:
@@ -24,13 +27,28 @@ def describe(cursor: Cursor) -> str | None:
         array = None
     if not (access or array or phi):
         return None
+    document, told = cursor.document, function.analysis(_told)
+    # The text holds links, so it is good only while the function stays on its line.
+    key = access, array, phi, document.path, cursor.module.line(function), document.settings.budgets
+    if key not in told:
+        told[key] = _describe(document, function, access, array, phi)
+    return told[key]
+
+
+def _told(function: Function) -> dict[Hashable, str | None]:
+    return {}
+
+
+def _describe(
+    document: Document, function: Function, access: Op | None, array: Value | None, phi: Value | None
+) -> str | None:
     try:
         require_isl()
         from irlens.ide.zone_text import describe_zones
 
-        return describe_zones(cursor.document, function, access, array, phi)
+        return describe_zones(document, function, access, array, phi)
     except NotModelledError as error:
-        place = f"at {line_link(cursor.document, error.op.span.start)}, " if error.op else ""
+        place = f"at {line_link(document, error.op.span.start)}, " if error.op else ""
         return f"No zones are known here, because {place}{escape(str(error))}."
 
 

@@ -44,10 +44,8 @@ def sweep(number):
 
 
 def kernel(language):
-    for sweeps in count(1):
-        text = WRITERS[language]([For("%t", Sum(0), Sum(10), 1, list(map(sweep, range(sweeps))), 0)])
-        if text.count("\n") >= LINES:
-            return text
+    nests = ([For("%t", Sum(0), Sum(10), 1, list(map(sweep, range(sweeps))), 0)] for sweeps in count(1))
+    return next(text for text in map(WRITERS[language], nests) if text.count("\n") >= LINES)
 
 
 def hover(editor, uri, offset):

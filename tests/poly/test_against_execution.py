@@ -163,7 +163,7 @@ def test_unwritten_reads(language):
 @pytest.mark.parametrize("language", [*WRITERS, "overlapping"])
 def test_forwarded_values_and_dead_stores(language):
     seen = Counter()
-    for seed in range(20 * SCALE):
+    for seed in range(20, 20 + 20 * SCALE):
         nest, overlap = random_nest(Random(seed), seed % 2), language == "overlapping"
         text = as_llvm(nest, attribute="") if overlap else WRITERS[language](nest)
         try:

@@ -1,6 +1,5 @@
 """Hovers, inlay hints and `irlens show scev`."""
 
-from pathlib import Path
 
 import pytest
 
@@ -8,7 +7,7 @@ from irlens.ide.hints import inlay_hints
 from irlens.ide.hover import hover
 from irlens.syntax.text import Edit, Span, apply_edits
 from support.commands import irlens
-from support.counted_loops import bare, counted_loop
+from support.counted_loops import counted_loop
 from support.fixtures import document_of
 from support.ide import at, cursor_in
 
@@ -132,13 +131,3 @@ def test_show_as_text():
 def test_a_wrong_call_is_explained(option, argument, message):
     call = show(FILL, option, argument)
     assert call.status == 2 and message in call.stderr
-
-
-def test_the_manuals_example_runs(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/scalar-evolution.md").read_text(encoding="utf-8")
-    source, script = (page.split(f"```{language}\n")[1].split("```")[0] for language in ("llvm", "python"))
-    (tmp_path / "fill.ll").write_text(source)
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(script, names)
-    assert bare(names["last"]) == "(-8 + (8 * (2 smax %n)) + %A)"

@@ -230,9 +230,8 @@ class _Llvm(_Writer):
         start, end, stem, before = self.sum(item.start), self.sum(item.end), item.counter[1:], self.block
 
         def branch(counter, target):
-            self.lines.append(
-                f"br i1 {self.emit(f'icmp slt i64 {counter}, {end}')}, label %{stem}.{target}, label %{stem}.end"
-            )
+            test = self.emit(f"icmp slt i64 {counter}, {end}")
+            self.lines.append(f"br i1 {test}, label %{stem}.{target}, label %{stem}.end")
 
         branch(start, "head") if item.style else self.lines.append(f"br label %{stem}.head")
         self.start(f"{stem}.head")
@@ -299,7 +298,7 @@ class _Llzk(_Writer):
         self.lines.append("}")
 
     def on_for(self, item):
-        """Style 1 is circom's: an `scf.while` with a felt counter. It suits only an end that is not negative."""
+        """Style 1 is circom's: an `scf.while` with a felt counter. Its end must not be negative."""
         start, end, step = self.sum(item.start), self.sum(item.end), self.constant(item.step)
         if not item.style or any(scale < 0 for scale, _ in item.end.terms):
             self.lines.append(f"scf.for {item.counter} = {start} to {end} step {step} {{")
@@ -319,7 +318,8 @@ class _Llzk(_Writer):
 def as_llzk(items, is_local=False):
     writer = _Llzk()
     arrays = ", ".join(f"{name}: {_array_type(name)}" for name in RANKS if name != "%A" or not is_local)
-    head = f"function.def @f(%n: index, %x: {FELT}, {arrays}) attributes {{function.allow_non_native_field_ops}} {{"
+    allowed = "attributes {function.allow_non_native_field_ops}"
+    head = f"function.def @f(%n: index, %x: {FELT}, {arrays}) {allowed} {{"
     writer.lines = ["module attributes {llzk.lang} {", head]
     if is_local:
         writer.emit(f"array.new : {_array_type('%A')}", "%A")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 
 from irlens.ir.core import Block, Function, Op, Value
-from irlens.ir.form import Role
 from irlens.llzk.form import form_of
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol
@@ -122,14 +121,16 @@ class Committer:
         text = restated_op(node, rewriter.template(op)[0], self._spell)
         is_in_header = node.name in ("scf.for", "scf.while") and not form_of(op).is_generic
         declared = node.bodies[0].arguments if is_in_header else []
-        group = _surviving_group(node)
+        group, new_names = _surviving_group(node)
         named = node.results[len(group) :]
-        fresh = [v for v in named + declared if is_new(v) or (v in named and ("#" in v.name or not v.name))]
+        fresh = [v for v in named + declared if is_new(v)]
         names = ", ".join([f"%?:{len(group)}"] * bool(group) + ["%?"] * len(named))
         op.results = list(node.results)
         fillings = [*group[:1], *named, *_header_fillings(node, declared)]
         rewriter.restate(op, f"{names} = {text}" if names else text, *fillings)
         self._name(fresh)
+        for value, name in new_names.items():
+            rewriter.rename(value, name)
         for body in node.bodies[is_in_header:]:
             if body.block and body.arguments != body.block.arguments:
                 rewriter.set_arguments(body.block, body.arguments)
@@ -139,17 +140,22 @@ class Committer:
             self._rewriter.rename(value, value.name)
 
 
-def _surviving_group(node: Node) -> list[Value]:
-    """The results `%r#0`, `%r#1`, ... that still come first and in order, and so can keep those names."""
-    op = node.source
-    groups = [hole for hole in op.form.holes if hole.role is Role.RESULT_GROUP]
-    stem = op.results[0].name.partition("#")[0] if groups else ""
+def _surviving_group(node: Node) -> tuple[list[Value], dict[Value, str]]:
+    """The results `%r#0`, `%r#1`, ... that still come first and in order, and so can keep those names.
+
+    With hints for the other old results that need a new name. The only one left of `%r:3` is just `%r`.
+    """
+    nameless = [v for v in node.results if not is_new(v) and ("#" in v.name or not v.name)]
+    stem = nameless[0].name.partition("#")[0] if nameless else ""
+    if len(nameless) == 1:
+        return [], {nameless[0]: stem}
     group: list[Value] = []
     for result in node.results:
         if is_new(result) or result.name != f"{stem}#{len(group)}":
             break
         group.append(result)
-    return group if len(group) > 1 else []
+    kept = len(group) if len(group) > 1 else 0
+    return group[:kept], {value: value.name for value in nameless[kept:]}
 
 
 def _header_fillings(node: Node, declared: list[Value]) -> list[Value]:

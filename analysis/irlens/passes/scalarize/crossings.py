@@ -59,6 +59,8 @@ def _access_leaves(state: State, node: Node, crossing: Crossing, leaves: list[Va
     prefix = reference.path[:-1] if reference else ()
     for name, leaf in zip(crossing.names, leaves, strict=True):
         if node.results:
+            if node.results[0].name[1:].isdigit():  # A number says less than the member's name.
+                leaf.name = name
             access = state.builder.emit(node.name, node.operands, leaf, inherits=True)
         else:
             access = state.builder.emit(node.name, [*node.operands[:-1], leaf], inherits=True)

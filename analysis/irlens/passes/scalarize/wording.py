@@ -23,20 +23,20 @@ _CUSTOM = {
     "arith.select": "{values}{attributes} : {result}",
     "bool.and": "{values} : {types}",
     "bool.or": "{values} : {types}",
-    "array.new": "{values}{maps} : {result}{attributes}",
-    "array.read": "%?[{rest}] : {first}, {result}{attributes}",
-    "array.extract": "%?[{rest}] : {first}{attributes}",
-    "array.write": "%?[{between}] = %? : {types_at_ends}{attributes}",
-    "array.insert": "%?[{between}] = %? : {types_at_ends}{attributes}",
-    "array.len": "{values} : {first}{attributes}",
-    "pod.new": "{records} : {result}",
-    "pod.read": "%?[{symbol}] : {first}, {result}",
-    "struct.readm": "%?[{symbol}] {maps} : {first}, {result}{attributes}",
-    "struct.writem": "%?[{symbol}] = %? : {types}{attributes}",
+    "array.new": "{values}{maps} : {made}{attributes}",
+    "array.read": "%?[{rest}] : {container}, {result}{attributes}",
+    "array.extract": "%?[{rest}] : {container}{attributes}",
+    "array.write": "%?[{between}] = %? : {container}, {last}{attributes}",
+    "array.insert": "%?[{between}] = %? : {container}, {last}{attributes}",
+    "array.len": "{values} : {container}{attributes}",
+    "pod.new": "{records} : {made}",
+    "pod.read": "%?[{symbol}] : {container}, {result}",
+    "struct.readm": "%?[{symbol}] {maps} : {container}, {result}{attributes}",
+    "struct.writem": "%?[{symbol}] = %? : {container}, {last}{attributes}",
     "global.read": "{symbol} : {result}{attributes}",
     "global.write": "{symbol} = %? : {types}{attributes}",
     "constrain.eq": "{values} : {types}{attributes}",
-    "poly.unifiable_cast": "%? : ({first}) -> {result}",
+    "poly.unifiable_cast": "%? : ({last}) -> {result}",
     "scf.yield": "{attributes} {typed}",
     "function.return": "{attributes} {typed}",
     "scf.condition": "(%?){attributes} {typed_rest}",
@@ -45,6 +45,7 @@ _INHERENT = (
     *("mapOpGroupSizes", "numDimsPerMap", "operandSegmentSizes"),
     *("initializedRecords", "member_name", "name_ref", "record_name", "sym_name", "type"),
 )
+_DIALECT_OF_TYPE = re.compile(r"^!\w+\.type(?=<)")
 _SEGMENTS = re.compile(r"(?<=operandSegmentSizes)\s*=\s*array<\s*i32\s*:\s*\d+")
 
 
@@ -53,6 +54,8 @@ class Trimmings(NamedTuple):
 
     attributes: dict[str, str]
     location: str
+    is_terse: bool = False
+    """Its container's type is written in the short form, as `<2 x index>`."""
 
     def dictionary(self, without: str = "") -> str:
         kept = [text for key, text in self.attributes.items() if key != without]
@@ -60,21 +63,27 @@ class Trimmings(NamedTuple):
 
 
 def trimmings_of(text: str) -> Trimmings:
+    is_terse = ": <" in text
     if "{" not in text and "loc" not in text:
-        return Trimmings({}, "")
+        return Trimmings({}, "", is_terse)
     outline = parts(text)
     found = attributes_in(text, outline)
     attributes = {key: text_of(text, item) for key, item in found.items() if key not in _INHERENT}
-    return Trimmings(attributes, location_in(text, outline))
+    return Trimmings(attributes, location_in(text, outline), is_terse)
 
 
 class _Fields:
     """The parts of a custom form, each worked out when a format string asks for it."""
 
-    def __init__(self, node: Node, attributes: str, spell: Spell) -> None:
+    def __init__(self, node: Node, attributes: str, spell: Spell, is_terse: bool) -> None:
         self._node = node
         self._attributes = attributes
         self._spell = spell
+        self._is_terse = is_terse
+
+    def _container(self, value: Value) -> str:
+        text = self._spell(value.type)
+        return _DIALECT_OF_TYPE.sub("", text) if self._is_terse else text
 
     def __getitem__(self, key: str) -> str:
         node, spell = self._node, self._spell
@@ -84,10 +93,12 @@ class _Fields:
                 return self._attributes
             case "values" | "rest" | "between":
                 return holes(len(values) - ("values", "rest", "between").index(key))
-            case "first" | "result":
-                return spell((values if key == "first" else node.results)[0].type)
-            case "types" | "types_at_ends":
-                return types_of(values if key == "types" else (values[0], values[-1]), spell)
+            case "container" | "made":
+                return self._container((values if key == "container" else node.results)[0])
+            case "last" | "result":
+                return spell((values if key == "last" else node.results)[-1].type)
+            case "types":
+                return types_of(values, spell)
             case "typed" | "typed_rest":
                 forwarded = values[key == "typed_rest" :]
                 return f"{holes(len(forwarded))} : {types_of(forwarded, spell)}" if forwarded else ""
@@ -110,7 +121,7 @@ def new_op(node: Node, trimmings: Trimmings, spell: Spell) -> str:
         middle = (f" <{{{properties}}}>" if properties else "") + attributes
         return _generic(node, middle, spell) + trimmings.location
     syntax = _CUSTOM[node.name]
-    fields = _Fields(node, attributes, spell)
+    fields = _Fields(node, attributes, spell, trimmings.is_terse)
     words = (word.format_map(fields).strip() for word in syntax.split(" "))
     joint = "" if syntax[0] == "(" else " "
     return f"{node.name}{joint}{' '.join(filter(None, words))}".rstrip() + trimmings.location

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from irlens.llzk.types import INDEX, ArrayType, PodType
-from irlens.syntax.text import Edit
+from irlens.syntax.text import Edit, apply_edits
 from irlens.workspace.workspace import Workspace
 from support.fixtures import document_of
 
@@ -63,7 +63,14 @@ def test_a_valid_program_has_no_finding():
         ("return %sum", "return %sun", (16, "%sun", "%sun is not defined; did you mean %sum?")),
         ("add %b,", "add %sum,", (15, "%sum", "%sum is used before it is defined")),
         ("scf.if %t", "scf.if %a", (6, "%a", "%a has type !F, but is used here as i1")),
-        ("@n: index]", "@n: !G]", (2, "!G", "the alias !G is not defined before this")),
+        ("@n: index]", "@n: !G]", (2, "!G", "the alias !G is not defined before this (reported only once)")),
+        ("%x = pod", "%p = pod", (11, "%p", "%p is already defined")),
+        ("%x = pod", "% = pod", (11, "%", "expected an op, found `%`")),
+        ("%sum = felt", "= felt", (15, "=", "expected an op, found `=`")),
+        ("@g(%b", "@g(%c", (15, "%b", "%b is not defined")),
+        ("(%b: !F)", "(%b: i1)", (15, "%b", "%b has type i1, but is used here as !F")),
+        ("!P, !F loc", "!P, i1 loc", (11, "pod.read", "the record @x has type !F, not i1")),
+        ("!P = ", "!Q = ", (5, "!P", "the alias !P is not defined before this (reported only once)")),
         ("@g(", "@f(", (14, "@f", "@f is already defined")),
         ("loc(#here)", "loc(#gone)", (11, "#gone", "#gone is not defined")),
         ("(%b: !F)", "(%b !F)", (14, "!F", "expected `:`, found `!F`")),
@@ -82,6 +89,15 @@ def test_a_valid_program_has_no_finding():
 )
 def test_one_mistake_gives_one_finding(old, new, expected):
     assert problems(PROGRAM.replace(old, new, 1)) == [expected]
+
+
+def test_the_fix_for_a_name_changes_all_its_uses():
+    (finding,) = document_of(PROGRAM.replace("%b, %b", "%bb, %bb"), "llzk").module.findings
+    assert [note.message for note in finding.related] == ["also used here"]
+    assert (
+        apply_edits(PROGRAM.replace("%b, %b", "%bb, %bb").encode(), finding.fixes[0].edits)
+        == PROGRAM.encode()
+    )
 
 
 def test_a_syntax_error_hides_no_other_mistake():
@@ -131,7 +147,7 @@ def test_an_unknown_dialect_is_only_a_hint():
 
 def test_chunks_share_nothing_but_line_numbers():
     text = "!A = index\nmodule {}\n// -----\nmodule attributes {llzk.lang} { global.def @g : !A }"
-    assert problems(text) == [(4, "!A", "the alias !A is not defined before this")]
+    assert problems(text) == [(4, "!A", "the alias !A is not defined before this (reported only once)")]
 
 
 def test_an_alias_must_come_before_its_use():

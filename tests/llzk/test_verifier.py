@@ -112,6 +112,17 @@ constrain.in %m, %v : !M, !A //! no subarray
 constrain.in %m, %m : !M, !M
 %r = poly.unifiable_cast %v : (!A) -> !array.type<? x !F>
 %r = poly.unifiable_cast %v : (!A) -> !M //! must unify
+%r = poly.unifiable_cast %v : (!A) -> (!A)
+%r = arith.select %t, %a, %a : i1, !F
+%r = arith.select %t, %a : !F //! a condition and two values
+%r = arith.cmpi "eq", %i, %i : index
+%r = felt.neg %a {flags = array<i1: true, false>}
+%r = verif.det.prove %a {note} : !F
+constrain.eq %a, %a //! expected `:`
+%r = global.read @total : !poly.tvar<@total> //! cannot hold a type variable
+%r = poly.applymap(%i, %i) affine_map<(a, b) -> (a * b)> //! not affine
+%r = poly.applymap(%i)[%i] affine_map<(a)[b] -> (a * b mod b)>
+%r = poly.applymap(%i)[%i] affine_map<(a)[a] -> (a)> //! have one name
 %r = poly.applymap(%i) #m //! but is given 1 and 0
 %r = poly.read_const @N : index //! outside a template
 %r = llzk.nondet : i32 //! an LLZK type
@@ -214,7 +225,13 @@ LARGER = {
     "signal": in_struct("struct.member @m : !P {signal} //! only of felts"),
     "column": in_struct("struct.member @m : !struct.type<@T::@Box<[1]>> {column} //! no column itself"),
     "own type": in_struct("struct.member @m : !S //! its own struct"),
-    "constraint in compute": in_struct(compute="constrain.eq %a, %a //! @compute may not"),
+    "unknown op after a terminator": in_module("function.def @f() {\nfunction.return //! more ops\nmy.op\n}"),
+    "module attribute": in_module("module @inner attributes {note} {} //! needs a dialect's prefix"),
+    "location as an attribute": '#here = loc("a":1:2)\nmodule attributes {my.origin = #here} {}',
+    "misnamed function": in_struct(compute="").replace(
+        "@compute(%a: !F) -> !S {", "@comput(%a: !F) -> !S { //! must be"
+    ),
+    "constraint in compute": in_struct(compute="constrain.eq %a, %a : !F //! @compute may not"),
     "hint in constrain": in_struct(
         constrain="%r = function.call @hint(%a) : (!F) -> !F //! @constrain may not"
     ),
@@ -368,7 +385,8 @@ def test_an_unused_include_that_cannot_be_inlined_is_a_warning(tmp_path, include
 
 CURRENT = in_struct(
     compute="%n = llzk.nondet : !felt.type\nstruct.writem %self[@out] = %n : !S, !F",
-    constrain="%r = struct.readm %self[@out] : !S, !F\nconstrain.eq %r, %a\n%p = pod.new {@low = %a} : !P\n"
+    constrain="%r = struct.readm %self[@out] : !S, !F\nconstrain.eq %r, %a : !F\n"
+    "%p = pod.new {@low = %a} : !P\n"
     '%low = "pod.read"(%p) <{record_name = "low"}> : (!P) -> !F',
 )
 

@@ -24,7 +24,7 @@ class _SoFar(NamedTuple):
     chunk: Chunk
 
     def alias(self, name: str) -> Any:
-        return self.chunk.aliases[name].value if name in self.chunk.aliases else None
+        return self.chunk.alias_value(name, len(self.chunk.epochs))
 
     def alias_names(self) -> Iterable[str]:
         return self.chunk.aliases

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from irlens.ir.core import Op, Type
-from irlens.llzk.attributes import Field
+from irlens.llzk.attributes import Field, OtherAttribute
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import spell
 from irlens.syntax.text import Span
@@ -57,6 +57,8 @@ class Chunk(World):
         return ChunkView(self, bisect_right(self.epochs, offset) - 1)
 
     def alias_value(self, name: str, epoch: int) -> Any:
+        if name in self.locations:
+            return OtherAttribute("loc")
         alias = self.aliases.get(name)
         return alias.value if alias and alias.epoch <= epoch else None
 

@@ -45,6 +45,8 @@ class LlzkForm(Form):
         """Those that the op declares."""
         self.problems: list[Finding] = []
         """Their offsets count characters of the template that was read."""
+        self.has_stray_result = False
+        """Its text holds the `=` of an op, with no result's name before that."""
         self.is_plain = False
         """Its holes are at most one result, the operands and a location, and there is nothing to report."""
 

@@ -201,6 +201,8 @@ class Lowering:
             self.findings.append(
                 placed(problem, pieces, statement.span.start, statement.cuts).shifted(-self._base)
             )
+        if form.has_stray_result:
+            self.scopes.unnamed.append(item.start)
         if form.spec.is_opaque:
             if form.problems[0].is_invalidity:
                 self.scopes.excused.update(pieces[1::2])

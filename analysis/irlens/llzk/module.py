@@ -13,6 +13,7 @@ from irlens.llzk.form import LlzkForm
 from irlens.llzk.lowering import FormMemo, Lowering
 from irlens.llzk.ops.table import OPS
 from irlens.llzk.reuse import LoweredBody, Place
+from irlens.llzk.scopes import DEFINED_HERE
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.spelling import LlzkSpelling
 from irlens.llzk.symbols import Symbol, op_name_span
@@ -102,7 +103,25 @@ class LlzkModule(Module):
     def _collect_findings(self) -> list[Finding]:
         findings = super()._collect_findings()
         findings += (found for chunk in self.chunks for found in verify_declarations(self, chunk))
-        return _first_on_each_broken_line(without_repeats(findings), self._brace_faults, self.source)
+        findings = without_repeats(_without_uses_of_faulty_values(findings, self.source), self.chunk_at)
+        return _first_on_each_broken_line(findings, self._brace_faults, self.source)
+
+
+def _without_uses_of_faulty_values(findings: list[Finding], source: Source) -> list[Finding]:
+    """The result of an op that has an error most likely has the wrong type because of that."""
+    errors = [found for found in findings if found.is_invalidity]
+    if len(errors) < 2:
+        return findings
+    faulty_lines = {source.lines.line_of(found.span.start) for found in errors}
+
+    def follows(found: Finding) -> bool:
+        notes = found.related if found.code == "type-mismatch" else ()
+        lines = {
+            source.lines.line_of(note.span.start) for note in notes if note.message.endswith(DEFINED_HERE)
+        }
+        return any(line in faulty_lines and line < source.lines.line_of(found.span.start) for line in lines)
+
+    return [found for found in findings if not follows(found)]
 
 
 def _first_on_each_broken_line(

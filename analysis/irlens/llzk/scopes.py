@@ -10,9 +10,11 @@ from irlens.ir.findings import Finding, Related
 from irlens.ir.form import Role
 from irlens.ir.names import MOST_SUGGESTIONS, redefined_name, undefined_name
 from irlens.llzk.form import form_of
-from irlens.syntax.text import Span
+from irlens.syntax.text import Edit, Span
 
 _NEAREST_CANDIDATES = 2000
+_MOST_FURTHER_USES = 10
+DEFINED_HERE = " is defined here"
 
 
 class _EarlyUse(NamedTuple):
@@ -35,6 +37,8 @@ class Scopes:
         self.visible: dict[str, Value] = {}
         self.excused: set[str] = set()
         """Names in text that could not be read, and that may have been meant to define them."""
+        self.unnamed: list[int] = []
+        """Where the ops start whose results' names could not be read."""
         self._findings = findings
         self._span_of = span_of
         self._definition_of = definition_of
@@ -42,11 +46,15 @@ class Scopes:
         self._early_uses: list[_EarlyUse] = []
         self._redefinitions: list[tuple[str, Value, Value]] = []
         self._hidden: list[tuple[str, Value]] = []
+        self._rivals: dict[Value, Value] = {}
+        """For a value whose name was taken, the one that had it. A use may mean either."""
+        self._mismatches: dict[tuple[Value, Type], list[Span]] = {}
 
     def define(self, name: str, value: Value) -> None:
         if name in self.visible:
             self._redefinitions.append((name, value, self.visible[name]))
             self._hidden.append((name, self.visible[name]))
+            self._rivals[value] = self.visible[name]
         self.visible[name] = value
 
     def use(self, op: Op, position: int, name: str) -> Value:
@@ -78,15 +86,16 @@ class Scopes:
 
     def _check_type(self, op: Op, position: int, value: Value) -> None:
         written = op.form.operand_types[position]
-        if value.type is not written and UNKNOWN not in (value.type, written) and form_of(op).is_sound:
-            actual, wanted = self._describe(value.type), self._describe(written)
-            message = f"{value.name} has type {actual}, but is used here as {wanted}"
-            span = self._span_of(op, Role.OPERAND, position)
-            self._findings.append(Finding("type-mismatch", span, message, self._defined_here(value)))
+        fits = written in (value.type, self._rivals.get(value, value).type)
+        if not fits and UNKNOWN not in (value.type, written) and form_of(op).is_sound:
+            self._mismatches.setdefault((value, written), []).append(
+                self._span_of(op, Role.OPERAND, position)
+            )
 
     def _defined_here(self, value: Value) -> tuple[Related, ...]:
         span = self._definition_of(value)
-        return (Related(span, f"{value.name} is defined here"),) if span else ()
+        how = DEFINED_HERE if isinstance(value.owner, Op) else " is declared here"
+        return (Related(span, value.name + how),) if span else ()
 
     @contextmanager
     def region(self, is_ordered: Callable[[Op, Value], bool]) -> Iterator[None]:
@@ -116,11 +125,33 @@ class Scopes:
         return True
 
     def finish(self) -> None:
-        for op, position, name, candidates in self._early_uses:
-            if name.partition("#")[0] not in self.excused:
-                self._findings.append(
-                    undefined_name(self._span_of(op, Role.OPERAND, position), name, candidates)
-                )
+        """A mistake that shows at several uses is reported at the first."""
+        for (value, written), (span, *others) in self._mismatches.items():
+            actual, wanted = self._describe(value.type), self._describe(written)
+            message = f"{value.name} has type {actual}, but is used here as {wanted}"
+            related = self._defined_here(value) + _further_uses(others)
+            self._findings.append(Finding("type-mismatch", span, message, related))
+        self._report_undefined()
         for name, value, first in self._redefinitions:
-            if "#" not in name and (span := self._definition_of(value)):
-                self._findings.append(redefined_name(span, name, self._definition_of(first)))
+            if "#" not in name and (again := self._definition_of(value)):
+                self._findings.append(redefined_name(again, name, self._definition_of(first)))
+
+    def _report_undefined(self) -> None:
+        by_name: dict[str, list[_EarlyUse]] = {}
+        for use in self._early_uses:
+            if use.name.partition("#")[0] not in self.excused:
+                by_name.setdefault(use.name, []).append(use)
+        # What took a name twice, or has none that can be read, was most likely meant to have the next one.
+        misnamed = sorted(self.unnamed + [v.owner.start for v in self._rivals if v.owner], reverse=True)
+        for name, uses in by_name.items():
+            if misnamed and misnamed[-1] < uses[0].op.start:
+                misnamed.pop()
+                continue
+            spans = [self._span_of(use.op, Role.OPERAND, use.position) for use in uses]
+            found = undefined_name(spans[0], name, uses[0].candidates)
+            fixes = (f._replace(edits=tuple(Edit(*s, f.edits[0].text) for s in spans)) for f in found.fixes)
+            self._findings.append(found._replace(related=_further_uses(spans[1:]), fixes=tuple(fixes)))
+
+
+def _further_uses(spans: list[Span]) -> tuple[Related, ...]:
+    return tuple(Related(span, "also used here") for span in spans[:_MOST_FURTHER_USES])

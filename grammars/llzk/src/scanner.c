@@ -223,13 +223,13 @@ static bool starts_statement(TSLexer *lexer, bool new_line) {
 }
 
 // Like `starts_statement`, where the same word could be an attribute's key. Takes no brace and no comment.
-static bool starts_op_in_braces(TSLexer *lexer) {
+static bool starts_op_in_braces(TSLexer *lexer, bool new_line) {
     if (lexer->lookahead == '%') return skip_sigil_name(lexer) && finish_results(lexer, true);
     Word word = read_word(lexer);
     skip_space(lexer, false);
     int32_t next = lexer->lookahead;
     if (!names_op(&word) || next == '=' || next == ',') return false;
-    return (next != '}' && next != '/') || is_of_known_dialect(&word) || names_terminator(&word);
+    return (next != '}' && next != '/') || (new_line && is_of_known_dialect(&word)) || names_terminator(&word);
 }
 
 // After `{`. A group is one only if it closes before any op starts, so that its closing brace is certain.
@@ -250,7 +250,7 @@ static enum Token classify_brace(TSLexer *lexer) {
             if (!skip_string(lexer)) return ends_line ? REGION_OPEN : STRAY;
             if (may_start_op && finish_generic_name(lexer)) return is_first || ends_line ? REGION_OPEN : STRAY;
         } else if (may_start_op && (c == '%' || starts_word(c))) {
-            if (starts_op_in_braces(lexer)) return is_first || ends_line ? REGION_OPEN : STRAY;
+            if (starts_op_in_braces(lexer, new_line)) return is_first || ends_line ? REGION_OPEN : STRAY;
         } else {
             depth += (c == '{') - (c == '}');
             advance(lexer);

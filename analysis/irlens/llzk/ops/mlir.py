@@ -151,9 +151,9 @@ OPS = (
     LlzkSpec(
         "arith.select",
         "The first value if the condition holds, or else the second. An aggregate is not copied.",
-        "{condition}, {chosen}, {other} {attributes} : {chosen.type}",
-        operands=(Slot("condition", BOOLEAN), Slot("chosen"), Slot("other", default="chosen")),
-        results=(Slot("result", default="chosen"),),
+        snippet="${condition}, ${chosen}, ${other} : ${chosen.type}",
+        operands=(Slot("condition", BOOLEAN), Slot("chosen"), Slot("other")),
+        results=(Slot("result"),),
         operator=Operator.SELECT,
         is_pure=True,
         agreeing=("chosen", "other", "result"),

@@ -151,7 +151,7 @@ OPS = (
     LlzkSpec(
         "poly.unifiable_cast",
         "The same value, at a type that unifies with its own.",
-        "{value} : ({value.type}) -> {result.type}",
+        snippet="${value} : (${value.type}) -> ${result.type}",
         operands=(Slot("value", VALID),),
         results=(Slot("result", VALID),),
         operator=Operator.COPY,
@@ -166,7 +166,6 @@ OPS = (
         regions=1,
         is_function=True,
         ending=Ending.IMPLIED,
-        has_many_blocks=True,
         parents=("builtin.module", "poly.template"),
     ),
     LlzkSpec(
@@ -180,7 +179,7 @@ OPS = (
         "verif.include",
         "Applies another contract to these values.",
         snippet=_CALL,
-        operands=(many("arguments"),),
+        operands=(many("arguments", VALID),),
         required={"callee": SymbolRef},
         resolves_types=True,
         within=_CONTRACT,
@@ -216,7 +215,7 @@ OPS = (
         "verif.old",
         "What a value was one iteration earlier.",
         "{value} : {value.type}",
-        operands=(Slot("value"),),
+        operands=(Slot("value", VALID),),
         results=(Slot("result", default="value"),),
         within="verif.step",
         agreeing=("value", "result"),
@@ -232,14 +231,14 @@ OPS = (
     LlzkSpec(
         "verif.det.prove",
         "Asks a verifier to prove that the inputs determine a value.",
-        "{value} : {value.type}",
+        "{value} {attributes} : {value.type}",
         operands=(Slot("value"),),
         results=(Slot("result", BOOLEAN),),
     ),
     LlzkSpec(
         "verif.det.assume",
         "Lets a verifier assume that the inputs determine a value.",
-        "{value} : {value.type}",
+        "{value} {attributes} : {value.type}",
         operands=(Slot("value"),),
     ),
 )

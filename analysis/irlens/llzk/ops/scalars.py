@@ -135,8 +135,8 @@ OPS = (
     LlzkSpec(
         "constrain.eq",
         "Emits the constraint that two values are equal; for arrays and pods, leaf by leaf.",
-        "{lhs}, {rhs} " + _TWO_TYPES,
-        operands=(Slot("lhs", VALID, FELT), Slot("rhs", VALID, "lhs")),
+        "{lhs}, {rhs} : {lhs.type} (? , {rhs.type} ?)",
+        operands=(Slot("lhs", VALID), Slot("rhs", VALID, "lhs")),
         needs=Needs.CONSTRAINT,
         agreeing=("lhs", "rhs"),
         resolves_types=True,

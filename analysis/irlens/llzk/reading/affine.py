@@ -7,14 +7,23 @@ from irlens.llzk.reading.tokens import Tokens, is_number
 def read_affine_map(tokens: Tokens) -> AffineMap:
     tokens.expect("affine_map")
     tokens.expect("<")
+    first = tokens.index
     dimensions = tokens.bracketed("(", tokens.word)
     symbols = tokens.bracketed("[", tokens.word) if tokens.next == "[" else []
     names = {name: f"d{index}" for index, name in enumerate(dimensions)}
     names |= {name: f"s{index}" for index, name in enumerate(symbols)}
+    if len(names) < len(dimensions) + len(symbols):
+        raise tokens.error("redefined-name", "two of the map's dimensions and symbols have one name", first)
     tokens.expect("->")
     results = tokens.bracketed("(", _ExpressionReader(tokens, names).sum)
     tokens.expect(">")
     return AffineMap(len(dimensions), len(symbols), tuple(results))
+
+
+def _has_dimension(expression: AffineExpression) -> bool:
+    if isinstance(expression, tuple):
+        return any(map(_has_dimension, expression[1:]))
+    return isinstance(expression, str) and expression[0] == "d"
 
 
 class _ExpressionReader:
@@ -30,9 +39,13 @@ class _ExpressionReader:
         return expression
 
     def _product(self) -> AffineExpression:
-        expression = self._factor()
+        first, expression = self._tokens.index, self._factor()
         while self._tokens.next in ("*", "mod", "floordiv", "ceildiv"):
-            expression = (self._operator(), expression, self._factor())
+            operator, left, right = self._operator(), expression, self._factor()
+            if _has_dimension(right) and (operator != "*" or _has_dimension(left)):
+                message = "this is not affine: it multiplies two dimensions, or divides by one"
+                raise self._tokens.error("invalid-op", message, first)
+            expression = (operator, left, right)
         return expression
 
     def _operator(self) -> str:

@@ -15,6 +15,7 @@ from irlens.llzk.attributes import UNIT, OtherAttribute
 from irlens.llzk.ops.spec import LlzkSpec, Slot
 from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS
 from irlens.llzk.reading.op_reader import OpReader
+from irlens.llzk.reading.tokens import is_string
 from irlens.llzk.types import ArrayType
 
 _ELEMENT = re.compile(r"\(\?|\?\)|\{[\w.:]+\}|->|\w+|\S")
@@ -34,6 +35,11 @@ def _flags(reader: OpReader) -> OtherAttribute:
     return OtherAttribute(f"#arith.{name}", reader.skip_brackets())
 
 
+def _relation(reader: OpReader) -> str:
+    is_quoted = is_string(reader.next) and reader.next[1:-1] in INTEGER_COMPARISONS
+    return reader.string() if is_quoted else reader.word(*INTEGER_COMPARISONS)
+
+
 _ATTRIBUTE_KINDS = {
     "name": _AttributeKind(OpReader.name),
     "symbol": _AttributeKind(OpReader.symbol),
@@ -41,7 +47,7 @@ _ATTRIBUTE_KINDS = {
     "type": _AttributeKind(OpReader.type),
     "word": _AttributeKind(OpReader.word),
     "comparison": _AttributeKind(lambda reader: reader.word(*FELT_COMPARISONS)),
-    "relation": _AttributeKind(lambda reader: reader.word(*INTEGER_COMPARISONS)),
+    "relation": _AttributeKind(_relation),
     "overflow": _AttributeKind(OpReader.word, _OVERFLOW),
     "const": _AttributeKind(lambda reader: reader.word() and UNIT, ("const",)),
     "flags": _AttributeKind(_flags, ("overflow", "fastmath")),

@@ -19,7 +19,7 @@ from irlens.llzk.reading.op_reader import OpReader
 from irlens.llzk.reading.shape import shape_faults
 from irlens.llzk.reading.special import SPECIAL_SYNTAX, read_label
 from irlens.llzk.reading.terms import Definitions
-from irlens.llzk.reading.tokens import END, ReadError, is_string, is_symbol, is_word
+from irlens.llzk.reading.tokens import END, ReadError, is_number, is_string, is_symbol, is_word
 from irlens.llzk.verifier.local import local_faults
 from irlens.syntax.text import Span
 
@@ -163,7 +163,14 @@ def _form(reader: OpReader, spec: LlzkSpec) -> LlzkForm:
     form.braces = reader.braces
     form.fields = reader.fields
     form.problems = reader.problems
+    form.has_stray_result = bool(form.problems) and _has_stray_result(reader)
     return form
+
+
+def _has_stray_result(reader: OpReader) -> bool:
+    tokens = reader.tokens
+    signs = (n for n, token in enumerate(tokens) if token == "=" and tokens[n + 1].strip('"') in (END, *OPS))
+    return any(not (n and (tokens[n - 1] == "%?" or is_number(tokens[n - 1]))) for n in signs)
 
 
 def _bind_all(reader: OpReader, role: Role, first: int) -> None:

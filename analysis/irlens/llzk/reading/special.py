@@ -193,6 +193,23 @@ def _apply_map(reader: OpReader) -> None:
     reader.more_attributes()
 
 
+def _cast(reader: OpReader) -> None:
+    reader.signature([reader.operand()])
+    reader.more_attributes()
+
+
+def _select(reader: OpReader) -> None:
+    first, positions = reader.index, reader.operands()
+    reader.more_attributes()
+    reader.expect(":")
+    written = reader.type()
+    condition, type = (written, reader.type()) if reader.take(",") else (I1, written)
+    if len(positions) != 3:
+        raise reader.error("syntax-error", "expected a condition and two values", first)
+    reader.give_types(positions, [condition, type, type], first)
+    reader.results.append(type)
+
+
 def _quantifier(reader: OpReader) -> None:
     reader.argument()
     written = reader.type() if reader.take(":") else None
@@ -320,6 +337,8 @@ SPECIAL_SYNTAX: dict[str, Callable[[OpReader], None]] = {
     "pod.new": _new_pod,
     "global.def": _global,
     "poly.applymap": _apply_map,
+    "poly.unifiable_cast": _cast,
+    "arith.select": _select,
     "bool.forall": _quantifier,
     "bool.exists": _quantifier,
     "scf.if": _if,

@@ -42,6 +42,7 @@ from irlens.llzk.types import (
     TypeVariable,
     is_valid,
 )
+from irlens.llzk.verifier.faults import ONCE
 
 _INTEGER_TYPE = re.compile(r"i[0-9]{1,7}")
 _OTHER_BUILTIN_TYPE = re.compile(r"index|none|[su]i[0-9]+|(?:bf|tf|f)[0-9]+\w*")
@@ -266,13 +267,13 @@ class TermReader(Tokens):
             raise self.expected("an attribute")
         return self._dialect_attribute()
 
-    def _dense_array(self) -> tuple[int, ...]:
+    def _dense_array(self) -> tuple[object, ...]:
         self.advance()
         self.expect("<")
         self.type()
-        numbers = self.listed(self.integer) if self.take(":") else []
+        items = self.listed(self.attribute) if self.take(":") else []
         self.expect(">")
-        return tuple(numbers)
+        return tuple(item.value if isinstance(item, Typed) else item for item in items)
 
     def _dialect_attribute(self) -> Any:
         name = self.advance()
@@ -330,7 +331,7 @@ class TermReader(Tokens):
         value = self._definitions.alias(name)
         if value is None:
             known = (other for other in self._definitions.alias_names() if other[0] == name[0])
-            message = f"the alias {name} is not defined before this"
+            message = f"the alias {name} is not defined before this{ONCE}"
             self.problems.append(undefined_name(self.span(self.index - 1), name, known, message))
         return UNKNOWN if value is None else value
 

@@ -98,12 +98,14 @@ class Context:
         """`role` says what has the type."""
         path, names = self.site.struct or (), self.site.template.parameters
         parameters = tuple(SymbolRef((name,)) for name in names)
-        is_self = isinstance(type, StructType) and (type.symbol.path, type.parameters or ()) == (
-            path,
+        # That an unnamed module is in the way is reported where names are looked up.
+        symbol = SymbolRef(tuple(filter(None, path)))
+        is_self = isinstance(type, StructType) and (type.symbol, type.parameters or ()) == (
+            symbol,
             parameters,
         )
         if not is_self and type is not UNKNOWN:
-            wanted = self.describe(StructType(SymbolRef(tuple(filter(None, path))), parameters or None))
+            wanted = self.describe(StructType(symbol, parameters or None))
             yield mismatch(f"{role} must be the struct's own type {wanted}, not {self.describe(type)}")
 
     def list_faults(

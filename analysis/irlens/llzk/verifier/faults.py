@@ -1,6 +1,6 @@
 """What a check says is wrong, before that has a place."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from irlens.ir.findings import Finding, Related
@@ -9,7 +9,7 @@ from irlens.llzk.attributes import spell_symbol
 from irlens.syntax.text import Span
 
 ONCE = " (reported only once)"
-"""Ends the message of a mistake that shows at many ops. Only the first in the file is kept."""
+"""Marks the message of a mistake that shows at many ops. Only the first in its chunk is kept."""
 
 
 class Fault(NamedTuple):
@@ -49,12 +49,9 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
-def without_repeats(findings: list[Finding]) -> list[Finding]:
+def without_repeats(findings: list[Finding], chunk_at: Callable[[int], object]) -> list[Finding]:
     """See `ONCE`."""
-    kept, first = [], dict[str, Finding]()
-    for finding in findings:
-        if not finding.message.endswith(ONCE):
-            kept.append(finding)
-        elif finding.span < first.setdefault(finding.message, finding).span:
-            first[finding.message] = finding
-    return kept + list(first.values())
+    first: dict[tuple[object, str], Finding] = {}
+    for finding in sorted((found for found in findings if ONCE in found.message), key=lambda f: f.span):
+        first.setdefault((chunk_at(finding.span.start), finding.message), finding)
+    return [*(found for found in findings if ONCE not in found.message), *first.values()]

@@ -7,7 +7,7 @@ from irlens.ir.core import UNKNOWN, Block, Function, Op, Region, Type, Value
 from irlens.ir.flow import FlowGraph
 from irlens.llzk.effects import is_understood
 from irlens.llzk.form import form_of
-from irlens.llzk.ops.spec import Ending
+from irlens.llzk.ops.spec import BROKEN, Ending
 from irlens.llzk.types import ArrayType, spell_all
 from irlens.llzk.verifier.context import Context
 from irlens.llzk.verifier.faults import Fault, Faults, counted, invalid, mismatch
@@ -28,7 +28,7 @@ def placement_faults(op: Op) -> Faults:
         yield invalid(f"{spec.name} belongs inside {spec.within}")
     if spec.name in _NOT_IN_EXPRESSIONS and op.block.function.name == "poly.expr":
         yield invalid(f"an expression is computed from parameters alone, and cannot hold {spec.name}")
-    if spec.is_terminator and op is not op.block.ops[-1] and not op.block.ops[-1].form.spec.is_opaque:
+    if spec.is_terminator and op is not op.block.ops[-1] and op.block.ops[-1].form.spec is not BROKEN:
         yield invalid(f"{spec.name} ends its block, but more ops follow it")
 
 

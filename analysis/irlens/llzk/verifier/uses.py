@@ -21,19 +21,30 @@ def permission_faults(needs: Needs, what: str, context: Context) -> Faults:
     site, function = context.site, form_of(context.anchor)
     is_function = site.kind == "function.def"
     granted = permissions(function, site.is_in_struct) if is_function else Needs.NON_NATIVE
+    name = function.attributes.get("sym_name")
+    if is_function and _may_be_meant_for_a_struct(name, context):
+        granted |= Needs.WITNESS | Needs.CONSTRAINT
     for need in needs & ~granted:
-        name = function.attributes.get("sym_name")
         if not is_function:
             yield invalid(f"{what} {_WORK[need]}, so it belongs in a function with `{PERMISSIONS[need]}`")
-        elif need in _WORK and site.is_in_struct and name in FORCED_PERMISSIONS:
+        elif need in _WORK and site.is_in_struct:
             yield invalid(f"{what} {_WORK[need]}, which a struct's @{name} may not do")
         else:
             owner = SymbolRef((*(site.struct or site.template.path), str(name)))
             yield invalid(f"for this, {owner} needs the attribute `{PERMISSIONS[need]}`{ONCE}")
 
 
+def _may_be_meant_for_a_struct(function_name: object, context: Context) -> bool:
+    """It is misnamed, or its struct is broken. Either has been reported."""
+    if context.site.is_in_struct:
+        return function_name not in FORCED_PERMISSIONS
+    return function_name in FORCED_PERMISSIONS and context.ask(has_broken_text)
+
+
 def _own_struct(form: LlzkForm, context: Context) -> Faults:
     if not context.site.is_in_struct:
+        if _may_be_meant_for_a_struct(context.anchor.attributes.get("sym_name"), context):
+            return
         yield invalid(f"{form.spec.name} belongs in a function of the struct itself")
     component = (*form.operand_types, *form.result_types)[0]
     yield from context.self_type_faults(component, f"the type in {form.spec.name}")

@@ -37,6 +37,9 @@ def _is_concrete(type: Type) -> bool:
 
 
 def _module(form: LlzkForm, describe: Describe) -> Faults:
+    for key in form.attributes:
+        if "." not in key and key not in ("sym_name", "sym_visibility"):
+            yield invalid(f"the module's attribute {quote(key)} needs a dialect's prefix")
     main = form.attributes.get("llzk.main")
     if main is not None and not isinstance(main, StructType):
         yield invalid("`llzk.main` must be a struct type")
@@ -50,6 +53,8 @@ def _function(form: LlzkForm, describe: Describe) -> Faults:
     yield from _invalid_types(signature.parts(), describe)
     if sum(form.braces) > 1:
         yield invalid(f"{form.spec.name} has one region at most")
+    if attributes.get("sym_visibility", "public") not in ("public", "private", "nested"):
+        yield invalid('`sym_visibility` is "public", "private" or "nested"')
     if is_contract and signature.results:
         yield invalid("a contract has no results")
     for key, owner in ((_ARGUMENT_NAME, "an argument"), (_RESULT_NAME, "a result")):
@@ -94,11 +99,19 @@ def leaf_types(type: Type) -> list[Type]:
     return [leaf for leaf in inner if not isinstance(leaf, ArrayType | PodType)]
 
 
-def _global(form: LlzkForm, describe: Describe) -> Faults:
-    type, value = form.attributes["type"], form.attributes.get("initial_value")
+def _global_type_faults(type: Type, describe: Describe) -> Faults:
     yield from _invalid_types([type], describe)
     if not _is_concrete(type):
         yield mismatch("a global's type cannot hold a type variable, a symbol or an affine map")
+
+
+def _global_access(form: LlzkForm, describe: Describe) -> Faults:
+    return _global_type_faults((*form.operand_types, *form.result_types)[0], describe)
+
+
+def _global(form: LlzkForm, describe: Describe) -> Faults:
+    type, value = form.attributes["type"], form.attributes.get("initial_value")
+    yield from _global_type_faults(type, describe)
     if value is None:
         if "constant" in form.attributes:
             yield invalid("a `const` global needs an initial value")
@@ -125,7 +138,8 @@ def _initializes(written: object, type: Type) -> bool:
         return written is UNKNOWN or isinstance(type, FeltType)
     value = written.value if isinstance(written, Typed) else written
     if isinstance(value, int):
-        return value in (0, 1) if type is I1 else type is INDEX or isinstance(type, FeltType)
+        fits_index = type is INDEX and value.bit_length() <= 64
+        return value in (0, 1) if type is I1 else fits_index or isinstance(type, FeltType)
     return isinstance(value, str) and type is STRING
 
 
@@ -141,5 +155,7 @@ CHECKS: dict[str, Check] = {
     "verif.contract": _function,
     "struct.member": _member,
     "global.def": _global,
+    "global.read": _global_access,
+    "global.write": _global_access,
     "poly.param": _parameter,
 }

@@ -170,8 +170,12 @@ def test_a_path_is_followed_through_an_include(tmp_path):
         body("scf.if %t {\n" * 400 + "}\n" * 400),
         body("%v = llzk.nondet : " + "!pod.type<[@a: " * 400 + "index" + "]>" * 400),
         body("%v = felt.const " + "9" * 9000),
+        body(f"%v = array.new : <{','.join('1' * 101)} x index>"),
+        body("%v = arith.constant 1 : i5000"),
+        body("%v:100001 = my.op"),
+        "#a0 = [1]\n" + "".join(f"#a{n + 1} = [#a{n}, #a{n}]\n" for n in range(20)),
     ],
-    ids=["regions", "types", "digits"],
+    ids=["regions", "types", "digits", "dimensions", "bits", "results", "aliases"],
 )
 def test_extremes_meet_a_limit(text):
     assert {found.code for found in document_of(text, "llzk").module.findings} == {"input-limit"}

@@ -9,6 +9,7 @@ from irlens.ir.findings import Finding
 from irlens.ir.names import redefined_name
 from irlens.llzk.attributes import Field
 from irlens.llzk.chunk import Alias, Chunk
+from irlens.llzk.limits import LARGEST_ALIAS
 from irlens.llzk.reading.holes import STRING, SUFFIX, placed
 from irlens.llzk.reading.terms import TermReader
 from irlens.llzk.reading.tokens import END, ReadError
@@ -66,6 +67,23 @@ def _read_definition(reader: TermReader) -> Any:
         raise reader.error("syntax-error", "expected an alias's name, which has no dot", 0)
     reader.expect("=")
     value = reader.type() if name[0] == "!" else reader.attribute()
+    _limit_size(value, reader)
     if reader.next != END:
         reader.problems.append(reader.expected("an op or an alias").finding)
     return value
+
+
+def _limit_size(attribute: object, reader: TermReader) -> None:
+    """Aliases can make an attribute exponentially larger than its text, and attributes are compared whole."""
+    level, count, depth = [attribute], 0, 0
+    while level:
+        lists = [
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, tuple | dict)
+        ]
+        count, depth = count + sum(map(len, lists)), depth + 1
+        reader.limit_depth(depth)
+        if count > LARGEST_ALIAS:
+            raise reader.error("input-limit", f"this attribute has more than {LARGEST_ALIAS:,} items", 0)
+        level = [item for items in lists for item in items]

@@ -71,6 +71,7 @@ class _Layout:
         self._data = source.data
         self._lines = source.lines
         self._last_line = self._lines.line_of(chunk.end)
+        self._texts: dict[int, tuple[int, bytes]] = {}
         self._pairs: list[tuple[int, int]] = []
         """Those that span lines, in the order of their closers."""
         self._unclosed: list[int] = []
@@ -163,11 +164,17 @@ class _Layout:
         return self._lines.line_of(offset)
 
     def _indent(self, line: int) -> int:
-        text = self._lines.line_bytes(line)
-        return len(text) - len(text.lstrip())
+        return self._text(line)[0]
 
     def _code(self, line: int) -> bytes:
-        return self._lines.line_bytes(line).partition(b"//")[0].strip()
+        return self._text(line)[1]
+
+    def _text(self, line: int) -> tuple[int, bytes]:
+        """A line's indent and code. One long line may be asked for at each of its braces."""
+        if line not in self._texts:
+            text = self._lines.line_bytes(line)
+            self._texts[line] = len(text) - len(text.lstrip()), text.partition(b"//")[0].strip()
+        return self._texts[line]
 
     def _code_lines(self, first: int) -> Iterator[int]:
         return (line for line in range(first, self._last_line + 1) if self._code(line))

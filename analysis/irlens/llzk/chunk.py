@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from irlens.ir.core import Op, Type
+from irlens.ir.findings import Finding
 from irlens.llzk.attributes import Field, OtherAttribute
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import spell
@@ -37,6 +38,8 @@ class Chunk(World):
         """The aliases of locations. They may be used before they are defined."""
         self.has_broken_text = False
         """Something outside its functions could not be read, and may have been meant as a definition."""
+        self.findings: list[Finding] = []
+        """Of lowering what lies outside its functions."""
         self.fields: dict[str, Field] = {}
         self.ops: list[Op] = []
         """Those at the top level."""

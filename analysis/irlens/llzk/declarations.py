@@ -72,7 +72,7 @@ class DeclarationLowering(Lowering):
         chunk.span = Span(chunk.span.start, end)
         self._table, self.scopes = chunk.top, self.new_scopes()
         self.view, self.forms = ChunkView(chunk, 0), {}
-        first, is_after_op = len(block.ops), False
+        first, earlier_findings, is_after_op = len(block.ops), len(self.findings), False
         with self.scopes.region(lambda use, value: False):
             for node in nodes:
                 kind = node.type
@@ -91,11 +91,10 @@ class DeclarationLowering(Lowering):
                     )
         self.scopes.finish()
         chunk.ops = block.ops[first:]
-        chunk.has_broken_text |= any(
-            f.code == "syntax-error" and chunk.span.touches(f.span.start) for f in self.findings
-        )
+        chunk.has_broken_text |= any(f.code == "syntax-error" for f in self.findings[earlier_findings:])
         for use in self._location_uses:
             super().use_location(*use)
+        chunk.findings = self.findings[earlier_findings:]
         self._location_uses.clear()
 
     def _lower_alias(self, span: Span, starts_epoch: bool) -> None:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.findings import Finding
-from irlens.ir.form import REGION, Role
+from irlens.ir.form import REGION, Hole, Role
 from irlens.ir.names import redefined_name, undefined_name
 from irlens.llzk.braces import is_unclosed, unclosed_brace
 from irlens.llzk.chunk import Chunk, ChunkView
@@ -43,11 +43,16 @@ class Statement(NamedTuple):
     def cuts(self) -> list[Span]:
         return [inside(region) for region in self.regions]
 
-    def hole_span(self, index: int) -> Span:
-        start = self.span.start + byte_length("".join(self.pieces[: 2 * index + 1]))
-        for cut in self.cuts:
-            start += cut.end - cut.start - len("...") if start > cut.start else 0
-        return Span(start, start + byte_length(self.pieces[2 * index + 1]))
+    def hole_spans(self) -> list[Span]:
+        spans, start, cuts = [], self.span.start, self.cuts[::-1]
+        for literal, hole in zip(self.pieces[::2], self.pieces[1::2], strict=False):
+            start += byte_length(literal)
+            while cuts and start > cuts[-1].start:
+                cut = cuts.pop()
+                start += cut.end - cut.start - len("...")
+            spans.append(Span(start, start + byte_length(hole)))
+            start = spans[-1].end
+        return spans
 
 
 def inside(region: Node) -> Span:
@@ -71,6 +76,7 @@ class Lowering:
         self._base = function.start
         self._statements: dict[Op | Block, Statement] = {}
         """Of all but plain ops, whose text is quickly split again."""
+        self._hole_spans: dict[Op | Block, dict[Hole, Span]] = {}
         self._jumps: list[tuple[Op, int, str]] = []
         self._depth = 0
 
@@ -215,7 +221,7 @@ class Lowering:
 
     def use_location(self, name: str, statement: Statement, hole: int) -> None:
         if not self.view.chunk.ask(Chunk.has_location, name):
-            self.findings.append(undefined_name(statement.hole_span(hole).shifted(-self._base), name, ()))
+            self.findings.append(undefined_name(statement.hole_spans()[hole].shifted(-self._base), name, ()))
 
     def _define_results(self, op: Op, names: list[str]) -> None:
         op.results = [Value("", type, op) for type in op.form.result_types]
@@ -304,11 +310,13 @@ class Lowering:
         return Statement(form_of(item), split(self.data[span.start : span.end].decode()), span)
 
     def _hole_span(self, item: Op | Block, role: Role, position: int) -> Span:
-        statement = self._statement(item)
-        roles = _RESULTS if role is Role.RESULT else (role,)
-        holes = enumerate(statement.form.holes)
-        index = max(n for n, hole in holes if hole.role in roles and hole.position <= position)
-        return statement.hole_span(index).shifted(-self._base)
+        if item not in self._hole_spans:
+            statement = self._statement(item)
+            self._hole_spans[item] = dict(zip(statement.form.holes, statement.hole_spans(), strict=True))
+        spans = self._hole_spans[item]
+        groups = (Hole(Role.RESULT_GROUP, first) for first in range(position, -1, -1))
+        span = spans.get(Hole(role, position)) or next(spans[group] for group in groups if group in spans)
+        return span.shifted(-self._base)
 
     def _definition_span(self, value: Value) -> Span | None:
         owner = value.owner

@@ -28,6 +28,11 @@ def domain_of(type: Type) -> Domain | None:
     return Domain.integer(64) if type is INDEX else None
 
 
+@lru_cache(maxsize=256)
+def _records_of(type: PodType) -> list[tuple[Step, Type]]:
+    return [(Step(type.offsets[name], 1, record=name), part) for name, part in type.records]
+
+
 class LlzkSemantics(Semantics):
     cell_name = "leaf"
 
@@ -90,7 +95,7 @@ class LlzkSemantics(Semantics):
 
     def parts(self, type: Type) -> Sequence[tuple[Step, Type]] | None:
         if isinstance(type, PodType):
-            return [(Step(type.offsets[name], 1, record=name), part) for name, part in type.records]
+            return _records_of(type)
         if isinstance(type, ArrayType) and type.dimensions:
             return [(subscript_step(type, 0, 0), type.indexed(1))]
         return () if type is NONE else None

@@ -21,6 +21,7 @@ from irlens.llzk.attributes import (
     quote,
     spell_symbol,
 )
+from irlens.llzk.limits import MOST_BITS, MOST_DIMENSIONS
 from irlens.llzk.reading.affine import read_affine_map
 from irlens.llzk.reading.old_syntax import OLD_KEYS, OLD_TYPES, renamed
 from irlens.llzk.reading.tokens import Tokens, is_number, is_string, is_symbol, is_word
@@ -112,7 +113,7 @@ class TermReader(Tokens):
         dialect, dot, mnemonic = token[1:].partition(".")
         if token[0] != "!" or dialect not in _TYPE_DIALECTS:
             if _INTEGER_TYPE.fullmatch(token):
-                return IntegerType(int(token[1:]))
+                return IntegerType(self._limited(int(token[1:]), MOST_BITS, "bits", first))
             has_body = self.next == "<" and (token[0] == "!" or token in _SHAPED_TYPES)
             return NamedType(f"{token}<{' '.join(self.skip_brackets())}>" if has_body else token)
         if not dot:
@@ -124,6 +125,11 @@ class TermReader(Tokens):
         if not dot:
             self.expect(">")
         return type
+
+    def _limited(self, count: int, most: int, noun: str, first: int) -> int:
+        if count > most:
+            raise self.error("input-limit", f"this has more than {most:,} {noun}", first)
+        return count
 
     @staticmethod
     def _starts_type(token: str) -> bool:
@@ -170,6 +176,7 @@ class TermReader(Tokens):
 
     def _array_type(self, first: int) -> Type:
         dimensions = self.listed(self._dimension)
+        self._limited(len(dimensions), MOST_DIMENSIONS, "dimensions", first)
         self.expect("x")
         element = self.type()
         if isinstance(element, ArrayType):
@@ -281,7 +288,9 @@ class TermReader(Tokens):
             self.expect("<")
             field_name = self.string()
             self.expect(",")
-            self.fields.append(Field(field_name, self.integer()))
+            prime = self.integer()
+            self._limited(prime.bit_length(), MOST_BITS, "bits", self.index - 1)
+            self.fields.append(Field(field_name, prime))
             self.expect(">")
             return self.fields[-1]
         if name == "#felt" and self.ahead(1) == "const":

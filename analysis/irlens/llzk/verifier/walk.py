@@ -53,8 +53,7 @@ def verify_function(module: Module, view: ChunkView, function: Function) -> None
 
 def verify_declarations(module: Module, chunk: Chunk) -> list[Finding]:
     """What is wrong outside the chunk's functions."""
-    known = [finding for finding in module.root.findings if chunk.span.touches(finding.span.start)]
-    return _Walk(module, chunk.view_at(chunk.span.end), module.root, known).findings()
+    return _Walk(module, chunk.view_at(chunk.span.end), module.root, chunk.findings).findings()
 
 
 class _Verdicts:

@@ -14,6 +14,8 @@ from irlens.passes.scalarize.constants import Constants
 from irlens.passes.scalarize.draft import Node
 
 MOST_LEAVES = 100_000
+MOST_LEAVES_IN_FUNCTION = 2_000_000
+"""Of all the values that are split in it."""
 
 LeafKey = tuple[tuple[str, ...], bool]
 

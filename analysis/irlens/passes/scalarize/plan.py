@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from irlens.ir.core import Op, Type, Value
 from irlens.llzk.types import ArrayType, PodType, TypeVariable
+from irlens.passes.registry import DeclinedError
 from irlens.passes.scalarize.constants import Constants
 from irlens.passes.scalarize.draft import (
     ALLOCATIONS,
@@ -20,7 +21,7 @@ from irlens.passes.scalarize.draft import (
     walk,
 )
 from irlens.passes.scalarize.interfaces import CROSSINGS, Crossing
-from irlens.passes.scalarize.layouts import Layout, PodLayout
+from irlens.passes.scalarize.layouts import MOST_LEAVES_IN_FUNCTION, Layout, PodLayout
 from irlens.passes.scalarize.sharing import Sharing, Webs
 
 READS = ("pod.read", "array.read", "array.extract")
@@ -74,6 +75,9 @@ class Plan:
             pass
         for web in self._split:
             layout.limit(web.type, self.sharing.definers[web].source)
+        if sum(layout.size(web.type) * len(self.webs[web]) for web in self._split) > MOST_LEAVES_IN_FUNCTION:
+            message = f"the {layout.noun}s in this function have more than {MOST_LEAVES_IN_FUNCTION:,} leaves"
+            raise DeclinedError(message, function.source.span, "input-limit")
 
     def web(self, value: Value) -> Value:
         return self.sharing.webs.find(value)

@@ -469,7 +469,7 @@ def test_each_reading_of_aggregates(aggregates, result):
 
 def test_write_that_relies_on_sharing_is_noted():
     (note,) = scalarize(LOST)[1]
-    assert note.startswith("this write to %p does not reach %ps")
+    assert note.startswith("this write to %p may not reach %ps")
     assert scalarize(LOST, aggregates="alias")[1] == []
 
 
@@ -492,3 +492,27 @@ def test_millions_of_leaves_are_an_input_limit():
     with pytest.raises(DeclinedError) as declined:
         run_pass(document, PASS, Options())
     assert declined.value.code == "input-limit" and declined.value.span
+
+
+def test_short_types_and_the_name_of_a_group_are_kept():
+    check_scalarized(
+        """
+        function.def @f(%n: index, %a: !F, %ps: !array.type<3 x !P>) -> !F {
+          %r:2 = scf.for %i = %n to %n step %n iter_args(%e = %ps, %k = %a) -> (!array.type<3 x !P>, !F) {
+            %p = array.read %e[%i] : <3 x !P>, !P
+            %m = pod.read %p[@y] : !P, !F
+            scf.yield %e, %m : !array.type<3 x !P>, !F
+          }
+          function.return %r#1 : !F
+        }
+        """,
+        """
+        function.def @f(%n: index, %a: !F, %ps_x: !array.type<3 x !F>, %ps_y: !array.type<3 x !F>) -> !F {
+          %r = scf.for %i = %n to %n step %n iter_args(%k = %a) -> (!F) {
+            %p_y = array.read %ps_y[%i] : <3 x !F>, !F
+            scf.yield %p_y : !F
+          }
+          function.return %r : !F
+        }
+        """,
+    )

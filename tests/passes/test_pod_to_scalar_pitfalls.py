@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+
+from irlens.passes.registry import DeclinedError
 from support.scalarizing import check_scalarized, results_of, scalarize
 
 STRUCT = """
@@ -98,3 +101,39 @@ def test_private_function_keeps_the_leaf_that_it_ignores():
         }
         """,
     )
+
+
+RETURNED = """
+function.def @same(%p: !P) -> !P { function.return %p : !P }
+function.def @f(%a: !F, %b: !F) -> !F {
+  %p = pod.new {@x = %a} : !P
+  %q = function.call @same(%p) : (!P) -> !P
+  pod.write %p[@x] = %b : !P, !F
+  %x = pod.read %q[@x] : !P, !F
+  function.return %x : !F
+}
+"""
+RECAST = """
+function.def @f(%a: !F, %b: !F) -> !F {
+  %c0 = arith.constant 0 : index
+  %row = array.new %a, %a : !A
+  %bus = pod.new {@row = %row} : !Bus
+  %open = poly.unifiable_cast %row : (!A) -> !array.type<? x !F>
+  %inner = pod.read %bus[@row] : !Bus, !A
+  array.write %inner[%c0] = %b : !A, !F
+  %x = array.read %open[%c0] : <? x !F>, !F
+  function.return %x : !F
+}
+"""
+
+
+@pytest.mark.parametrize("text", [RETURNED, RECAST], ids=["call", "cast"])
+def test_sharing_that_no_write_back_replaces_is_declined(text):
+    assert (results_of(text, 1, 2), results_of(text, 1, 2, aggregates="alias")) == (["1"], ["2"])
+    with pytest.raises(DeclinedError, match="no write-back does the same"):
+        scalarize(text, aggregates="alias")
+
+
+def test_an_argument_may_be_returned_if_nothing_writes_to_it_later():
+    text = RETURNED.replace("  pod.write %p[@x] = %b : !P, !F\n", "  %y = pod.read %p[@x] : !P, !F\n")
+    assert results_of(scalarize(text, aggregates="alias")[0], 1, 2) == ["1"]

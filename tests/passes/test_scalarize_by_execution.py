@@ -2,10 +2,12 @@
 
 import re
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
 from irlens.llzk import interpreter
+from irlens.llzk.interpreter.operations import _OPERATIONS
 from irlens.passes.registry import DeclinedError, Options, find_pass
 from irlens.passes.runner import run_pass, run_verified
 from support.fixtures import document_of
@@ -15,9 +17,27 @@ PODS, ARRAYS = find_pass("pod-to-scalar"), find_pass("array-to-scalar")
 TARGETS = re.compile(rb"pod\.new|array\.new|struct\.member @state|function\.def @helper|global\.def")
 
 
+def leaves(value):
+    if isinstance(value, int):
+        return [value]
+    return [
+        leaf for part in (value.values() if isinstance(value, dict) else value.items) for leaf in leaves(part)
+    ]
+
+
 def witnesses(document, aggregates="copy"):
-    options = interpreter.Options(aggregates=aggregates)
-    return [interpreter.run(document, [1000, steering], options) for steering in range(3)]
+    """For each input, the outputs, and the pairs of unequal leaves that constraints have equated."""
+    options, found, equated = interpreter.Options(aggregates=aggregates), [], []
+
+    def equate(frame, op):
+        pairs = zip(*(leaves(frame.values[side]) for side in op.operands), strict=True)
+        equated.extend((left, right) for left, right in pairs if left != right)
+
+    with patch.dict(_OPERATIONS, {"constrain.eq": equate}):
+        for steering in range(3):
+            found.append((interpreter.run(document, [1000, steering], options), sorted(equated)))
+            equated.clear()
+    return found
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -51,5 +71,5 @@ def test_sharing_is_kept_or_declined():
             assert declined.code == "lost-write", seed
             continue
         kept += 1
-        assert witnesses(rewritten) == witnesses(circuit, "alias"), seed
+        assert witnesses(rewritten) == witnesses(rewritten, "alias") == witnesses(circuit, "alias"), seed
     assert kept >= 3

@@ -27,6 +27,8 @@ class Array(NamedTuple):
 PAIR = Pod((("x", FELT), ("y", FELT)))
 ROW = Array(1, FELT)
 BUS = Pod((("row", ROW), ("none", Pod(())), ("z", FELT)))
+SUB = "!struct.type<@Sub>"
+SLOT = Pod((("count", FELT), ("comp", SUB)))
 TYPES = [
     PAIR,
     ROW,
@@ -37,6 +39,10 @@ TYPES = [
     Array(2, PAIR),
     Pod((("pair", PAIR), ("bus", BUS))),
     Pod((("pairs", Array(1, PAIR)), ("row", ROW))),
+    SLOT,
+    Array(1, SLOT),
+    Array(1, Pod((("pairs", Array(1, PAIR)), ("z", FELT)))),
+    Array(1, Pod(())),
 ]
 
 HEADER = """!F = !felt.type<"babybear">
@@ -45,16 +51,21 @@ module attributes {{llzk.lang, llzk.main = !struct.type<@Main>}} {{
   function.def @helper(%given: {held}, %a: !F, %s: !F) -> ({held}, !F) attributes {{{allowed}}} {{
 {helper}
   }}
+  struct.def @Sub {{
+    struct.member @out : !F {{llzk.pub}}
+    function.def @product(%a: !F) -> !struct.type<@Sub> {{
+      %self = struct.new : <@Sub>
+      struct.writem %self[@out] = %a : <@Sub>, !F
+      function.return %self : !struct.type<@Sub>
+    }}
+  }}
   struct.def @Main {{
     struct.member @out : !F {{llzk.pub}}
     struct.member @state : {held}
-    function.def @compute(%a: !F, %s: !F) -> !struct.type<@Main> attributes {{{allowed}}} {{
+    function.def @product(%a: !F, %s: !F) -> !struct.type<@Main> attributes {{{allowed}}} {{
       %self = struct.new : <@Main>
 {main}
       function.return %self : !struct.type<@Main>
-    }}
-    function.def @constrain(%self: !struct.type<@Main>, %a: !F, %s: !F) {{
-      function.return
     }}
   }}
 }}
@@ -72,7 +83,7 @@ def random_circuit(seed):
     helper.emit(f"function.return {helper.pick(types[0])}, {helper.checksum()} : {types[0]}, !F")
     main.statements(14, 3)
     main.emit(f"struct.writem %self[@out] = {main.checksum()} : <@Main>, !F")
-    allowed = "function.allow_witness, function.allow_non_native_field_ops"
+    allowed = "function.allow_witness, function.allow_constraint, function.allow_non_native_field_ops"
     return HEADER.format(held=types[0], allowed=allowed, helper=helper.text(), main=main.text())
 
 
@@ -101,7 +112,7 @@ class _Function:
     def define(self, text, type):
         name = self.name()
         self.emit(f"{name} = {text}")
-        if type != FELT:
+        if isinstance(type, Pod | Array):
             self.visible.append((name, type))
         return name
 
@@ -110,6 +121,8 @@ class _Function:
             return self.define(
                 f"felt.add %a, {self.define(f'felt.const {self.count} : !F', FELT)} : !F, !F", FELT
             )
+        if type == SUB:
+            return self.define(f"function.call @Sub::@product({self.pick(FELT)}) : (!F) -> {SUB}", SUB)
         known = [name for name, other in self.visible if other == type]
         return self.random.choice(known) if known and self.random.random() < 0.8 else self.create(type)
 
@@ -147,7 +160,7 @@ class _Function:
         if type == Pod(()):
             return
         part, read, write = self.place(name, type)
-        if part == FELT or self.random.random() < 0.4:
+        if part in (FELT, SUB) or self.random.random() < 0.4:
             self.emit(write.replace("VALUE", self.pick(part)))
             return
         inner = self.define(read, part)
@@ -161,6 +174,8 @@ class _Function:
             doubled = self.define(f"felt.mul {old}, %f2 : !F, !F", FELT)
             new = self.define(f"felt.add {doubled}, {name} : !F, !F", FELT)
             self.emit(f"pod.write %sum[@sum] = {new} : {SUM}, !F")
+        elif type == SUB:
+            self.observe(self.define(f"struct.readm {name}[@out] : {SUB}, !F", FELT), FELT)
         elif type != Pod(()):
             for _ in range(2):
                 part, read, _ = self.place(name, type)
@@ -173,11 +188,15 @@ class _Function:
 
     def statements(self, count, nesting):
         choices = [lambda: self.write(*self.any_value())] * 5 + [lambda: self.observe(*self.any_value())] * 2
-        choices += [lambda: self.create(self.random.choice(self.types)), self.select]
-        choices += [self.call, self.member, self.shared] * self.is_main
         choices += [
-            lambda make=make: make(nesting - 1) for make in (self.branch, self.count_up, self.repeat)
-        ] * (nesting > 0)
+            lambda: self.create(self.random.choice(self.types)),
+            self.select,
+            self.equate,
+            self.measure,
+        ]
+        choices += [self.call, self.member, self.shared] * self.is_main
+        nested = (self.branch, self.count_up, self.repeat) * 2 + (self.switch, self.execute, self.quantify)
+        choices += [lambda: self.random.choice(nested)(nesting - 1)] * 4 * (nesting > 0)
         for _ in range(count):
             self.random.choice(choices)()
 
@@ -187,6 +206,38 @@ class _Function:
     def select(self):
         name, type = self.any_value()
         self.define(f"arith.select {self.condition()}, {name}, {self.pick(type)} : {type}", type)
+
+    def equate(self):
+        name, type = self.any_value()
+        if SUB not in str(type):
+            self.emit(f"constrain.eq {name}, {self.pick(type)} : {type}")
+
+    def measure(self):
+        """An array's length, through a cast that forgets it. The cast back gives the array a second name."""
+        name, type = self.any_value()
+        if isinstance(type, Array):
+            vague = str(type).replace("2", "?", 1)
+            cast = self.define(f"poly.unifiable_cast {name} : ({type}) -> {vague}", vague)
+            length = self.define(f"array.len {cast}, %c0 : {vague}", "index")
+            self.observe(self.define(f"cast.tofelt {length} : index, !F", FELT), FELT)
+            self.define(f"poly.unifiable_cast {cast} : ({vague}) -> {type}", type)
+
+    def quantify(self, _):
+        name, type = self.any_value()
+        if not isinstance(type, Array):
+            return
+        result, element, outer = self.name(), self.name(), len(self.visible)
+        self.emit(
+            f"{result} = bool.{self.random.choice(('forall', 'exists'))} {element} in {name} : {type} {{"
+        )
+        leaf, part = element, type.indexed(1)
+        while isinstance(part, Pod | Array) and part != Pod(()):
+            part, read, _ = self.place(leaf, part)
+            leaf = self.define(read, part)
+        holds = self.define(f"bool.cmp lt(%a, {leaf if part == FELT else '%s'}) : !F, !F", "i1")
+        self.emit(f"bool.yield {holds} }}")
+        del self.visible[outer:]
+        self.observe(self.define(f"cast.tofelt {result} : i1, !F", FELT), FELT)
 
     def call(self):
         type, name = self.types[0], self.name()
@@ -239,6 +290,24 @@ class _Function:
         if handed or self.random.random() < 0.5:
             self.emit("} else {")
             self.region([], handed, nesting, self.yielding)
+        self.emit("}")
+        self.visible += results
+
+    def switch(self, nesting):
+        handed = self.carried()
+        results, names = self.results([type for _, type in handed])
+        self.emit(f"{names}scf.index_switch %trips{f' -> {_types(handed)}' if handed else ''}")
+        for label in ("case 0", "case 2", "default"):
+            self.emit(f"{label} {{")
+            self.region([], handed, nesting, self.yielding)
+            self.emit("}")
+        self.visible += results
+
+    def execute(self, nesting):
+        handed = self.carried()
+        results, names = self.results([type for _, type in handed])
+        self.emit(f"{names}scf.execute_region {f'-> ({_types(handed)}) ' if handed else ''}{{")
+        self.region([], handed, nesting, self.yielding if handed else lambda _: self.emit("scf.yield"))
         self.emit("}")
         self.visible += results
 

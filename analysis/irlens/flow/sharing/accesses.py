@@ -74,10 +74,25 @@ class Names:
     def roots(self, value: Value) -> tuple[Value, ...]:
         """The values that first named the storage which `value` may name."""
         if value not in self._roots:
-            found = origins(self._function, value, self._roots.__contains__)
-            roots = (root for origin in found for root in self._roots.get(origin, (origin,)))
-            self._roots[value] = tuple(dict.fromkeys(roots))
+            pending, seen, roots = [value], {value}, dict[Value, None]()
+            while pending:
+                for origin in origins(self._function, pending.pop(), self._roots.__contains__):
+                    operand = self._retyped(origin)
+                    if operand is None:
+                        roots |= dict.fromkeys(self._roots.get(origin, (origin,)))
+                    elif operand not in seen:
+                        seen.add(operand)
+                        pending.append(operand)
+            self._roots[value] = tuple(roots)
         return self._roots[value]
+
+    def _retyped(self, value: Value) -> Value | None:
+        """The operand of a cast that numbers its cells anew, which matters to no path."""
+        op = value.owner
+        if not (isinstance(op, Op) and op.form.spec.is_pure and len(op.operands) == 1):
+            return None
+        effects = self._function.semantics.effects(op)
+        return op.operands[0] if any(isinstance(effect, Expose) for effect in effects) else None
 
     def overlap(self, first: Path, second: Path) -> Overlap:
         result = Overlap.YES

@@ -130,10 +130,17 @@ class ModuleSplitter:
         was_used = {operand for node in walk(draft) for operand in node.operands}
         if module is self._home:
             plan = self._plan(draft, symbol, drafts.interfaces, self._scope.allocations)
-            drafts.notes.extend((*self._explain(plan), *_lost_writes(symbol.lowered(), plan)))
+            drafts.notes.extend(
+                (*_rebuilds(plan), *self._refusals(plan), *_lost_writes(symbol.lowered(), plan))
+            )
         else:
             plan = self._plan(draft, symbol, drafts.interfaces, NOTHING)
-        splitter = Splitter(draft, plan)
+        try:
+            splitter = Splitter(draft, plan)
+        except UnsplittableError:
+            # Once the type is kept whole, no plan comes across the values that made this necessary.
+            self._notes += self._refusals(plan) if module is self._home else ()
+            raise
         substitute(draft, splitter.state.replacements)
         clean_up(draft, splitter.builder.copies, was_used)
         _refuse_ragged_uses(draft, splitter)
@@ -156,15 +163,18 @@ class ModuleSplitter:
             if not _replace_quantifiers(draft, plan):
                 return plan
 
-    def _explain(self, plan: Plan) -> Iterator[Note]:
-        for value, node in plan.rebuilds():
-            yield Note(node.source.span, f"{value.name} is rebuilt, because {node.name} needs it whole")
+    def _refusals(self, plan: Plan) -> Iterator[Note]:
         for web, (op, reason) in plan.refusals.items():
             value = plan.webs[web][0]
             definer = plan.sharing.definers[value]
             follows_its_container = definer.name in READS and definer.source is op
             if _starts_in(definer.source, self._scope.allocations) and not follows_its_container:
-                yield Note(op.span, f"{value.name} stays whole: {reason}")
+                yield Note(op.span, f"{value.name or 'the result'} stays whole: {reason}")
+
+
+def _rebuilds(plan: Plan) -> Iterator[Note]:
+    for value, node in plan.rebuilds():
+        yield Note(node.source.span, f"{value.name} is rebuilt, because {node.name} needs it whole")
 
 
 def _lost_writes(function: Function, plan: Plan) -> Iterator[Note]:
@@ -179,8 +189,8 @@ def _lost_writes(function: Function, plan: Plan) -> Iterator[Note]:
     for op, echo in ((op, found[0]) for op, found in echoes.items() if found):
         written, stale = echo.write.place.base, echo.place.base
         if plan.is_split(written) or plan.is_split(stale):
-            lost = f"this write to {written.name} does not reach {stale.name}"
-            yield Note(op.span, f"{lost}, though it may in LLZK's interpreter; see `--aggregates alias`")
+            lost = f"this write to {written.name} may not reach {stale.name}"
+            yield Note(op.span, f"{lost} as it does in LLZK's interpreter; see `--aggregates alias`")
 
 
 def mentions(function: Function, is_sought: Callable[[Type], bool]) -> bool:

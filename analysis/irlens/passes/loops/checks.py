@@ -14,8 +14,9 @@ from irlens.poly.scop import Scop
 
 
 def touched_elements(scop: Scop, array: Array) -> isl.Set:
-    sets = (access.relation.range() for access in scop.accesses if access.array is array)
-    return reduce(isl.Set.union, sets).intersect_params(scop.assumed_context).coalesce()
+    """Or more: strides and wrapping are left out, since isl can take minutes to find their extremes."""
+    sets = (access.relation.range().remove_divs() for access in scop.accesses if access.array is array)
+    return reduce(isl.Set.union, sets).intersect_params(scop.assumed_context.remove_divs()).coalesce()
 
 
 def distinct_pairs(scop: Scop) -> list[tuple[Array, ...]]:
@@ -48,7 +49,7 @@ def build_check(plan: Plan, code: Code, expressions: ExpressionBuilder) -> Value
 
 
 class _Extent:
-    """The addresses of the first byte that a nest may touch in an array, and of the one behind the last."""
+    """The addresses at which the box around what a nest may touch in an array starts and ends."""
 
     def __init__(self, scop: Scop, array: Array, expressions: ExpressionBuilder) -> None:
         assert array.base is not None
@@ -57,12 +58,12 @@ class _Extent:
         used = elements.params().coalesce()
         build = isl.AstBuild.from_context(used)
         expressions.arrays[array.name] = Memory(array.base, [_stride(s, build) for s in array.strides])
-        behind = isl.MultiAff.identity_on_domain_space(elements.get_space())
-        behind = behind.set_at(array.rank - 1, behind.get_at(array.rank - 1).add_constant_val(isl.Val(1)))
-        ends = elements.lexmin(), elements.lexmax().apply(isl.Map.from_multi_aff(behind))
+        dimensions = range(array.rank)
+        first, last = ([bound(d) for d in dimensions] for bound in (elements.dim_min, elements.dim_max))
+        last[-1] = last[-1].add_constant_val(isl.Val(1))
         self.low, self.high = (
-            expressions.build(build.access_from_pw_multi_aff(end.lexmin_pw_multi_aff()).address_of())
-            for end in ends
+            expressions.address(array.name, [build.expr_from_pw_aff(subscript) for subscript in corner])
+            for corner in (first, last)
         )
         self.is_unused = FALSE
         if not scop.assumed_context.is_subset(used):

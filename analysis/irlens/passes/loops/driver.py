@@ -81,7 +81,8 @@ class LoopPass(NamedTuple):
     ) -> Rewrite:
         """Takes nests from the end of `places` until the IR changes, which moves no block before them."""
         by_place = {loop.header.index: loop for loop in function.analysis(loops).loops}
-        notes, plan = [], None
+        notes: list[Note] = []
+        plan = None
         while places and not plan:
             loop = by_place.get(places.pop())
             if loop is None or _depth(loop) < self.least_depth:

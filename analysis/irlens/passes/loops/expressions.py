@@ -107,9 +107,9 @@ class ExpressionBuilder:
         if op in _COMPARISONS:
             return self.compare(_COMPARISONS[op], self.build(arguments[0]), self.build(arguments[1]))
         if op == _Op.address_of:
-            return Number(self._address(arguments_of(arguments[0])))
+            return self.address(*_array_and_subscripts(arguments_of(arguments[0])))
         if op == _Op.access:
-            return self._load(arguments)
+            return self._load(*_array_and_subscripts(arguments))
         return self._numeric(op, [self.number(argument) for argument in arguments])
 
     def _numeric(self, op: isl.ast_expr_op_type, operands: list[Number]) -> Number:
@@ -267,11 +267,11 @@ class ExpressionBuilder:
         self.overflowed = code.merged("overflowed", [(overflowed, deciding), (self.overflowed, last)])
         return Number(code.merged(name, [(FALSE if is_and else TRUE, deciding), (second, last)]), 0, 1)
 
-    def _address(self, access: list[isl.AstExpr]) -> Value:
-        array = self.arrays[access[0].id_get_id().get_name()]
+    def address(self, name: str, subscripts: list[isl.AstExpr]) -> Number:
+        array = self.arrays[name]
         type = array.base.type
         assert isinstance(type, PointerType)
-        terms = [subscript.mul(stride) for subscript, stride in zip(access[1:], array.strides, strict=True)]
+        terms = [subscript.mul(stride) for subscript, stride in zip(subscripts, array.strides, strict=True)]
         offset = self.number(reduce(isl.AstExpr.add, terms)) if terms else self.constant(0)
         index = IntType(self._code.layout.index_bits(type.address_space))
         if self._is_tracking and bits_for(offset.low, offset.high) > index.bits:
@@ -281,9 +281,9 @@ class ExpressionBuilder:
                 self._note_overflow(beyond.value)
         base = self._pointer_to(I8, array.base)
         if offset.low == offset.high == 0:
-            return base
+            return Number(base)
         text = f"getelementptr i8, {base.type} %?, {index} %?"
-        return self._code.compute(text, f"{array.base.name}.at", base, self.resized(offset, index))
+        return Number(self._code.compute(text, f"{array.base.name}.at", base, self.resized(offset, index)))
 
     def _pointer_to(self, pointee: Type, pointer: Value) -> Value:
         type = pointer.type
@@ -295,15 +295,19 @@ class ExpressionBuilder:
             else self._code.compute(f"bitcast {type} %? to {wanted}", "cast", pointer)
         )
 
-    def _load(self, access: list[isl.AstExpr]) -> Number:
-        element = self.arrays[access[0].id_get_id().get_name()].element
-        address = self._pointer_to(element, self._address(access))
+    def _load(self, name: str, subscripts: list[isl.AstExpr]) -> Number:
+        element = self.arrays[name].element
+        address = self._pointer_to(element, self.address(name, subscripts).value)
         half = 1 << (element.bits - 1) if isinstance(element, IntType) else 0
         return Number(
             self._code.emit(f"load {element}, {address.type} %?, align 1", "element", address),
             -half,
             half - 1,
         )
+
+
+def _array_and_subscripts(access: list[isl.AstExpr]) -> tuple[str, list[isl.AstExpr]]:
+    return access[0].id_get_id().get_name(), access[1:]
 
 
 def _decided(relation: str, left: Number, right: Number) -> int | None:

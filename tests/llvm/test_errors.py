@@ -161,8 +161,9 @@ def test_places_count_bytes():
         "!0 = " + "!{" * 50_000,
         "@g = global i64 " + "9" * 10_000,
         "%t0 = type { i8 }\n" + "".join(f"%t{n + 1} = type {{ %t{n}, %t{n} }}\n" for n in range(3000)),
+        "%t0 = type i8\n" + "".join(f"%t{n + 1} = type [1 x {{ %t{n}, %t{n} }}]\n" for n in range(60)),
     ],
-    ids=["types", "pointers", "expressions", "metadata", "digits", "named types"],
+    ids=["types", "pointers", "expressions", "metadata", "digits", "named types", "aliases"],
 )
 def test_past_a_limit(text):
     assert [finding.code for finding in document_of(text, "llvm").module.findings] == ["input-limit"]

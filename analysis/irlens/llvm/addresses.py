@@ -1,5 +1,6 @@
 """Where a pointer points, in bytes from another."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from irlens.ir.core import Type, Value
@@ -61,7 +62,7 @@ def part_at(type: Type, offset: int, size: int, layout: DataLayout) -> tuple[str
         return None
     if isinstance(type, StructType):
         offsets = layout.field_offsets(type) or ()
-        index = sum(start <= offset for start in offsets) - 1
+        index = bisect_right(offsets, offset) - 1
         part, start, step = type.fields[index], offsets[index], f".{index}"
     elif isinstance(type, ArrayType | VectorType) and (stride := layout.size(type.element)):
         part, start, step = type.element, offset - offset % stride, f"[{offset // stride}]"

@@ -46,7 +46,7 @@ class EntityChecks:
         found = {
             section: symbols.remembered(section, partial(self._in_section, section, symbols))
             for section in symbols.sections
-            if section.definitions and section.definitions[0].kind != "function"
+            if not section.is_header
         }
         return {section: findings for section, findings in found.items() if findings}
 

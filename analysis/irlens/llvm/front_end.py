@@ -4,13 +4,11 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-from tree_sitter import Node
-
 from irlens.ir.findings import Finding
 from irlens.llvm.entity_checks import EntityChecks, late_directives, redefinitions
 from irlens.llvm.module import LLVMFunction, LLVMModule
-from irlens.llvm.outline import Placed, Section, Sections, Text, uses_typed_pointers
-from irlens.llvm.reading.tokens import symbol_of
+from irlens.llvm.outline import Placed, Section, Text, uses_typed_pointers
+from irlens.llvm.parsing import Stretches
 from irlens.llvm.symbols import Symbols
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore, Memo
@@ -25,7 +23,7 @@ class LLVMFrontEnd(FrontEnd):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._functions: FunctionStore[bytes, LLVMFunction] = FunctionStore()
-        self._sections = Sections()
+        self._stretches = Stretches(document.source.grammar)
         self._memo: Memo[Hashable, Any] = Memo()
         self._checks = EntityChecks()
         self._scope: Symbols | None = None
@@ -33,35 +31,26 @@ class LLVMFrontEnd(FrontEnd):
         self._section_findings: dict[Section, list[Finding]] = {}
 
     def lower(self, source: Source) -> LLVMModule:
-        sections, nodes = self._outline(source)
-        texts: list[Text] = [*(function.text for function in nodes), *(s for _, s in sections)]
+        sections, functions = self._outline(source)
+        texts: list[Text] = [*(function.text for function in functions), *(s for _, s in sections)]
         scope = self._scope_for([section for _, section in sections], uses_typed_pointers(texts))
-        module = LLVMModule(source, scope, sections, nodes, self._functions)
+        module = LLVMModule(source, scope, sections, functions, self._functions)
         module.root.findings = [*late_directives(sections), *redefinitions(sections, scope)]
         for offset, section in sections if self._section_findings else ():
             module.root.findings += (f.shifted(offset) for f in self._section_findings.get(section, ()))
         return module
 
-    def _outline(self, source: Source) -> tuple[list[Placed], dict[LLVMFunction, Node]]:
+    def _outline(self, source: Source) -> tuple[list[Placed], list[LLVMFunction]]:
         self._functions.start_version()
-        self._sections.start_version()
         sections: list[Placed] = []
-        nodes: dict[LLVMFunction, Node] = {}
-        for node in source.tree.root_node.children:
-            kind, (start, end) = node.type, node.byte_range
-            if kind == "comment":
-                continue
-            data = source.data[start:end]
-            if kind in ("entities", "metadata"):
-                sections.append((start, self._sections.of(node, data)))
-                continue
-            function = self._functions.claim(data, partial(LLVMFunction, data, node))
-            header = self._sections.of(node, function.header)
-            function.start, function.end = start, end
-            function.symbol = function.symbol or symbol_of(header.definitions[0].name)
-            nodes[function] = node
-            sections.append((start, header))
-        return sections, nodes
+        functions: list[LLVMFunction] = []
+        for start, item in self._stretches.read(source.data):
+            sections.append((start, item.section))
+            if item.section.is_header:
+                function = self._functions.claim(item.data, partial(LLVMFunction, item))
+                function.start, function.end = start, start + len(item.data)
+                functions.append(function)
+        return sections, functions
 
     def _scope_for(self, sections: list[Section], is_typed: bool) -> Symbols:
         """The last version's, if only the bodies of functions have changed."""

@@ -1,6 +1,4 @@
-"""From a function's tree to its blocks, ops and values."""
-
-from tree_sitter import Node
+"""From a function's text to its blocks, ops and values."""
 
 from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.form import Role
@@ -9,16 +7,17 @@ from irlens.llvm.entity_checks import findings_of
 from irlens.llvm.forms import Forms, LLVMForm, header_form
 from irlens.llvm.instructions.table import DEFINE
 from irlens.llvm.names import Names
+from irlens.llvm.parsing import Body
 from irlens.llvm.reading.tokens import split, token_spans
 from irlens.llvm.report import Report
 from irlens.llvm.symbols import Symbols
 from irlens.llvm.verifier import verify
 
 
-def lower(function: Function, node: Node, data: bytes, header_end: int, symbols: Symbols) -> None:
-    """Gives `function` its form, its body and its findings. `data` is the text of `node`."""
+def lower(function: Function, body: Body | None, data: bytes, header_end: int, symbols: Symbols) -> None:
+    """Gives `function` its form, its body and its findings. `data` is its text."""
     report = Report(data, header_end)
-    _Lowering(function, report, symbols).run(node)
+    _Lowering(function, report, symbols).run(body)
     function.findings = report.findings
 
 
@@ -36,7 +35,7 @@ class _Lowering:
         """The block that the next instruction joins. None after a terminator."""
         self._unbound: list[tuple[Op, LLVMForm, list[str]]] = []
 
-    def run(self, node: Node) -> None:
+    def run(self, body: Body | None) -> None:
         function, report = self._function, self._report
         text = report.data[: report.header.end].decode()
         form = function.form = header_form(text, self._symbols)
@@ -44,16 +43,15 @@ class _Lowering:
         self._report_faults(form, text, 0)
         self._names.has_lost_count = not form.attributes
         self._unbound.append((function, form, pieces))
-        parts = node.children[-1].children if node.children[-1].type == "body" else []
-        if form.spec is DEFINE and not form.faults and not (parts and parts[0].type == "{"):
+        if form.spec is DEFINE and not form.faults and not (body and body.start):
             last = [span for span in token_spans(text) if span.start < span.end][-1]
             report.add("syntax-error", last, "expected `{` after this")
-        if parts:
+        if body:
             function.regions = [self._region]
             self._define_arguments(form, pieces)
-            self._read_body(parts, node.start_byte)
+            self._read_body(body)
         self._bind()
-        if parts:
+        if body:
             verify(function, report, self._names.doubtful)
 
     def _define_arguments(self, form: LLVMForm, pieces: list[str]) -> None:
@@ -63,20 +61,18 @@ class _Lowering:
             self._entry.arguments.append(Value(name, type, self._entry))
             self._names.define(self._entry.arguments[-1])
 
-    def _read_body(self, parts: list[Node], base: int) -> None:
-        region, data, is_closed = self._region, self._report.data, parts[-1].type == "}"
-        region.start = parts[0].end_byte - base if parts[0].type == "{" else self._report.header.end
-        region.end = len(data) - is_closed
-        for node in _statements(parts):
-            (start, end), kind = node.byte_range, node.type
-            start, end = start - base, end - base
-            if kind == "instruction":
-                self._add_instruction(data[start:end].decode(), start, end)
-            elif kind == "label":
+    def _read_body(self, body: Body) -> None:
+        region, data, labels = self._region, self._report.data, body.labels
+        region.start = body.start or self._report.header.end
+        region.end = len(data) - body.is_closed
+        for start, end in zip(body.bounds[::2], body.bounds[1::2], strict=True):
+            if start in labels:
                 self._begin_block("%" + data[start : end - 1].decode(), start, end)
+            else:
+                self._add_instruction(data[start:end].decode(), start, end)
         if not region.blocks:
             self._begin_block(self._names.next_name, region.start, region.start)
-        if is_closed:
+        if body.is_closed:
             self._end_block()
         else:
             self._report_missing_end()
@@ -182,10 +178,6 @@ class _Lowering:
                     missing.remove(pieces[piece])
                     span = self._report.hole_spans(op)[piece // 2]
                     self._report.findings.append(undefined_name(span, pieces[piece], ()))
-
-
-def _statements(children: list[Node]) -> list[Node]:
-    return [node for child in children for node in (child.children if child.type == "block" else (child,))]
 
 
 def _has_line_end(gap: bytes) -> bool:

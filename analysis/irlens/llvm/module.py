@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from irlens.ir.core import Block, Function, Region
 from irlens.ir.findings import Finding, internal_error
 from irlens.ir.form import Form
@@ -20,6 +18,7 @@ from irlens.llvm.instructions.table import DECLARE, DEFINE, MODULE
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.lowering import lower
 from irlens.llvm.outline import Definition, Placed, Text
+from irlens.llvm.parsing import Item
 from irlens.llvm.reading.tokens import canonical, symbol_of
 from irlens.llvm.semantics import LLVMSemantics
 from irlens.llvm.spelling import LLVMSpelling
@@ -32,11 +31,12 @@ _UNREAD_SEMANTICS = LLVMSemantics(DataLayout())
 
 
 class LLVMFunction(Function):
-    def __init__(self, data: bytes, node: Node) -> None:
-        is_definition = node.type == "function_definition"
-        super().__init__(Form(DEFINE if is_definition else DECLARE), "", _UNREAD_SEMANTICS, 0, 0)
-        self.text = Text(data)
-        self.header = data[: node.children[0].end_byte - node.start_byte] if is_definition else data
+    def __init__(self, item: Item) -> None:
+        form = Form(DEFINE if item.data.startswith(b"define") else DECLARE)
+        super().__init__(form, symbol_of(item.section.definitions[0].name), _UNREAD_SEMANTICS, 0, 0)
+        self.text = Text(item.data)
+        self.header = item.section.data
+        self.body = item.body
         self.lowered_against: Symbols | None = None
 
 
@@ -57,7 +57,7 @@ class LLVMModule(Module):
         source: Source,
         scope: Symbols,
         sections: list[Placed],
-        nodes: dict[LLVMFunction, Node],
+        functions: list[LLVMFunction],
         store: FunctionStore[bytes, LLVMFunction],
     ) -> None:
         self.scope = scope
@@ -67,14 +67,14 @@ class LLVMModule(Module):
         root = Function(Form(MODULE), "", LLVMSemantics(self.layout), 0, len(source.data))
         super().__init__(source, root, LLVMSpelling(source.data, scope))
         self._sections = sections
-        self._nodes = nodes
+        self._functions = functions
         self._store = store
-        self.declared = list(nodes)
+        self.declared = list(functions)
         root.regions = [Region(root, 0, root.end)]
         block = Block("", root.regions[0], 0, 0)
         root.regions[0].blocks.append(block)
-        block.ops = list(nodes)
-        for function in nodes:
+        block.ops = list(functions)
+        for function in functions:
             function.block = block
 
     def load(self, function: Function) -> Function:
@@ -88,7 +88,7 @@ class LLVMModule(Module):
         function.regions = ()
         function.semantics = LLVMSemantics(self.scope.layout())
         try:
-            lower(function, self._nodes[function], function.text.data, len(function.header), self.scope)
+            lower(function, function.body, function.text.data, len(function.header), self.scope)
         except Exception as error:
             function.regions = ()
             function.findings = [
@@ -116,7 +116,7 @@ class LLVMModule(Module):
                 yield Finding("invalid-op", address.span, "the entry block has no address")
 
     def _block_addresses(self) -> Iterator[BlockAddress]:
-        texts = [*((f.start, f.text) for f in self._nodes), *self._sections]
+        texts = [*((f.start, f.text) for f in self._functions), *self._sections]
         for offset, text in texts:
             for address in text.block_addresses:
                 yield address._replace(span=address.span.shifted(offset))

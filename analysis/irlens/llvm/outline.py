@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from irlens.llvm.block_addresses import BlockAddress, block_addresses
 from irlens.llvm.reading.tokens import NAME, canonical
 
@@ -76,11 +74,12 @@ class Section(Text):
         self.definitions = definitions
         named = [definition for definition in definitions if definition.spelled]
         self.by_name = {definition.name: definition for definition in reversed(named)}
+        self.is_header = bool(definitions) and definitions[0].kind == "function"
         self.named_count = len(named)
         self.types = [definition for definition in named if definition.kind == "type_definition"]
 
 
-def _definition(kind: str, data: bytes, start: int) -> Definition:
+def definition_of(kind: str, data: bytes, start: int) -> Definition:
     matches = _NAMES[kind].finditer(data) if kind in _NAMES else ()
     name = next((match for match in matches if match[1]), None)
     if name is None:
@@ -88,7 +87,7 @@ def _definition(kind: str, data: bytes, start: int) -> Definition:
     return Definition(kind, name[1].decode(), data.decode(), start, start + name.start(1))
 
 
-def _metadata_definitions(data: bytes) -> list[Definition]:
+def metadata_definitions(data: bytes) -> list[Definition]:
     """Several may share a line, which the tree does not show."""
     names = [match for match in _METADATA_NAME.finditer(data) if match[1]]
     bounds = pairwise([*(name.start(1) for name in names), len(data)])
@@ -98,31 +97,4 @@ def _metadata_definitions(data: bytes) -> list[Definition]:
     ]
 
 
-def _definitions(node: Node, data: bytes) -> list[Definition]:
-    if node.type == "metadata":
-        return _metadata_definitions(data)
-    if node.type != "entities":
-        return [_definition("function", data, 0)]
-    base = node.start_byte
-    spans = [(n.type, n.start_byte - base, n.end_byte - base) for n in node.children if n.type != "comment"]
-    return [_definition(kind, data[start:end], start) for kind, start, end in spans]
-
-
 Placed = tuple[int, Section]
-
-
-class Sections:
-    """Hands the same section to each version of a file in which its text recurs."""
-
-    def __init__(self) -> None:
-        self._previous: dict[bytes, Section] = {}
-        self._current: dict[bytes, Section] = {}
-
-    def start_version(self) -> None:
-        self._previous, self._current = self._current, {}
-
-    def of(self, node: Node, data: bytes) -> Section:
-        """`data` is the text of a run, or the header of a function."""
-        section = self._previous.get(data) or Section(data, _definitions(node, data))
-        self._current[data] = section
-        return section

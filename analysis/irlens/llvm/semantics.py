@@ -13,6 +13,7 @@ from irlens.llvm.demand import demand_of
 from irlens.llvm.effects import effects_of
 from irlens.llvm.instructions.reader import InstructionSpec
 from irlens.llvm.layout import DataLayout
+from irlens.llvm.limits import WIDEST_ANALYSED_INTEGER
 from irlens.llvm.types import ArrayType, IntType, PointerType
 
 _EXACTNESS = frozenset({"exact", "disjoint", "nneg"})
@@ -50,7 +51,7 @@ class LLVMSemantics(Semantics):
 
     def domain(self, type: Type) -> Domain | None:
         if isinstance(type, IntType):
-            return Domain.integer(type.bits)
+            return None if _is_too_wide(type) else Domain.integer(type.bits)
         if isinstance(type, PointerType):
             bits = self.layout.index_bits(type.address_space)
             return Domain(DomainKind.POINTER, bits, 1 << bits)
@@ -76,7 +77,7 @@ class LLVMSemantics(Semantics):
             source = op.form.operand_types[0]
             is_copy = source is type or (isinstance(source, PointerType) and isinstance(type, PointerType))
             return Computation(Operator.COPY, op.operands) if is_copy else None
-        if not isinstance(type, IntType):
+        if not isinstance(type, IntType) or any(map(_is_too_wide, (type, *op.form.operand_types))):
             return None
         if spec.operator:
             flags = facts["flags"]
@@ -139,6 +140,10 @@ class LLVMSemantics(Semantics):
 
     def part_name(self, type: Type, offset: int, size: int) -> str:
         return part_name(type, offset, size, self.layout)
+
+
+def _is_too_wide(type: Type) -> bool:
+    return isinstance(type, IntType) and type.bits > WIDEST_ANALYSED_INTEGER
 
 
 def _intrinsic_computation(op: Op) -> Computation | None:

@@ -13,7 +13,7 @@ from irlens.ir.core import UNKNOWN
 from irlens.ir.names import nearest_name
 from irlens.llvm.constants import Global
 from irlens.llvm.layout import DataLayout
-from irlens.llvm.limits import MOST_NESTING
+from irlens.llvm.limits import LONGEST_TYPE, MOST_NESTING
 from irlens.llvm.outline import Definition, Section
 from irlens.llvm.reading.entities import EntityReader, Head, Signature
 from irlens.llvm.reading.reader import Attributes
@@ -184,11 +184,13 @@ class Symbols(World):
     def _completed(self, name: str, type: LLVMType, resolved: dict[str, LLVMType | None]) -> LLVMType | None:
         complete = _substituted(type, resolved)
         if complete.depth > MOST_NESTING:
-            self._type_faults[name] = Fault(
-                "input-limit", f"irlens reads up to {MOST_NESTING} levels of nesting", 0, 0
-            )
-            return None
-        return complete
+            limit = f"up to {MOST_NESTING} levels of nesting"
+        elif len(str(complete)) > LONGEST_TYPE:
+            limit = f"types of up to {LONGEST_TYPE:,} characters"
+        else:
+            return complete
+        self._type_faults[name] = Fault("input-limit", f"irlens reads {limit}", 0, 0)
+        return None
 
 
 def _around(name: str, ordered: list[str]) -> list[str]:

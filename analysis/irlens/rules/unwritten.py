@@ -23,9 +23,12 @@ def analysed(function: Function, document: Document) -> Initialisation:
 def findings(code: str, function: Function, document: Document) -> Iterator[Finding]:
     """Those of one of the three rules among which the faults are divided."""
     exact = _exact(function, document)
-    yield from (finding for finding in exact if finding.code == code)
+    faults = analysed(function, document).faults
     told = {finding.span for finding in exact if finding.code != "analysis-limit"}
-    for fault in analysed(function, document).faults:
+    # That a read could not be analysed exactly is no news beside its warning.
+    warned = {fault.op.local_span for fault in faults} - told
+    yield from (finding for finding in exact if finding.code == code and finding.span not in warned)
+    for fault in faults:
         if fault.op.local_span not in told and code == (
             "uninit-escape" if fault.how else "uninit-read" if fault.is_certain else "maybe-uninit-read"
         ):

@@ -41,7 +41,9 @@ class Evaluator:
             taken = branch.cases.index(term) if term in branch.cases else count - 1
             return [ALWAYS if index == taken else NEVER for index in range(count)]
         outcomes = self._algebra.cases(term, branch.cases)
-        self._memory.record.forks.append(Fork(branch, node, outcomes, self._memory.iterations))
+        self._memory.record.forks.append(
+            Fork(branch, node, self._memory.guard, outcomes, self._memory.iterations)
+        )
         return outcomes
 
     def compute(self, op: Op, instruction: Compute) -> None:

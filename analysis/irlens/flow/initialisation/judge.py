@@ -7,7 +7,7 @@ from itertools import chain
 from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.cells import Storage
-from irlens.flow.initialisation.conditions import Literal, Unknown
+from irlens.flow.initialisation.conditions import ALWAYS, Condition, Literal, Unknown
 from irlens.flow.initialisation.evidence import Witness, may_be_dead, one_branch_witness, witness
 from irlens.flow.initialisation.faults import Decision, Fault, LostWrite, Scenario
 from irlens.flow.initialisation.memory import Memory
@@ -84,30 +84,34 @@ class Judge:
 
     def _scenario(self, found: Witness, writes: Collection[Op]) -> Scenario:
         nodes = [self._function.flow.node_of[op] for op in writes]
-        decisions = (self._decision(literal, found, nodes) for literal in found.decisive)
-        arguments = [
-            (literal.unknown.origin, self._example(literal.unknown.origin, literal))
-            for literal in found.decisive
-            if isinstance(literal.unknown.origin, Value) and literal.unknown.size > 2
-        ]
-        return Scenario(tuple(dict.fromkeys(filter(None, decisions))), tuple(arguments))
+        decisions: dict[Decision, None] = {}
+        arguments = []
+        for literal in found.decisive:
+            fork, taken = self._decided_fork(literal, found, nodes)
+            if fork:
+                decisions[self._describe(fork, taken)] = None
+            if isinstance(argument := literal.unknown.origin, Value) and literal.unknown.size > 2:
+                arguments.append((argument, self._example(argument, literal, fork.guard if fork else ALWAYS)))
+        return Scenario(tuple(decisions), tuple(arguments))
 
-    def _example(self, argument: Value, literal: Literal) -> int:
-        """The value nearest to zero."""
-        domain = self._function.semantics.domain(argument.type)
+    def _example(self, argument: Value, literal: Literal, guard: Condition) -> int:
+        """The value nearest to zero, of those with which the branch that is named runs at all."""
+        conditions, domain = self._conditions, self._function.semantics.domain(argument.type)
         assert domain
-        return min(signed(literal.low, domain), signed(literal.high - 1, domain), key=abs)
+        path = next(conditions.paths(conditions.both(guard, conditions.within(*literal)), lambda _: True), [])
+        _, low, high = next((each for each in path if each.unknown is literal.unknown), literal)
+        return min(signed(low, domain), signed(high - 1, domain), key=abs)
 
-    def _decision(self, literal: Literal, found: Witness, writes: list[Node]) -> Decision | None:
-        """A branch that the literal decides: if there is one, a branch that so goes round a write."""
+    def _decided_fork(self, literal: Literal, found: Witness, writes: list[Node]) -> tuple[Fork | None, int]:
+        """A branch that the literal decides, and its way: if there is one, a way round a write."""
         forks = self._forks_on.get(literal.unknown, {})
         guarding = (node for write in writes for node in self._branches_around(write) if node in forks)
         for node in chain(guarding, forks):
             for fork in forks[node]:
                 possible = [self._conditions.is_possible(outcome, found.path) for outcome in fork.outcomes]
-                if sum(possible) == 1:
-                    return self._describe(fork, possible.index(True))
-        return None
+                if sum(possible) == 1 and self._conditions.is_possible(fork.guard, found.path):
+                    return fork, possible.index(True)
+        return None, 0
 
     @cached_property
     def _forks_on(self) -> dict[Unknown, dict[Node, list[Fork]]]:

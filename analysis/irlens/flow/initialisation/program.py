@@ -70,9 +70,11 @@ class Families:
         effects = [(op, effect) for node in nodes for op in node.ops for effect in _effects(semantics, op)]
         self._gather(function, [effect.value for _, effect in effects if isinstance(effect, Allocate)])
         self.effects: dict[Value, list[tuple[Op, LocalEffect]]] = {f: [] for f in self._leaders.values()}
+        self.by_op: dict[Op, list[tuple[Value, LocalEffect]]] = {}
         for op, effect in effects:
             if family := self.of(object_of(effect)):
                 self.effects[family].append((op, effect))
+                self.by_op.setdefault(op, []).append((family, effect))
 
     def of(self, value: Value) -> Value | None:
         """None for what points into none of the function's objects."""
@@ -128,7 +130,6 @@ class Program:
         self._tracked: dict[Value, bool] = {}
         self._pending: list[Value] = []
         self._definitions: dict[Op, list[Instruction]] = {}
-        self._effects: set[Op] = set()
         self._tracks: dict[Op, Track] = {}
         self._instructions: dict[Node, list[tuple[Op, Instruction]]] = {}
 
@@ -166,11 +167,10 @@ class Program:
 
     def _instructions_of(self, op: Op) -> list[Instruction]:
         found = list(self._definitions.get(op, ()))
-        if op in self._effects:
-            for effect in _effects(self._semantics, op):
-                family = self.families.of(object_of(effect))
-                if family and family in self._tracked:
-                    found.append(effect if self._tracked[family] else _without_number(effect))
+        for family, effect in self.families.by_op.get(op, ()):
+            is_idle = isinstance(effect, Load) and op not in self.suspects and effect.value not in self.needed
+            if family in self._tracked and not is_idle:
+                found.append(effect if self._tracked[family] else _without_number(effect))
         if op in self._tracks:
             found.append(self._tracks[op])
         if condition := self._semantics.assumption(op):
@@ -199,7 +199,6 @@ class Program:
             self._tracked[family] = with_numbers
             added.append(family)
             for op, effect in self.families.effects[family]:
-                self._effects.add(op)
                 self._need(self._graph.node_of[op], _inputs_of(effect, with_numbers))
                 if isinstance(effect, Copy):
                     pending.append(effect.source.base)

@@ -50,6 +50,7 @@ class Fork(NamedTuple):
 
     branch: Branch
     node: Node
+    guard: Condition
     outcomes: list[Condition]
     iterations: Iterations
 

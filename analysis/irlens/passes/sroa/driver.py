@@ -65,6 +65,7 @@ def promote(module: LLVMModule, rewriter: Rewriter, function: Function, allocas:
     _run_to_fixpoint(
         Session(module, rewriter, DebugInfo(module, rewriter), function), allocas, may_split=False
     )
+    rewriter.settle()
 
 
 def _run_to_fixpoint(session: Session, allocas: list[Op], may_split: bool) -> bool:
@@ -90,16 +91,16 @@ def _split(alloca: Op, session: Session) -> list[Op] | None:
     """The new allocas, or None if nothing changed."""
     parts: list[Op] | None = None
     while not slot_of(alloca, session.layout, session.rewriter.users):
-        survey = Survey(alloca, session.module, session.rewriter.users)
+        survey = Survey(alloca, session.view)
         if survey.obstacle:
             break
         if survey.choices:
             if not is_worth_splitting(partitions_of(survey)):
                 break
-            for op in survey.choices:
+            for op in reversed(survey.choices):
                 # Resolving one may change the operands of the next, or move it.
                 is_left = not session.rewriter.is_erased(op)
-                if choice := is_left and choice_at(op, session.module, session.rewriter.users):
+                if choice := is_left and choice_at(op, session.view):
                     resolve(choice, session)
                     session.sweep()
         elif not normalise(survey, session):

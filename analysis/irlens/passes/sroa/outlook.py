@@ -9,6 +9,7 @@ from irlens.passes.sroa.driver import is_worth_splitting
 from irlens.passes.sroa.partitions import Partition, partitions_of
 from irlens.passes.sroa.promotion import slot_of
 from irlens.passes.sroa.survey import Obstacle, Survey
+from irlens.passes.sroa.view import View
 
 
 class Outlook(NamedTuple):
@@ -26,7 +27,7 @@ def outlook(alloca: Op, module: LLVMModule) -> Outlook:
 
     if (slot := slot_of(alloca, module.layout, users_of)) and isinstance(slot.type, LLVMType):
         return Outlook([Partition(0, module.layout.store_size(slot.type) or 0, slot.type)])
-    survey = Survey(alloca, module, users_of)
+    survey = Survey(alloca, View(module, users_of))
     if survey.obstacle:
         return Outlook([], survey.obstacle)
     partitions = partitions_of(survey)

@@ -10,8 +10,8 @@ from irlens.passes.sroa.builder import has_bits, lane_size
 from irlens.passes.sroa.pointers import intrinsic_of, leaves
 from irlens.passes.sroa.survey import Slice, Survey
 
-WIDEST_INTEGER = 128
-"""In bytes: what overlapping accesses of different sizes may be promoted to."""
+WIDEST_INTEGER, WIDEST_VECTOR = 128, 4096
+"""In bytes: what accesses of different sizes or types may be promoted to."""
 MOST_COPIED_FIELDS = 4
 """Bytes that are only copied and filled become scalars if they are this many fields at most."""
 MOST_PARTITIONS = 1024
@@ -112,7 +112,7 @@ def _is_fill(piece: Slice) -> bool:
 
 def _mixed(survey: Survey, begin: int, end: int, group: list[Slice], exact: list[LLVMType]) -> Partition:
     layout = survey.layout
-    types = (*exact, *_fields(survey, begin, end, 1))
+    types = (*exact, *_fields(survey, begin, end, 1)) if end - begin <= WIDEST_VECTOR else ()
     candidates = [type for type in types if has_bits(type, layout) and _fills_its_bytes(type, layout)]
     edges = {edge - begin for piece in group for edge in (piece.begin, piece.end) if begin < edge < end}
     for type in candidates:
@@ -131,7 +131,7 @@ def _mixed(survey: Survey, begin: int, end: int, group: list[Slice], exact: list
 def _copied_only(survey: Survey, begin: int, end: int, is_filled: bool) -> list[Partition]:
     layout = survey.layout
     found: list[Partition] = []
-    for type in _fields(survey, begin, end, MOST_COPIED_FIELDS):
+    for type in _fields(survey, begin, end, MOST_COPIED_FIELDS) if end - begin <= WIDEST_VECTOR else ():
         start = found[-1].end if found else begin
         found.append(Partition(start, start + (layout.store_size(type) or 0), type))
     for leaf in islice(leaves(survey.type, layout, begin, end), 8):

@@ -1,6 +1,6 @@
 """Constant offsets between pointers, and the parts that a type has at each offset."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Type, Value
@@ -8,8 +8,6 @@ from irlens.llvm.addresses import element_place
 from irlens.llvm.constants import IntConstant
 from irlens.llvm.layout import DataLayout
 from irlens.llvm.types import ArrayType, LLVMType, PointerType, StructType
-
-Users = Callable[[Value], Sequence[Op]]
 
 _RENAMING_INTRINSICS = ("launder.invariant.group", "strip.invariant.group")
 

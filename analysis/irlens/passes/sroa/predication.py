@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 from irlens.ir.core import Block, Op, Value
 from irlens.passes.llvm_edits import insert_phi, stem
-from irlens.passes.rewriter import at_end, at_start, before
+from irlens.passes.rewriter import Rewriter, at_end, at_start, before
 from irlens.passes.sroa.builder import Builder
 from irlens.passes.sroa.pointers import accessed_type, address_of, intrinsic_of
 from irlens.passes.sroa.session import Session
+from irlens.passes.sroa.view import View
 
 
-def can_branch_at(access: Op) -> bool:
+def can_branch_at(access: Op, view: View) -> bool:
     """What follows gets a block of its own, where an alloca would no longer be part of the fixed frame."""
-    rest = access.block.ops[access.block.ops.index(access) :]
-    return not any(op.name == "alloca" or intrinsic_of(op) == "localescape" for op in rest)
+    return not any(op.name == "alloca" or intrinsic_of(op) == "localescape" for op in view.around(access)[1])
 
 
 def predicate(access: Op, condition: Value, places: Sequence[tuple[Value, int]], session: Session) -> None:
     """Each of the two places is a pointer and an offset. The ops behind `access` are made anew."""
     rewriter, head = session.rewriter, access.block
-    rewriter.settle()
+    rest = session.view.around(access)[1]
     name = stem(address_of(access))
     blocks = [head]
     for role in ("then", "else", "done"):
@@ -34,7 +34,7 @@ def predicate(access: Op, condition: Value, places: Sequence[tuple[Value, int]],
         copy = rewriter.clone(at_end(block), access, {address_of(access): address})
         loaded += [(result, block) for result in copy.results]
         builder.emit_statement("br label %?", tail)
-    _move_rest(access, tail, session)
+    _move(rest, head, tail, rewriter)
     if access.results:
         joined = Value(stem(access.results[0]), accessed_type(access), None)
         insert_phi(rewriter, at_start(tail), joined, loaded)
@@ -44,9 +44,8 @@ def predicate(access: Op, condition: Value, places: Sequence[tuple[Value, int]],
     session.forget_edges()
 
 
-def _move_rest(last: Op, tail: Block, session: Session) -> None:
-    rewriter, head = session.rewriter, last.block
-    for op in head.ops[head.ops.index(last) + 1 :]:
+def _move(ops: list[Op], head: Block, tail: Block, rewriter: Rewriter) -> None:
+    for op in ops:
         text, fillings = rewriter.template(op)
         moved = rewriter.insert(at_end(tail), text, *fillings)
         rewriter.erase(op)

@@ -12,7 +12,6 @@ from irlens.passes.llvm_edits import insert_phi, stem
 from irlens.passes.rewriter import at_start, before
 from irlens.passes.sroa.builder import Builder
 from irlens.passes.sroa.pointers import (
-    Users,
     accessed_type,
     allocated_type,
     constant_offset,
@@ -21,6 +20,7 @@ from irlens.passes.sroa.pointers import (
 )
 from irlens.passes.sroa.session import Session
 from irlens.passes.sroa.survey import is_marker
+from irlens.passes.sroa.view import Users
 
 _PADS = ("phi", "landingpad", "catchpad", "cleanuppad")
 

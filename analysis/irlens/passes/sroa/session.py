@@ -8,6 +8,7 @@ from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.passes.rewriter import Rewriter
 from irlens.passes.sroa.debug import DebugInfo
+from irlens.passes.sroa.view import View
 
 
 class Session:
@@ -15,6 +16,7 @@ class Session:
         self.module = module
         self.layout = module.layout
         self.rewriter = rewriter
+        self.view = View(module, rewriter.users, rewriter.settle)
         self.debug = debug
         self.function = function
         self._maybe_dead: list[Value] = []
@@ -22,6 +24,7 @@ class Session:
 
     def edges(self) -> tuple[FlowGraph, Dominators]:
         """Kept while ops come and go, so only their blocks and edges are to be trusted."""
+        self.rewriter.settle()
         self._edges = self._edges or (self.function.flow, self.function.analysis(dominators))
         return self._edges
 
@@ -55,7 +58,6 @@ class Session:
             op = value.owner
             if isinstance(op, Op) and _is_removable(op) and not self.rewriter.has_user(value, _is_real):
                 self.erase(op)
-        self.rewriter.settle()
 
 
 def _is_real(user: Op) -> bool:

@@ -11,7 +11,6 @@ from irlens.passes.llvm_edits import insert_phi, stem
 from irlens.passes.rewriter import at_start, before
 from irlens.passes.sroa.builder import Builder
 from irlens.passes.sroa.pointers import (
-    Users,
     accessed_type,
     address_of,
     alignment_at,
@@ -23,6 +22,7 @@ from irlens.passes.sroa.pointers import (
 )
 from irlens.passes.sroa.predication import can_branch_at, predicate
 from irlens.passes.sroa.session import Session
+from irlens.passes.sroa.view import Users, View
 
 _LONGEST_CHAIN = 16
 
@@ -43,8 +43,9 @@ class Choice(NamedTuple):
     """Each with its distance from the chosen pointer."""
 
 
-def choice_at(op: Op, module: LLVMModule, users: Users) -> Choice | None:
+def choice_at(op: Op, view: View) -> Choice | None:
     """None unless every access can be made through the arms instead."""
+    module, users, _ = view
     if _is_unused(op, users):
         return Choice(op, op, [], [])
     found = _arms(op, module) if isinstance(op.results[0].type, PointerType) else None
@@ -53,10 +54,10 @@ def choice_at(op: Op, module: LLVMModule, users: Users) -> Choice | None:
         return None
     choice = Choice(op, *found, accesses)
     if choice.chooser.name == "phi":
-        is_possible = all(_is_safe_for_phi(choice, *access, module) for access in accesses)
+        is_possible = all(_is_safe_for_phi(choice, *access, view) for access in accesses)
     else:
         is_possible = all(
-            _is_safe_for_select(choice, *a, module) or _may_branch(choice, a[0]) for a in accesses
+            _is_safe_for_select(choice, *a, view) or _may_branch(choice, a[0], view) for a in accesses
         )
     return choice if is_possible else None
 
@@ -113,30 +114,30 @@ def _is_plain_load(op: Op) -> bool:
     return op.name == "load" and op.attributes["is_simple"]
 
 
-def _may_branch(choice: Choice, access: Op) -> bool:
-    return len(choice.arms) == 2 and can_branch_at(access)
+def _may_branch(choice: Choice, access: Op, view: View) -> bool:
+    return len(choice.arms) == 2 and can_branch_at(access, view)
 
 
-def _is_safe_for_select(choice: Choice, load: Op, distance: int, module: LLVMModule) -> bool:
-    return _is_plain_load(load) and all(_can_load(arm, distance, load, load, module) for arm in choice.arms)
+def _is_safe_for_select(choice: Choice, load: Op, distance: int, view: View) -> bool:
+    return _is_plain_load(load) and all(_can_load(arm, distance, load, load, view) for arm in choice.arms)
 
 
-def _is_safe_for_phi(choice: Choice, load: Op, distance: int, module: LLVMModule) -> bool:
+def _is_safe_for_phi(choice: Choice, load: Op, distance: int, view: View) -> bool:
     """The load moves to the end of each predecessor, so nothing may write memory on the way."""
     block = choice.chooser.block
-    if not _is_plain_load(load) or load.block is not block or not all(map(_is_harmless, _ops_before(load))):
+    if (
+        not _is_plain_load(load)
+        or load.block is not block
+        or not all(map(_is_harmless, view.around(load)[0]))
+    ):
         return False
     for source, arm in zip(choice.chooser.labels, choice.arms, strict=True):
         jump = source.ops[-1]
         if jump.name not in ("br", "switch", "indirectbr"):
             return False
-        if set(jump.labels) != {block} and not _can_load(arm, distance, load, jump, module):
+        if set(jump.labels) != {block} and not _can_load(arm, distance, load, jump, view):
             return False
     return True
-
-
-def _ops_before(op: Op) -> list[Op]:
-    return op.block.ops[: op.block.ops.index(op)]
 
 
 def _is_harmless(op: Op) -> bool:
@@ -144,12 +145,12 @@ def _is_harmless(op: Op) -> bool:
     return _is_plain_load(op) or op.form.spec.is_pure or is_debug(op)
 
 
-def _can_load(arm: Arm, distance: int, load: Op, place: Op, module: LLVMModule) -> bool:
-    layout = module.layout
+def _can_load(arm: Arm, distance: int, load: Op, place: Op, view: View) -> bool:
+    module, layout = view.module, view.module.layout
     size, offset = layout.store_size(load.results[0].type) or 0, arm.offset + distance
     if _is_inside_object(arm.pointer, offset, size, module, _LONGEST_CHAIN):
         return True
-    for op in reversed(_ops_before(place)) if offset == 0 else ():
+    for op in reversed(view.around(place)[0]) if offset == 0 else ():
         if op.name in ("load", "store") and address_of(op) is arm.pointer:
             if not op.attributes["is_volatile"] and (layout.store_size(accessed_type(op)) or 0) >= size:
                 return True
@@ -197,16 +198,22 @@ def resolve(choice: Choice, session: Session) -> None:
         for load, value in merged:
             session.replace(load, value)
     else:
-        condition = choice.chooser.operands[0]
-        # A branch makes the ops behind it anew, so the last access goes first.
-        for access, distance in sorted(choice.accesses, key=lambda a: -a[0].block.ops.index(a[0])):
-            if _is_safe_for_select(choice, access, distance, session.module):
-                session.replace(access, _select_load(choice, access, distance, session))
-            else:
-                places = [(arm.pointer, arm.offset + distance) for arm in choice.arms]
-                predicate(access, condition, places, session)
+        _resolve_select(choice, session)
     assert isinstance(chosen.owner, Op)
     session.erase_with_users(chosen.owner)
+
+
+def _resolve_select(choice: Choice, session: Session) -> None:
+    others = []
+    for access, distance in choice.accesses:
+        if _is_safe_for_select(choice, access, distance, session.view):
+            session.replace(access, _select_load(choice, access, distance, session))
+        else:
+            others.append((access, distance))
+    # A branch makes the ops behind it anew, so the last access goes first.
+    for access, distance in sorted(others, key=lambda each: len(session.view.around(each[0])[1])):
+        places = [(arm.pointer, arm.offset + distance) for arm in choice.arms]
+        predicate(access, choice.chooser.operands[0], places, session)
 
 
 def _select_load(choice: Choice, load: Op, distance: int, session: Session) -> Value:

@@ -7,11 +7,9 @@ from typing import NamedTuple
 from irlens.ir.core import Op, Value
 from irlens.llvm.constants import IntConstant, Poison, Undef
 from irlens.llvm.effects import is_memory_intrinsic
-from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import IntType, LLVMType
 from irlens.passes.sroa.pointers import (
-    Users,
     accessed_type,
     allocated_type,
     constant_offset,
@@ -22,6 +20,7 @@ from irlens.passes.sroa.pointers import (
     source_pointer,
 )
 from irlens.passes.sroa.speculation import choice_at
+from irlens.passes.sroa.view import View
 
 MOST_LEAVES = 256
 """In an aggregate that is loaded or stored whole. A larger one stays in memory."""
@@ -53,9 +52,9 @@ class Obstacle(NamedTuple):
 class Survey:
     """With an `obstacle`, the rest is incomplete."""
 
-    def __init__(self, alloca: Op, module: LLVMModule, users: Users) -> None:
+    def __init__(self, alloca: Op, view: View) -> None:
         self.alloca = alloca
-        self.layout = module.layout
+        self.layout = view.module.layout
         self.type: LLVMType = allocated_type(alloca) or alloca.attributes["allocated_type"]
         self.size = self.layout.size(self.type) or 0
         self.slices: list[Slice] = []
@@ -65,8 +64,8 @@ class Survey:
         """The ops that give one of several addresses. `slices` already counts the accesses through them."""
         self.derived: list[Op] = []
         """The ops that compute pointers into the alloca, each after the one that it uses."""
-        self._module = module
-        self._users = users
+        self._view = view
+        self._users = view.users
         self._true_choices: set[Op] = set()
         self.obstacle: Obstacle | None = self._survey()
 
@@ -174,11 +173,11 @@ class Survey:
         self.slices.append(Slice(offset, end, op, position, position == 1, None, not pin, pin))
 
     def _choice(self, op: Op, pointer: Value, offset: int) -> str | None:
-        choice = choice_at(op, self._module, self._users)
+        choice = choice_at(op, self._view)
         if choice is None:
             if op.name == "getelementptr":
                 return "it is indexed by a value that is not a constant"
-            return f"a {op.name} chooses its address, and the uses of that cannot be speculated"
+            return f"a {op.name} chooses its address, and what uses that cannot be rewritten"
         self.choices.append(op)
         for arm in choice.arms:
             for access, distance in choice.accesses if arm.pointer is pointer else ():

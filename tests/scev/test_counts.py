@@ -1,10 +1,11 @@
 """A count is right or absent."""
 
+from itertools import product
 from random import Random
 
 import pytest
 
-from irlens.scev import Interval, Unknown
+from irlens.scev import Interval, Unknown, substitute
 from irlens.scev.congruences import first_hit
 from support.counted_loops import Studied, bare, counted_loop
 
@@ -157,3 +158,30 @@ def test_first_hit_equals_brute_force():
         width = random.choice([0, 1, random.randrange(modulus)])
         hits = (k for k in range(modulus) if (start + k * step - low) % modulus <= width)
         assert first_hit([start, step], modulus, Interval(low, low + width)) == next(hits, None)
+
+
+@pytest.mark.parametrize("predicate", ["ult", "slt"])
+@pytest.mark.parametrize(("up", "down"), [(1, 1), (2, 1), (1, 3), (2, 2)])
+@pytest.mark.parametrize("first", ["%a", "3"])
+def test_counters_that_move_towards_each_other(predicate, up, down, first):
+    studied = Studied(f"""
+        define void @f(i4 %a, i4 %b) {{
+        entry:
+          br label %loop
+        loop:
+          %low = phi i4 [ {first}, %entry ], [ %higher, %loop ]
+          %high = phi i4 [ %b, %entry ], [ %lower, %loop ]
+          %higher = add i4 %low, {up}
+          %lower = sub i4 %high, {down}
+          %go = icmp {predicate} i4 %low, %high
+          br i1 %go, label %loop, label %done
+        done:
+          ret void
+        }}
+    """)
+    count, least = studied.count().exact, -8 if predicate == "slt" else 0
+    assert (count is not None) == (up == 1 and (down == 1 or first == "3"))
+    for a, b in product([3] if first == "3" else range(16), range(16)) if count else ():
+        steps = (k for k in range(16) if (a + k * up - least) % 16 >= (b - k * down - least) % 16)
+        inputs = {studied["%a"]: count.constant(a), studied["%b"]: count.constant(b)}
+        assert substitute(count, inputs).value == next(steps)

@@ -1,6 +1,5 @@
 """Hovers, inlay hints and `irlens show scev`."""
 
-
 import pytest
 
 from irlens.ide.hints import inlay_hints

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Op
 from irlens.ir.findings import Finding, Related
 from irlens.rules.unwritten import head
 
 if TYPE_CHECKING:
     from irlens.poly.evidence import Witness
+
+_MOST_FAILURES = 2
+"""Each spends a whole budget, so after these the other ops of that loop are not tried."""
 
 
 def decided(ops: Sequence[Op], decide: Callable[[Op], Finding | None], subject: str) -> Iterator[Finding]:
@@ -19,15 +24,21 @@ def decided(ops: Sequence[Op], decide: Callable[[Op], Finding | None], subject: 
         return
     from irlens.poly import NotModelledError, require_isl
 
-    has_said_so = False
+    failures: Counter[Loop | None] = Counter()
     for op in ops:
+        function = op.block.function
+        loop = function.analysis(loops).loop_of.get(function.flow.node_of[op])
+        if failures[loop] >= _MOST_FAILURES:
+            continue
         try:
             require_isl()
             if finding := decide(op):
                 yield finding
         except NotModelledError as error:
-            if error.is_limit and not has_said_so:
-                has_said_so = True
+            if not error.is_limit:
+                continue
+            failures[loop] += 1
+            if failures.total() == 1:
                 yield Finding(
                     "analysis-limit", op.local_span, f"{subject} may be missed here, because {error}"
                 )

@@ -320,6 +320,7 @@ class Pool:
         self.loop_numbers = {loop: number for number, loop in enumerate(loops)}
         self.interned: dict[Hashable, Any] = {}
         self.ranges: dict[Expr, Range] = {}
+        self.trailing_zeros: dict[Expr, int] = {}
         self.most_backedges: dict[Loop, int] = {}
         self._steps = _MAX_STEPS
         self._is_metered = False

@@ -35,8 +35,8 @@ from irlens.scev.sums import split_scale
 _MOST_FACTS = 6
 _EFFORT = 600
 """For reading the facts, and again for the question."""
-_MOST_DIVISIONS = 4
-"""Looked into, per prover: a chain of them can have any length."""
+_MOST_DIVISIONS = _MOST_COUNTS = 4
+"""Looked into, per prover: a chain of either can have any length."""
 
 
 class Prover:
@@ -51,7 +51,7 @@ class Prover:
         self._backedge_bound = backedge_bound
         self._unread = list(self.facts)
         self._system = System(_EFFORT)
-        self._divisions = 0
+        self._divisions = self._counts = 0
         self._forms: dict[tuple[Expr, bool], Linear] = {}
 
     def proves(self, claim: Comparison) -> bool:
@@ -234,7 +234,9 @@ class Prover:
             self._system.limits[loop] = Interval(0, UNBOUNDED)
             if bound := self._backedge_bound(loop):
                 self._system.limits[loop] = Interval(0, bound.pool.most_backedges.get(loop, UNBOUNDED))
-                self._system.require({loop: 1}, self._form(bound, False))
+                self._counts += 1
+                if self._counts <= _MOST_COUNTS:
+                    self._system.require({loop: 1}, self._form(bound, False))
         return {loop: 1}
 
     def _variable(self, expr: Expr, is_signed: bool) -> Linear:

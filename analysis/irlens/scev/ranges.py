@@ -75,6 +75,13 @@ def swept(recurrence: Recurrence, start: Interval, has_signed_steps: bool) -> In
 
 def trailing_zeros(expr: Expr) -> int:
     """How many of the lowest bits are certainly zero."""
+    found = expr.pool.trailing_zeros.get(expr)
+    if found is None:
+        found = expr.pool.trailing_zeros[expr] = _trailing_zeros(expr)
+    return found
+
+
+def _trailing_zeros(expr: Expr) -> int:
     bits = expr.domain.bits
     if expr.in_field:
         return 0

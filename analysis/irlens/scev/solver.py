@@ -333,12 +333,9 @@ def _count_to_moving_bound(comparison: Comparison, test: ExitTest) -> BackedgeCo
     _, low, high = comparison if comparison.is_less else comparison.swapped()
     is_signed = comparison.is_signed
     rising, falling = _counter(low, test.loop), _counter(high, test.loop)
-    if rising and falling and comparison.is_strict and is_signed:
-        up, down = range_of(rising.step).signed, range_of(falling.step).signed
-        are_exact = Wrap.NSW in wrap_flags(rising) & wrap_flags(falling)
-        if are_exact and up.low > 0 > down.high and up.high - down.low <= room(low.domain, True).high:
-            distance = subtract(maximum(True, falling.start, rising.start), rising.start)
-            return _bounded(divide_up(distance, subtract(rising.step, falling.step)), test)
+    if rising and falling and comparison.is_strict and _meet_unwrapped(rising, falling, is_signed, test):
+        distance = subtract(maximum(is_signed, falling.start, rising.start), rising.start)
+        return _bounded(divide_up(distance, subtract(rising.step, falling.step)), test)
     for operator, counter, bound in (comparison, comparison.swapped()):
         if _counter(counter, test.loop) and bound.domain.modulus:
             fixed = Comparison(operator, counter, bound)
@@ -348,3 +345,14 @@ def _count_to_moving_bound(comparison: Comparison, test: ExitTest) -> BackedgeCo
             if (most := solve(fixed._replace(right=furthest), test.among_others()).most) is not None:
                 return BackedgeCount(most=most)
     return UNCOUNTED
+
+
+def _meet_unwrapped(rising: Recurrence, falling: Recurrence, is_signed: bool, test: ExitTest) -> bool:
+    """While one is below the other, each has room for a step of one, and as much as the other's start has."""
+    up, down = range_of(rising.step).signed, range_of(falling.step).signed
+    if not (up.low > 0 > down.high and up.high - down.low <= room(rising.domain, True).high):
+        return False
+    has_room = test.prover.has_room
+    rises = Wrap.of(is_signed) in wrap_flags(rising) or has_room(falling.start, up.high - 1, is_signed)
+    is_flagged = is_signed and Wrap.NSW in wrap_flags(falling)
+    return rises and (is_flagged or has_room(rising.start, down.low + 1, is_signed))

@@ -7,6 +7,7 @@ from irlens.ir.memory import Consume, Copy
 from irlens.passes.registry import Action, Note, Options, Pass, Rewrite
 from irlens.passes.rewriter import Rewriter
 from irlens.poly import NotModelledError, require_isl
+from irlens.poly.patience import Patience
 from irlens.poly.screening import is_plain_load, repeated_loads
 from irlens.workspace.document import Document
 
@@ -38,10 +39,12 @@ def _may_share(function: Function) -> bool:
 def _forward(document: Document, loads: Iterable[Op]) -> Rewrite:
     known: dict[Value, Value] = {}
     notes: dict[tuple[Function, str], Note] = {}
+    patience = Patience()
     for op in loads:
         try:
-            if value := _known_value(document, op):
-                known[op.results[0]] = value
+            with patience.asking_about(op):
+                if value := _known_value(document, op):
+                    known[op.results[0]] = value
         except NotModelledError as error:
             note = Note((error.op or op).span, f"loads may be left here, because {error}")
             notes.setdefault((op.block.function, str(error)), note)

@@ -22,6 +22,7 @@ from irlens.poly.model import (
     Statement,
 )
 from irlens.poly.notation import between, line_name, relation_text, set_text, sources_text, text_of
+from irlens.poly.patience import Patience
 from irlens.poly.scop import Scop
 from irlens.poly.sources import Source
 from irlens.poly.structure import loop_op
@@ -40,10 +41,12 @@ def zone_reports(function: Function, module: Module, operations: int) -> list[Re
 
 def read_reports(function: Function, module: Module, operations: int) -> Iterator[Report]:
     """Each has a `source`, or a `reason` why it has none."""
+    patience = Patience()
     for op in function.walk():
         if any(isinstance(effect, Load | Copy) for effect in function.semantics.effects(op)):
             try:
-                found = _read(op, module, operations)
+                with patience.asking_about(op):
+                    found = _read(op, module, operations)
             except NotModelledError as error:
                 found = {"source": None, "reason": _failure(error, module)}
             yield {"line": module.line(op), **found}

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Op
 from irlens.ir.findings import Finding, Related
 from irlens.rules.unwritten import head
@@ -14,31 +12,25 @@ from irlens.rules.unwritten import head
 if TYPE_CHECKING:
     from irlens.poly.evidence import Witness
 
-_MOST_FAILURES = 2
-"""Each spends a whole budget, so after these the other ops of that loop are not tried."""
-
 
 def decided(ops: Sequence[Op], decide: Callable[[Op], Finding | None], subject: str) -> Iterator[Finding]:
     """The finding of each op, and one `analysis-limit` if any of them was too much for the model."""
     if not ops:
         return
     from irlens.poly import NotModelledError, require_isl
+    from irlens.poly.patience import Patience
 
-    failures: Counter[Loop | None] = Counter()
+    has_said_so, patience = False, Patience()
     for op in ops:
-        function = op.block.function
-        loop = function.analysis(loops).loop_of.get(function.flow.node_of[op])
-        if failures[loop] >= _MOST_FAILURES:
-            continue
         try:
             require_isl()
-            if finding := decide(op):
+            with patience.asking_about(op):
+                finding = decide(op)
+            if finding:
                 yield finding
         except NotModelledError as error:
-            if not error.is_limit:
-                continue
-            failures[loop] += 1
-            if failures.total() == 1:
+            if error.is_limit and not has_said_so:
+                has_said_so = True
                 yield Finding(
                     "analysis-limit", op.local_span, f"{subject} may be missed here, because {error}"
                 )

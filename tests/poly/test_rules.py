@@ -59,7 +59,7 @@ def test_an_unwritten_read_under_a_symbolic_bound_in_llvm():
         store i64 %v, ptr %B
     """
     assert found(llvm_loop("store i64 %x, ptr %at", after=after, start=0, **LOCAL)) == [
-        (18, "maybe-uninit-read", "for %n = 0, %A[0] is read and never written")
+        (18, "uninit-read", "for %n = 0, %A[0] is read and never written")
     ]
 
 
@@ -104,6 +104,32 @@ def test_up_to_and_including_a_templates_size(body, test, field):
 @pytest.mark.parametrize("start", [0, 8])
 def test_that_an_argument_could_be_large_is_no_evidence(start):
     assert found(llvm_loop("store i64 %x, ptr %at", start=start, **LOCAL)) == []
+
+
+def test_a_test_that_is_not_modelled_may_keep_a_walk_in_bounds():
+    body = """
+        %wanted = load i1, ptr %B
+        br i1 %wanted, label %lane, label %rest
+        lane:
+        %far = getelementptr inbounds i64, ptr %at, i64 8
+        store i64 %x, ptr %far
+        br label %rest
+        rest:
+    """
+    text = llvm_loop(body, **LOCAL).replace("[ %next, %loop ]", "[ %next, %rest ]")
+    assert found(text) == []
+    assert lines(text.replace("ptr %at, i64 8", "ptr %A, i64 8"), "out-of-bounds") == [16]
+
+
+def test_an_array_of_run_time_size_has_no_element_before_its_first():
+    after = """
+        %end = getelementptr inbounds i64, ptr %A, i64 %n
+        %last = getelementptr inbounds i64, ptr %end, i64 -1
+        %v = load i64, ptr %last
+        store i64 %v, ptr %B
+    """
+    before = "%A = alloca i64, i64 %n\nstore i64 0, ptr %A"
+    assert found(llvm_loop("store i64 %x, ptr %at", before, after, arguments="ptr %B")) == []
 
 
 def test_a_read_out_of_bounds_is_not_also_unwritten():

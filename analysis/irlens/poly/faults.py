@@ -39,8 +39,10 @@ def unwritten_use(scop: Scop, op: Op) -> UnwrittenUse | None:
                 continue
             checks = (check.holds for check in scop.range_checks() if check.holds is not None)
             fault = Fault(scop, read, faulty, reduce(isl.Set.intersect, checks, scop.assumed_context))
-            is_certain = fault.is_certain(fault.at_least(0))
-            witness = fault.witness(fault.at_least(0) if is_certain else fault.plausible())
+            sensible, beyond = fault.at_least(0), read.out_of_range()
+            sensible = sensible if beyond is None else sensible.subtract(beyond.params())
+            is_certain = fault.is_certain(sensible)
+            witness = fault.witness(sensible if is_certain else fault.plausible())
             if witness and _is_needed(scop, witness, op):
                 return UnwrittenUse(witness, is_certain, _is_never_written(scop, witness))
     return None
@@ -51,6 +53,9 @@ def out_of_bounds(scop: Scop, op: Op) -> Witness | None:
     with limited(scop.operations):
         for access in scop.accesses_of(op):
             if (beyond := access.out_of_range()) is None or beyond.is_empty():
+                continue
+            # A test that is not modelled may be just what ends the walk, as in a vectorised loop.
+            if not access.is_certain and not access.relation.range().is_singleton():
                 continue
             fault = Fault(scop, access, beyond, scop.assumed_context)
             sizes = access.array.elements.get_var_dict(isl.dim_type.param) if access.array.elements else ()
@@ -82,6 +87,8 @@ def _unwritten_part(scop: Scop, read: Access) -> isl.Map | None:
     array, relation = read.array, read.relation
     if array.elements is not None:
         relation = relation.intersect_range(array.elements)
+    elif array.rank:
+        relation = relation.lower_bound_val(isl.dim_type.out, 0, isl.Val(0))
     if isinstance(read.effect, Load):
         # A load of which some bytes are written may be of padding, or of a bit-field's neighbours.
         written = relation.subtract(_unwritten(scop, read, MAX_COPIES, {}))

@@ -1,5 +1,6 @@
 """The worker process as it dies, hangs or is overtaken. A stopped process stands in for a long isl call."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -9,6 +10,8 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+from irlens.ide.outline import search
+from irlens_server.lsp.worker import handle
 from support.lsp import Editor, ResponseError, codes
 from support.programs import program
 from support.samples import POD
@@ -46,6 +49,26 @@ def test_a_killed_worker_is_replaced_unnoticed(editor):
         os.kill(worker, signal.SIGKILL)
     assert editor.finish(request)["documentChanges"]
     assert not editor.heard_of("window/showMessage")
+
+
+def test_a_worker_retires_after_long_work_but_not_after_one_long_stretch(monkeypatch):
+    monkeypatch.setattr(handle, "_CAREER_SECONDS", 0)
+    starts = []
+
+    async def work_and_rest(worker):
+        assert await worker.submit(search, None, "", seconds=60) == []
+        await worker.rest()
+
+    async def career():
+        worker = handle.Worker(lambda: starts.append("a new process") or [])
+        await work_and_rest(worker)
+        monkeypatch.setattr(handle, "_STRETCHES_IN_A_CAREER", 0)
+        await work_and_rest(worker)
+        assert len(starts) == 1
+        await work_and_rest(worker)
+        assert len(starts) == 2
+
+    asyncio.run(career())
 
 
 def test_deep_findings_stay_on_screen_and_move_with_the_text(editor):

@@ -98,8 +98,11 @@ class Editor:
         self._send(id=self._last_id, method=method, params=params)
         return self._last_id
 
+    def has_answered(self, request):
+        return request in self._responses
+
     def finish(self, request):
-        self.wait_until(lambda: request in self._responses)
+        self.wait_until(lambda: self.has_answered(request))
         response = self._responses.pop(request)
         if "error" in response:
             raise ResponseError(response["error"])

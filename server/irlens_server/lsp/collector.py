@@ -1,25 +1,23 @@
 """Collecting garbage between keystrokes, and never during one.
 
-The IR is full of cycles, so the functions that edits replace need the cyclic collector. Left to itself it
+The IR is full of cycles, so the versions that edits replace need the cyclic collector. Left to itself it
 would walk a large file's whole IR in the middle of lowering an edit.
 """
 
 import gc
 import sys
 
-# In allocations of some 80 bytes: too few to be worth a pause, and too many to wait for one.
-_LITTLE = 50_000
-_MUCH = 3_000_000
+# Too few allocations to be worth a pause.
+_LITTLE = 40_000
 
 
 class Collector:
-    """Takes over from the automatic collector. What exists already is taken to live for ever.
+    """What exists when it is made is taken to live for ever.
 
-    A collection takes time in proportion to what is alive, so the garbage that it waits for does too.
+    A full collection takes time in proportion to what is alive, so the garbage that it waits for does too.
     """
 
     def __init__(self) -> None:
-        gc.disable()
         gc.freeze()
         self._frozen = sys.getallocatedblocks()
         self._alive = 0
@@ -28,8 +26,10 @@ class Collector:
         self._collect_above(self._alive // 4)
 
     def collect_if_pressed(self) -> None:
-        """Bounds memory when the user never pauses."""
-        self._collect_above(min(10 * self._alive, self._alive + _MUCH))
+        """Bounds memory when the user never pauses. Most garbage is young, and quick to find."""
+        self._collect_above(self._alive)
+        if gc.get_count()[0] > _LITTLE:
+            gc.collect(0)
 
     def _collect_above(self, garbage: int) -> None:
         if sys.getallocatedblocks() - self._frozen > self._alive + garbage + _LITTLE:

@@ -1,6 +1,7 @@
 """The server's life: from the first message to the client's exit or death."""
 
 import asyncio
+import gc
 import logging
 import sys
 from contextlib import suppress
@@ -39,6 +40,7 @@ async def _run(server: IrlensServer) -> None:
 
 async def _handle_messages(server: IrlensServer) -> None:
     inbox = read_messages(sys.stdin.fileno())
+    gc.disable()
     collector = Collector()
     while not server.protocol.has_exited:
         try:
@@ -48,6 +50,7 @@ async def _handle_messages(server: IrlensServer) -> None:
             if not is_alive(server.process_id):
                 return
             collector.collect_while_idle()
+            await server.worker.rest()
             continue
         if body is None:
             return

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import pickle
 import sys
+import time
 from asyncio.subprocess import PIPE, Process
 from collections import deque
 from collections.abc import Callable
@@ -19,6 +20,10 @@ _log = logging.getLogger(__name__)
 # A new worker must lower every file again, so a job that nobody waits for gets this long to end by itself.
 # It doubles whenever it was too short: on a huge file, typing would otherwise stop each worker as it loads.
 _GRACE_SECONDS = 3.0
+# islpy leaks 32 bytes for each object that a call consumes, so a worker retires after this much work.
+_CAREER_SECONDS = 120.0
+# Its successor analyses everything again, so a career is also this many times its longest stretch of work.
+_STRETCHES_IN_A_CAREER = 20
 
 
 class WorkerError(Exception):
@@ -49,6 +54,7 @@ class Worker:
         self._background: deque[_Job] = deque()
         self._runner: asyncio.Task[None] | None = None
         self._grace = _GRACE_SECONDS
+        self._worked = self._stretch = self._longest_stretch = 0.0
         self.current_uri: str | None = None
         """The document that it is working on."""
 
@@ -68,6 +74,15 @@ class Worker:
             self._runner = asyncio.create_task(self._run_jobs())
         return result
 
+    async def rest(self) -> None:
+        """To be called when the user pauses. The next job starts a new process if this one has retired."""
+        if self._runner and not self._runner.done():
+            return
+        self._worked += self._stretch
+        self._stretch, self._longest_stretch = 0.0, max(self._stretch, self._longest_stretch)
+        if self._worked > max(_CAREER_SECONDS, _STRETCHES_IN_A_CAREER * self._longest_stretch):
+            await self._kill()
+
     async def stop(self) -> None:
         if self._runner:
             self._runner.cancel()
@@ -76,7 +91,7 @@ class Worker:
     async def _run_jobs(self) -> None:
         while queue := self._urgent or self._background:
             job = queue.popleft()
-            self.current_uri = job.uri
+            self.current_uri, start = job.uri, time.monotonic()
             try:
                 reply = await self._run(job)
             except TimeoutError:
@@ -86,6 +101,7 @@ class Worker:
                     self._grace = min(2 * self._grace, job.seconds)
                 _fail(job, DeadlineError(f"this took more than {job.seconds:g} s (budgets.worker-seconds)"))
                 continue
+            self._stretch += time.monotonic() - start
             if reply.failure:
                 _fail(job, WorkerError(reply.failure))
             elif not job.result.done():
@@ -140,6 +156,7 @@ class Worker:
 
     async def _kill(self) -> None:
         process, self._process, self._updates = self._process, None, []
+        self._worked = self._stretch = self._longest_stretch = 0.0
         if process:
             with suppress(ProcessLookupError):
                 process.kill()

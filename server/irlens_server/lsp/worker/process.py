@@ -9,6 +9,7 @@ import traceback
 from contextlib import suppress
 
 from irlens.passes.registry import DeclinedError
+from irlens_server.lsp.collector import Collector
 from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, framed
 
 _PR_SET_PDEATHSIG = 1
@@ -18,13 +19,15 @@ def main(recursion_limit: int) -> None:
     _settle_in(recursion_limit)
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not corrupt a reply.
-    mirror = Mirror()
+    mirror, collector = Mirror(), Collector()
     while header := requests.read(HEADER.size):
         request: Request = pickle.loads(requests.read(*HEADER.unpack(header)))
         for update, arguments in request.updates:
             update(mirror, *arguments)
         replies.write(_reply_to(request, mirror))
         replies.flush()
+        if request.updates:
+            collector.collect_if_pressed()
 
 
 def _reply_to(request: Request, mirror: Mirror) -> bytes:

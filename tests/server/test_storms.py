@@ -4,14 +4,16 @@ import os
 import random
 import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from support.lsp import Editor
+from support.lsp import Editor, ResponseError
 from support.requests import answers, outside_line_end, random_edit
 from support.samples import LOOP, POD
 
+CONTENT_MODIFIED = -32801
 WORKSPACE = Path(__file__).parents[1] / "editors/workspace"
 SEEDS = [("a.llzk", POD), ("a.ll", LOOP)] + [
     (name, (WORKSPACE / name).read_text()) for name in ("totals.llzk", "sums.ll")
@@ -54,3 +56,26 @@ def test_an_edited_document_is_like_a_fresh_one(tmp_path, capfd, encoding, line_
         uri = editor.open("columns.ll", '@"🙂é" = global ptr @nowhere')
         assert editor.text_in(uri, editor.diagnostics(uri)[0]["range"]) == "@nowhere"
     assert "Traceback" not in capfd.readouterr().err
+
+
+def test_an_edit_that_races_with_typing_fits_the_version_that_it_names(editor):
+    chance, uri = random.Random(1), editor.open("a.llzk", POD)
+    editor.diagnostics(uri)
+    answered = 0
+    for pause in [*chance.choices([0, 0.001, 0.003, 0.01], k=40), None]:
+        texts = {editor.versions[uri]: editor.texts[uri]}
+        request = editor.start("textDocument/rename", editor.at(uri, "%sum") | {"newName": "total"})
+        if pause is not None:
+            time.sleep(pause)
+            editor.edit(uri, 0, 0, "\n")
+        try:
+            (change,) = editor.finish(request)["documentChanges"]
+        except ResponseError as error:
+            if error.code != CONTENT_MODIFIED:
+                raise
+            continue
+        lines = texts[change["textDocument"]["version"]].split("\n")
+        starts = [edit["range"]["start"] for edit in change["edits"]]
+        assert [lines[start["line"]][start["character"] :][:4] for start in starts] == ["%sum", "%sum"]
+        answered += 1
+    assert answered

@@ -95,13 +95,22 @@ def test_a_request_can_be_cancelled_or_overtaken(editor):
             assert raised.value.code == code
 
 
+def test_closing_one_document_does_not_fail_a_request_about_another(editor):
+    other, uri = editor.open("other.llzk", POD), analysed(editor)
+    with stopped_worker(editor):
+        request = editor.start("irlens/view", editor.at(uri, "%sum") | {"kind": "cfg"})
+        editor.close(other)
+        editor.ask("definition", uri, "%sum")
+    assert editor.finish(request)["svg"]
+
+
 def test_an_analysis_past_its_deadline_is_given_up_with_progress_shown(editor):
     uri = analysed(editor)
     settings = editor.write("irlens.toml", "budgets.worker-seconds = 2")
     with stopped_worker(editor) as worker:
         editor.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": settings, "type": 1}]})
         editor.wait_until(lambda: (3, "analysis-limit") in codes(editor.published[uri]["diagnostics"]))
-    assert editor.worker() != worker
+    assert has_ended(worker)
     assert [report["value"]["kind"] for report in editor.heard_of("$/progress")][-2:] == ["begin", "end"]
 
 

@@ -6,6 +6,7 @@ import asyncio
 import logging
 from asyncio import Future
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -38,6 +39,21 @@ _PATIENCE_SECONDS = 5.0
 _BUSY_PATIENCE_SECONDS = 0.004
 
 
+@dataclass(eq=False)
+class _Question:
+    """A job of the worker that a request has asked for."""
+
+    answer: Future[Any]
+    uri: str | None
+    """The document whose edits make the answer worthless; None for any."""
+    is_stale: bool = False
+    is_awaited: bool = True
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_awaited or not self.answer.done()
+
+
 class IrlensServer(LanguageServer):
     protocol: IrlensProtocol
 
@@ -48,9 +64,7 @@ class IrlensServer(LanguageServer):
         self.options = EditorOptions()
         self.worker = Worker(self._snapshot)
         self._has_changed = False
-        self._edit_count = 0
-        self._pending: set[Future[Any]] = set()
-        """Results of the worker that an edit makes worthless."""
+        self._questions: set[_Question] = set()
 
     # The client
 
@@ -93,12 +107,13 @@ class IrlensServer(LanguageServer):
         """To be called after any change to a file or a setting."""
         self._has_changed = True
 
-    def note_edit(self) -> None:
+    def note_edit(self, uri: str) -> None:
         """To be called instead when offsets that the worker has been asked about lose their meaning."""
         self._has_changed = True
-        self._edit_count += 1
-        for pending in self._pending:
-            pending.cancel()
+        for question in self._questions:
+            if question.uri in (uri, None):
+                question.is_stale = True
+                question.answer.cancel()
 
     def publish_changes(self) -> None:
         """Edited documents go first. The others may include them."""
@@ -147,28 +162,34 @@ class IrlensServer(LanguageServer):
 
     # The worker
 
-    async def in_worker(self, buffer: Buffer | None, job: Callable[..., T], *arguments: Any) -> T:
-        """`job(document, *arguments)`, or `job(workspace, ...)`. An edit meanwhile makes it fail."""
-        pending = self._submit(buffer, job, arguments)
-        await self._wait_for(pending, None)
-        return _result_of(pending)
+    async def in_worker(self, buffer: Buffer, job: Callable[..., T], *arguments: Any) -> T:
+        """`job(document, *arguments)`. An edit to that document meanwhile makes it fail."""
+        answer = self._submit(buffer, job, arguments)
+        await self._wait_for(answer, buffer.uri)
+        return _result_of(answer)
+
+    async def across_files(self, buffer: Buffer | None, job: Callable[..., T], *arguments: Any) -> T:
+        """Likewise, or `job(workspace, *arguments)`. An edit to any document makes it fail."""
+        answer = self._submit(buffer, job, arguments)
+        await self._wait_for(answer, None)
+        return _result_of(answer)
 
     async def in_worker_if_soon(self, buffer: Buffer, job: Callable[..., T], *arguments: Any) -> T | None:
         """None if the worker takes too long. An idle worker goes on with it, so asking again may succeed."""
         large = (other for other in self.buffers.values() if other.is_large)
         is_busy = any(other.is_being_analysed or other.uri == self.worker.current_uri for other in large)
-        pending = self._submit(buffer, job, arguments)
-        await self._wait_for(pending, _BUSY_PATIENCE_SECONDS if is_busy else _PATIENCE_SECONDS)
-        if pending.done():
-            return _result_of(pending)
+        answer = self._submit(buffer, job, arguments)
+        await self._wait_for(answer, buffer.uri, _BUSY_PATIENCE_SECONDS if is_busy else _PATIENCE_SECONDS)
+        if answer.done():
+            return _result_of(answer)
         if is_busy:
-            pending.cancel()
+            answer.cancel()
         return None
 
     async def rewrite(self, buffer: Buffer, job: Callable[..., Rewrite], *arguments: Any) -> Rewrite:
         """Runs a job whose edits must fit every file as it is now."""
         revision = self.files.revision
-        rewrite = await self.in_worker(buffer, job, *arguments)
+        rewrite = await self.across_files(buffer, job, *arguments)
         if rewrite.other_files and revision != self.files.revision:
             raise StaleError
         return rewrite
@@ -181,29 +202,27 @@ class IrlensServer(LanguageServer):
 
     def _submit(self, buffer: Buffer | None, job: Callable[..., T], arguments: tuple[Any, ...]) -> Future[T]:
         seconds = (buffer.document.settings.budgets if buffer else Budgets()).worker_seconds
-        pending = self.worker.submit(job, buffer.uri if buffer else None, *arguments, seconds=seconds)
-        self._pending.add(pending)
-        pending.add_done_callback(self._settled)
-        return pending
+        answer = self.worker.submit(job, buffer.uri if buffer else None, *arguments, seconds=seconds)
+        # asyncio would log a failure that nobody waits for any more.
+        answer.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return answer
 
-    def _settled(self, pending: Future[Any]) -> None:
-        self._pending.remove(pending)
-        if not pending.cancelled():
-            pending.exception()  # asyncio would log a failure that nobody waits for any more.
-
-    async def _wait_for(self, pending: Future[Any], seconds: float | None) -> None:
-        edit_count = self._edit_count
+    async def _wait_for(self, answer: Future[Any], uri: str | None, seconds: float | None = None) -> None:
+        question = _Question(answer, uri)
+        self._questions = {other for other in self._questions if other.is_open} | {question}
         try:
-            await asyncio.wait([pending], timeout=seconds)
+            await asyncio.wait([answer], timeout=seconds)
         except asyncio.CancelledError:
-            pending.cancel()
+            answer.cancel()
             raise
-        if edit_count != self._edit_count:
+        finally:
+            question.is_awaited = False
+        if question.is_stale:
             raise StaleError
 
 
-def _result_of(pending: Future[T]) -> T:
+def _result_of(answer: Future[T]) -> T:
     try:
-        return pending.result()
+        return answer.result()
     except WorkerError as error:
         raise RequestFailedError(str(error)) from error

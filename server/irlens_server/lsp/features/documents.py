@@ -41,7 +41,7 @@ def did_change(server: IrlensServer, params: lsp.DidChangeTextDocumentParams) ->
         buffer.edit(edit)
         server.worker.update(Mirror.edit, buffer.uri, edit)
     buffer.version, buffer.published = params.text_document.version, None
-    server.note_edit()
+    server.note_edit(buffer.uri)
 
 
 @routes.method(lsp.TEXT_DOCUMENT_DID_SAVE)
@@ -68,4 +68,4 @@ def _close(server: IrlensServer, uri: str) -> None:
         server.files.forget(buffer.document.path)
         server.files.forget_files()
         server.worker.update(Mirror.close, uri)
-        server.note_edit()
+        server.note_edit(uri)

@@ -73,7 +73,7 @@ async def references(server: IrlensServer, buffer: Buffer, params: lsp.Reference
         found = navigation.references(cursor, in_other_files=False)
     else:
         with Progress(server, "Finding references"):
-            found = await server.in_worker(buffer, at_cursor, cursor.offset, navigation.references, True)
+            found = await server.across_files(buffer, at_cursor, cursor.offset, navigation.references, True)
     return server.locations(
         r.location for r in found if params.context.include_declaration or not r.is_definition
     )
@@ -111,7 +111,10 @@ def prepare_calls(
 async def incoming_calls(
     server: IrlensServer, params: lsp.CallHierarchyIncomingCallsParams
 ) -> list[lsp.CallHierarchyIncomingCall]:
-    found, file = await server.in_worker(None, calls.callers, _place(server, params.item)), cache(server.file)
+    found, file = (
+        await server.across_files(None, calls.callers, _place(server, params.item)),
+        cache(server.file),
+    )
     return [
         lsp.CallHierarchyIncomingCall(
             _item(file(caller.path), caller), [file(caller.path).positions.range(site) for site in sites]
@@ -129,7 +132,7 @@ async def outgoing_calls(
         lsp.CallHierarchyOutgoingCall(
             _item(file(callee.path), callee), [file(place.path).positions.range(site) for site in sites]
         )
-        for callee, sites in await server.in_worker(None, calls.callees, place)
+        for callee, sites in await server.across_files(None, calls.callees, place)
     ]
 
 

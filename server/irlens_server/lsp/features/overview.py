@@ -52,7 +52,7 @@ async def workspace_symbols(
     server: IrlensServer, params: lsp.WorkspaceSymbolParams
 ) -> list[lsp.SymbolInformation]:
     with Progress(server, "Searching for symbols"):
-        found = await server.in_worker(None, outline.search, params.query)
+        found = await server.across_files(None, outline.search, params.query)
     places = server.locations(match.location for match in found)
     return [_information(m.name, m.kind, m.container, place) for m, place in zip(found, places, strict=True)]
 

@@ -38,6 +38,7 @@ int ok_range(char c) { int x; if (c >= 'a' && c <= 'z') x = 1; return c == 'q' ?
 int ok_no_overflow(int n) { int x; if (n < 1) x = 1; return n + 1 < 0 ? x : 0; }
 int ok_previous(int n) { int p, s = 0; for (int i = 0; i < n; i++) { if (i) s += p; p = i; } return s; }
 int ok_runs_once(int n) { int x; if (n < 1) return 0; for (int i = 0; i < n; i++) x = i; return x; }
+int ok_negative_count(int n) { int a[9]; for (int i = 0; i <= n; i++) a[i] = i; return a[n / 2]; }
 int ok_escaped(void) { int x; fill(&x); return x; }
 int ok_through_pointer(int c) { int a, b, *p = c ? &a : &b; *p = 1; return c ? a : b; }
 int ok_cleared(void) { struct Ints i; __builtin_memset(&i, 0, sizeof i); return i.c; }
@@ -45,6 +46,7 @@ int ok_volatile(void) { volatile int x; if (next()) return x; x = 1; return next
 
 int bad_plain(void) { int x; return x; }
 int bad_argument(int c) { int x; if (c > 3) x = 1; return x; }
+int bad_negative(int c) { int x; if (c >= 0) x = 1; return x; }
 int bad_call(void) { int x; if (next()) x = 1; return x; }
 int bad_memory(int *p) { int x; if (!p) return 0; if (*p) x = 1; return x; }
 void bad_field(void) { struct Ints i; i.b = 1; use(i.a); }

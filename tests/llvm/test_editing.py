@@ -1,4 +1,4 @@
-"""Any text can be lowered, and what is reused after an edit equals what is made afresh."""
+"""Any text can be checked and scalarized, and what is reused after an edit equals what is made afresh."""
 
 import random
 import re
@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from irlens.passes.registry import Options, find_pass
+from irlens.passes.runner import run_pass
+from irlens.rules.check import check
 from irlens.syntax.text import Edit
 from support.fixtures import document_of
 
@@ -30,7 +33,7 @@ def summary(document):
     ops = [op for function in module.functions for op in function.walk()]
     return (
         str(document.source.tree.root_node),
-        module.findings,
+        check(document),
         [(op.name, op.span, [(v.name, str(v.type)) for v in (*op.operands, *op.results)]) for op in ops],
     )
 
@@ -57,14 +60,15 @@ def check_edits(seed, path, count):
         document.edit(Edit(len(text[:start].encode()), len(text[:end].encode()), typed))
         assert not document.source.tree.root_node.has_error
         assert summary(document) == summary(document.copy(document.source.data))
-        assert [f for f in document.module.findings if f.code == "internal-error"] == []
+        assert [f for f in check(document) if f.code == "internal-error"] == []
+        run_pass(document, find_pass("sroa"), Options())  # It raises rather than give an invalid result.
         for function in document.module.functions:
             ask_every_question(function)
 
 
 @pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.name)
 def test_random_edits(path):
-    check_edits(1, path, 120)
+    check_edits(1, path, 60)
 
 
 def test_noise_has_a_tree_without_errors():

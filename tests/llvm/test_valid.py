@@ -29,7 +29,9 @@ def module_of(name):
     return document_of((PROGRAMS / name).read_text(encoding="utf-8"), "llvm").module
 
 
-@pytest.mark.parametrize(("name", "oracle"), [("modern.ll", "opt-22"), ("typed.ll", "opt-14")])
+@pytest.mark.parametrize(
+    ("name", "oracle"), [("modern.ll", "opt-22"), ("allocas.ll", "opt-22"), ("typed.ll", "opt-14")]
+)
 def test_the_programs_are_valid_to_irlens_and_to_opt(name, oracle):
     assert module_of(name).findings == []
     subprocess.run([program(oracle), "-passes=verify", "-disable-output", PROGRAMS / name], check=True)

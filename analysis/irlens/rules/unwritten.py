@@ -54,7 +54,7 @@ def head(op: Op) -> Span:
 
 def when(scenario: Scenario) -> str:
     """As ` when %go is false (as for %n = 0)`; empty if there is nothing to tell."""
-    decisions = " and ".join(map(_outcome, scenario.decisions))
+    decisions = " and ".join(dict.fromkeys(map(_outcome, scenario.decisions)))
     arguments = ", ".join(f"{argument.name} = {number}" for argument, number in scenario.arguments)
     if decisions and arguments:
         return f" when {decisions} (as for {arguments})"

@@ -19,7 +19,7 @@ from irlens.flow.initialisation.terms import (
     join,
     truth,
 )
-from irlens.ir.meaning import Domain, Operator
+from irlens.ir.meaning import Domain, DomainKind, Operator
 
 Symbolic = Unknown | Shifted
 
@@ -41,6 +41,13 @@ _COMMUTATIVE = {Operator.ADD, Operator.MUL, Operator.AND, Operator.OR, Operator.
 
 def size_of(domain: Domain) -> int:
     return domain.modulus or SMALLEST_FIELD
+
+
+def free_argument(domain: Domain, source: int, argument: object) -> Unknown:
+    unknown = Unknown(size_of(domain), source, True, argument)
+    if domain.kind is DomainKind.INTEGER and domain.bits > 1:
+        unknown.negatives = range(unknown.size // 2, unknown.size)
+    return unknown
 
 
 def sources_of(terms: Sequence[Term]) -> int:
@@ -137,6 +144,7 @@ class Algebra:
             case Operator.SEXT | Operator.FROM_FIELD, [] if 2 * size <= min(size_of(source), size_of(result)):
                 return term
             case Operator.SEXT, [] if modulus and size == source.modulus and size < modulus:
+                onto(size).negatives = range(size // 2)
                 return Shifted(onto(size), modulus - size // 2, modulus)
             case Operator.ZEXT | Operator.TRUNC, []:
                 return onto(min(size, size_of(result)))

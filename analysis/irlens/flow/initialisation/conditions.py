@@ -17,7 +17,7 @@ NEVER: Condition = -1
 class Unknown:
     """A number below `size`."""
 
-    __slots__ = ("is_free", "margin", "origin", "rank", "size", "sources")
+    __slots__ = ("is_free", "margin", "negatives", "origin", "rank", "size", "sources")
 
     def __init__(self, size: int, sources: int, is_free: bool, origin: object = None) -> None:
         self.size = size
@@ -29,6 +29,8 @@ class Unknown:
         """The argument that it is, or the form of the call that gave it."""
         self.margin = 0
         """Within this distance of the signed limits, a sum that must not overflow would."""
+        self.negatives = range(0)
+        """The numbers that stand for a negative integer, or as unsigned for a huge one."""
         self.rank = 0
         """Its place in the order in which unknowns were first tested."""
 

@@ -1,7 +1,7 @@
 """Gives values their terms, and branches their conditions."""
 
 from irlens.flow.arithmetic import evaluate, signed
-from irlens.flow.initialisation.algebra import Algebra, size_of, sources_of
+from irlens.flow.initialisation.algebra import Algebra, free_argument, size_of, sources_of
 from irlens.flow.initialisation.conditions import ALWAYS, NEVER, Condition, Unknown
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.program import Address, Assume, Compute, Guess, Program
@@ -30,7 +30,7 @@ class Evaluator:
         memory.values |= program.constants
         for position, argument in enumerate(function.arguments):
             if domain := function.semantics.domain(argument.type):
-                memory.values[argument] = Unknown(size_of(domain), FIRST_ARGUMENT << position, True, argument)
+                memory.values[argument] = free_argument(domain, FIRST_ARGUMENT << position, argument)
 
     def outcomes(self, branch: Branch | None, node: Node, count: int) -> list[Condition]:
         """When each of `count` ways is taken."""

@@ -24,8 +24,17 @@ class Witness(NamedTuple):
     """Whenever these hold and the op runs, it fails."""
 
 
-def witness(conditions: Conditions, reached: Condition, failing: Condition) -> Witness | None:
-    for allows in (lambda literal: literal.unknown.is_free and _is_plain(literal), _is_plain):
+def witness(
+    conditions: Conditions, reached: Condition, failing: Condition, counts: int = 0
+) -> Witness | None:
+    """`counts` are the sources that decide how long loops run. That one could be negative is no evidence."""
+
+    def is_plausible(literal: Literal) -> bool:
+        negatives = literal.unknown.negatives
+        is_negative = literal.low in negatives and literal.high - 1 in negatives
+        return _is_plain(literal) and not (is_negative and literal.unknown.sources & counts)
+
+    for allows in (lambda literal: literal.unknown.is_free and is_plausible(literal), is_plausible):
         if found := _search(conditions, reached, failing, allows, _is_convincing):
             return found
     return None

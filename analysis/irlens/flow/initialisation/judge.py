@@ -6,6 +6,7 @@ from itertools import chain
 
 from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import dominators
+from irlens.flow.initialisation.algebra import sources_of
 from irlens.flow.initialisation.cells import Storage
 from irlens.flow.initialisation.conditions import ALWAYS, Condition, Literal, Unknown
 from irlens.flow.initialisation.evidence import Witness, may_be_dead, one_branch_witness, witness
@@ -13,6 +14,7 @@ from irlens.flow.initialisation.faults import Decision, Fault, LostWrite, Scenar
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.program import Program, object_of
 from irlens.flow.initialisation.record import Fork, Sighting, Use
+from irlens.flow.initialisation.terms import FIRST_ARGUMENT
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Op, Type, Value
 from irlens.ir.flow import Node
@@ -53,7 +55,7 @@ class Judge:
         for sighting in sightings:
             if sighting.condition == reached:
                 break
-            if found := witness(conditions, reached, sighting.condition):
+            if found := witness(conditions, reached, sighting.condition, self._counts):
                 scenario = self._scenario(found, _skipped_writes(sighting))
                 return self._fault(op, use, sighting, is_certain, scenario)
         if is_certain and (_is_never_written(sightings[0]) or not may_be_dead(conditions, reached)):
@@ -120,6 +122,15 @@ class Judge:
             for unknown in {each for outcome in fork.outcomes for each in self._conditions.unknowns(outcome)}:
                 found.setdefault(unknown, {}).setdefault(fork.node, []).append(fork)
         return found
+
+    @cached_property
+    def _counts(self) -> int:
+        """The arguments, as sources, on which it depends whether a loop starts or goes on."""
+        found = self._function.analysis(loops).loops
+        tests = {node for loop in found for node in (*loop.header.predecessors, *(n for n, _ in loop.exits))}
+        outcomes = {each for fork in self._record.forks if fork.node in tests for each in fork.outcomes}
+        unknowns = {unknown for outcome in outcomes for unknown in self._conditions.unknowns(outcome)}
+        return sources_of(list(unknowns)) & -FIRST_ARGUMENT
 
     def _branches_around(self, node: Node) -> Iterator[Node]:
         """Those that `node` lies in one arm of, innermost first."""

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from pygls.io_ import StdoutWriter
 
+from irlens.ide import hover
 from irlens_server.lsp.collector import Collector
 from irlens_server.lsp.features import register_features
 from irlens_server.lsp.processes import is_alive
@@ -49,6 +50,7 @@ async def _handle_messages(server: IrlensServer) -> None:
         except TimeoutError:
             if not is_alive(server.process_id):
                 return
+            hover.sections()  # Imports them, which the first hover would otherwise wait for.
             collector.collect_while_idle()
             await server.worker.rest()
             continue

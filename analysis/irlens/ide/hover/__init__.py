@@ -38,7 +38,7 @@ def paragraphs(cursor: Cursor, deep: bool) -> list[Paragraph]:
     """What the quick sections, or the deep ones, have to say."""
     if deep and not has_deep_sections(cursor):
         return []
-    described = ((s.order, _guarded(s, cursor)) for s in _sections() if s.is_deep == deep)
+    described = ((s.order, _guarded(s, cursor)) for s in sections() if s.is_deep == deep)
     return sorted(Paragraph(order, text) for order, text in described if text)
 
 
@@ -71,5 +71,5 @@ def _guarded(section: Section, cursor: Cursor) -> str | None:
 
 
 @cache
-def _sections() -> list[Section]:
+def sections() -> list[Section]:
     return discover(__name__, "SECTION", Section)

@@ -43,3 +43,9 @@ def test_an_llvm_function_with_an_error_is_left_and_the_others_are_rewritten():
 def test_an_error_outside_functions_stops_every_rewrite():
     call = irlens("opt", "-p", "sroa", write("a.ll", example("range.ll") + "@g = global nonsense\n"))
     assert (call.status, call.stdout) == (1, b"")
+
+
+@pytest.mark.parametrize("command", ["check", "opt -p sroa"])
+def test_bitcode_is_named_as_such(command):
+    call = irlens(*command.split(), write("a.bc", b"BC\xc0\xde" + bytes(99)))
+    assert call.status == 1 and "llvm-dis" in call.text + call.stderr

@@ -23,8 +23,8 @@ void report(unsigned long result) {
 """
 
 
-def compiled(source):
-    flags = "-S -emit-llvm -w -fno-discard-value-names -Xclang -disable-O0-optnone -x c - -o -"
+def compiled(source, level="-Xclang -disable-O0-optnone"):
+    flags = f"-S -emit-llvm -w -fno-discard-value-names {level} -x c - -o -"
     text = subprocess.run(
         [program("clang-22"), *flags.split()], input=source, capture_output=True, text=True, check=True
     ).stdout
@@ -221,3 +221,24 @@ def test_a_function_with_an_error_is_left_alone_and_the_others_are_not():
     after, notes = rewritten(good + bad, "regenerate-loops", function=None)
     assert after.endswith(bad) and "%c1 = phi" in after
     assert notes == ["@g is left as it is: it has errors"]
+
+
+def test_a_count_with_several_forms_does_not_become_a_loop_to_the_end_of_the_type():
+    source = """
+    int G[80][80];
+    unsigned f(long n, long m, unsigned char *B, unsigned char *C) {
+      unsigned s = 1;
+      for (int i = n; i > 1; i--)
+        for (long j = 1; j < (long)i + 1; j++) {
+          for (unsigned char k = 0; k <= m; k++) {
+            G[20 + (int)j][21 + k] = 3 * G[19 + (int)j][20 + k];
+            s = s * 3 + C[(int)(j - 1)];
+          }
+          B[i] = G[20 + (int)j][19 + i];
+        }
+      return s;
+    }"""
+    after = rewritten(
+        compiled(source, "-O1 -fwrapv -fno-strict-aliasing -fno-unroll-loops"), "regenerate-loops"
+    )[0]
+    assert re.search(r"%c0.more = icmp \w+ i\d+ %\S+, %", after)

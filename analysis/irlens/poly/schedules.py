@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
@@ -148,20 +148,43 @@ def times_of(order: Order) -> dict[Statement, isl.Map]:
     }
 
 
-def _schedule(order: Order) -> isl.Schedule:
+def _schedule(order: Order, limits: Mapping[Loop, str]) -> isl.Schedule:
     parts = []
     for child in order:
         if isinstance(child, Statement):
-            parts.append(isl.Schedule.from_domain(isl.UnionSet.from_set(child.domain)))
+            parts.append(isl.Schedule.from_domain(isl.UnionSet.from_set(_limited(child, limits))))
             continue
         counters = "; ".join(
             f"{_instance(s)} -> [({_counter(s, child)})]" for s in statements_of(child.children)
         )
         band = isl.MultiUnionPwAff.from_union_pw_aff(isl.UnionPwAff(f"{{ {counters} }}"))
-        parts.append(_schedule(child.children).insert_partial_schedule(band))
+        parts.append(_schedule(child.children, limits).insert_partial_schedule(band))
     return reduce(isl.Schedule.sequence, parts)
 
 
-def ast_of(order: Order, context: isl.Set) -> isl.AstNode:
-    """Loops that run a non-empty order, for parameters in `context`."""
-    return isl.AstBuild.from_context(context).node_from_schedule(_schedule(order))
+def _limited(statement: Statement, limits: Mapping[Loop, str]) -> isl.Set:
+    bounds = (
+        isl.Set(f"[{limits[loop]}] -> {{ {_instance(statement)} : i{depth} <= {limits[loop]} }}")
+        for depth, loop in enumerate(statement.loops)
+        if loop in limits
+    )
+    return reduce(isl.Set.intersect, bounds, statement.domain)
+
+
+def ast_of(order: Order, context: isl.Set, limits: Mapping[Loop, str] | None = None) -> isl.AstNode:
+    """Loops that run a non-empty order, for parameters in `context`.
+
+    `limits` names, for some old loops, a further parameter that no iteration's number is above.
+    """
+    return isl.AstBuild.from_context(context).node_from_schedule(_schedule(order, limits or {}))
+
+
+def last_iterations(scop: Scop) -> dict[Loop, isl.PwAff]:
+    """The highest iteration's number, for each loop whose count is a choice between several forms."""
+    headers = (s for s in scop.statements if s.loops and s.nodes[0] is s.loops[-1].header)
+    domains = {s.loops[-1]: s.domain.intersect_params(scop.assumed_context).coalesce() for s in headers}
+    return {
+        loop: domain.dim_max(domain.dim(isl.dim_type.set) - 1).coalesce()
+        for loop, domain in domains.items()
+        if domain.n_basic_set() > 1
+    }

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 LANGUAGES = ("llzk", "llvm")
 SUFFIXES = {".llzk": "llzk", ".mlir": "llzk", ".ll": "llvm"}
+BINARY_SUFFIXES = {".bc": "llvm", ".mlirbc": "llzk"}
+"""Not searched for. A user who names such a file is told how to turn it into text."""
 
 
 class FrontEnd(ABC):
@@ -38,4 +40,4 @@ def language_of(path: Path, data: bytes) -> str | None:
     suffix = path.suffix.lower()
     if suffix == ".mlir" and b"llzk.lang" not in data and b"veridise.lang" not in data:
         return None
-    return SUFFIXES.get(suffix)
+    return SUFFIXES.get(suffix) or BINARY_SUFFIXES.get(suffix)

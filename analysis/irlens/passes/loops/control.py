@@ -23,11 +23,10 @@ class ControlBuilder:
         self._run_statement = run_statement
 
     def build(self, node: isl.AstNode) -> None:
-        kind = isl.ast_node_type(node.get_type()).name.rstrip("_")
+        kind = _kind(node)
         if kind == "block":
-            children = node.block_get_children()
-            for index in range(len(children)):
-                self.build(children.get_at(index))
+            for child in _children(node):
+                self.build(child)
         elif kind == "for":
             self._loop(node)
         elif kind == "if":
@@ -72,6 +71,33 @@ class ControlBuilder:
         latch = code.block
         code.branch(latch, more, header, code.start_block(f"{name}.done"))
         insert_phi(code.rewriter, at_start(header), counter, [(start, entering), (following, latch)])
+
+
+def _kind(node: isl.AstNode) -> str:
+    return isl.ast_node_type(node.get_type()).name.rstrip("_")
+
+
+def _children(node: isl.AstNode) -> list[isl.AstNode]:
+    match _kind(node):
+        case "block":
+            children = node.block_get_children()
+            return [children.get_at(index) for index in range(len(children))]
+        case "for":
+            return [node.for_get_body()]
+        case "if":
+            return [node.if_get_then_node(), *([node.if_get_else_node()] if node.if_has_else_node() else [])]
+    return []
+
+
+def may_idle(node: isl.AstNode) -> bool:
+    """Whether some loop holds nothing that is sure to run in each iteration."""
+    return (_kind(node) == "for" and not _runs(node.for_get_body())) or any(map(may_idle, _children(node)))
+
+
+def _runs(node: isl.AstNode) -> bool:
+    if _kind(node) == "if":
+        return node.if_has_else_node() and all(map(_runs, _children(node)))
+    return _kind(node) == "user" or any(map(_runs, _children(node)))
 
 
 def choose(

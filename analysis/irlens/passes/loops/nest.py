@@ -6,6 +6,7 @@ predecessors -> start -> new nest -> join -> exit
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import count
 
 import islpy as isl
 
@@ -19,14 +20,14 @@ from irlens.passes.expander import Expander
 from irlens.passes.llvm_edits import restate_phi, stem
 from irlens.passes.loops.checks import build_check
 from irlens.passes.loops.code import Code
-from irlens.passes.loops.control import ControlBuilder, choose
+from irlens.passes.loops.control import ControlBuilder, choose, may_idle
 from irlens.passes.loops.expressions import TRUE, ExpressionBuilder, Number
 from irlens.passes.loops.plan import Plan
 from irlens.passes.loops.statements import StatementBuilder, Variables
 from irlens.passes.rewriter import Rewriter
 from irlens.passes.sroa.driver import promote
 from irlens.poly import ArrayKind, Parameter
-from irlens.poly.schedules import ast_of, statements_of
+from irlens.poly.schedules import ast_of, last_iterations, statements_of
 from irlens.syntax.text import Edit
 
 
@@ -126,7 +127,19 @@ class _Nest:
         # Knowing that there is something to do keeps bounds such as `n - 1` within their types.
         has_work = expressions.condition(isl.AstBuild.from_context(context).expr_from_set(busy))
         self._narrow_ranges(busy)
-        choose(self._code, has_work, self._name, lambda: control.build(ast_of(order, busy)))
+        choose(self._code, has_work, self._name, lambda: control.build(self._ast(busy)))
+
+    def _ast(self, context: isl.Set) -> isl.AstNode:
+        """Where a count has several forms, isl may loop to the end of the type, and test each iteration."""
+        ast = ast_of(self._plan.order, context)
+        if not may_idle(ast):
+            return ast
+        build, limits = isl.AstBuild.from_context(context), {}
+        names = (name for number in count() if (name := f"last{number}") not in self._expressions.names)
+        for loop, last in last_iterations(self._scop).items():
+            name = limits[loop] = next(names)
+            self._expressions.names[name] = self._expressions.number(build.expr_from_pw_aff(last))
+        return ast_of(self._plan.order, context, limits) if limits else ast
 
     def _narrow_ranges(self, known: isl.Set) -> None:
         for parameter in self._scop.parameters:

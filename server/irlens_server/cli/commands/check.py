@@ -7,7 +7,7 @@ from pathlib import Path
 
 from irlens.rules.registry import Severity
 from irlens.rules.selection import ALL, unknown_code
-from irlens.workspace.language import SUFFIXES
+from irlens.workspace.language import BINARY_SUFFIXES, SUFFIXES
 from irlens.workspace.settings import Overrides
 from irlens.workspace.workspace import Workspace, absolute
 from irlens_server.cli import inputs
@@ -102,7 +102,7 @@ def _files_at(
         except OSError as error:
             unreadable.append(str(file_error("read", path, error)))
             return
-        if not arguments.language and path.suffix.lower() not in SUFFIXES:
+        if not arguments.language and path.suffix.lower() not in SUFFIXES | BINARY_SUFFIXES:
             unreadable.append(f"{path} is not named .llzk, .mlir or .ll; {inputs.NAME_THE_LANGUAGE}")
             return
     if arguments.force_exclude:

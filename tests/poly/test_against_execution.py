@@ -100,6 +100,28 @@ def test_sources(language, is_affine):
     assert min(seen[True], seen[False]) > 10
 
 
+@pytest.mark.parametrize("is_affine", [True, False])
+def test_readers_and_successors_are_sources_the_other_way_round(is_affine):
+    def by_access(pairs):
+        return {(access, source.is_certain): source.relation for access, source in pairs if access.op}
+
+    count = 0
+    for _, text in nests("llvm", 12, is_affine):
+        model = Model(text, "llvm")
+        zones = model.zones
+        for write in (access for access in model.scop.accesses if access.is_write):
+            for found, ask in (
+                (zones.readers(write), zones.sources),
+                (zones.successors(write), zones.last_writes),
+            ):
+                others = [a for a in zones.accesses(write.array) if a.is_write == (ask == zones.last_writes)]
+                wanted = by_access((a, s) for a in others for s in ask(a) if s.write is write)
+                assert by_access(found).keys() == wanted.keys(), text
+                assert all(wanted[key].is_equal(own) for key, own in by_access(found).items()), text
+                count += len(wanted)
+    assert count > 20
+
+
 def spans_of(events):
     """For each element, its events in runs that see the same write."""
     spans = {}

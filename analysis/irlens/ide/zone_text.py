@@ -85,7 +85,7 @@ class _Text:
         heading = self._heading(
             f"This {verb}{f' {code(write.value.name)} to' if write.value else ''}", write, words
         )
-        readers = list(self._zones.readers(write))
+        readers = self._zones.readers(write)
         reads = [(read, source) for read, source in readers if read.op]
         cases = _first_ahead(self._use(words, write, *reader) for reader in reads)
         cases += _first_ahead(self._end(words, write, *end) for end in self._zones.successors(write))

@@ -78,7 +78,7 @@ def dead_store(scop: Scop, op: Op) -> list[Access] | None:
     ):
         return None
     with limited(scop.operations):
-        if writes[0].relation.is_empty() or next(zones.readers(writes[0]), None):
+        if writes[0].relation.is_empty() or zones.readers(writes[0]):
             return None
         return list(dict.fromkeys(later for later, _ in zones.successors(writes[0]) if later.op))
 

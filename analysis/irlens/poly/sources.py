@@ -27,7 +27,7 @@ class Source(NamedTuple):
 
 
 def find_sources(
-    scop: Scop, read: Access, killing: Sequence[Access], others: Sequence[Access]
+    scop: Scop, read: Access, killing: Sequence[Access], others: Sequence[Access], is_backwards: bool = False
 ) -> list[Source]:
     """A write of `killing` hides those before it, and one of `others` does not."""
     elements = read.relation.range()
@@ -44,7 +44,7 @@ def find_sources(
         isl.UnionAccessInfo.from_sink(united([read.relation.set_tuple_name(_IN, "Read")]))
         .set_must_source(united(write.relation.set_tuple_name(_IN, write.name) for write in killing))
         .set_may_source(united(write.relation.set_tuple_name(_IN, write.name) for write in others))
-        .set_schedule_map(united(times))
+        .set_schedule_map(united(map(isl.Map.neg, times) if is_backwards else times))
         .compute_flow()
     )
     certain = flow.get_full_must_dependence().reverse().union(_all_to_entry(flow.get_must_no_source()))
@@ -57,6 +57,22 @@ def find_sources(
             relation = relation.set_tuple_name(_OUT, write.statement.name) if write else relation
             sources.append(Source(write, relation, is_certain))
     return sorted(sources, key=lambda source: order_of(source.write))
+
+
+def find_followers(
+    scop: Scop, write: Access, killing: Sequence[Access], others: Sequence[Access]
+) -> dict[Access | None, isl.Map]:
+    """The accesses to what a write has written, up to the next of `killing`: its sources, if time ran back.
+
+    Each has `[its instance -> element] -> writing instance`, and None that of `Exit[]` where none follows.
+    """
+    found: dict[Access | None, isl.Map] = {}
+    for follower, relation, _ in find_sources(scop, write, killing, others, is_backwards=True):
+        relation = relation if follower else relation.set_tuple_name(_OUT, "Exit")
+        pairs = relation.domain().unwrap()
+        turned = relation.range_product(pairs.range_map()).reverse().apply_range(pairs.domain_map())
+        found[follower] = found.get(follower, turned).union(turned).coalesce()
+    return found
 
 
 def order_of(access: Access | None) -> tuple[tuple[int, ...], int]:

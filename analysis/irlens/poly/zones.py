@@ -17,7 +17,7 @@ from irlens.poly.budget import question
 from irlens.poly.instances import UNKNOWN, Instances
 from irlens.poly.model import Access, AccessKind, Array, ArrayKind, Statement
 from irlens.poly.scop import Scop
-from irlens.poly.sources import Source, find_sources, to_point, united
+from irlens.poly.sources import Source, find_followers, find_sources, to_point, united
 
 _IN, _OUT = isl.dim_type.in_, isl.dim_type.out
 
@@ -79,17 +79,31 @@ class Zones:
         written = reduce(isl.Set.union, (write.relation.range() for write in self.writes(array)), nothing)
         return _read_of(written.coalesce(), array, self.exit, 0)
 
-    def readers(self, write: Access) -> Iterator[tuple[Access, Source]]:
+    @question
+    def readers(self, write: Access) -> list[tuple[Access, Source]]:
         """The reads that may see a write. Those without an op stand for the code after the region."""
-        for read in self._reads(write.array):
-            if not read.relation.range().is_disjoint(write.relation.range()):
-                yield from ((read, source) for source in self.sources(read) if source.write is write)
+        reads, writes = self._reads(write.array), self.writes(write.array)
+        must = [each for each in writes if each.kind is AccessKind.MUST_WRITE]
+        seen = sure = find_followers(self.scop, write, must, reads)
+        if must != writes:
+            sure = find_followers(self.scop, write, writes, reads) if write in must else {}
+        found = []
+        for read in filter(seen.__contains__, reads):
+            certain = sure.get(read, isl.Map.empty(seen[read].get_space()))
+            parts = Source(write, certain, True), Source(write, seen[read].subtract(certain), False)
+            found += [(read, part) for part in parts if not part.relation.is_empty()]
+        return found
 
-    def successors(self, write: Access) -> Iterator[tuple[Access, Source]]:
+    @question
+    def successors(self, write: Access) -> list[tuple[Access, Source]]:
         """The writes that are the next to touch its elements, and `final_read` where there is none."""
-        for later in (*self.writes(write.array), self.final_read(write.array)):
-            if not later.relation.range().is_disjoint(write.relation.range()):
-                yield from ((later, source) for source in self.last_writes(later) if source.write is write)
+        writes = self.writes(write.array)
+        found = find_followers(self.scop, write, writes, ())
+        return [
+            (later or self.final_read(write.array), Source(write, found[later], True))
+            for later in (*writes, None)
+            if later in found
+        ]
 
     @question
     def reaching_definitions(self, array: Array) -> dict[Access | None, isl.Map]:

@@ -81,6 +81,27 @@ def test_a_read_without_a_source_has_a_reason():
     ]
 
 
+def test_a_short_counter_is_assumed_not_to_wrap():
+    text = """
+        define void @f(ptr %A, i32 %n) {
+        entry:
+          br label %loop
+        loop:
+          %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+          %at = getelementptr inbounds i8, ptr %A, i16 %i
+          %old = load i8, ptr %at
+          %next = add i16 %i, 3
+          %wide = sext i16 %next to i32
+          %more = icmp slt i32 %wide, %n
+          br i1 %more, label %loop, label %done
+        done:
+          ret void
+        }
+    """
+    (read,) = reported("zones", text)["reads"]
+    assert read["assumptions"] == ["%next does not wrap (%n ≤ 32766)"]
+
+
 def test_a_cycle_with_two_entries_is_named():
     text = """
         define void @f(i1 %c, ptr %p) {

@@ -27,6 +27,8 @@ from irlens.poly.polynomials import (
 
 Loops = tuple[Loop, ...]
 
+LARGE_MODULUS = 1 << 16
+"""From here on, wrapping is far-fetched, and isl can take minutes over a number that wraps many times."""
 _MAX_PIECES = 32
 
 
@@ -142,7 +144,7 @@ class Affine:
         if wrapping is Wrapping.NEVER:
             wraps[atom] = outside(exact, atom.low, atom.high)
             return exact
-        if atom.modulus is None:
+        if atom.modulus is None or (wrapping is Wrapping.FREELY and atom.modulus >= LARGE_MODULUS):
             raise NotAffineError(f"{atom.label} may wrap")
         if wrapping is Wrapping.FREELY:
             return shifted(shifted(exact, -atom.low).mod_val(integer(atom.modulus)), atom.low)

@@ -13,7 +13,7 @@ from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
-from irlens.poly.affine import Affine, Loops, Obligation, Wrapping, parameter_box
+from irlens.poly.affine import LARGE_MODULUS, Affine, Loops, Obligation, Wrapping, parameter_box
 from irlens.poly.budget import limited
 from irlens.poly.domains import BranchNotAffineError, Domains
 from irlens.poly.footprints import Tools
@@ -218,7 +218,7 @@ class _Builder:
         ordinary = parameter_box(
             {p: (low, high) for p in self._affine.parameters if p.low <= low < high <= p.high}
         )
-        return (obligation.culprit.modulus or 1 << 32) >= 1 << 32 and broken.is_disjoint(ordinary)
+        return (obligation.culprit.modulus or LARGE_MODULUS) >= LARGE_MODULUS and broken.is_disjoint(ordinary)
 
 
 def _without_repeats(assumptions: list[Assumption], context: isl.Set) -> list[Assumption]:

@@ -191,6 +191,20 @@ def test_a_store_through_a_select_becomes_a_branch():
     ]
 
 
+def test_a_branch_on_typed_pointers_is_valid_for_llvm_14():
+    text = rewritten("""
+        define i32 @f(i1 %c, { i32, i32 }* %p) {
+          %x = alloca { i32, i32 }
+          %either = select i1 %c, { i32, i32 }* %x, { i32, i32 }* %p
+          %second = getelementptr { i32, i32 }, { i32, i32 }* %either, i32 0, i32 1
+          store i32 1, i32* %second
+          %r = load i32, i32* %second
+          ret i32 %r
+        }
+    """)
+    assert "alloca" not in verified(text, "opt-14")
+
+
 def test_a_walk_along_a_list_may_start_at_an_alloca():
     text = rewritten("""
         define void @f(ptr %first, ptr %out) {
@@ -255,6 +269,22 @@ def test_a_non_integral_pointer_is_not_copied_as_an_integer():
         }
     """)
     assert "load ptr addrspace(1), ptr %from" in verified(text)
+
+
+@pytest.mark.parametrize(("offset", "length"), [(0, "%n"), (12, 12), (99, 5)])
+def test_a_copy_within_an_alloca_does_not_keep_it(offset, length):
+    text = rewritten(f"""
+        define i32 @f(i32 %v, i64 %n) {{
+          %x = alloca [6 x i32]
+          store i32 %v, ptr %x
+          %to = getelementptr i8, ptr %x, i64 {offset}
+          call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %x, i64 {length}, i1 false)
+          %read = getelementptr i8, ptr %x, i64 {offset % 99}
+          %r = load i32, ptr %read
+          ret i32 %r
+        }}
+    """)
+    assert text.splitlines()[1:] == ["  ret i32 %v", "}"]
 
 
 def test_orders_of_use_lists_go_when_uses_do():

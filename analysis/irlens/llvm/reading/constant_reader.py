@@ -19,7 +19,7 @@ from irlens.llvm.constants import (
     Verbatim,
     integer,
 )
-from irlens.llvm.reading.tokens import Fault, canonical, is_hole, is_string, is_word, unescaped
+from irlens.llvm.reading.tokens import Fault, canonical, is_hole, is_string, is_word, string_length
 from irlens.llvm.reading.type_reader import TypeReader, is_type_word
 from irlens.llvm.type_rules import CASTS, address_type, check_cast
 from irlens.llvm.types import (
@@ -124,7 +124,7 @@ class ConstantReader(TypeReader):
             self._require_fit(isinstance(type, PointerType) if word == "null" else type is TOKEN, type, first)
             return Null(type, word)
         if word == "c":
-            self.require_type(ArrayType(len(unescaped(self.string())), I8), type, first, "this string")
+            self.require_type(ArrayType(string_length(self.string()), I8), type, first, "this string")
             return Verbatim(type, "c" + self.tokens[first + 1])
         if word == "splat":
             return self._splat(type, first)

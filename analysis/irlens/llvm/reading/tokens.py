@@ -60,6 +60,11 @@ def unescaped(string: str) -> bytes:
     return _ESCAPE.sub(lambda m: b"\\" if m[1] == b"\\" else bytes([int(m[1], 16)]), string[1:-1].encode())
 
 
+def string_length(string: str) -> int:
+    """`len(unescaped(string))`, but quick for megabytes of data."""
+    return len(_ESCAPE.sub(b"?", string[1:-1].encode()))
+
+
 def canonical(name: str) -> str:
     """The one spelling, sigil included, of a name that has several: `%"a"` is `%a`, and `%01` is `%1`."""
     if name[-1] == '"':

@@ -1,7 +1,8 @@
 """Scalar replacement of aggregates: allocas that do not escape become SSA values.
 
-`survey` cuts an alloca's uses into slices and `partitions` groups them. `speculation` and `normalise` make
-the accesses plain, `splitting` gives each partition an alloca, and `promotion` turns those into SSA values.
+`survey` cuts an alloca's uses into slices and `partitions` groups them. `speculation`, `predication` and
+`normalise` make the accesses plain, `splitting` gives each partition an alloca, and `promotion` turns those
+into SSA values.
 """
 
 from collections.abc import Iterator

@@ -38,7 +38,7 @@ def normalise(survey: Survey, session: Session) -> bool:
 
 def _restate_self_copy(op: Op, pieces: list[Slice], session: Session) -> bool:
     size = pieces[0].end - pieces[0].begin
-    if size and pieces[0].begin != pieces[1].begin:
+    if size:
         if size not in (1, 2, 4, 8):
             return False
         builder = Builder(session, before(op), op, stem(op.operands[2]))

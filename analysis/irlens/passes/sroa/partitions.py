@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from irlens.llvm.layout import DataLayout
-from irlens.llvm.types import IntType, LLVMType, PointerType, VectorType, scalar_of
+from irlens.llvm.types import I8, IntType, LLVMType, PointerType, VectorType, scalar_of
 from irlens.passes.sroa.builder import has_bits, lane_size
 from irlens.passes.sroa.pointers import intrinsic_of, leaves
 from irlens.passes.sroa.survey import Slice, Survey
@@ -123,9 +123,10 @@ def _mixed(survey: Survey, begin: int, end: int, group: list[Slice], exact: list
         # A pointer that is kept as an integer would lose its provenance.
         pointers = (type for type in candidates if isinstance(scalar_of(type), PointerType))
         return Partition(begin, end, next(pointers, candidates[0]))
-    if end - begin > WIDEST_INTEGER:
-        return Partition(begin, end, None, f"accesses of different sizes overlap in {end - begin} bytes")
-    return Partition(begin, end, IntType(8 * (end - begin)))
+    size = end - begin
+    if size > WIDEST_VECTOR:
+        return Partition(begin, end, None, f"accesses of different types overlap in {size} bytes")
+    return Partition(begin, end, IntType(8 * size) if size <= WIDEST_INTEGER else VectorType(size, I8, False))
 
 
 def _copied_only(survey: Survey, begin: int, end: int, is_filled: bool) -> list[Partition]:

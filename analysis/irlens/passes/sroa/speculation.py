@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.llvm.constants import Global, IntConstant, integer
+from irlens.llvm.effects import writes_memory
 from irlens.llvm.module import LLVMModule
+from irlens.llvm.promises import may_not_return
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import I1, IntType, PointerType
 from irlens.passes.llvm_edits import insert_phi, stem
@@ -142,6 +144,8 @@ def _is_safe_for_phi(choice: Choice, load: Op, distance: int, view: View) -> boo
 
 def _is_harmless(op: Op) -> bool:
     """It neither writes memory nor keeps what follows from running."""
+    if op.name == "call" and not (may_not_return(op) or writes_memory(op.attributes["function_attributes"])):
+        return not op.attributes["bundles"]
     return _is_plain_load(op) or op.form.spec.is_pure or is_debug(op)
 
 

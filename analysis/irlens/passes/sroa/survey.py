@@ -1,6 +1,5 @@
 """Following an alloca's address to all its uses, and cutting those into byte slices. It changes nothing."""
 
-from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,10 +21,11 @@ from irlens.passes.sroa.pointers import (
 from irlens.passes.sroa.speculation import choice_at
 from irlens.passes.sroa.view import View
 
-MOST_LEAVES = 256
+MOST_LEAVES = 1024
 """In an aggregate that is loaded or stored whole. A larger one stays in memory."""
 
 SELF_COPY = "it is copied onto itself"
+_VOLATILE = "an access is volatile"
 
 
 class Slice(NamedTuple):
@@ -84,11 +84,25 @@ class Survey:
                 is_derived = op.results and op.results[0] in offsets
                 if not is_derived and (reason := self._use(op, pointer, offset)):
                     return Obstacle(op, reason)
-        ends = Counter(piece.op for piece in self.slices if piece.type is None and not piece.pin)
-        self.slices = [
-            s._replace(is_splittable=False, pin=SELF_COPY) if ends[s.op] > 1 else s for s in self.slices
-        ]
+        for piece in self.slices:
+            if piece.pin == _VOLATILE and (piece.begin < 0 or piece.end > self.size):
+                return Obstacle(piece.op, "a volatile access reaches outside it")
+        self._mark_self_copies()
         return None
+
+    def _mark_self_copies(self) -> None:
+        ends: dict[Op, list[int]] = {}
+        for index, piece in enumerate(self.slices):
+            if piece.type is None and piece.pin != _VOLATILE:
+                ends.setdefault(piece.op, []).append(index)
+        for indices in (indices for indices in ends.values() if len(indices) == 2):
+            both = [self.slices[index] for index in indices]
+            is_outside = any(piece.end <= 0 or piece.begin >= self.size for piece in both)
+            for index, piece in zip(indices, both, strict=True):
+                if is_outside or both[0].begin == both[1].begin:  # It does nothing, or cannot run.
+                    self.slices[index] = piece._replace(end=piece.begin, pin=SELF_COPY)
+                else:
+                    self.slices[index] = piece._replace(is_splittable=False, pin=piece.pin or SELF_COPY)
 
     def _offsets(self) -> dict[Value, int]:
         """The pointers that lie at a fixed offset in the alloca."""
@@ -136,9 +150,7 @@ class Survey:
             return f"it is accessed as {type}, which has no fixed size"
         whole = Slice(offset, offset + size, op, int(is_write), is_write, type)
         if op.attributes["is_volatile"]:
-            if whole.begin < 0 or whole.end > self.size:
-                return "a volatile access reaches outside it"
-            self.slices.append(whole._replace(pin="an access is volatile"))
+            self.slices.append(whole._replace(pin=_VOLATILE))
         elif not is_aggregate(type):
             is_plain = op.attributes["is_simple"] and isinstance(type, IntType) and type.bits == 8 * size
             is_wide = offset <= 0 and whole.end >= self.size
@@ -169,7 +181,7 @@ class Survey:
         length, is_volatile = op.operands[3], op.operands[-1].name != "false"
         end = offset + length.value if isinstance(length, IntConstant) else max(offset + 1, self.size)
         pin = "" if isinstance(length, IntConstant) else "a length is not a constant"
-        pin = "an access is volatile" if is_volatile else pin
+        pin = _VOLATILE if is_volatile else pin
         self.slices.append(Slice(offset, end, op, position, position == 1, None, not pin, pin))
 
     def _choice(self, op: Op, pointer: Value, offset: int) -> str | None:

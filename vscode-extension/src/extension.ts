@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { recogniseLlzk } from "./mlir";
 import { PicturePanel } from "./panel";
 import { Previews } from "./preview";
 import { Server } from "./server";
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
     previews,
     cfg,
     zones,
+    recogniseLlzk(),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {

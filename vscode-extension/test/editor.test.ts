@@ -56,6 +56,12 @@ const steps: Record<string, () => Promise<void>> = {
     await editor.line("llzk.nondet").waitFor();
   },
 
+  "an MLIR file that is marked as LLZK is taken for it": async () => {
+    await editor.open("marked.mlir");
+    await editor.line("global.def").waitFor();
+    await editor.status("LLZK").waitFor();
+  },
+
   "the timeline marks an unwritten read, redraws for another parameter value, and jumps on a click": async () => {
     await editor.open("totals.llzk");
     await editor.goTo(11, 7);

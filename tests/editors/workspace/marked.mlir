@@ -1,0 +1,3 @@
+module attributes {llzk.lang} {
+  global.def @total : !felt.type
+}

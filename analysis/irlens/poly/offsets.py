@@ -268,7 +268,7 @@ def _subscripted(
         for carry in (0, 1, -1):
             moved = subscripts[inner].add(extent.scale_val(integer(carry)))
             broken = moved.neg().pos_set().union(moved.gt_set(room)).intersect(points)
-            claim = f"subscript {inner + 1} of {array.label} stays within its row"
+            claim = f"the subscripts of {array.label} stay within their rows"
             obligation = Obligation(AssumptionKind.IN_RANGE, touch.op, claim, broken, points, None, (array,))
             if tools.may_assume(obligation):
                 break

@@ -1,6 +1,7 @@
 """The parameters of a region: which expressions can be one, and their names."""
 
 import re
+import textwrap
 
 from irlens import scev
 from irlens.flow.loops import loops
@@ -56,7 +57,7 @@ class Parameters:
             address = expr.operand if isinstance(expr, scev.PtrToInt) else None
             named = address.value if isinstance(address, scev.Unknown) else value
             name = symbol or (named.name if named else "")
-            label = name or scev.notation(expr)[:_LONGEST_LABEL]
+            label = name or textwrap.shorten(scev.notation(expr), _LONGEST_LABEL, placeholder=" …")
             is_free = bool(symbol) or value in self._region.function.arguments
             self._add(key, Parameter(self._name(name), label, expr, value, low, high, is_signed, is_free))
         return self._known[key]

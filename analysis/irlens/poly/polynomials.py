@@ -64,7 +64,7 @@ class Fitted(Atom):
     def claim(self) -> str:
         """That the operand is in range."""
         match list(self.operands[0].terms.items()):
-            case [((Symbol(parameter=parameter),), 1)] if self.low == 0 and self.modulus:
+            case [((Symbol(parameter=parameter),), 1)] if self.low == 0 and self.high >= parameter.high:
                 return f"{parameter.label} is not negative"
         return f"{self.label} does not wrap"
 

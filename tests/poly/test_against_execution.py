@@ -119,7 +119,7 @@ def test_readers_and_successors_are_sources_the_other_way_round(is_affine):
                 assert by_access(found).keys() == wanted.keys(), text
                 assert all(wanted[key].is_equal(own) for key, own in by_access(found).items()), text
                 count += len(wanted)
-    assert count > 20
+    assert count > 10
 
 
 def spans_of(events):

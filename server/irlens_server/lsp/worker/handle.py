@@ -11,14 +11,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from irlens_server.lsp.worker.messages import HEADER, Reply, Request, Update, framed
+from irlens_server.lsp.worker.jobs import load
+from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, Update, framed
 
 T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
 # A new worker must lower every file again, so a job that nobody waits for gets this long to end by itself.
-# It doubles whenever it was too short: on a huge file, typing would otherwise stop each worker as it loads.
+# It doubles whenever it was too short: typing would otherwise stop each worker within a huge function.
 _GRACE_SECONDS = 3.0
 # islpy leaks 32 bytes for each object that a call consumes, so a worker retires after this much work.
 _CAREER_SECONDS = 120.0
@@ -53,6 +54,7 @@ class Worker:
         self._urgent: deque[_Job] = deque()
         self._background: deque[_Job] = deque()
         self._runner: asyncio.Task[None] | None = None
+        self._loaded: set[str] = set()
         self._grace = _GRACE_SECONDS
         self._worked = self._stretch = self._longest_stretch = 0.0
         self.current_uri: str | None = None
@@ -60,6 +62,8 @@ class Worker:
 
     def update(self, method: Callable[..., None], *arguments: Any) -> None:
         """Has a method of `Mirror` called before the next job."""
+        if method is Mirror.close:
+            self._loaded.discard(arguments[0])
         if self._process:
             self._updates.append((method, arguments))
 
@@ -114,6 +118,7 @@ class Worker:
             if job.result.done():
                 break
             try:
+                await self._load(job)
                 return await self._within_deadline(job)
             except TimeoutError:
                 raise
@@ -121,6 +126,13 @@ class Worker:
                 _log.warning("the worker was lost while running %s: %s", job.function.__name__, error)
                 await self._kill()
         return Reply(failure="the analysis process ended unexpectedly")
+
+    async def _load(self, job: _Job) -> None:
+        """Starting and parsing are never cut short by an edit, since the next job would need them too."""
+        if job.uri is not None and job.uri not in self._loaded:
+            async with asyncio.timeout(job.seconds):
+                if (await self._exchange(Request([], load, job.uri, ()), job.result)).result:
+                    self._loaded.add(job.uri)
 
     async def _within_deadline(self, job: _Job) -> Reply:
         async with asyncio.timeout(job.seconds) as deadline:
@@ -132,17 +144,17 @@ class Worker:
 
             job.result.add_done_callback(hurry)
             try:
-                return await self._exchange(job)
+                return await self._exchange(Request([], job.function, job.uri, job.arguments), job.result)
             finally:
                 job.result.remove_done_callback(hurry)
 
-    async def _exchange(self, job: _Job) -> Reply:
+    async def _exchange(self, request: Request, result: asyncio.Future[Any]) -> Reply:
         process = self._process or await self._start()
         assert process.stdin and process.stdout
-        if job.result.done():
+        if result.done():
             return Reply()
         updates, self._updates = self._updates, []
-        process.stdin.write(framed(Request(updates, job.function, job.uri, job.arguments)))
+        process.stdin.write(framed(request._replace(updates=updates)))
         (size,) = HEADER.unpack(await process.stdout.readexactly(HEADER.size))
         reply: Reply = pickle.loads(await process.stdout.readexactly(size))
         return reply
@@ -156,6 +168,7 @@ class Worker:
 
     async def _kill(self) -> None:
         process, self._process, self._updates = self._process, None, []
+        self._loaded.clear()
         self._worked = self._stretch = self._longest_stretch = 0.0
         if process:
             with suppress(ProcessLookupError):

@@ -16,6 +16,10 @@ T = TypeVar("T")
 _SLICE_SECONDS = 0.005
 
 
+def load(document: Document) -> bool:
+    return document.module is not None
+
+
 def at_cursor(document: Document, offset: int, ask: Callable[..., T], *arguments: Any) -> T:
     return ask(Cursor(document, offset), *arguments)
 

@@ -125,9 +125,36 @@ function.def @f(%a: !F, %b: !F) -> !F {
   function.return %x : !F
 }
 """
+TWINS = """
+function.def @twins(%a: !F) -> !Ps {
+  %p = pod.new {@x = %a} : !P
+  %ps = array.new %p, %p : !Ps
+  function.return %ps : !Ps
+}
+function.def @f(%a: !F, %b: !F) -> !F {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %ps = function.call @twins(%a) : (!F) -> !Ps
+  %first = array.read %ps[%c0] : !Ps, !P
+  pod.write %first[@x] = %b : !P, !F
+  %second = array.read %ps[%c1] : !Ps, !P
+  %x = pod.read %second[@x] : !P, !F
+  function.return %x : !F
+}
+"""
+NESTED_TWINS = TWINS.replace(
+    "  %ps = function.call @twins(%a) : (!F) -> !Ps\n",
+    """%p = pod.new {@x = %a} : !P
+    %inner = array.new %p, %p : !Ps
+    %outer = pod.new {@all = %inner} : <[@all: !Ps]>
+    %ps = pod.read %outer[@all] : <[@all: !Ps]>, !Ps
+    """,
+)
 
 
-@pytest.mark.parametrize("text", [RETURNED, RECAST], ids=["call", "cast"])
+@pytest.mark.parametrize(
+    "text", [RETURNED, RECAST, TWINS, NESTED_TWINS], ids=["call", "cast", "twins", "nested twins"]
+)
 def test_sharing_that_no_write_back_replaces_is_declined(text):
     assert (results_of(text, 1, 2), results_of(text, 1, 2, aggregates="alias")) == (["1"], ["2"])
     with pytest.raises(DeclinedError, match="no write-back does the same"):
@@ -137,3 +164,27 @@ def test_sharing_that_no_write_back_replaces_is_declined(text):
 def test_an_argument_may_be_returned_if_nothing_writes_to_it_later():
     text = RETURNED.replace("  pod.write %p[@x] = %b : !P, !F\n", "  %y = pod.read %p[@x] : !P, !F\n")
     assert results_of(scalarize(text, aggregates="alias")[0], 1, 2) == ["1"]
+
+
+def test_a_decrement_is_stored_back_in_nested_loops():
+    text = """
+    function.def @f(%a: !F, %t: i1) -> !F {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %grid = array.new : <1,1 x !P>
+      scf.for %i = %c0 to %c1 step %c1 {
+        scf.for %j = %c0 to %c1 step %c1 {
+          %p = array.read %grid[%i, %j] : <1,1 x !P>, !P
+          pod.write %p[@x] = %a : !P, !F
+          scf.if %t {
+            array.write %grid[%i, %j] = %p : <1,1 x !P>, !P
+          }
+        }
+      }
+      %last = array.read %grid[%c0, %c0] : <1,1 x !P>, !P
+      %x = pod.read %last[@x] : !P, !F
+      function.return %x : !F
+    }
+    """
+    assert results_of(text, 5, False) == ["0"]
+    assert results_of(scalarize(text, aggregates="alias")[0], 5, False) == ["5"]

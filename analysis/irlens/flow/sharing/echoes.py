@@ -253,7 +253,10 @@ class _Analysis:
         for echo in found:
             self._budget.spend(len(self._state.links))
             for further in self._across_links(echo):
-                if (further.place, further.links[-1]) not in seen:
+                is_round_trip = further.links[-1] in echo.links and any(
+                    e.place == further.place for e in found
+                )
+                if not is_round_trip and (further.place, further.links[-1]) not in seen:
                     seen.add((further.place, further.links[-1]))
                     found.append(further)
         return found
@@ -261,7 +264,7 @@ class _Analysis:
     def _across_links(self, echo: Echo) -> Iterator[Echo]:
         root, path, _ = echo.place
         for link, is_certain in self._state.links.items():
-            if root not in (link.part, link.container) or link in echo.links:
+            if root not in (link.part, link.container) or link in echo.links[-1:]:
                 continue
             links, is_certain = (*echo.links, link), is_certain and echo.is_certain
             if link.part is root:
@@ -309,7 +312,10 @@ class _Analysis:
 
         links, stale = self._state
         while True:
-            degree = Counter(root for link in links for root in (link.part, link.container))
+            # A part is taken out of one place only: the links that say where are alternatives.
+            degree = Counter({link.part for link in links if not link.move.is_store})
+            degree.update(link.part for link in links if link.move.is_store)
+            degree.update(link.container for link in links)
             loose = [link for link in links if any(degree[r] == 1 and is_dead(r) for r in link[1:3])]
             if not loose:
                 break

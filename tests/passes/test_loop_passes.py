@@ -4,12 +4,16 @@ import random
 import re
 import subprocess
 
+import islpy as isl
 import pytest
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import hover
+from irlens.passes.loops.control import may_idle
 from irlens.passes.registry import Options, find_pass
 from irlens.passes.runner import run_pass, run_verified
+from irlens.poly import Statement
+from irlens.poly.schedules import Level, ast_of
 from support.fixtures import document_of, with_cursor
 from support.programs import program
 
@@ -23,8 +27,8 @@ void report(unsigned long result) {
 """
 
 
-def compiled(source, level="-Xclang -disable-O0-optnone"):
-    flags = f"-S -emit-llvm -w -fno-discard-value-names {level} -x c - -o -"
+def compiled(source):
+    flags = "-S -emit-llvm -w -fno-discard-value-names -Xclang -disable-O0-optnone -x c - -o -"
     text = subprocess.run(
         [program("clang-22"), *flags.split()], input=source, capture_output=True, text=True, check=True
     ).stdout
@@ -224,21 +228,26 @@ def test_a_function_with_an_error_is_left_alone_and_the_others_are_not():
 
 
 def test_a_count_with_several_forms_does_not_become_a_loop_to_the_end_of_the_type():
+    loop, anything = object(), isl.Set("[n] -> { : }")
+    first = isl.Set("[n] -> { A[i] : i = 0 or 0 < i <= n % 65536 - 2 }")
+    second = isl.Set(
+        "[n] -> { B[i] : (i = 0 and n % 65536 <= 1) or exists a, b :"
+        " i >= 0 and n - 65535 <= 65536a <= n - i - 2 and i - n - 65534 <= 65536b < -n }"
+    )
+    order = [Level(loop, [Statement(d.get_tuple_name(), [], (loop,), d, ()) for d in (first, second)])]
+    assert may_idle(loose := ast_of(order, anything)) and "c0 <= 65533;" in loose.to_C_str()
+    assert "c0 <= min(65533, last);" in ast_of(order, anything, {loop: "last"}).to_C_str()
+
+
+def test_limits_on_the_counts_change_no_result(monkeypatch):
+    monkeypatch.setattr("irlens.passes.loops.nest.may_idle", lambda ast: True)
     source = """
-    int G[80][80];
-    unsigned f(long n, long m, unsigned char *B, unsigned char *C) {
-      unsigned s = 1;
-      for (int i = n; i > 1; i--)
-        for (long j = 1; j < (long)i + 1; j++) {
-          for (unsigned char k = 0; k <= m; k++) {
-            G[20 + (int)j][21 + k] = 3 * G[19 + (int)j][20 + k];
-            s = s * 3 + C[(int)(j - 1)];
-          }
-          B[i] = G[20 + (int)j][19 + i];
-        }
+    unsigned long f(long n) {
+      unsigned long s = 1, i = 0;
+      do s = 3 * s + memory[i]; while ((long)++i < n);
       return s;
-    }"""
-    after = rewritten(
-        compiled(source, "-O1 -fwrapv -fno-strict-aliasing -fno-unroll-loops"), "regenerate-loops"
-    )[0]
-    assert re.search(r"%c0.more = icmp \w+ i\d+ %\S+, %", after)
+    }
+    int main() { for (long n = -2; n < 5; n++) report(f(n)); }"""
+    text = compiled(DRIVER + source)
+    after = rewritten(text, "regenerate-loops")[0]
+    assert "= select" in after and output(after) == output(text)

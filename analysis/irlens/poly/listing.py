@@ -1,6 +1,7 @@
 """A nest as C-like loops, and whether a loop's iterations are independent."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.flow.loops import Loop
@@ -8,6 +9,7 @@ from irlens.ir.module import Module
 from irlens.poly.budget import limited
 from irlens.poly.dependences import Dependences
 from irlens.poly.model import Statement
+from irlens.poly.reports import assumption_text
 from irlens.poly.schedules import ast_of, original_order, statements_of
 from irlens.poly.scop import Scop
 
@@ -17,6 +19,7 @@ class Listing(NamedTuple):
     """A statement is `L` and the line of its first op that matters, called with the old loops' iterations."""
     carried: dict[Loop, str | None]
     """For each loop, a dependence between its iterations in words, or None if they are independent."""
+    assumptions: list[str]
 
 
 def listing_of(scop: Scop, module: Module) -> Listing:
@@ -29,7 +32,17 @@ def listing_of(scop: Scop, module: Module) -> Listing:
         loops = dict.fromkeys(loop for statement in scop.statements for loop in statement.loops)
         dependences = Dependences(scop)
         found = {loop: dependences.carried_by(loop) for loop in loops}
-        return Listing(text, {loop: d.describe(module) if d else None for loop, d in found.items()})
+        carried = {loop: d.describe(module) if d else None for loop, d in found.items()}
+        assumptions = dict.fromkeys(assumption_text(assumption, scop) for assumption in scop.assumptions)
+        return Listing("".join(_legend(text, scop)) + text, carried, list(assumptions))
+
+
+def _legend(text: str, scop: Scop) -> Iterator[str]:
+    """For the parameters that the text mentions and that are not simply named after a value."""
+    mentioned = set(re.findall(r"\w+", text))
+    for parameter in scop.parameters:
+        if parameter.name in mentioned and parameter.name != parameter.label[1:]:
+            yield f"// {parameter.name} is {parameter.label}\n"
 
 
 def _line(statement: Statement, scop: Scop, module: Module) -> int:

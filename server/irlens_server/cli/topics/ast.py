@@ -44,7 +44,7 @@ def _nests(document: Document, function: Function) -> Iterator[dict[str, Any]]:
                 "dependences": {
                     module.node_name(inner.header): why for inner, why in listing.carried.items()
                 },
-                "assumptions": list(dict.fromkeys(assumption.claim for assumption in scop.assumptions)),
+                "assumptions": listing.assumptions,
             }
 
 

@@ -21,12 +21,17 @@ class Collector:
         gc.freeze()
         self._frozen = sys.getallocatedblocks()
         self._alive = 0
+        self._has_worked = False
 
     def collect_while_idle(self) -> None:
         self._collect_above(self._alive // 4)
+        if self._has_worked:
+            self._has_worked = False
+            _return_free_memory()
 
     def collect_if_pressed(self) -> None:
         """Bounds memory when the user never pauses. Most garbage is young, and quick to find."""
+        self._has_worked = True
         self._collect_above(self._alive)
         if gc.get_count()[0] > _LITTLE:
             gc.collect(0)
@@ -35,3 +40,12 @@ class Collector:
         if sys.getallocatedblocks() - self._frozen > self._alive + garbage + _LITTLE:
             gc.collect()
             self._alive = max(0, sys.getallocatedblocks() - self._frozen)
+
+
+def _return_free_memory() -> None:
+    """Each edit copies the text, and glibc keeps the holes that the old copies leave in its heap."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)

@@ -102,6 +102,16 @@ def test_a_short_counter_is_assumed_not_to_wrap():
     assert read["assumptions"] == ["%next does not wrap (%n ≤ 32766)"]
 
 
+def test_rows_that_fit_only_tiny_loops_are_not_assumed():
+    body = """
+        %pair = getelementptr inbounds [2 x i64], ptr %A, i64 %i
+        %old = load i64, ptr %pair
+        store i64 %x, ptr %at
+    """
+    (read,) = reported("zones", llvm_loop(body))["reads"]
+    assert (read["source"], read["assumptions"]) == ("[n] -> { L13[i] -> Entry[] : 0 <= i < n - 1 }", [])
+
+
 def test_a_cycle_with_two_entries_is_named():
     text = """
         define void @f(i1 %c, ptr %p) {

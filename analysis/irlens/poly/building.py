@@ -6,6 +6,7 @@ assume, the culprit is modelled with more care or put in a box, and the region i
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
 
 import islpy as isl
 
@@ -20,6 +21,7 @@ from irlens.poly.footprints import Tools
 from irlens.poly.memory import Memory
 from irlens.poly.model import (
     Assumption,
+    AssumptionKind,
     Band,
     NotModelledError,
     Obstacle,
@@ -35,6 +37,8 @@ from irlens.poly.translation import Translator
 MAX_NODES = 600
 _MAX_ATTEMPTS = 8
 _MAX_GUARDS = 8
+_SIZES = (4, 100)
+"""Parameters for some of which an array's rows must fit."""
 _ORDINARY = (8, 100)
 """Parameters for which code is surely meant to work, so that what happens for them is not assumed away."""
 
@@ -47,7 +51,9 @@ def build_scop(region: Region, operations: int, may_assume: bool) -> Scop:
     with limited(operations):
         for _ in range(_MAX_ATTEMPTS):
             if scop := builder.attempt():
-                return scop
+                # Assumptions that are each fair may still contradict one another.
+                is_void = scop.assumptions and scop.assumed_context.is_empty() and not scop.context.is_empty()
+                return build_scop(region, operations, False) if is_void else scop
     raise NotModelledError("too many of its numbers wrap, or of its loops may not end", is_limit=True)
 
 
@@ -60,6 +66,7 @@ class _Builder:
         self._boxed: dict[Node | Loop, Obstacle] = {}
         self._affine = Affine(self._wrapping)
         self._guards = self._find_guards() if region.loop else []
+        self._assumed: list[isl.Set] = []
         self._context: tuple[int, isl.Set] | None = None
 
     def attempt(self) -> Scop | None:
@@ -73,6 +80,7 @@ class _Builder:
         assumptions = self._settle(domains.obligations())
         if assumptions is None:
             return None
+        self._assumed = [each.holds for each in assumptions if each.holds is not None]
         statements: list[Statement] = []
         tree = self._statements(parts, (), (), domains, statements)
         tools = Tools(self._translator, self._parameters, self._affine, self._is_fair)
@@ -210,15 +218,23 @@ class _Builder:
             return True
         if not self._may_assume:
             return False
-        if obligation.reached.params().intersect(self._known()).is_subset(broken):
+        reached = obligation.reached.params().intersect(self._known())
+        if obligation.kind is AssumptionKind.IN_RANGE:
+            # Rows that fit only where loops are tiny or endless are not the array's rows.
+            sensible = reduce(isl.Set.intersect, self._assumed, reached.intersect(self._within(*_SIZES)))
+            reached = reached if sensible.is_empty() else sensible
+        if reached.is_subset(broken):
             return False
         if not isinstance(obligation.culprit, Fitted):
             return True
-        low, high = _ORDINARY
-        ordinary = parameter_box(
+        is_wide = (obligation.culprit.modulus or LARGE_MODULUS) >= LARGE_MODULUS
+        return is_wide and broken.is_disjoint(self._within(*_ORDINARY))
+
+    def _within(self, low: int, high: int) -> isl.Set:
+        """Where each parameter that can take all of these values has one of them."""
+        return parameter_box(
             {p: (low, high) for p in self._affine.parameters if p.low <= low < high <= p.high}
         )
-        return (obligation.culprit.modulus or LARGE_MODULUS) >= LARGE_MODULUS and broken.is_disjoint(ordinary)
 
 
 def _without_repeats(assumptions: list[Assumption], context: isl.Set) -> list[Assumption]:

@@ -32,7 +32,7 @@ class LLVMSpelling(Spelling):
         self._moved_blocks: dict[tuple[str, str], str] = {}
         """The new name by function and old name, of blocks whose address is taken."""
         self._spare_numbers = count(1 << 32)
-        self._use_list_orders = self._without_use_list_orders()
+        self._use_list_orders = _without_use_list_orders(data)
 
     def split(self, text: str) -> list[str]:
         return split(text)
@@ -95,11 +95,6 @@ class LLVMSpelling(Spelling):
         data = text.encode()
         return apply_edits(data, _moved_addresses(data, self._moved_blocks)).decode()
 
-    def _without_use_list_orders(self) -> Iterator[Edit]:
-        """They count uses all over the file, so the first rewritten function takes them all away."""
-        if b"uselistorder" in self._data:
-            yield from (Edit(*match.span(), "") for match in _USE_LIST_ORDER.finditer(self._data))
-
     @cached_property
     def _with_addressed_blocks(self) -> dict[str, str]:
         return {symbol_of(address.function): address.function for address in block_addresses(self._data)}
@@ -121,6 +116,12 @@ class LLVMSpelling(Spelling):
         if sorted(map(canonical, names)) != sorted(map(canonical, listed)) or gap != comment[1].decode():
             text = f"; preds = {', '.join(names)}" if names else "; No predecessors!"
             yield Edit(end, comment.end(), gap + text)
+
+
+def _without_use_list_orders(data: bytes) -> Iterator[Edit]:
+    """They count uses all over the file, so the first rewritten function takes them all away."""
+    if b"uselistorder" in data:
+        yield from (Edit(*match.span(), "") for match in _USE_LIST_ORDER.finditer(data))
 
 
 def _moved_addresses(data: bytes, moved: Mapping[tuple[str, str], str]) -> Iterator[Edit]:

@@ -7,28 +7,44 @@ find and replace names, and passes write new ops as text with `%?` in the holes.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
 
 from irlens.ir.core import Block, Constant, Op, Type, Value
+
+if TYPE_CHECKING:
+    from dataclasses import KW_ONLY
 
 REGION = "{...}"
 
 
-@dataclass(frozen=True, eq=False)
-class OpSpec:
+@dataclass_transform(eq_default=False)
+class _Entry:
+    """Takes its fields as a dataclass does. Importing `dataclasses` would be a tenth of a small check."""
+
+    _POSITIONAL: ClassVar[tuple[str, ...]] = ("name", "summary")
+
+    def __init__(self, *values: object, **named: object) -> None:
+        vars(self).update(zip(self._POSITIONAL[: len(values)], values, strict=True), **named)
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        pass
+
+
+class OpSpec(_Entry):
     """The part of an op table entry that both languages have. Each extends it."""
 
     name: str
     summary: str
     """What the op does, in a sentence or two of Markdown."""
-    snippet: str = field(default="", kw_only=True)
+    _: "KW_ONLY"
+    snippet: str = ""
     """How it is written after its name, with each part to fill in as `${part}`."""
-    is_terminator: bool = field(default=False, kw_only=True)
-    is_pure: bool = field(default=False, kw_only=True)
+    is_terminator: bool = False
+    is_pure: bool = False
     """It can be deleted if its results are unused."""
-    is_opaque: bool = field(default=False, kw_only=True)
+    is_opaque: bool = False
     """It is broken or of an unknown dialect, and may do anything to its operands."""
 
 

@@ -11,9 +11,16 @@ from irlens.plugins import module_names
 from irlens_server.cli.errors import UsageError
 
 
+class _Formatter(argparse.HelpFormatter):
+    """Has a fixed width, since argparse imports `shutil` to ask for the terminal's, help or no help."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=80)
+
+
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        super().__init__(allow_abbrev=False, **options)
+        super().__init__(allow_abbrev=False, formatter_class=_Formatter, **options)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see `{self.prog} --help`)")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from irlens.ir.core import Constant
@@ -25,12 +24,11 @@ _KNOWN_FLAGS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
 class InstructionSpec(OpSpec):
-    read: Callable[[InstructionReader], LLVMType] = field(kw_only=True)
+    read: Callable[[InstructionReader], LLVMType]
     """Reads what follows the opcode, and gives the type of the result."""
-    flags: frozenset[str] = field(default=frozenset(), kw_only=True)
-    operator: Operator | None = field(default=None, kw_only=True)
+    flags: frozenset[str] = frozenset()
+    operator: Operator | None = None
 
 
 class InstructionReader(Reader):

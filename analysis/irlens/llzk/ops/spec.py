@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from irlens.ir.core import Type
@@ -109,14 +109,15 @@ _SHOWN = {
 """What a snippet calls an attribute."""
 
 
-@dataclass(frozen=True, eq=False)
 class LlzkSpec(OpSpec):
+    _POSITIONAL = ("name", "summary", "syntax")
+
     syntax: str = ""
     """What follows the name in the custom form; see `reading/format.py`. Odd ops are in `reading/special.py`,
     and give a `snippet` instead."""
     operands: tuple[Slot, ...] = ()
     results: tuple[Slot, ...] = ()
-    required: Mapping[str, Any] = field(default_factory=dict)
+    required: Mapping[str, Any] = MappingProxyType({})
     """The attributes that it must have, each with the class of its value."""
     regions: int | None = 0
     """None for any number."""
@@ -139,8 +140,7 @@ class LlzkSpec(OpSpec):
     def __post_init__(self) -> None:
         if self.syntax and not self.snippet:
             shown = _OPTIONAL_ATTRIBUTES.sub("", self.syntax).replace(" , ", ", ")
-            snippet = _FIELD.sub(lambda part: f"${{{_SHOWN.get(part[1], part[1])}{part[2] or ''}}}", shown)
-            object.__setattr__(self, "snippet", snippet)
+            self.snippet = _FIELD.sub(lambda f: f"${{{_SHOWN.get(f[1], f[1])}{f[2] or ''}}}", shown)
 
 
 BROKEN = LlzkSpec("<broken>", "An op that could not be read.", is_opaque=True)

@@ -9,6 +9,7 @@ import sys
 
 # Too few allocations to be worth a pause.
 _LITTLE = 40_000
+_YOUNG_PER_MIDDLE = 2
 
 
 class Collector:
@@ -34,7 +35,13 @@ class Collector:
         self._has_worked = True
         self._collect_above(self._alive)
         if gc.get_count()[0] > _LITTLE:
-            gc.collect(0)
+            # What was alive at one young collection is dead by the next, and waits in the middle generation.
+            gc.collect(1 if gc.get_count()[1] >= _YOUNG_PER_MIDDLE else 0)
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether there is too much that is new to wait for a lull."""
+        return gc.get_count()[0] > 4 * _LITTLE
 
     def _collect_above(self, garbage: int) -> None:
         if sys.getallocatedblocks() - self._frozen > self._alive + garbage + _LITTLE:

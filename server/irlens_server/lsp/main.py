@@ -15,6 +15,8 @@ from irlens_server.lsp.processes import is_alive
 from irlens_server.lsp.server import IrlensServer
 from irlens_server.lsp.transport import read_messages
 
+# The requests that follow a keystroke come closer together than a lull, and keystrokes closer than a pause.
+_LULL_SECONDS = 0.02
 _IDLE_SECONDS = 0.7
 
 
@@ -43,22 +45,33 @@ async def _handle_messages(server: IrlensServer) -> None:
     inbox = read_messages(sys.stdin.fileno())
     gc.disable()
     collector = Collector()
+    patience = _IDLE_SECONDS
     while not server.protocol.has_exited:
         try:
-            async with asyncio.timeout(_IDLE_SECONDS):
+            async with asyncio.timeout(patience):
                 body = await inbox.get()
         except TimeoutError:
-            if not is_alive(server.process_id):
+            if patience == _LULL_SECONDS:
+                collector.collect_if_pressed()
+            elif is_alive(server.process_id):
+                await _use_pause(server, collector)
+            else:
                 return
-            hover.sections()  # Imports them, which the first hover would otherwise wait for.
-            collector.collect_while_idle()
-            await server.worker.rest()
+            patience = _IDLE_SECONDS
             continue
         if body is None:
             return
+        patience = _LULL_SECONDS
         server.protocol.receive(body)
         if inbox.empty():
             server.publish_changes()
-            collector.collect_if_pressed()
+            if collector.is_overdue:
+                collector.collect_if_pressed()
         # An async handler reads the document before its first `await`, and so before the next edit.
         await asyncio.sleep(0)
+
+
+async def _use_pause(server: IrlensServer, collector: Collector) -> None:
+    hover.sections()  # Imports them, which the first hover would otherwise wait for.
+    collector.collect_while_idle()
+    await server.worker.rest()

@@ -11,6 +11,8 @@ from irlens.workspace.settings import Budgets, Settings
 
 SETTINGS_FILES = ("irlens.toml", "pyproject.toml")
 
+# Most projects name irlens only as a dependency, and reading TOML would be a tenth of a small check.
+_MAY_HAVE_OUR_TABLE = re.compile(rb"tool\W*(irlens|[]=])")
 _KEYS = ("select", "extend-select", "ignore", "severities", "exclude", "include-folders", "budgets")
 _SEVERITIES = ("error", "warning", "hint")
 
@@ -41,7 +43,7 @@ def _table_in(path: Path) -> object:
         if is_shared or not isinstance(error, PermissionError):
             return None
         raise SettingsError(path, "cannot be read: permission denied") from error
-    if is_shared and b"irlens" not in data:
+    if is_shared and not (b"irlens" in data and _MAY_HAVE_OUR_TABLE.search(data)):
         return None
     import tomllib
 

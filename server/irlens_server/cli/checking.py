@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -132,6 +131,8 @@ _worker_checker: Checker
 
 
 def _start_worker(job: Job, recursion_limit: int) -> None:
+    import signal
+
     global _worker_checker
     _worker_checker = Checker(job)
     gc.disable()

@@ -82,6 +82,7 @@ async def _analyse(server: IrlensServer, buffer: Buffer) -> None:
     if found != buffer.deep_findings:
         buffer.deep_findings = found
         _send(server, buffer)
+    await server.worker.prepare(buffer.document.settings.budgets.worker_seconds)
 
 
 async def _analyse_from(server: IrlensServer, buffer: Buffer, first: int) -> tuple[int, list[Finding]]:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from irlens_server.lsp.worker.jobs import load
+from irlens_server.lsp.worker.jobs import load, prepare_for_hovers
 from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, Update, framed
 
 T = TypeVar("T")
@@ -55,6 +55,7 @@ class Worker:
         self._background: deque[_Job] = deque()
         self._runner: asyncio.Task[None] | None = None
         self._loaded: set[str] = set()
+        self._is_prepared = False
         self._grace = _GRACE_SECONDS
         self._worked = self._stretch = self._longest_stretch = 0.0
         self.current_uri: str | None = None
@@ -77,6 +78,13 @@ class Worker:
         if self._runner is None or self._runner.done():
             self._runner = asyncio.create_task(self._run_jobs())
         return result
+
+    async def prepare(self, seconds: float) -> None:
+        """Has a new process import what a hover needs, before one asks."""
+        if not self._is_prepared:
+            with suppress(WorkerError):
+                await self.submit(prepare_for_hovers, None, seconds=seconds, is_urgent=False)
+                self._is_prepared = True
 
     async def rest(self) -> None:
         """To be called when the user pauses. The next job starts a new process if this one has retired."""
@@ -169,6 +177,7 @@ class Worker:
     async def _kill(self) -> None:
         process, self._process, self._updates = self._process, None, []
         self._loaded.clear()
+        self._is_prepared = False
         self._worked = self._stretch = self._longest_stretch = 0.0
         if process:
             with suppress(ProcessLookupError):

@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib import import_module
 from typing import Any, TypeVar
 
 from irlens.ide.cursor import Cursor
+from irlens.ide.hover import sections
 from irlens.ide.views import NothingToDrawError, all_views
 from irlens.ir.findings import Finding
 from irlens.passes.registry import DeclinedError
@@ -18,6 +21,19 @@ _SLICE_SECONDS = 0.005
 
 def load(document: Document) -> bool:
     return document.module is not None
+
+
+def prepare_for_hovers(_: object) -> None:
+    """These imports are half the time of a first hover on a read."""
+    with suppress(ImportError):  # There may be no islpy.
+        for name in (
+            "irlens.ide.zone_text",
+            "irlens.poly.building",
+            "irlens.poly.finding",
+            "irlens.poly.zones",
+        ):
+            import_module(name)
+    sections()
 
 
 def at_cursor(document: Document, offset: int, ask: Callable[..., T], *arguments: Any) -> T:

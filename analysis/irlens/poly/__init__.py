@@ -3,7 +3,7 @@
     scop = scop_of(function)                  # or scop_of(function, loop), for a nest on its own
     for statement in scop.statements:
         statement.domain                      # [n] -> { S2[i] : 0 <= i < n }
-        scop.schedule(statement)              # or scop.tree, scop.schedule_tree()
+        scop.schedule(statement)              # or scop.tree
         statement.accesses                    # to memory, each with its op and relation
         scop.scalars.accesses[statement]      # values and phis that pass between statements
     scop.parameters, scop.context, scop.assumptions, scop.obstacles

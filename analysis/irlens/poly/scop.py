@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING
@@ -121,11 +121,6 @@ class Scop:
     def time(self, access: Access) -> isl.Map:
         return self.timepoints(access.statement, access.position)
 
-    def schedule_tree(self, statements: Sequence[Statement] | None = None) -> isl.Schedule:
-        """With one band for each loop. `statements` are those to keep, by default all."""
-        schedule = _schedule_of(self.tree, set(self.statements if statements is None else statements), 0)
-        return schedule or isl.Schedule.from_domain(isl.UnionSet("{}"))
-
     def _timing(self, statement: Statement, last: tuple[int, ...]) -> isl.Map:
         counters = [f"i{index}" for index in range(len(statement.loops))]
         times: list[int | str] = [0] * (2 * self.depth + 1)
@@ -137,21 +132,3 @@ class Scop:
     @cached_property
     def _statements_by_node(self) -> dict[Node | None, Statement]:
         return {node: statement for statement in self.statements for node in statement.nodes}
-
-
-def _schedule_of(children: list[Band | Statement], kept: set[Statement], depth: int) -> isl.Schedule | None:
-    parts = []
-    for child in children:
-        if isinstance(child, Statement):
-            if child in kept:
-                parts.append(isl.Schedule.from_domain(isl.UnionSet.from_set(child.domain)))
-        elif body := _schedule_of(child.children, kept, depth + 1):
-            counters = (_counter(s, depth) for s in kept if child.loop in s.loops)
-            band = isl.MultiUnionPwAff.from_union_pw_aff(reduce(isl.UnionPwAff.union_add, counters))
-            parts.append(body.insert_partial_schedule(band))
-    return reduce(isl.Schedule.sequence, parts) if parts else None
-
-
-def _counter(statement: Statement, depth: int) -> isl.UnionPwAff:
-    counters = ",".join(f"i{index}" for index in range(len(statement.loops)))
-    return isl.UnionPwAff(f"{{ {statement.name}[{counters}] -> [(i{depth})] }}")

@@ -21,6 +21,7 @@ from irlens.llzk.verifier.faults import without_repeats
 from irlens.llzk.verifier.walk import verify_declarations, verify_function
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore
+from irlens.workspace.document import Document
 
 
 class LlzkModule(Module):
@@ -105,6 +106,12 @@ class LlzkModule(Module):
         findings += (found for chunk in self.chunks for found in verify_declarations(self, chunk))
         findings = without_repeats(_without_uses_of_faulty_values(findings, self.source), self.chunk_at)
         return _first_on_each_broken_line(findings, self._brace_faults, self.source)
+
+
+def module_of(document: Document) -> LlzkModule:
+    module = document.module
+    assert isinstance(module, LlzkModule)
+    return module
 
 
 def _without_uses_of_faulty_values(findings: list[Finding], source: Source) -> list[Finding]:

@@ -7,7 +7,7 @@ from irlens.flow.sharing.echoes import Echo, Sharing, sharing
 from irlens.ir.core import Function, Op
 from irlens.ir.module import Module
 from irlens.llzk.fixes import store_back
-from irlens.llzk.module import LlzkModule
+from irlens.llzk.module import module_of
 from irlens.passes.registry import DeclinedError
 from irlens.passes.scalarize.shared_calls import sharing_calls
 from irlens.syntax.text import Edit
@@ -19,8 +19,7 @@ def write_backs(document: Document) -> list[Edit]:
 
     Raises `DeclinedError` where storing back would not be enough, or may be wrong.
     """
-    module = document.module
-    assert isinstance(module, LlzkModule)
+    module = module_of(document)
     shared = {function: _sharing(function) for function in module.functions if function.regions}
     for call, what in sharing_calls(module, shared):
         raise _declined(call, what)

@@ -75,13 +75,8 @@ class Code:
                 continue
             if not self.phis(target := jump.labels[0]):
                 for user in self.rewriter.users(block):
-                    self.retarget(user, block, target)
+                    self.rewriter.replace_label(user, block, target)
                 self.rewriter.erase_block(block)
-
-    def retarget(self, jump: Op, old: Block, new: Block) -> None:
-        for position, label in enumerate(jump.labels):
-            if label is old:
-                self.rewriter.set_label(jump, position, new)
 
     def phis(self, block: Block) -> list[Op]:
         """With the counter that the expander may have given to a loop around the nest."""

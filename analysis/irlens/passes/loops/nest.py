@@ -70,7 +70,7 @@ class _Nest:
         for source in dict.fromkeys(
             p.block for p in self._loop.header.predecessors if p not in self._loop.nodes
         ):
-            code.retarget(source.ops[-1], header, start)
+            self._rewriter.replace_label(source.ops[-1], header, start)
         if is_versioned:
             for phi in code.phis(header):
                 self._collapse(
@@ -158,7 +158,7 @@ class _Nest:
             code.continue_in(f"{self._name}.join")
             sources = [source.block for source, _ in exits]
             for source in dict.fromkeys(sources):
-                code.retarget(source.ops[-1], target, code.block)
+                self._rewriter.replace_label(source.ops[-1], target, code.block)
             for old, new in results.items():
                 results[old] = code.merged(stem(old), [(new, last), *((old, source) for source in sources)])
         code.jump(code.block, target)

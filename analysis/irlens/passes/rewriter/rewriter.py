@@ -104,6 +104,11 @@ class Rewriter:
         op.labels = [*op.labels[:position], block, *op.labels[position + 1 :]]
         self._note_uses(op)
 
+    def replace_label(self, op: Op, old: Block, new: Block) -> None:
+        for position, label in enumerate(op.labels):
+            if label is old:
+                self.set_label(op, position, new)
+
     def replace_uses(self, old: Value, new: Value) -> None:
         function = _function_of(old)
         if function is None or old is new:

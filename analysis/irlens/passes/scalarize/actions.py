@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from irlens.ir.core import Function, Op, Value
 from irlens.llzk.attributes import spell_symbol
+from irlens.llzk.module import module_of
 from irlens.llzk.symbols import Symbol
 from irlens.passes.registry import Action, DeclinedError, Rewrite
 from irlens.passes.rounds import Rounds
 from irlens.passes.scalarize.draft import ALLOCATIONS
-from irlens.passes.scalarize.driver import module_of, refuse_errors, split_chunks, split_scope
+from irlens.passes.scalarize.driver import refuse_errors, split_chunks, split_scope
 from irlens.passes.scalarize.interfaces import CALLS, FUNCTIONS, STORAGE_ACCESSES, declared, target_of
 from irlens.passes.scalarize.layouts import Layout
 from irlens.passes.scalarize.module import ModuleSplitter, Scope, described_draft, mentions

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from irlens.llzk.includers import included_by, including_documents
-from irlens.llzk.module import LlzkModule
+from irlens.llzk.module import module_of
 from irlens.passes.registry import DeclinedError, Note, Options, Rewrite
 from irlens.passes.rounds import Rounds
 from irlens.passes.scalarize.aliases import unused_aliases
@@ -52,12 +52,6 @@ def refuse_errors(document: Document, span: Span) -> None:
         if finding.is_invalidity and start <= finding.span.start <= end:
             line = module.source.lines.line_of(finding.span.start) + 1
             raise DeclinedError(f"the module has an error on line {line}", finding.span)
-
-
-def module_of(document: Document) -> LlzkModule:
-    module = document.module
-    assert isinstance(module, LlzkModule)
-    return module
 
 
 def _resolve_variables(rounds: Rounds, index: int) -> None:

@@ -25,7 +25,7 @@ def allocas_of(function: Function) -> list[Op]:
 
 def fault_in(function: Function) -> str | None:
     """Why a function must not be rewritten."""
-    if any(finding.is_invalidity for finding in function.findings):
+    if function.has_errors:
         return f"@{function.symbol} has an error"
     if any(op.form.spec.is_opaque for block in function.blocks() for op in block.ops):
         return f"@{function.symbol} uses a definition that has an error"

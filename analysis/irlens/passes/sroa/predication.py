@@ -52,6 +52,4 @@ def _move(ops: list[Op], head: Block, tail: Block, rewriter: Rewriter) -> None:
         for old, new in zip(op.results, moved.results, strict=True):
             rewriter.replace_uses(old, new)  # They differ if the result is not named in the text.
     for phi in (user for user in rewriter.users(head) if user.name == "phi"):
-        for position, source in enumerate(phi.labels):
-            if source is head:
-                rewriter.set_label(phi, position, tail)
+        rewriter.replace_label(phi, head, tail)

@@ -9,7 +9,7 @@ from irlens.ir.core import Op, Type
 from irlens.llzk import symbols
 from irlens.llzk.attributes import SymbolRef, spell_symbol, unquote
 from irlens.llzk.chunk import Chunk
-from irlens.llzk.module import LlzkModule
+from irlens.llzk.module import LlzkModule, module_of
 from irlens.llzk.reading.holes import STRING
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
@@ -34,12 +34,6 @@ def name_in(text: str) -> str:
     """The name that `@name`, `@"name"` or `"name"` writes."""
     text = text.removeprefix("@")
     return unquote(text) if text.startswith('"') else text
-
-
-def module_of(document: Document) -> LlzkModule:
-    module = document.module
-    assert isinstance(module, LlzkModule)
-    return module
 
 
 class Definition(NamedTuple):

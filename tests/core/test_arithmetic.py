@@ -1,7 +1,7 @@
 import pytest
 
 from irlens.flow.arithmetic import evaluate
-from irlens.ir.meaning import Domain, DomainKind, Operator
+from irlens.ir.semantics import Domain, DomainKind, Operator
 
 BYTE = Domain.integer(8)
 F97 = Domain(DomainKind.FIELD, 7, 97)

@@ -1,7 +1,7 @@
 import pytest
 
-from irlens.ide.completion import MOST_CANDIDATES, complete
-from irlens.ide.signatures import signature
+from irlens.ide.completion import MAX_CANDIDATES, complete
+from irlens.ide.signature_help import signature
 from support.ide import cursor_in
 
 CIRCUIT = """
@@ -127,9 +127,9 @@ def test_the_type_that_the_operands_call_for_comes_first(line, expected):
 
 
 def test_a_long_list_is_cut_and_says_so():
-    lines = "\n".join(f"%v{n} = add i8 0, 0" for n in range(MOST_CANDIDATES + 1))
+    lines = "\n".join(f"%v{n} = add i8 0, 0" for n in range(MAX_CANDIDATES + 1))
     found = complete(cursor_after(lines + "\nret i8 %v", "llvm"))
-    assert (len(found.candidates), found.is_complete) == (MOST_CANDIDATES, False)
+    assert (len(found.candidates), found.is_complete) == (MAX_CANDIDATES, False)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from irlens.ide import calls, outline, structure, tokens
+from irlens.ide import call_hierarchy, outline, semantic_tokens, structure
 from irlens.ide.findings import moved
 from irlens.ide.locations import Location
 from irlens.ir.findings import Finding
@@ -83,16 +83,16 @@ def test_deep_nesting_gives_only_the_innermost_selections():
 )
 def test_tokens_tell_names_of_one_shape_apart(text, language, line, expected):
     cursor = cursor_in(at(text, "<|>" + line), language)
-    found = tokens.tokens(cursor.document, Span(cursor.offset, cursor.offset))
+    found = semantic_tokens.tokens(cursor.document, Span(cursor.offset, cursor.offset))
     assert [f"{cursor.document.source.text(*token.span)} {token.kind.value}" for token in found] == expected
 
 
 def test_calls_in_llvm():
     cursor = cursor_in(at(LOOP, "call i64 @<|>step"), "llvm")
-    workspace, step = cursor.document.workspace, calls.routine_at(cursor)
-    ((caller, sites),) = calls.callers(workspace, Location(step.path, step.name_span))
+    workspace, step = cursor.document.workspace, call_hierarchy.routine_at(cursor)
+    ((caller, sites),) = call_hierarchy.callers(workspace, Location(step.path, step.name_span))
     assert (caller.name, [span.touches(cursor.offset) for span in sites]) == ("f", [True])
-    assert calls.callees(workspace, Location(caller.path, caller.name_span)) == [(step, sites)]
+    assert call_hierarchy.callees(workspace, Location(caller.path, caller.name_span)) == [(step, sites)]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover.initialisation import describe
+from irlens.passes.llzk.write_backs import write_backs
 from irlens.passes.registry import DeclinedError
-from irlens.passes.write_backs import write_backs
 from irlens.rules.check import check
 from irlens.rules.fixing import fix_all
 from irlens.workspace.settings import Budgets, Settings

@@ -6,8 +6,8 @@ from random import Random
 
 from irlens.flow.initialisation import initialisation
 from irlens.llzk.interpreter import Options, call
+from irlens.passes.llzk.write_backs import write_backs
 from irlens.passes.registry import DeclinedError
-from irlens.passes.write_backs import write_backs
 from irlens.rules.check import errors_in
 from irlens.syntax.text import apply_edits
 from support.fixtures import document_of

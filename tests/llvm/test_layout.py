@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from irlens.llvm.layout import DataLayout
+from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import PTR, StructType, VectorType
 from support.fixtures import document_of
 from support.programs import program

@@ -2,8 +2,8 @@
 
 import pytest
 
-from irlens.ir.meaning import Operator
 from irlens.ir.memory import Place
+from irlens.ir.semantics import Operator
 from support.fixtures import document_of
 
 OUTSIDE = """

@@ -7,8 +7,8 @@ import islpy as isl
 import pytest
 
 from irlens.llvm.types import I64, IntType
-from irlens.passes.loops.code import Code
-from irlens.passes.loops.expressions import (
+from irlens.passes.llvm.loops.code import Code
+from irlens.passes.llvm.loops.expressions import (
     FALSE,
     TRUE,
     ExpressionBuilder,

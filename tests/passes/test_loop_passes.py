@@ -9,11 +9,11 @@ import pytest
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import hover
-from irlens.passes.loops.control import may_idle
+from irlens.passes.llvm.loops.node_builder import may_idle
 from irlens.passes.registry import Options, find_pass
 from irlens.passes.runner import run_pass, run_verified
 from irlens.poly import Statement
-from irlens.poly.schedules import Level, ast_of
+from irlens.poly.transforms.schedules import Level, ast_of
 from support.fixtures import document_of, with_cursor
 from support.programs import program
 
@@ -240,7 +240,7 @@ def test_a_count_with_several_forms_does_not_become_a_loop_to_the_end_of_the_typ
 
 
 def test_limits_on_the_counts_change_no_result(monkeypatch):
-    monkeypatch.setattr("irlens.passes.loops.nest.may_idle", lambda ast: True)
+    monkeypatch.setattr("irlens.passes.llvm.loops.versioning.may_idle", lambda ast: True)
     source = """
     unsigned long f(long n) {
       unsigned long s = 1, i = 0;

@@ -10,10 +10,10 @@ import pytest
 
 from irlens.ir.memory import Load
 from irlens.poly import NotModelledError, scop_of
-from irlens.poly.faults import dead_store
-from irlens.poly.forwarding import known_value
-from irlens.poly.points import at, contains, points_in_order
-from irlens.poly.sources import maps_of
+from irlens.poly.analysis.faults import dead_store
+from irlens.poly.analysis.sources import maps_of
+from irlens.poly.printing.points import at, contains, points_in_order
+from irlens.poly.transforms.load_forwarding import known_value
 from support.fixtures import document_of, findings_of
 from support.random_nests import MOST, RANKS, WRITERS, as_llvm, random_nest, run
 

@@ -9,14 +9,14 @@ import pytest
 
 from irlens.flow.arithmetic import signed
 from irlens.poly import NotModelledError, scop_of
-from irlens.poly.affine import parameter_box
-from irlens.poly.points import points_in_order
+from irlens.poly.construction.affinator import parameter_box
+from irlens.poly.printing.points import points_in_order
 from support.fixtures import document_of
 from support.random_loops import random_inputs, random_llvm, random_llzk
 from support.tracing import Trace, UndefinedError
 
 SEEDS = 25 * int(os.environ.get("IRLENS_SEEDS", "1"))
-MOST_NODES = 150
+MAX_NODES = 150
 
 
 def instances_run(scop, trace):
@@ -54,7 +54,7 @@ def test_domains(language, generate, may_assume):
             assert error.is_limit, text
             continue
         for _ in range(6):
-            trace = Trace(function, random_inputs(random, function), MOST_NODES)
+            trace = Trace(function, random_inputs(random, function), MAX_NODES)
             try:
                 instances = instances_run(scop, trace)
             except UndefinedError:
@@ -65,7 +65,7 @@ def test_domains(language, generate, may_assume):
             for statement in scop.statements:
                 node = statement.nodes[0]
                 if not statement.obstacle and (node.merges or any(op.results for op in node.ops)):
-                    claimed = islice(points_in_order(statement.domain.intersect_params(values)), MOST_NODES)
+                    claimed = islice(points_in_order(statement.domain.intersect_params(values)), MAX_NODES)
                     assert set(claimed) == instances[statement], (seed, values, statement.name, text)
                     seen[bool(statement.loops)] += 1
     assert seen[True] > 20

@@ -8,7 +8,7 @@ import pytest
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import hover
-from irlens.poly import finding
+from irlens.poly.detection import scop_detection
 from irlens.workspace.workspace import Workspace
 from support.commands import found_by, irlens, write
 from support.small_loops import circom_template, llvm_loop, llzk_function
@@ -165,7 +165,7 @@ def test_a_spent_budget_is_told_everywhere():
 
 
 def test_without_islpy_everything_else_goes_on(monkeypatch):
-    monkeypatch.setattr(finding, "_has_isl", lambda: False)
+    monkeypatch.setattr(scop_detection, "_has_isl", lambda: False)
     path = write("a.ll", PAST_THE_END)
     assert found_by(path) == [("a.ll", 12, "analysis-limit")]
     assert "No zones are known here, because islpy is not installed." in hovered(path, b"%old")

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from irlens.ir.meaning import Domain
+from irlens.ir.semantics import Domain
 from irlens.scev import (
     COULD_NOT_COMPUTE,
     Unknown,
@@ -17,8 +17,8 @@ from irlens.scev import (
     substitute,
     subtract,
 )
-from irlens.scev.reading import Names, NotationError, read_expression
-from irlens.scev.words import plain
+from irlens.scev.parser import Names, NotationError, read_expression
+from irlens.scev.pretty import plain
 from support.counted_loops import Studied, bare, counted_loop
 
 ENDLESS = "eq ptr %p, null"

@@ -4,7 +4,7 @@ from math import comb, prod
 
 from irlens.flow.arithmetic import evaluate, signed
 from irlens.flow.loops import loops
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 from irlens.scev import (
     Add,
     Cast,

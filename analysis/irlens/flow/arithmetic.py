@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 
-from irlens.ir.meaning import Domain, DomainKind, Operator
+from irlens.ir.semantics import Domain, DomainKind, Operator
 
 # Every supported field is larger, so results below this are the same in all of them.
 SMALLEST_FIELD = 1 << 30

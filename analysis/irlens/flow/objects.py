@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from irlens.flow.origins import passed_on
+from irlens.flow.underlying_objects import passed_on
 from irlens.ir.core import Function, Op, Value
-from irlens.ir.memory import Allocate, Expose, Place, Store
+from irlens.ir.memory import Allocate, Capture, Place, Store
 
 
 class Objects:
@@ -80,7 +80,7 @@ class Objects:
         for node in self._function.flow.reverse_postorder:
             for op in node.ops:
                 for effect in self._semantics.effects(op):
-                    if isinstance(effect, Store) or (isinstance(effect, Expose) and effect.may_keep):
+                    if isinstance(effect, Store) or (isinstance(effect, Capture) and effect.may_keep):
                         kept |= self.roots(effect.value)
         return kept
 

@@ -16,7 +16,7 @@ from irlens.workspace.document import Document
 
 FIX_ALL = "Apply all safe fixes"
 
-_MOST_FINDINGS_AT_A_PLACE = 20
+_MAX_FINDINGS_AT_A_PLACE = 20
 
 
 class Offer(NamedTuple):
@@ -32,7 +32,7 @@ class Lens(NamedTuple):
 def quick_fixes(document: Document, findings: Iterable[Finding], span: Span) -> list[tuple[Finding, Fix]]:
     """The fixes of the findings that touch `span`, and then a way to silence each warning."""
     here = [f for f in findings if f.span.start <= span.end and span.start <= f.span.end]
-    del here[_MOST_FINDINGS_AT_A_PLACE:]
+    del here[_MAX_FINDINGS_AT_A_PLACE:]
     silencers = {
         Fix(f"Ignore {finding.code} on this line", (ignore_edit(document, finding),)): finding
         for finding in here

@@ -14,10 +14,10 @@ from irlens.ir.core import UNKNOWN, Type, Value
 from irlens.ir.form import OpSpec
 from irlens.syntax.text import Span, byte_length
 
-MOST_CANDIDATES = 60
+MAX_CANDIDATES = 60
 # Of the matching values in scope, so many of the nearest are ranked by type.
-_MOST_RANKED = 2000
-_LONGEST_CONTEXT = 2000
+_MAX_RANKED = 2000
+_MAX_CONTEXT_LENGTH = 2000
 
 _WORD = re.compile(r'[%@^!#$]?[-\w$.]*$|[%@]"[^"]*$', re.ASCII)
 _BEFORE_EQUALS = re.compile(r"\s*%[^=]*=")
@@ -40,13 +40,13 @@ def complete(cursor: Cursor) -> Completions:
     typed = Span(cursor.offset - byte_length(word), cursor.offset)
     if language.is_in_comment_or_string(typed.start):
         return Completions(typed, [], True)
-    found = list(islice(_candidates(language, cursor, before, word), MOST_CANDIDATES + 1))
-    return Completions(typed, found[:MOST_CANDIDATES], len(found) <= MOST_CANDIDATES)
+    found = list(islice(_candidates(language, cursor, before, word), MAX_CANDIDATES + 1))
+    return Completions(typed, found[:MAX_CANDIDATES], len(found) <= MAX_CANDIDATES)
 
 
 def line_before(cursor: Cursor) -> str:
     source = cursor.document.source
-    start = max(source.lines.starts[source.lines.line_of(cursor.offset)], cursor.offset - _LONGEST_CONTEXT)
+    start = max(source.lines.starts[source.lines.line_of(cursor.offset)], cursor.offset - _MAX_CONTEXT_LENGTH)
     return source.data[start : cursor.offset].decode(errors="ignore")
 
 
@@ -66,7 +66,7 @@ def _candidates(language: Navigator, cursor: Cursor, before: str, word: str) -> 
     if language.wants_type(before):
         return others
     if not word:
-        return list(islice(others, MOST_CANDIDATES + 1)) or values
+        return list(islice(others, MAX_CANDIDATES + 1)) or values
     return chain(values, others) if word.startswith("%") else others
 
 
@@ -84,7 +84,7 @@ def _values(language: Navigator, cursor: Cursor, before: str, word: str) -> Iter
     visible: Iterable[Value] = (v for v in local_names.values_in_scope(cursor) if v.name not in results)
     if cursor.function and language.is_merge(before):
         visible = chain(cursor.function.arguments, (v for op in cursor.function.walk() for v in op.results))
-    nearest = islice((value for value in visible if is_wanted(value.name)), _MOST_RANKED)
+    nearest = islice((value for value in visible if is_wanted(value.name)), _MAX_RANKED)
     fits = cache((lambda type: type is written) if written else language.fitting(cursor, before))
     spelled = cache(lambda type: "" if type is UNKNOWN else language.spell_type(type, cursor.offset))
     for value in sorted(nearest, key=lambda value: not fits(value.type)):

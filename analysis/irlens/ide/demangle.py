@@ -5,8 +5,8 @@ from collections import Counter
 from math import prod
 
 # The demangler recurses, and repeats what a back-reference stands for, so it has to be given a bounded name.
-_LONGEST_NAME = 2000
-_MOST_EXPANDED = 10**8
+_MAX_NAME_LENGTH = 2000
+_MAX_EXPANDED = 10**8
 _BACK_REFERENCES = {
     "_Z": re.compile(r"S[0-9A-Z]{0,2}_|T[0-9]*_|Dp"),
     "_R": re.compile(r"B[0-9a-zA-Z]{0,3}_"),
@@ -21,9 +21,9 @@ def demangled(name: str) -> str | None:
     """None if `name`, which has no sigil, is not mangled."""
     name = name.removeprefix("\\01")
     references = _BACK_REFERENCES.get(name[:2]) or _BACK_REFERENCES.get(name[:1])
-    if references is None or len(name) > _LONGEST_NAME:
+    if references is None or len(name) > _MAX_NAME_LENGTH:
         return None
-    if len(name) * prod(1 + uses for uses in Counter(references.findall(name)).values()) > _MOST_EXPANDED:
+    if len(name) * prod(1 + uses for uses in Counter(references.findall(name)).values()) > _MAX_EXPANDED:
         return None
     from pycxxfilt import demangle
 

@@ -20,7 +20,7 @@ from irlens.workspace.document import Document
 
 _ESCAPE = re.compile(r"\\..")
 _WORD = re.compile(rb"[%@^!#]?[-\w$.]+:?")
-_LONGEST_KEYWORD = 50
+_MAX_KEYWORD_LENGTH = 50
 _OP_NAME = re.compile(rb'"?(#?[a-z_][\w.]*)')
 
 
@@ -116,7 +116,7 @@ class Navigator(ABC):
 
     def keyword_at(self, offset: int) -> str | None:
         """The entry of the glossary under the cursor. A word before a colon is a label or a field."""
-        words = _WORD.finditer(self.data, max(0, offset - _LONGEST_KEYWORD), offset + _LONGEST_KEYWORD)
+        words = _WORD.finditer(self.data, max(0, offset - _MAX_KEYWORD_LENGTH), offset + _MAX_KEYWORD_LENGTH)
         word = next((word[0].decode() for word in words if word.start() <= offset <= word.end()), None)
         return word if word in self.GLOSSARY and not self.is_in_comment_or_string(offset) else None
 
@@ -163,5 +163,5 @@ class Navigator(ABC):
 
 
 def navigator(document: Document) -> Navigator:
-    created: Navigator = import_module(f"irlens.ide.languages.{document.language}").create(document)
+    created: Navigator = import_module(f"irlens.ide.{document.language}").create(document)
     return created

@@ -15,9 +15,9 @@ from irlens.workspace.document import Document
 from irlens.workspace.files import source_files
 from irlens.workspace.workspace import FileStamp, Workspace, stamp_of
 
-_MOST_MATCHES = 200
+_MAX_MATCHES = 200
 # Editors ask for the outline after every pause in typing.
-_MOST_BLOCKS = 1000
+_MAX_BLOCKS = 1000
 
 
 class Match(NamedTuple):
@@ -33,7 +33,7 @@ def outline(document: Document) -> list[OutlineItem]:
     """The document's symbols, with each function's labelled blocks unless there are too many."""
     module, items = document.module, navigator(document).outline()
     block_count = sum(len(region.blocks) for function in module.functions for region in function.regions)
-    return _with_blocks(module, items) if block_count <= _MOST_BLOCKS else items
+    return _with_blocks(module, items) if block_count <= _MAX_BLOCKS else items
 
 
 def _with_blocks(module: Module, items: Sequence[OutlineItem]) -> list[OutlineItem]:
@@ -71,7 +71,7 @@ def search(workspace: Workspace, query: str) -> list[Match]:
     # Editors filter the answer again, so each match goes by a name that fits the query.
     named = (match if is_wanted(match.name) else match._replace(name=match.written) for match in found)
     matches = (match for match in named if is_wanted(match.name))
-    return nsmallest(_MOST_MATCHES, matches, key=lambda m: (query.lower() not in m.name.lower(), len(m.name)))
+    return nsmallest(_MAX_MATCHES, matches, key=lambda m: (query.lower() not in m.name.lower(), len(m.name)))
 
 
 @lru_cache(maxsize=10_000)

@@ -15,7 +15,7 @@ from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 
 _BRACKETS = re.compile(rb'"(?:[^"\\\r\n]|\\.)*"|->|([(\[{<])|([)\]}>])')
-_MOST_SELECTIONS = 50
+_MAX_SELECTIONS = 50
 _WORD = re.compile(rb"[%@^!#]?[-\w$.]+")
 
 
@@ -64,7 +64,7 @@ def selections(cursor: Cursor) -> list[Span]:
     for span in sorted({span for span in spans if span.touches(offset)}, key=lambda s: (s.end - s.start, s)):
         if not nested or (span.start <= nested[-1].start and nested[-1].end <= span.end):
             nested.append(span)
-    return nested[:_MOST_SELECTIONS]
+    return nested[:_MAX_SELECTIONS]
 
 
 def _enclosing(cursor: Cursor) -> Iterator[Span]:

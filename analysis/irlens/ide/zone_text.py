@@ -7,17 +7,17 @@ import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.flow.objects import objects
-from irlens.ide.evolution import describe_access
 from irlens.ide.markdown import bullets, code, escape, line_link
+from irlens.ide.scev_text import describe_access
 from irlens.ir.core import Function, Op, Value
-from irlens.ir.memory import Allocate, Consume, Copy, Load, Reset, Store
+from irlens.ir.memory import Allocate, Copy, EscapeByValue, Load, Reset, Store
 from irlens.poly import Access, AccessKind, Array, Statement, scop_at, scop_of
+from irlens.poly.analysis.sources import Source, maps_of
 from irlens.poly.budget import limited
-from irlens.poly.notation import between, relation_text, sources_text
-from irlens.poly.reports import assumption_text, doubt
+from irlens.poly.printing.notation import between, relation_text, sources_text
+from irlens.poly.printing.pretty import ANY, PrettyPrinter
+from irlens.poly.printing.reports import assumption_text, doubt
 from irlens.poly.scop import Scop
-from irlens.poly.sources import Source, maps_of
-from irlens.poly.words import ANY, Words
 from irlens.scev import scalar_evolution
 from irlens.workspace.document import Document
 
@@ -25,7 +25,7 @@ _FIRST = "first iteration"
 _SAME = "in the same iteration"
 _MAX_CASES = 8
 _MAX_ASSUMPTIONS = 3
-_LONGEST_RELATION = 600
+_MAX_RELATION_LENGTH = 600
 _IN, _OUT, _SET = isl.dim_type.in_, isl.dim_type.out, isl.dim_type.set
 
 
@@ -64,7 +64,7 @@ class _Text:
         self._start = "before the loop" if scop.region.loop else "on entry"
 
     def read(self, read: Access) -> Iterator[str]:
-        words, sources = Words(self._scop, read.statement.loops), self._zones.sources(read)
+        words, sources = PrettyPrinter(self._scop, read.statement.loops), self._zones.sources(read)
         heading = self._heading(f"{code(read.value.name) if read.value else 'This'} reads", read, words)
         cases = [
             _case(self._when(words, read, piece), self._origin(words, read, source, piece))
@@ -80,7 +80,7 @@ class _Text:
             yield from _exact(sources_text(read, sources, self._document.module))
 
     def write(self, write: Access) -> Iterator[str]:
-        words, module = Words(self._scop, write.statement.loops), self._document.module
+        words, module = PrettyPrinter(self._scop, write.statement.loops), self._document.module
         verb = "writes" if write.kind is AccessKind.MUST_WRITE else "may write"
         heading = self._heading(
             f"This {verb}{f' {code(write.value.name)} to' if write.value else ''}", write, words
@@ -100,7 +100,7 @@ class _Text:
             )
 
     def array(self, array: Array) -> Iterator[str]:
-        words = Words(self._scop)
+        words = PrettyPrinter(self._scop)
         sources = self._zones.last_writes(self._zones.final_read(array))
         end = "the loop" if self._scop.region.loop else "the function"
         if sources and not any(write and write.is_exact for write, _, _ in sources):
@@ -120,7 +120,7 @@ class _Text:
         yield from self._assumptions(array)
 
     def phi(self, value: Value, home: Statement) -> Iterator[str]:
-        words, values = Words(self._scop, home.loops), self._zones.values
+        words, values = PrettyPrinter(self._scop, home.loops), self._zones.values
         cases = []
         parts = maps_of(values.incoming(value))
         for part in sorted(parts, key=lambda p: len(values.meanings[p.get_tuple_name(_OUT) or ""].loops)):
@@ -132,7 +132,7 @@ class _Text:
                 cases.append(_case(self._instances(words, home, piece.domain()), what))
         yield _headed(f"{code(value.name)} takes", cases)
 
-    def _heading(self, opening: str, access: Access, words: Words) -> str:
+    def _heading(self, opening: str, access: Access, words: PrettyPrinter) -> str:
         condition = words.condition(access.statement.domain)
         if condition == "never":
             return f"{opening} {code(access.array.label)}, but never runs."
@@ -146,10 +146,10 @@ class _Text:
             return ""
         return describe_access(self._document.module, evolution, access.effect.place, loop) or ""
 
-    def _when(self, words: Words, access: Access, relation: isl.Map) -> str:
+    def _when(self, words: PrettyPrinter, access: Access, relation: isl.Map) -> str:
         return self._instances(words, access.statement, relation.domain())
 
-    def _instances(self, words: Words, statement: Statement, some: isl.Set) -> str:
+    def _instances(self, words: PrettyPrinter, statement: Statement, some: isl.Set) -> str:
         """Empty for all of them."""
         domain, depth = statement.domain, len(statement.loops)
         condition = words.condition(some, domain)
@@ -162,7 +162,7 @@ class _Text:
                 return f"later iterations{which}"
         return condition and ("never" if condition == "never" else f"when {_either(condition)}")
 
-    def _origin(self, words: Words, read: Access, source: Source, piece: isl.Map) -> str:
+    def _origin(self, words: PrettyPrinter, read: Access, source: Source, piece: isl.Map) -> str:
         write, perhaps = source.write, "" if source.is_certain and read.is_exact else "perhaps "
         elements = source.relation.domain().unwrap().intersect_domain(piece.domain())
         element = words.element(read, elements)
@@ -184,14 +184,14 @@ class _Text:
             return f"what is copied from {code(write.effect.source.base.name)} at {place}"
         return f"what {place} {'writes' if write.kind is AccessKind.MUST_WRITE else 'may write'}"
 
-    def _use(self, words: Words, write: Access, read: Access, source: Source) -> str:
+    def _use(self, words: PrettyPrinter, write: Access, read: Access, source: Source) -> str:
         relation = source.instances.reverse()
-        verb = escape(read.effect.how) if isinstance(read.effect, Consume) else "read"
+        verb = escape(read.effect.how) if isinstance(read.effect, EscapeByValue) else "read"
         verb = verb if source.is_certain and read.is_exact and read.is_certain else f"perhaps {verb}"
         timing = self._timing(words, relation, read.statement.loops, "later")
         return _case(self._when(words, write, relation), f"{verb} at {self._link(read.op)} {timing}".rstrip())
 
-    def _end(self, words: Words, write: Access, later: Access, source: Source) -> str:
+    def _end(self, words: PrettyPrinter, write: Access, later: Access, source: Source) -> str:
         relation = source.instances.reverse()
         if later.op is None:
             what = f"stays to the end of the {'loop' if self._scop.region.loop else 'function'}"
@@ -202,9 +202,9 @@ class _Text:
             what = f"stays until {self._link(later.op)} {verb} it {timing}".rstrip()
         return _case(self._when(words, write, relation), what)
 
-    def _timing(self, words: Words, relation: isl.Map, loops: Sequence[Loop], direction: str) -> str:
+    def _timing(self, words: PrettyPrinter, relation: isl.Map, loops: Sequence[Loop], direction: str) -> str:
         """In which iterations of `loops` the other end of a relation is."""
-        others = Words(self._scop, loops)
+        others = PrettyPrinter(self._scop, loops)
         phrases, distances = [], _distances(relation, words.loops, loops)
         if moved := [(index, distance) for index, distance in enumerate(distances) if distance]:
             index, distance = moved[0]
@@ -283,4 +283,6 @@ def _headed(heading: str, cases: list[str]) -> str:
 
 
 def _exact(relation: str) -> Iterator[str]:
-    yield code(relation) if len(relation) <= _LONGEST_RELATION else "`irlens show zones` has the exact form."
+    yield (
+        code(relation) if len(relation) <= _MAX_RELATION_LENGTH else "`irlens show zones` has the exact form."
+    )

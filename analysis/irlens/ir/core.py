@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from irlens.ir.findings import Finding
     from irlens.ir.flow import FlowGraph
     from irlens.ir.form import Form
-    from irlens.ir.meaning import Semantics
+    from irlens.ir.semantics import Semantics
 
 T = TypeVar("T")
 

@@ -90,7 +90,7 @@ class Reset(NamedTuple):
     value: Value
 
 
-class Consume(NamedTuple):
+class EscapeByValue(NamedTuple):
     """A copy of the whole object leaves the function's sight, so every cell should have been written."""
 
     value: Value
@@ -98,7 +98,7 @@ class Consume(NamedTuple):
     """Completes "it is ...": `stored in member @state`, `passed to @f`, `returned`, `constrained`."""
 
 
-class Expose(NamedTuple):
+class Capture(NamedTuple):
     """Unknown code gets the object that `value` points into."""
 
     value: Value
@@ -113,7 +113,7 @@ class Clobber(NamedTuple):
     may_write: bool = True
 
 
-Effect = Allocate | Load | Store | Copy | Fill | Reset | Consume | Expose | Clobber
+Effect = Allocate | Load | Store | Copy | Fill | Reset | EscapeByValue | Capture | Clobber
 
 
 class Move(NamedTuple):

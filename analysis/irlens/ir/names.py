@@ -6,8 +6,8 @@ from irlens.ir.findings import Finding, Fix, Related
 from irlens.syntax.text import Edit, Span
 
 # Ranking a name costs about 20 microseconds, and this runs on each keystroke of an unfinished name.
-_MOST_RANKED = 40
-MOST_SUGGESTIONS = 20
+_MAX_RANKED = 40
+MAX_SUGGESTIONS = 20
 """Past this many in one function the mistake is not a misspelling, and suggestions would only cost time."""
 
 
@@ -18,7 +18,7 @@ def nearest_name(name: str, candidates: Iterable[str]) -> str | None:
     letters = set(name)
     similar = [c for c in candidates if abs(len(c) - len(name)) <= 3 and c != name]
     similar.sort(key=lambda candidate: len(letters.symmetric_difference(candidate)))
-    return next(iter(get_close_matches(name, similar[:_MOST_RANKED], n=1, cutoff=0.66)), None)
+    return next(iter(get_close_matches(name, similar[:_MAX_RANKED], n=1, cutoff=0.66)), None)
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from irlens.ir.core import Type, Value
 from irlens.ir.memory import Place, Step
 from irlens.llvm.constants import Expression, IntConstant
-from irlens.llvm.layout import DataLayout
+from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import ArrayType, PointerType, StructType, VectorType
 
 

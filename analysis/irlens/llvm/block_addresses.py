@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from irlens.llvm.reading.tokens import COMMENT, NAME, canonical
+from irlens.llvm.parser.lexer import COMMENT, NAME, canonical
 from irlens.syntax.text import Span
 
 _BLOCK_ADDRESS = re.compile(

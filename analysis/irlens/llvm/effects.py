@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from irlens.ir.core import Constant, Op, Value
-from irlens.ir.memory import Allocate, Clobber, Copy, Effect, Expose, Fill, Load, Reset, Size, Store
+from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Reset, Size, Store
 from irlens.llvm.addresses import place_of
 from irlens.llvm.constants import Expression, Global, IntConstant
-from irlens.llvm.layout import DataLayout
-from irlens.llvm.reading.reader import Attributes
+from irlens.llvm.data_layout import DataLayout
+from irlens.llvm.parser.attributes import Attributes
 from irlens.llvm.types import ArrayType, LLVMType, PointerType
 
 # A declaration need not spell out an intrinsic's attributes, so the common ones are known by name.
@@ -33,7 +33,7 @@ def effects_of(op: Op, layout: DataLayout) -> Effects:
     if spec.name in _BY_NAME:
         return _BY_NAME[spec.name](op, layout)
     if spec.is_opaque:
-        return [*map(Expose, op.operands), Clobber()]
+        return [*map(Capture, op.operands), Clobber()]
     if spec.name[0] == "#":
         return ()
     exposed = _exposed(op.operands, layout)
@@ -44,7 +44,7 @@ def _exposed(
     values: Iterable[Value], layout: DataLayout, may_write: bool = True, may_keep: bool = True
 ) -> list[Effect]:
     return [
-        Expose(place_of(value, layout).base, may_write, may_keep) for value in values if _may_point(value)
+        Capture(place_of(value, layout).base, may_write, may_keep) for value in values if _may_point(value)
     ]
 
 

@@ -6,10 +6,10 @@ from functools import partial
 
 from irlens.ir.findings import Finding, internal_error
 from irlens.ir.names import redefined_name, undefined_name
-from irlens.llvm.outline import Definition, Placed, Section
-from irlens.llvm.reading.entities import READ_BY_KIND, EntityReader
-from irlens.llvm.reading.tokens import Fault, ReadError, token_spans
+from irlens.llvm.parser.entities import READ_BY_KIND, EntityReader
+from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, token_spans
 from irlens.llvm.symbols import Symbols, TypeDefinitionReader
+from irlens.llvm.top_level import Definition, Placed, Section
 from irlens.syntax.text import Span, byte_length
 
 _STRINGS = re.compile(r'"[^"\r\n]*"')
@@ -18,7 +18,7 @@ _DEPENDS_ON_DIGITS = re.compile(rb"[@%]|\bi0|0[.x]|0 x|addrspace|0{100}")
 _DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 
 
-def findings_of(faults: Iterable[Fault], text: str, symbols: Symbols) -> Iterator[Finding]:
+def findings_of(faults: Iterable[ParseDiagnostic], text: str, symbols: Symbols) -> Iterator[Finding]:
     """They count from the start of `text`, which the faults were found in."""
     spans = token_spans(text)
     for fault in faults:

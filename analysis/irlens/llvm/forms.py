@@ -15,7 +15,7 @@ from irlens.llvm.instructions.table import (
     INSTRUCTIONS,
     NEWER_RECORD,
 )
-from irlens.llvm.reading.tokens import Fault, ReadError, canonical, is_hole, is_word
+from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, canonical, is_hole, is_word
 from irlens.llvm.symbols import Symbols
 from irlens.llvm.types import VOID
 
@@ -27,7 +27,9 @@ _CALL_MARKERS = ("tail", "musttail", "notail")
 class LLVMForm(Form):
     """A *piece* is an index into what `split` makes of an op's text."""
 
-    def __init__(self, spec: OpSpec, tokens: list[str], holes: dict[int, Hole], faults: list[Fault]) -> None:
+    def __init__(
+        self, spec: OpSpec, tokens: list[str], holes: dict[int, Hole], faults: list[ParseDiagnostic]
+    ) -> None:
         super().__init__(spec)
         names = [(at, token) for at, token in enumerate(tokens) if token[:1] in "%!" and is_hole(token)]
         self.holes = tuple([holes.get(at, _OTHER) for at, _ in names])
@@ -143,7 +145,7 @@ def _guessed_holes(tokens: list[str], symbols: Symbols, role: Role) -> dict[int,
     return holes
 
 
-def _broken_instruction(reader: InstructionReader, fault: Fault | None) -> LLVMForm:
+def _broken_instruction(reader: InstructionReader, fault: ParseDiagnostic | None) -> LLVMForm:
     tokens, faults = reader.tokens, [*reader.faults, fault] if fault else reader.faults
     ends_block = reader.spec.is_terminator if hasattr(reader, "spec") else "label" in tokens
     holes = _guessed_holes(tokens, reader.symbols, Role.OPERAND)

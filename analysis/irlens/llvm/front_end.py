@@ -6,10 +6,10 @@ from typing import Any
 
 from irlens.ir.findings import Finding
 from irlens.llvm.entity_checks import EntityChecks, late_directives, redefinitions
+from irlens.llvm.incremental import Stretches
 from irlens.llvm.module import LLVMFunction, LLVMModule
-from irlens.llvm.outline import Placed, Section, Text, uses_typed_pointers
-from irlens.llvm.parsing import Stretches
 from irlens.llvm.symbols import Symbols
+from irlens.llvm.top_level import Placed, Section, Text, uses_typed_pointers
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore, Memo
 from irlens.workspace.document import Document

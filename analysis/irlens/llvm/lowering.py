@@ -5,10 +5,10 @@ from irlens.ir.form import Role
 from irlens.ir.names import undefined_name
 from irlens.llvm.entity_checks import findings_of
 from irlens.llvm.forms import Forms, LLVMForm, header_form
+from irlens.llvm.incremental import Body
 from irlens.llvm.instructions.table import DEFINE
-from irlens.llvm.names import Names
-from irlens.llvm.parsing import Body
-from irlens.llvm.reading.tokens import split, token_spans
+from irlens.llvm.local_names import Names
+from irlens.llvm.parser.lexer import split, token_spans
 from irlens.llvm.report import Report
 from irlens.llvm.symbols import Symbols
 from irlens.llvm.verifier import verify

@@ -12,17 +12,17 @@ from irlens.ir.form import Form
 from irlens.ir.module import Module
 from irlens.ir.names import undefined_name
 from irlens.llvm.block_addresses import BlockAddress
-from irlens.llvm.consequences import without_consequences
+from irlens.llvm.cascading_errors import without_consequences
+from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.entity_checks import name_span
+from irlens.llvm.incremental import Item
 from irlens.llvm.instructions.table import DECLARE, DEFINE, MODULE
-from irlens.llvm.layout import DataLayout
 from irlens.llvm.lowering import lower
-from irlens.llvm.outline import Definition, Placed, Text
-from irlens.llvm.parsing import Item
-from irlens.llvm.reading.tokens import canonical, symbol_of
+from irlens.llvm.parser.lexer import canonical, symbol_of
 from irlens.llvm.semantics import LLVMSemantics
 from irlens.llvm.spelling import LLVMSpelling
 from irlens.llvm.symbols import Symbols
+from irlens.llvm.top_level import Definition, Placed, Text
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
 from irlens.workspace.cache import FunctionStore

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.findings import Finding, Related
 from irlens.ir.form import Hole, Role
-from irlens.llvm.reading.tokens import split
+from irlens.llvm.parser.lexer import split
 from irlens.syntax.text import Span, byte_length
 
 _FIRST_LINE = re.compile(rb"[^\r\n]*")

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from irlens.ir.core import Block, Function, Op, Type, Value
 from irlens.ir.flow import Branch, FlowGraph, Merge, Node
-from irlens.ir.meaning import Computation, Domain, DomainKind, Operator, Semantics
 from irlens.ir.memory import Demand, Effect, Origin, Place
-from irlens.llvm import promises
+from irlens.ir.semantics import Computation, Domain, DomainKind, Operator, Semantics
+from irlens.llvm import attribute_facts
 from irlens.llvm.addresses import element_place, part_name, place_of
 from irlens.llvm.constants import Global, IntConstant, Null
-from irlens.llvm.demand import demand_of
+from irlens.llvm.data_layout import DataLayout
+from irlens.llvm.demanded_bytes import demand_of
 from irlens.llvm.effects import effects_of
 from irlens.llvm.instructions.reader import InstructionSpec
-from irlens.llvm.layout import DataLayout
-from irlens.llvm.limits import WIDEST_ANALYSED_INTEGER
+from irlens.llvm.limits import MAX_ANALYSED_INTEGER_WIDTH
 from irlens.llvm.types import ArrayType, IntType, PointerType
 
 _EXACTNESS = frozenset({"exact", "disjoint", "nneg"})
@@ -115,7 +115,7 @@ class LLVMSemantics(Semantics):
         is_pointer = isinstance(value.type, PointerType)
         return (
             Origin(True)
-            if is_pointer and {"noalias", "byval"} & promises.attributes_of(value).keys()
+            if is_pointer and {"noalias", "byval"} & attribute_facts.attributes_of(value).keys()
             else None
         )
 
@@ -124,16 +124,16 @@ class LLVMSemantics(Semantics):
         return op.operands[1] if is_checked and op.operands[1:] else None
 
     def declared_range(self, value: Value) -> tuple[int, int] | None:
-        return promises.declared_range(value)
+        return attribute_facts.declared_range(value)
 
     def may_be_poison(self, value: Value) -> bool:
-        return promises.may_be_poison(value)
+        return attribute_facts.may_be_poison(value)
 
     def may_not_return(self, op: Op) -> bool:
-        return promises.may_not_return(op)
+        return attribute_facts.may_not_return(op)
 
     def must_terminate(self, nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
-        return promises.must_terminate(nodes, latches)
+        return attribute_facts.must_terminate(nodes, latches)
 
     def demand(self, load: Op, object_type: Type, offset: int) -> Demand:
         return demand_of(load, object_type, offset, self.layout)
@@ -143,7 +143,7 @@ class LLVMSemantics(Semantics):
 
 
 def _is_too_wide(type: Type) -> bool:
-    return isinstance(type, IntType) and type.bits > WIDEST_ANALYSED_INTEGER
+    return isinstance(type, IntType) and type.bits > MAX_ANALYSED_INTEGER_WIDTH
 
 
 def _intrinsic_computation(op: Op) -> Computation | None:

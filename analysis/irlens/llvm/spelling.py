@@ -10,7 +10,7 @@ from irlens.ir.form import REGION, Form
 from irlens.ir.spelling import Spelling
 from irlens.llvm.block_addresses import block_addresses
 from irlens.llvm.forms import Forms, header_form
-from irlens.llvm.reading.tokens import NAME, canonical, is_number, split, symbol_of
+from irlens.llvm.parser.lexer import NAME, canonical, is_number, split, symbol_of
 from irlens.llvm.symbols import Symbols
 from irlens.syntax.text import Edit, Span, apply_edits
 

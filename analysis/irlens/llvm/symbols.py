@@ -12,12 +12,12 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from irlens.ir.core import UNKNOWN
 from irlens.ir.names import nearest_name
 from irlens.llvm.constants import Global
-from irlens.llvm.layout import DataLayout
-from irlens.llvm.limits import LONGEST_TYPE, MOST_NESTING
-from irlens.llvm.outline import Definition, Section
-from irlens.llvm.reading.entities import EntityReader, Head, Signature
-from irlens.llvm.reading.reader import Attributes
-from irlens.llvm.reading.tokens import Fault, ReadError, canonical, split
+from irlens.llvm.data_layout import DataLayout
+from irlens.llvm.limits import MAX_NESTING, MAX_TYPE_LENGTH
+from irlens.llvm.parser.attributes import Attributes
+from irlens.llvm.parser.entities import EntityReader, Head, Signature
+from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, canonical, split
+from irlens.llvm.top_level import Definition, Section
 from irlens.llvm.types import ArrayType, LLVMType, StructType
 from irlens.workspace.cache import Memo, World
 
@@ -58,7 +58,7 @@ class Symbols(World):
             self.definitions.update(section.by_name)
         self._type_definitions = [definition for section in sections for definition in section.types]
         self.type_spellings = frozenset(definition.spelled for definition in self._type_definitions)
-        self._type_faults: dict[str, Fault] = {}
+        self._type_faults: dict[str, ParseDiagnostic] = {}
 
     @_recorded
     def is_defined(self, name: str) -> bool:
@@ -140,7 +140,7 @@ class Symbols(World):
         return self._types.get(name)
 
     @_recorded
-    def type_fault(self, name: str) -> Fault | None:
+    def type_fault(self, name: str) -> ParseDiagnostic | None:
         """What is wrong with a type's definition that its own text does not show."""
         return None if self._types.get(name) else self._type_faults.get(name)
 
@@ -165,7 +165,7 @@ class Symbols(World):
                 started.add(name)
                 pending += [name, *(other for other in waiting if other not in started)]
             elif waiting:
-                self._type_faults[name] = Fault("type-mismatch", f"{name} contains itself", 0, 0)
+                self._type_faults[name] = ParseDiagnostic("type-mismatch", f"{name} contains itself", 0, 0)
                 resolved[name] = None
             else:
                 is_sound = all(resolved[other] for other in held)
@@ -183,13 +183,13 @@ class Symbols(World):
 
     def _completed(self, name: str, type: LLVMType, resolved: dict[str, LLVMType | None]) -> LLVMType | None:
         complete = _substituted(type, resolved)
-        if complete.depth > MOST_NESTING:
-            limit = f"up to {MOST_NESTING} levels of nesting"
-        elif len(str(complete)) > LONGEST_TYPE:
-            limit = f"types of up to {LONGEST_TYPE:,} characters"
+        if complete.depth > MAX_NESTING:
+            limit = f"up to {MAX_NESTING} levels of nesting"
+        elif len(str(complete)) > MAX_TYPE_LENGTH:
+            limit = f"types of up to {MAX_TYPE_LENGTH:,} characters"
         else:
             return complete
-        self._type_faults[name] = Fault("input-limit", f"irlens reads {limit}", 0, 0)
+        self._type_faults[name] = ParseDiagnostic("input-limit", f"irlens reads {limit}", 0, 0)
         return None
 
 

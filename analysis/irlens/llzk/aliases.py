@@ -9,10 +9,10 @@ from irlens.ir.findings import Finding
 from irlens.ir.names import redefined_name
 from irlens.llzk.attributes import Field
 from irlens.llzk.chunk import Alias, Chunk
-from irlens.llzk.limits import LARGEST_ALIAS
-from irlens.llzk.reading.holes import STRING, SUFFIX, placed
-from irlens.llzk.reading.terms import TermReader
-from irlens.llzk.reading.tokens import END, ReadError
+from irlens.llzk.limits import MAX_ALIAS_SIZE
+from irlens.llzk.parser.holes import STRING, SUFFIX, placed
+from irlens.llzk.parser.lexer import END, ReadError
+from irlens.llzk.parser.types_and_attributes import TermReader
 from irlens.syntax.text import Span
 
 # Printers write one of these per op, so they take a short cut.
@@ -84,6 +84,6 @@ def _limit_size(attribute: object, reader: TermReader) -> None:
         ]
         count, depth = count + sum(map(len, lists)), depth + 1
         reader.limit_depth(depth)
-        if count > LARGEST_ALIAS:
-            raise reader.error("input-limit", f"this attribute has more than {LARGEST_ALIAS:,} items", 0)
+        if count > MAX_ALIAS_SIZE:
+            raise reader.error("input-limit", f"this attribute has more than {MAX_ALIAS_SIZE:,} items", 0)
         level = [item for items in lists for item in items]

@@ -12,7 +12,7 @@ from irlens.llzk.types import spell
 from irlens.syntax.text import Span
 from irlens.workspace.cache import World
 
-_LONGEST_IN_MESSAGE = 120
+_MAX_IN_MESSAGE_LENGTH = 120
 
 
 class Alias(NamedTuple):
@@ -101,4 +101,4 @@ class ChunkView(NamedTuple):
 
     def describe(self, type: Type) -> str:
         """Like `spell`, cut to suit a message."""
-        return spell(type, self.chunk.ask(Chunk.type_aliases, self.epoch).get, _LONGEST_IN_MESSAGE)
+        return spell(type, self.chunk.ask(Chunk.type_aliases, self.epoch).get, _MAX_IN_MESSAGE_LENGTH)

@@ -12,11 +12,11 @@ from irlens.ir.findings import Finding
 from irlens.ir.names import redefined_name
 from irlens.llzk.aliases import define_alias
 from irlens.llzk.attributes import spell_symbol
-from irlens.llzk.braces import stray_brace
+from irlens.llzk.brace_recovery import stray_brace
 from irlens.llzk.chunk import Chunk, ChunkView
+from irlens.llzk.incremental import Place
 from irlens.llzk.lowering import OPERATION, REGIONS, FormMemo, Lowering, Statement
 from irlens.llzk.ops.spec import BROKEN
-from irlens.llzk.reuse import Place
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.symbols import Symbol, name_span
 from irlens.syntax.text import Span

@@ -3,7 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from irlens.ir.core import UNKNOWN, Op, Type, Value
-from irlens.ir.memory import Allocate, Consume, Copy, Effect, Expose, Fill, Load, Move, Place, Step, Store
+from irlens.ir.memory import (
+    Allocate,
+    Capture,
+    Copy,
+    Effect,
+    EscapeByValue,
+    Fill,
+    Load,
+    Move,
+    Place,
+    Step,
+    Store,
+)
 from irlens.llzk.attributes import SymbolRef, spell_symbol
 from irlens.llzk.form import form_of
 from irlens.llzk.types import ArrayType, PodType, cells, is_aggregate
@@ -57,7 +69,7 @@ def same_layout(one: Type, other: Type) -> bool:
 
 def _anything(op: Op) -> Iterator[Effect]:
     mentioned = dict.fromkeys(operand for inner in (op, *op.walk()) for operand in inner.operands)
-    return (Expose(value) for value in mentioned if is_aggregate(value.type) or value.type is UNKNOWN)
+    return (Capture(value) for value in mentioned if is_aggregate(value.type) or value.type is UNKNOWN)
 
 
 def _record(pod: Value, name: str) -> tuple[Place, Type] | None:
@@ -145,7 +157,7 @@ def _cast(op: Op) -> Iterator[Effect]:
 def _consuming(how: Callable[[Op], str]) -> Callable[[Op], Iterator[Effect]]:
     def effects(op: Op) -> Iterator[Effect]:
         yield from (
-            Consume(value, how(op)) for value in dict.fromkeys(op.operands) if is_aggregate(value.type)
+            EscapeByValue(value, how(op)) for value in dict.fromkeys(op.operands) if is_aggregate(value.type)
         )
         yield from _written_results(op)
 
@@ -161,7 +173,7 @@ def _write_element(op: Op) -> Iterator[Effect]:
 
 
 def _inspect(op: Op) -> Iterator[Effect]:
-    yield Expose(op.operands[0], may_write=False, may_keep=False)
+    yield Capture(op.operands[0], may_write=False, may_keep=False)
 
 
 _EFFECTS: dict[str, Callable[[Op], Iterator[Effect]]] = {

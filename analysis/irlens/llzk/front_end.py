@@ -2,9 +2,9 @@
 
 from irlens.ir.core import Function
 from irlens.llzk.declarations import FunctionKey
+from irlens.llzk.incremental import LoweredBody, Place
 from irlens.llzk.lowering import FormMemo
 from irlens.llzk.module import LlzkModule
-from irlens.llzk.reuse import LoweredBody, Place
 from irlens.llzk.symbols import Symbol
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore, Memo

@@ -10,13 +10,13 @@ from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.findings import Finding
 from irlens.ir.form import REGION, Hole, Role
 from irlens.ir.names import redefined_name, undefined_name
-from irlens.llzk.braces import is_unclosed, unclosed_brace
+from irlens.llzk.brace_recovery import is_unclosed, unclosed_brace
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.form import LlzkForm, form_of
-from irlens.llzk.limits import DEEPEST_REGION
+from irlens.llzk.limits import MAX_REGION_DEPTH
 from irlens.llzk.ops.table import is_opaque
-from irlens.llzk.reading.forms import full_op_name, read_form, read_label_form
-from irlens.llzk.reading.holes import NOT_PLAIN, placed, split, split_plain, template_of
+from irlens.llzk.parser.forms import full_op_name, read_form, read_label_form
+from irlens.llzk.parser.holes import NOT_PLAIN, placed, split, split_plain, template_of
 from irlens.llzk.scopes import Scopes
 from irlens.syntax.text import Span, byte_length
 from irlens.workspace.cache import Memo
@@ -235,8 +235,8 @@ class Lowering:
                 self.scopes.define(result.name if number else name, result)
 
     def lower_regions(self, op: Op, statement: Statement) -> None:
-        if self._depth >= DEEPEST_REGION:
-            message = f"regions are nested more than {DEEPEST_REGION} deep here"
+        if self._depth >= MAX_REGION_DEPTH:
+            message = f"regions are nested more than {MAX_REGION_DEPTH} deep here"
             self.findings.append(Finding("input-limit", Span(op.start, op.start + 1), message))
             return
         self._depth += 1

@@ -6,18 +6,18 @@ from collections.abc import Callable
 from irlens.ir.core import Function, Op
 from irlens.ir.findings import Finding, internal_error
 from irlens.ir.module import Module
-from irlens.llzk.braces import with_balanced_braces
+from irlens.llzk.brace_recovery import with_balanced_braces
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.declarations import DeclarationLowering, FunctionKey, Head
 from irlens.llzk.form import LlzkForm
+from irlens.llzk.incremental import LoweredBody, Place
 from irlens.llzk.lowering import FormMemo, Lowering
 from irlens.llzk.ops.table import OPS
-from irlens.llzk.reuse import LoweredBody, Place
 from irlens.llzk.scopes import DEFINED_HERE
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.spelling import LlzkSpelling
 from irlens.llzk.symbols import Symbol, op_name_span
-from irlens.llzk.verifier.faults import without_repeats
+from irlens.llzk.verifier.violations import without_repeats
 from irlens.llzk.verifier.walk import verify_declarations, verify_function
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from irlens.ir.core import UNKNOWN, Op, Type, Value
 from irlens.ir.findings import Finding, Related
 from irlens.ir.form import Role
-from irlens.ir.names import MOST_SUGGESTIONS, redefined_name, undefined_name
+from irlens.ir.names import MAX_SUGGESTIONS, redefined_name, undefined_name
 from irlens.llzk.form import form_of
 from irlens.syntax.text import Edit, Span
 
 _NEAREST_CANDIDATES = 2000
-_MOST_FURTHER_USES = 10
+_MAX_FURTHER_USES = 10
 DEFINED_HERE = " is defined here"
 
 
@@ -63,7 +63,7 @@ class Scopes:
         if op.form.spec.is_opaque:
             return value or Value(name, UNKNOWN, None)
         if value is None:
-            is_few = len(self._early_uses) < MOST_SUGGESTIONS
+            is_few = len(self._early_uses) < MAX_SUGGESTIONS
             candidates = list(islice(reversed(self.visible), _NEAREST_CANDIDATES)) if is_few else []
             self._early_uses.append(_EarlyUse(op, position, name, candidates))
             return Value(name, op.form.operand_types[position], None)
@@ -154,4 +154,4 @@ class Scopes:
 
 
 def _further_uses(spans: list[Span]) -> tuple[Related, ...]:
-    return tuple(Related(span, "also used here") for span in spans[:_MOST_FURTHER_USES])
+    return tuple(Related(span, "also used here") for span in spans[:_MAX_FURTHER_USES])

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from irlens.ir.core import Block, Function, Op, Type, Value
 from irlens.ir.flow import FlowGraph, Node
-from irlens.ir.meaning import Computation, Domain, DomainKind, Operator, Semantics
 from irlens.ir.memory import Effect, Move, Origin, Place, Step
+from irlens.ir.semantics import Computation, Domain, DomainKind, Operator, Semantics
 from irlens.llzk.attributes import Dimension, OtherAttribute, SymbolRef, spell_symbol
 from irlens.llzk.effects import effects_of, is_understood, moves_of, same_layout, subscript_step
 from irlens.llzk.flow import build_flow

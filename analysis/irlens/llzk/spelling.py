@@ -9,9 +9,9 @@ from irlens.ir.spelling import Spelling
 from irlens.llzk.chunk import ChunkView
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.lowering import FormMemo
-from irlens.llzk.reading.forms import read_form
-from irlens.llzk.reading.holes import split, template_of
-from irlens.llzk.reading.outline import items, location_in, parts
+from irlens.llzk.parser.forms import read_form
+from irlens.llzk.parser.holes import split, template_of
+from irlens.llzk.parser.token_tree import items, location_in, parts
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
 

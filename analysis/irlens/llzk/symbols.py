@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from irlens.ir.core import Function, Op
 from irlens.llzk.form import LlzkForm, form_of
-from irlens.llzk.reading.holes import STRING
+from irlens.llzk.parser.holes import STRING
 from irlens.syntax.text import Span
 
 _CUSTOM_NAME = re.compile(rf"{STRING}|//[^\r\n]*|(@(?:[A-Za-z_][A-Za-z0-9_$.]*|{STRING}))".encode())

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from irlens.ir.core import Function, Op, Value
-from irlens.ir.memory import Consume, Copy
+from irlens.ir.memory import Copy, EscapeByValue
 from irlens.passes.registry import Action, Note, Options, Pass, Rewrite
 from irlens.passes.rewriter import Rewriter
 from irlens.poly import NotModelledError, require_isl
-from irlens.poly.patience import Patience
-from irlens.poly.screening import is_plain_load, repeated_loads
+from irlens.poly.detection.failure_limit import FailureLimit
+from irlens.poly.detection.prefilter import is_plain_load, repeated_loads
 from irlens.workspace.document import Document
 
 _PROMISES = frozenset({"range", "nonnull", "align", "nofpclass", "nnan", "ninf", "nsz", "fast"})
@@ -32,14 +32,14 @@ def _may_share(function: Function) -> bool:
     aggregates = [argument for argument in function.arguments if semantics.parts(argument.type)]
     effects = (effect for op in function.walk() for effect in semantics.effects(op))
     return semantics.cell_name == "leaf" and (
-        len(aggregates) > 1 or any(isinstance(effect, Copy | Consume) for effect in effects)
+        len(aggregates) > 1 or any(isinstance(effect, Copy | EscapeByValue) for effect in effects)
     )
 
 
 def _forward(document: Document, loads: Iterable[Op]) -> Rewrite:
     known: dict[Value, Value] = {}
     notes: dict[tuple[Function, str], Note] = {}
-    patience = Patience()
+    patience = FailureLimit()
     for op in loads:
         try:
             with patience.asking_about(op):
@@ -60,7 +60,7 @@ def _forward(document: Document, loads: Iterable[Op]) -> Rewrite:
 
 def _known_value(document: Document, op: Op) -> Value | None:
     require_isl()
-    from irlens.poly.forwarding import known_value
+    from irlens.poly.transforms.load_forwarding import known_value
 
     value = known_value(op, document.settings.budgets.isl_operations)
     return None if value is None or _may_add_poison(value, op.block.function) else value

@@ -9,7 +9,7 @@ from irlens.plugins import discover, module_names, offered_by
 from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
 
-_PACKAGE = "irlens.passes"
+_PACKAGES = ("irlens.passes", "irlens.passes.llvm", "irlens.passes.llzk")
 
 
 class Options(NamedTuple):
@@ -68,9 +68,11 @@ class Pass(NamedTuple):
 def find_pass(name: str) -> Pass | None:
     """Imports no other pass."""
     module = name.replace("-", "_")
-    found = offered_by(f"{_PACKAGE}.{module}", "PASS", Pass) if module in module_names(_PACKAGE) else None
+    package = next((package for package in _PACKAGES if module in module_names(package)), None)
+    found = offered_by(f"{package}.{module}", "PASS", Pass) if package else None
     return found if found and found.name == name else None
 
 
 def all_passes() -> list[Pass]:
-    return discover(_PACKAGE, "PASS", Pass)
+    passes = (found for package in _PACKAGES for found in discover(package, "PASS", Pass))
+    return sorted(passes, key=lambda found: found.name)

@@ -18,7 +18,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from irlens.poly.finding import require_isl, scop_at, scop_of, scops
+    from irlens.poly.detection.scop_detection import require_isl, scop_at, scop_of, scops
     from irlens.poly.model import (
         Access,
         AccessKind,
@@ -38,10 +38,12 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """Every check imports `screening`, and most need nothing else from here."""
+        """Every check imports `prefilter`, and most need nothing else from here."""
         if name not in __all__:
             raise AttributeError(name)
-        return getattr(import_module(f"irlens.poly.{'finding' if name.islower() else 'model'}"), name)
+        return getattr(
+            import_module(f"irlens.poly.{'detection.scop_detection' if name.islower() else 'model'}"), name
+        )
 
 
 __all__ = [

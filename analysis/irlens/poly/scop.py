@@ -12,7 +12,8 @@ import islpy as isl
 from irlens.flow.loops import Loop
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
-from irlens.poly.domains import Domains
+from irlens.poly.construction.domains import Domains
+from irlens.poly.construction.scalar_accesses import Scalars
 from irlens.poly.model import (
     Access,
     Array,
@@ -24,10 +25,9 @@ from irlens.poly.model import (
     Region,
     Statement,
 )
-from irlens.poly.scalars import Scalars
 
 if TYPE_CHECKING:
-    from irlens.poly.zones import Zones
+    from irlens.poly.analysis.zones import Zones
 
 
 @dataclass(eq=False)
@@ -66,7 +66,7 @@ class Scop:
 
     @cached_property
     def zones(self) -> Zones:
-        from irlens.poly.zones import Zones
+        from irlens.poly.analysis.zones import Zones
 
         return Zones(self)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, internal_error
-from irlens.rules.pasted import with_cause
+from irlens.rules.confusables import with_cause
 from irlens.rules.registry import all_rules
 from irlens.rules.selection import enabled_rules
 from irlens.rules.suppressions import unsuppressed

@@ -42,7 +42,7 @@ def _check(function: Function, document: Document) -> Iterable[Finding]:
 
 def _decide(operations: int, op: Op) -> Finding | None:
     from irlens.poly import scop_at
-    from irlens.poly.faults import dead_store
+    from irlens.poly.analysis.faults import dead_store
 
     function = op.block.function
     scop = scop_at(function, function.flow.node_of[op], operations, may_assume=False)

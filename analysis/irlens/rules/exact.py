@@ -10,7 +10,7 @@ from irlens.ir.findings import Finding, Related
 from irlens.rules.unwritten import head
 
 if TYPE_CHECKING:
-    from irlens.poly.evidence import Witness
+    from irlens.poly.analysis.feasibility import Witness
 
 
 def decided(ops: Sequence[Op], decide: Callable[[Op], Finding | None], subject: str) -> Iterator[Finding]:
@@ -18,9 +18,9 @@ def decided(ops: Sequence[Op], decide: Callable[[Op], Finding | None], subject: 
     if not ops:
         return
     from irlens.poly import NotModelledError, require_isl
-    from irlens.poly.patience import Patience
+    from irlens.poly.detection.failure_limit import FailureLimit
 
-    has_said_so, patience = False, Patience()
+    has_said_so, patience = False, FailureLimit()
     for op in ops:
         try:
             require_isl()
@@ -37,7 +37,7 @@ def decided(ops: Sequence[Op], decide: Callable[[Op], Finding | None], subject: 
 
 
 def witness_notes(witness: Witness, creation: str) -> tuple[Related, ...]:
-    from irlens.poly.structure import loop_op
+    from irlens.poly.detection.region_tree import loop_op
 
     base = witness.access.array.base
     places = [(base.owner, creation)] if base and isinstance(base.owner, Op) else []

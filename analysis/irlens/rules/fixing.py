@@ -10,8 +10,8 @@ from irlens.syntax.text import Edit, Span, apply_edits, byte_length
 from irlens.workspace.document import Document
 
 # A fix may uncover another finding, or have to wait for one that it overlaps.
-_MOST_ROUNDS = 20
-_MOST_TRIALS = 32
+_MAX_ROUNDS = 20
+_MAX_TRIALS = 32
 
 
 class Fixed(NamedTuple):
@@ -25,7 +25,7 @@ class Fixed(NamedTuple):
 def fix_all(document: Document, unsafe: bool = False) -> Fixed:
     """Applies fixes until none is left, but for any that would break the file. `document` stays as it is."""
     fixed = Fixed([], document, 0, check(document))
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         fixes, changed = _harmless(fixed.document, _compatible(fixed.remaining, unsafe))
         if changed.source.data == fixed.document.source.data:
             break
@@ -53,7 +53,7 @@ def _harmless(document: Document, fixes: list[Fix]) -> tuple[list[Fix], Document
     kept: list[Fix] = []
     result = document
     pending = [fixes] if fixes else []
-    for _ in range(_MOST_TRIALS):
+    for _ in range(_MAX_TRIALS):
         if not pending:
             break
         part = pending.pop()

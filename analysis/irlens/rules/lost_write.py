@@ -60,7 +60,7 @@ def _spelled(place: Place) -> str:
 
 
 def _fixes(lost: LostWrite, document: Document) -> tuple[Fix, ...]:
-    from irlens.passes.write_backs import write_back
+    from irlens.passes.llzk.write_backs import write_back
 
     edit = write_back(document.module, lost.op, lost.echo, set())
     title = f"Store {lost.echo.write.place.base.name} back in {lost.echo.place.base.name}"

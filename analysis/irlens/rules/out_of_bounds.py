@@ -34,7 +34,7 @@ from irlens.workspace.document import Document
 
 
 def _check(function: Function, document: Document) -> Iterable[Finding]:
-    from irlens.poly.screening import may_be_out_of_bounds
+    from irlens.poly.detection.prefilter import may_be_out_of_bounds
 
     decide = partial(_decide, document.settings.budgets.isl_operations)
     return decided(may_be_out_of_bounds(function), decide, "accesses out of bounds")
@@ -42,7 +42,7 @@ def _check(function: Function, document: Document) -> Iterable[Finding]:
 
 def _decide(operations: int, op: Op) -> Finding | None:
     from irlens.poly import scop_at
-    from irlens.poly.faults import out_of_bounds
+    from irlens.poly.analysis.faults import out_of_bounds
 
     function = op.block.function
     witness = out_of_bounds(scop_at(function, function.flow.node_of[op], operations), op)

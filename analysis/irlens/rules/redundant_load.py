@@ -25,14 +25,14 @@ from irlens.workspace.document import Document
 
 
 def _check(function: Function, document: Document) -> Iterable[Finding]:
-    from irlens.poly.screening import repeated_loads
+    from irlens.poly.detection.prefilter import repeated_loads
 
     decide = partial(_decide, document.settings.budgets.isl_operations)
     return decided(function.analysis(repeated_loads), decide, "redundant loads")
 
 
 def _decide(operations: int, op: Op) -> Finding | None:
-    from irlens.poly.forwarding import known_value
+    from irlens.poly.transforms.load_forwarding import known_value
 
     value = known_value(op, operations)
     if value is None:

@@ -5,8 +5,8 @@ from functools import partial
 
 from irlens.ir.core import Function, Op
 from irlens.ir.findings import Finding
-from irlens.ir.memory import Consume
-from irlens.poly.screening import has_affine_places, has_only_uncounted_loops
+from irlens.ir.memory import EscapeByValue
+from irlens.poly.detection.prefilter import has_affine_places, has_only_uncounted_loops
 from irlens.rules.exact import decided, witness_notes
 
 
@@ -25,14 +25,14 @@ def _findings_by_question(function: Function) -> dict[tuple[Sequence[Op], int], 
 
 def _decide(operations: int, op: Op) -> Finding | None:
     from irlens.poly import scop_at
-    from irlens.poly.faults import unwritten_use
+    from irlens.poly.analysis.faults import unwritten_use
 
     function = op.block.function
     found = unwritten_use(scop_at(function, function.flow.node_of[op], operations), op)
     if found is None:
         return None
     witness, effect = found.witness, found.witness.access.effect
-    how = effect.how if isinstance(effect, Consume) else None
+    how = effect.how if isinstance(effect, EscapeByValue) else None
     code = "uninit-escape" if how else "uninit-read" if found.is_certain else "maybe-uninit-read"
     ending = "and never written" if found.is_never_written else "while it is unwritten"
     message = f"{witness.prefix}{witness.element_name} is {how or 'read'}{witness.when} {ending}"

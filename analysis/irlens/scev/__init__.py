@@ -14,6 +14,7 @@ from irlens.scev.analysis import ScalarEvolution, scalar_evolution
 from irlens.scev.casts import convert, ptr_to_int, remainder
 from irlens.scev.comparisons import Comparison
 from irlens.scev.counts import BackedgeCount
+from irlens.scev.division import divide
 from irlens.scev.expressions import (
     COULD_NOT_COMPUTE,
     Add,
@@ -36,10 +37,9 @@ from irlens.scev.expressions import (
     ZeroExtend,
     subexpressions,
 )
-from irlens.scev.extrema import maximum, minimum
 from irlens.scev.intervals import Interval, Range
+from irlens.scev.min_max import maximum, minimum
 from irlens.scev.notation import notation
-from irlens.scev.quotients import divide
 from irlens.scev.ranges import as_remainder, range_of, wrap_flags
 from irlens.scev.rewriters import IterationRewriter, ParameterRewriter, Visitor, apply, substitute
 from irlens.scev.sums import add, multiply, negate, recurrence, subtract

@@ -6,7 +6,8 @@ from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Domain, Operator, Semantics
+from irlens.ir.semantics import Domain, Operator, Semantics
+from irlens.scev.brute_force import MAX_ITERATIONS, simulate
 from irlens.scev.comparisons import Comparison
 from irlens.scev.counts import UNCOUNTED, BackedgeCount
 from irlens.scev.exits import ExitCounter
@@ -25,7 +26,6 @@ from irlens.scev.intervals import Range
 from irlens.scev.ranges import known_value, range_of
 from irlens.scev.reasoning import Reasoner
 from irlens.scev.rewriters import Visitor, at_iteration
-from irlens.scev.simulation import MAX_ITERATIONS, simulate
 from irlens.scev.values import MAX_PENDING, Translator
 
 _STEPS_PER_LOOP = 3000

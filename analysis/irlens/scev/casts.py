@@ -1,6 +1,7 @@
 """Conversions between domains, moved as far inside as wrap flags and ranges allow."""
 
-from irlens.ir.meaning import Domain, DomainKind
+from irlens.ir.semantics import Domain, DomainKind
+from irlens.scev.division import divide
 from irlens.scev.expressions import (
     Add,
     Cast,
@@ -20,9 +21,8 @@ from irlens.scev.expressions import (
     ZeroExtend,
     offsets_of,
 )
-from irlens.scev.extrema import extremum, sequential_minimum
 from irlens.scev.intervals import room
-from irlens.scev.quotients import divide
+from irlens.scev.min_max import extremum, sequential_minimum
 from irlens.scev.ranges import (
     as_remainder,
     is_non_negative,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 from irlens.scev.expressions import Const, Expr
 from irlens.scev.intervals import room
 from irlens.scev.sums import subtract

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from irlens.scev.intervals import Interval
 
-_MOST_POLYNOMIAL_STEPS = 2048
+_MAX_POLYNOMIAL_STEPS = 2048
 
 
 def first_hit(operands: Sequence[int], modulus: int, target: Interval) -> int | None:
@@ -17,7 +17,7 @@ def first_hit(operands: Sequence[int], modulus: int, target: Interval) -> int | 
     if len(operands) == 2:
         return _first_multiple(operands[1], modulus, modulus - start, modulus - start + width)
     differences = [start, *operands[1:]]
-    for iteration in range(1, _MOST_POLYNOMIAL_STEPS):
+    for iteration in range(1, _MAX_POLYNOMIAL_STEPS):
         for degree in range(len(differences) - 1):
             differences[degree] = (differences[degree] + differences[degree + 1]) % modulus
         if differences[0] <= width:

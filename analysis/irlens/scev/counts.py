@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from irlens.ir.meaning import Domain, DomainKind
+from irlens.ir.semantics import Domain, DomainKind
 from irlens.scev.casts import convert
 from irlens.scev.comparisons import Comparison
 from irlens.scev.expressions import Expr
-from irlens.scev.extrema import minimum, sequential_minimum
 from irlens.scev.intervals import UNBOUNDED, room
+from irlens.scev.min_max import minimum, sequential_minimum
 from irlens.scev.ranges import range_of
 
 

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from irlens.flow.loops import Loop
 from irlens.ir.core import Function, Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Domain
+from irlens.ir.semantics import Domain
+from irlens.scev.brute_force import simulate
 from irlens.scev.counts import UNCOUNTED, BackedgeCount, earliest, exactly
+from irlens.scev.exit_limits import ExitTest, count_while
 from irlens.scev.expressions import Expr, Pool
 from irlens.scev.guards import Guards, Outcome, outcomes_of
 from irlens.scev.poison import runs_through
 from irlens.scev.prover import Prover
-from irlens.scev.simulation import simulate
-from irlens.scev.solver import ExitTest, count_while
 
 _MAX_NESTING = 8
 """Of `and` and `or` in one condition."""

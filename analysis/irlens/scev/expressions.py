@@ -16,7 +16,7 @@ from irlens.flow.dominators import Dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Computation, Domain, DomainKind, Operator
+from irlens.ir.semantics import Computation, Domain, DomainKind, Operator
 
 if TYPE_CHECKING:
     from irlens.scev.intervals import Range

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from irlens.flow.dominators import dominators
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Computation, Operator
+from irlens.ir.semantics import Computation, Operator
 from irlens.scev.comparisons import CHECKING, COMPARING, Comparison, as_comparison
 from irlens.scev.expressions import COULD_NOT_COMPUTE, Expr
 

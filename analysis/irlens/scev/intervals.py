@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from irlens.flow.arithmetic import SMALLEST_FIELD
-from irlens.ir.meaning import Domain
+from irlens.ir.semantics import Domain
 
 UNBOUNDED = 1 << 1100
 """Stands for no bound: more than any domain holds, and than any loop runs."""

@@ -1,8 +1,8 @@
 """Writing expressions as LLVM does."""
 
 from irlens.flow.loops import Loop
-from irlens.ir.meaning import Domain, DomainKind
 from irlens.ir.module import Module
+from irlens.ir.semantics import Domain, DomainKind
 from irlens.scev.expressions import (
     Add,
     Cast,

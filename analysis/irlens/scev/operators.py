@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from irlens.flow.arithmetic import evaluate
-from irlens.ir.meaning import Domain, Operator
+from irlens.ir.semantics import Domain, Operator
 from irlens.scev.casts import convert, low_bits, remainder
 from irlens.scev.comparisons import Comparison
+from irlens.scev.division import divide, divide_up
 from irlens.scev.expressions import (
     Add,
     Const,
@@ -17,9 +18,8 @@ from irlens.scev.expressions import (
     ZeroExtend,
     is_constant,
 )
-from irlens.scev.extrema import extremum, maximum, minimum, sequential_minimum
 from irlens.scev.intervals import Interval, Range, room
-from irlens.scev.quotients import divide, divide_up
+from irlens.scev.min_max import extremum, maximum, minimum, sequential_minimum
 from irlens.scev.ranges import is_non_negative, is_non_zero, known_value, range_of, trailing_zeros
 from irlens.scev.rewriters import reciprocal, with_operands
 from irlens.scev.sums import add, multiply, negate, scaled, shifted, split_scale, subtract

@@ -12,8 +12,8 @@ from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Operator, Semantics
 from irlens.ir.memory import Load, Store
+from irlens.ir.semantics import Operator, Semantics
 from irlens.scev.expressions import Expr
 
 _MAX_SCAN = 40

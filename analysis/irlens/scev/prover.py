@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from irlens.flow.loops import Loop
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Domain, Operator
+from irlens.ir.semantics import Domain, Operator
 from irlens.scev.comparisons import Comparison
 from irlens.scev.expressions import (
     Add,
@@ -27,15 +27,15 @@ from irlens.scev.expressions import (
     Unknown,
     Wrap,
 )
-from irlens.scev.inequalities import ONE, Linear, System, combine
+from irlens.scev.fourier_motzkin import ONE, Linear, System, combine
 from irlens.scev.intervals import UNBOUNDED, Interval, Range, room
 from irlens.scev.ranges import is_non_zero, known_value, range_of, trailing_zeros
 from irlens.scev.sums import split_scale
 
-_MOST_FACTS = 6
+_MAX_FACTS = 6
 _EFFORT = 600
 """For reading the facts, and again for the question."""
-_MOST_DIVISIONS = _MOST_COUNTS = 4
+_MAX_DIVISIONS = _MAX_COUNTS = 4
 """Looked into, per prover: a chain of either can have any length."""
 
 
@@ -119,7 +119,7 @@ class Prover:
         self._system.effort = _EFFORT
 
     def _closest_facts(self, topics: set[Hashable]) -> list[Comparison]:
-        if len(self.facts) - len(self._unread) >= _MOST_FACTS:
+        if len(self.facts) - len(self._unread) >= _MAX_FACTS:
             return []
 
         def is_current(fact: Comparison) -> bool:
@@ -134,7 +134,7 @@ class Prover:
             if is_current(fact)
         }
         chosen: list[Comparison] = []
-        while len(self.facts) - len(self._unread) < _MOST_FACTS:
+        while len(self.facts) - len(self._unread) < _MAX_FACTS:
             linked = [fact for fact in about if about[fact] & topics and fact not in chosen]
             if not linked:
                 break
@@ -235,7 +235,7 @@ class Prover:
             if bound := self._backedge_bound(loop):
                 self._system.limits[loop] = Interval(0, bound.pool.most_backedges.get(loop, UNBOUNDED))
                 self._counts += 1
-                if self._counts <= _MOST_COUNTS:
+                if self._counts <= _MAX_COUNTS:
                     self._system.require({loop: 1}, self._form(bound, False))
         return {loop: 1}
 
@@ -268,7 +268,7 @@ class Prover:
         return variable
 
     def _divide(self, quotient: Linear, division: Division) -> None:
-        if self._divisions >= _MOST_DIVISIONS:
+        if self._divisions >= _MAX_DIVISIONS:
             return
         self._divisions += 1
         dividend, product = self._form(division.dividend, True), combine((division.divisor, quotient))

@@ -5,8 +5,9 @@ from math import comb, factorial
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Value
-from irlens.ir.meaning import Domain, DomainKind
+from irlens.ir.semantics import Domain, DomainKind
 from irlens.scev.casts import convert, ptr_to_int
+from irlens.scev.division import divide
 from irlens.scev.expressions import (
     COULD_NOT_COMPUTE,
     Add,
@@ -24,8 +25,7 @@ from irlens.scev.expressions import (
     Unknown,
     offsets_of,
 )
-from irlens.scev.extrema import extremum, sequential_minimum
-from irlens.scev.quotients import divide
+from irlens.scev.min_max import extremum, sequential_minimum
 from irlens.scev.ranges import known_value
 from irlens.scev.sums import add, multiply, recurrence, scaled, shifted
 

@@ -7,8 +7,9 @@ from typing import Protocol
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Merge, Node
-from irlens.ir.meaning import Computation, Domain, DomainKind, Operator
 from irlens.ir.memory import Place
+from irlens.ir.semantics import Computation, Domain, DomainKind, Operator
+from irlens.scev.brute_force import entry_and_backedge
 from irlens.scev.casts import convert
 from irlens.scev.comparisons import COMPARING, Comparison
 from irlens.scev.expressions import (
@@ -24,14 +25,13 @@ from irlens.scev.expressions import (
     Wrap,
     offsets_of,
 )
-from irlens.scev.extrema import sequential_minimum
 from irlens.scev.guards import outcomes_of
 from irlens.scev.intervals import Interval, Range
+from irlens.scev.min_max import sequential_minimum
 from irlens.scev.operators import as_division, choose, complement, express, result_range
 from irlens.scev.poison import PoisonCheck
 from irlens.scev.ranges import is_non_negative, range_of
 from irlens.scev.rewriters import Visitor, apply
-from irlens.scev.simulation import entry_and_backedge
 from irlens.scev.sums import add, multiply, recurrence, subtract
 
 MAX_PENDING = 36

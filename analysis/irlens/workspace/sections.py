@@ -9,7 +9,7 @@ from irlens.workspace.language import language_of
 
 _MARKER = re.compile(rb"(?<![^\r\n])(?://|;)--- +(\S+)[ \t]*(?![^\r\n])")
 # Only this much is searched for the first marker, so that large files pay nothing on each keystroke.
-_LONGEST_PREAMBLE = 1 << 16
+_MAX_PREAMBLE_LENGTH = 1 << 16
 
 
 class Section(Document):
@@ -38,7 +38,7 @@ class Section(Document):
 def sections(document: Document) -> list[Section]:
     """The sections that hold IR. Empty for an ordinary file."""
     data = document.source.data
-    if data.find(b"--- ", 0, _LONGEST_PREAMBLE) < 0:
+    if data.find(b"--- ", 0, _MAX_PREAMBLE_LENGTH) < 0:
         return []
     markers = list(_MARKER.finditer(data))
     is_split = bool(markers) and b"split-file" in data[: markers[0].start()]

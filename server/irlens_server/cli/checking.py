@@ -19,7 +19,7 @@ from irlens_server.cli.report import Diagnostic, Location, Report, diagnostic_of
 from irlens_server.cli.terminal import Progress, emit
 
 # Below this, starting processes takes longer than they save.
-_FEWEST_BYTES_TO_SHARE = 200_000
+_MIN_BYTES_TO_SHARE = 200_000
 _BYTES_BETWEEN_COLLECTIONS = 2_000_000
 
 
@@ -68,11 +68,7 @@ class Checker:
         return Report([diagnostic_of(finding, document, path) for finding in remaining], fix_count=fix_count)
 
     def _findings(self, document: Document) -> list[Finding]:
-        if (
-            self._processes == 1
-            or len(document.source.data) < _FEWEST_BYTES_TO_SHARE
-            or not hasattr(os, "fork")
-        ):
+        if self._processes == 1 or len(document.source.data) < _MIN_BYTES_TO_SHARE or not hasattr(os, "fork"):
             return check(document)
         from irlens_server.cli.forking import check_forked
 
@@ -85,7 +81,7 @@ def check_files(paths: Sequence[Path], job: Job, processes: int | None) -> Repor
     processes = processes or _cores()
     # If one file is most of the work, it is better to share its functions than the files.
     largest, total = max(sizes.values(), default=0), sum(sizes.values())
-    if processes > 1 and total >= max(_FEWEST_BYTES_TO_SHARE, 2 * largest) and all(map(Path.is_file, paths)):
+    if processes > 1 and total >= max(_MIN_BYTES_TO_SHARE, 2 * largest) and all(map(Path.is_file, paths)):
         finished = _in_workers(
             sorted(paths, key=sizes.__getitem__, reverse=True), job, min(processes, len(paths))
         )

@@ -14,7 +14,7 @@ from irlens.workspace.document import Document
 T = TypeVar("T")
 
 # A ticket is one byte, which a process takes from a pipe without need of a lock.
-_MOST_TICKETS = 256
+_MAX_TICKETS = 256
 
 
 def check_forked(document: Document, processes: int) -> list[Finding]:
@@ -39,11 +39,11 @@ def check_forked(document: Document, processes: int) -> list[Finding]:
 def _shared(work: Callable[[int], T], count: int, processes: int) -> list[T]:
     """`work` of each index below `count`. What a fork fails to deliver is done here."""
     tickets, dispenser = os.pipe()
-    os.write(dispenser, bytes(range(1, min(count, _MOST_TICKETS))))
+    os.write(dispenser, bytes(range(1, min(count, _MAX_TICKETS))))
     os.close(dispenser)
 
     def redeem(ticket: int) -> dict[int, T]:
-        return {index: work(index) for index in range(ticket, count, _MOST_TICKETS)}
+        return {index: work(index) for index in range(ticket, count, _MAX_TICKETS)}
 
     def take_turns() -> dict[int, T]:
         done: dict[int, T] = {}

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # Each costs about 20 microseconds on every keystroke, and editors show no more.
-_MOST_SHOWN = 1000
+_MAX_SHOWN = 1000
 
 _SEVERITIES = {
     Severity.ERROR: lsp.DiagnosticSeverity.Error,
@@ -113,10 +113,10 @@ def _finding_for(error: WorkerError, span: Span) -> Finding:
 
 def _send(server: IrlensServer, buffer: Buffer) -> None:
     findings = buffer.findings
-    if len(findings) > _MOST_SHOWN:
+    if len(findings) > _MAX_SHOWN:
         findings.sort(key=lambda finding: not finding.is_invalidity)
-        message = f"{len(findings) - _MOST_SHOWN} more findings are not shown; `irlens check` lists them all"
-        findings[_MOST_SHOWN:] = [Finding("analysis-limit", findings[_MOST_SHOWN].span, message)]
+        message = f"{len(findings) - _MAX_SHOWN} more findings are not shown; `irlens check` lists them all"
+        findings[_MAX_SHOWN:] = [Finding("analysis-limit", findings[_MAX_SHOWN].span, message)]
     shown = diagnostics(server, buffer, sorted(findings, key=lambda finding: finding.span))
     server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(buffer.uri, shown, buffer.version))
 

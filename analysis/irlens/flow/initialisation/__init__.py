@@ -4,8 +4,8 @@
 `machine` executes that on all paths at once, and `judge` keeps the faults for which there is `evidence`.
 """
 
+from irlens.flow.initialisation.definite_assignment import survey
 from irlens.flow.initialisation.faults import Initialisation
-from irlens.flow.initialisation.survey import survey
 from irlens.ir.core import Function
 
 

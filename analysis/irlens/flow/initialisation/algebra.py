@@ -5,12 +5,12 @@ from itertools import product
 from math import prod
 
 from irlens.flow.arithmetic import SMALLEST_FIELD, evaluate
-from irlens.flow.initialisation.conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
+from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
 from irlens.flow.initialisation.terms import (
     MAX_ALTERNATIVES,
     PARAMETER,
+    TOP,
     UNFOLLOWED,
-    VAGUE,
     Choice,
     Plain,
     Shifted,
@@ -19,7 +19,7 @@ from irlens.flow.initialisation.terms import (
     join,
     truth,
 )
-from irlens.ir.meaning import Domain, DomainKind, Operator
+from irlens.ir.semantics import Domain, DomainKind, Operator
 
 Symbolic = Unknown | Shifted
 
@@ -88,7 +88,7 @@ class Algebra:
     def compute(self, operator: Operator, operands: Sequence[Term], source: Domain, result: Domain) -> Term:
         options = [alternatives(self._spelled_out(operand, source)) for operand in operands]
         if prod(map(len, options)) > 4 * MAX_ALTERNATIVES:
-            return VAGUE
+            return TOP
         parts = []
         for combination in product(*options):
             condition = ALWAYS
@@ -109,14 +109,14 @@ class Algebra:
         numbers = [operand for operand in operands if isinstance(operand, int)]
         if len(numbers) == len(operands):
             number = evaluate(operator, numbers, source, result)
-            return VAGUE if number is None else number
+            return TOP if number is None else number
         if operator in _COMPARISONS:
             basic, is_swapped, is_negated = _COMPARISONS[operator]
             left, right = reversed(operands) if is_swapped else operands
             condition = self._compare(basic, left, right, source)
             return truth(-condition if is_negated else condition)
         if sources_of(operands) & UNFOLLOWED:
-            return VAGUE
+            return TOP
         if operator in _COMMUTATIVE and isinstance(operands[0], int):
             operands.reverse()
         first = operands[0]

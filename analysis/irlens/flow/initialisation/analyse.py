@@ -1,25 +1,25 @@
 """The full analysis of a function that the survey could not clear."""
 
 from irlens.flow.budget import Budget, OutOfBudgetError
+from irlens.flow.initialisation.definite_assignment import DefiniteAssignment
 from irlens.flow.initialisation.faults import Fault, Initialisation, Limit
-from irlens.flow.initialisation.judge import Judge, loop_op
-from irlens.flow.initialisation.machine import Machine
-from irlens.flow.initialisation.program import Program
-from irlens.flow.initialisation.survey import Survey
-from irlens.flow.sharing.echoes import sharing
+from irlens.flow.initialisation.reporter import Reporter, loop_op
+from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.symbolic_executor import SymbolicExecutor
+from irlens.flow.sharing.aliased_writes import sharing
 from irlens.ir.core import Function, Op
 
 
-def analyse(function: Function, survey: Survey, steps: int) -> Initialisation:
+def analyse(function: Function, survey: DefiniteAssignment, steps: int) -> Initialisation:
     faults: dict[Op, Fault] = {}
     try:
         shared = function.analysis(sharing) if survey.changes_parts else None
         if not (survey.suspects or (shared and shared.echoes)):
             return Initialisation()
-        program = Program(function, survey.suspects, shared)
-        machine = Machine(program, Budget(steps))
+        program = Slice(function, survey.suspects, shared)
+        machine = SymbolicExecutor(program, Budget(steps))
         machine.run()
-        judge = Judge(program, machine.memory)
+        judge = Reporter(program, machine.memory)
         lost_writes = tuple(judge.lost_writes())
         stored_too_early = {link.op for lost in lost_writes for link in lost.echo.links}
         for fault in judge.faults():

@@ -5,10 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from irlens.flow.initialisation.conditions import NEVER, Condition, Conditions
+from irlens.flow.initialisation.path_conditions import NEVER, Condition, Conditions
 from irlens.flow.initialisation.terms import (
+    TOP,
     UNWRITTEN,
-    VAGUE,
     Blank,
     Term,
     alternatives,
@@ -52,7 +52,7 @@ class Storage:
 
     def abandon(self) -> None:
         self.is_exposed = True
-        self._bounds, self._contents = [0, self.size], [VAGUE]
+        self._bounds, self._contents = [0, self.size], [TOP]
 
     def reset(self, guard: Condition, op: Op) -> None:
         self._has_been_used |= self._contents != [UNWRITTEN]
@@ -87,7 +87,7 @@ class Storage:
         """The runs are adjacent and in order. On the paths outside `guard` the cells stay as they are."""
         start, end = runs[0][0], runs[-1][1]
         if self.is_exposed:
-            runs = [(start, end, VAGUE)]
+            runs = [(start, end, TOP)]
         if not self._conditions.implies(self._guard, guard):
             runs = self._blended(runs, guard, op)
         first, last = self._cut(start), self._cut(end)
@@ -120,7 +120,7 @@ class Storage:
         """What is known about some of the cells that hold `content` together."""
         if _is_uniform(content):
             return content
-        parts = [(when, plain if _is_uniform(plain) else VAGUE) for when, plain in alternatives(content)]
+        parts = [(when, plain if _is_uniform(plain) else TOP) for when, plain in alternatives(content)]
         return join(self._conditions, parts)
 
     def _cut(self, offset: int) -> int:

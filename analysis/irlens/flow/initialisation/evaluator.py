@@ -2,28 +2,28 @@
 
 from irlens.flow.arithmetic import evaluate, signed
 from irlens.flow.initialisation.algebra import Algebra, free_argument, size_of, sources_of
-from irlens.flow.initialisation.conditions import ALWAYS, NEVER, Condition, Unknown
 from irlens.flow.initialisation.memory import Memory
-from irlens.flow.initialisation.program import Address, Assume, Compute, Guess, Program
-from irlens.flow.initialisation.record import Fork
+from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Unknown
+from irlens.flow.initialisation.slice import Address, Assume, Compute, Havoc, Slice
 from irlens.flow.initialisation.terms import (
     FIRST_ARGUMENT,
     OUTSIDE,
     PARAMETER,
+    TOP,
     UNFOLLOWED,
-    VAGUE,
     Shifted,
     Term,
     any_of,
     join,
 )
+from irlens.flow.initialisation.trace import Fork
 from irlens.ir.core import Op
 from irlens.ir.flow import Branch, Node
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 
 
 class Evaluator:
-    def __init__(self, program: Program, memory: Memory) -> None:
+    def __init__(self, program: Slice, memory: Memory) -> None:
         self._function = function = program.function
         self._memory = memory
         self._algebra = Algebra(memory.conditions)
@@ -64,16 +64,16 @@ class Evaluator:
             term = self._algebra.compute(operator, terms, source, domain)
             if computation.no_signed_wrap and isinstance(term, Shifted) and term.unknown.size == term.modulus:
                 term.unknown.margin = max(term.unknown.margin, abs(signed(term.distance, domain)))
-        self._memory.values[result] = VAGUE if term is None else term
+        self._memory.values[result] = TOP if term is None else term
 
     def address(self, op: Op, instruction: Address) -> None:
         self._memory.values[instruction.result] = self._memory.locate(instruction.place)
 
-    def guess(self, op: Op, instruction: Guess) -> None:
+    def guess(self, op: Op, instruction: Havoc) -> None:
         result, domain, operands, source, origin = instruction
         sources = source | OUTSIDE | sources_of([self._memory.term(operand) for operand in operands])
         if sources & UNFOLLOWED or self._memory.is_summarising:
-            self._memory.values[result] = VAGUE
+            self._memory.values[result] = TOP
         else:
             self._memory.values[result] = Unknown(size_of(domain), sources, not sources & PARAMETER, origin)
 

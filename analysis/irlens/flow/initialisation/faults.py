@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from irlens.ir.core import Op, Value
 
 if TYPE_CHECKING:
-    from irlens.flow.sharing.echoes import Echo
+    from irlens.flow.sharing.aliased_writes import AliasedWrite
 
 
 class Decision(NamedTuple):
@@ -57,7 +57,7 @@ class Fault(NamedTuple):
 
 class LostWrite(NamedTuple):
     op: Op
-    echo: "Echo"
+    echo: "AliasedWrite"
     use: Op
     """Sees the old value if aggregates are copied, and the new one if they are shared."""
     scenario: Scenario

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from irlens.flow.arithmetic import signed
 from irlens.flow.budget import Budget
 from irlens.flow.initialisation.cells import UNBOUNDED, Run, Storage
-from irlens.flow.initialisation.conditions import ALWAYS, NEVER, Condition, Conditions
-from irlens.flow.initialisation.record import MAX_SIGHTINGS, Glimpse, Iterations, Record, Sighting, Use
+from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions
 from irlens.flow.initialisation.terms import (
+    TOP,
     UNWRITTEN,
-    VAGUE,
     Choice,
     Plain,
     Pointer,
@@ -21,14 +20,14 @@ from irlens.flow.initialisation.terms import (
     narrow,
     unwritten_when,
 )
+from irlens.flow.initialisation.trace import MAX_SIGHTINGS, Glimpse, Iterations, Sighting, Trace, Use
 from irlens.ir.core import Op, Value
-from irlens.ir.meaning import Semantics
 from irlens.ir.memory import (
     Allocate,
-    Consume,
+    Capture,
     Copy,
     Demand,
-    Expose,
+    EscapeByValue,
     Fill,
     Load,
     Place,
@@ -37,6 +36,7 @@ from irlens.ir.memory import (
     Step,
     Store,
 )
+from irlens.ir.semantics import Semantics
 
 
 class Region(NamedTuple):
@@ -55,7 +55,7 @@ class Memory:
 
     def __init__(self, semantics: Semantics, budget: Budget, suspects: Collection[Op]) -> None:
         self.conditions = Conditions(budget)
-        self.record = Record()
+        self.record = Trace()
         self.values: dict[Value, Term] = {}
         self.guard = ALWAYS
         """The paths that reach the current op."""
@@ -71,7 +71,7 @@ class Memory:
         return any(count is None for _, count in self.iterations)
 
     def term(self, value: Value) -> Term:
-        term = self.values.get(value, VAGUE)
+        term = self.values.get(value, TOP)
         return narrow(self.conditions, term, self.guard) if isinstance(term, Choice) else term
 
     def locate(self, place: Place) -> Term:
@@ -97,7 +97,7 @@ class Memory:
 
     def _advance(self, pointer: Plain, step: Step, index: Plain) -> Plain:
         if not isinstance(pointer, Pointer):
-            return VAGUE
+            return TOP
         storage, low, high = pointer
         if step.stride is None:
             storage.is_elastic = True
@@ -131,7 +131,7 @@ class Memory:
     def load(self, op: Op, effect: Load) -> None:
         pointer = self.locate(effect.place)
         use = self._use(op, effect)
-        self.values[effect.value] = VAGUE
+        self.values[effect.value] = TOP
         parts = []
         for guard, storage, start, end, is_exact in self.regions(pointer, effect.size):
             runs = self._runs(storage, start, end)
@@ -146,7 +146,7 @@ class Memory:
         content = narrow(self.conditions, content, guard)
         if unwritten_when(content) == NEVER:
             return content
-        return join(self.conditions, [(c, VAGUE if p is UNWRITTEN else p) for c, p in alternatives(content)])
+        return join(self.conditions, [(c, TOP if p is UNWRITTEN else p) for c, p in alternatives(content)])
 
     def _check_load(
         self,
@@ -174,7 +174,7 @@ class Memory:
             for condition, (_, count) in self._unwritten(runs, guard).items():
                 self._sight(use, Sighting(condition, storage, start, size, count, self.iterations))
 
-    def consume(self, op: Op, effect: Consume) -> None:
+    def consume(self, op: Op, effect: EscapeByValue) -> None:
         if use := self._use(op, effect):
             for guard, storage, start, end, _ in self.regions(self.term(effect.value), None):
                 use.is_in_doubt |= storage.is_blurred
@@ -182,7 +182,7 @@ class Memory:
                 for condition, (first, count) in unwritten.items():
                     self._sight(use, Sighting(condition, storage, first, 1, count, self.iterations))
 
-    def _use(self, op: Op, effect: Load | Consume) -> Use | None:
+    def _use(self, op: Op, effect: Load | EscapeByValue) -> Use | None:
         if op not in self._suspects:
             return None
         use = self.record.uses.get((op, effect)) or self.record.uses.setdefault((op, effect), Use(effect))
@@ -205,22 +205,22 @@ class Memory:
     def store(self, op: Op, effect: Store) -> None:
         content = self.term(effect.value)
         if any(isinstance(plain, Pointer) for _, plain in alternatives(content)):
-            content = VAGUE
+            content = TOP
         self.write(op, self.locate(effect.place), effect.size, content)
 
     def fill(self, op: Op, effect: Fill) -> None:
         is_zero = effect.value is not None and self.term(effect.value) == 0
-        self.write(op, self.locate(effect.place), effect.size, 0 if is_zero else VAGUE)
+        self.write(op, self.locate(effect.place), effect.size, 0 if is_zero else TOP)
 
     def reset(self, op: Op, effect: Reset) -> None:
         for guard, storage, start, _, _ in self.regions(self.term(effect.value), None):
             if start == 0:
                 storage.reset(ALWAYS if self.is_alone and guard == self.guard else guard, op)
 
-    def expose(self, op: Op, effect: Expose) -> None:
+    def expose(self, op: Op, effect: Capture) -> None:
         if effect.may_write or effect.may_keep:
             for guard, storage, start, end, _ in self.regions(self.whole(effect.value), None):
-                self._put(op, storage, [(start, end, VAGUE)], guard)
+                self._put(op, storage, [(start, end, TOP)], guard)
                 storage.is_exposed |= effect.may_keep
 
     def write(self, op: Op, pointer: Term, size: Size, content: Term) -> None:
@@ -239,7 +239,7 @@ class Memory:
     def _blur(self, op: Op, region: Region) -> None:
         guard, storage, start, end, _ = region
         storage.is_blurred = storage.is_blurred or storage.has_unwritten(guard)
-        self._put(op, storage, [(start, end, VAGUE)], ALWAYS if storage.is_elastic else guard)
+        self._put(op, storage, [(start, end, TOP)], ALWAYS if storage.is_elastic else guard)
 
     def blur_choices(self) -> None:
         """Forgets all that differs between paths."""
@@ -253,7 +253,7 @@ class Memory:
         target, source = self.locate(effect.target), self.locate(effect.source)
         read = [(region, self._runs(*region[1:4])) for region in self.regions(source, effect.size)]
         if not read or isinstance(source, Choice):
-            self.write(op, target, effect.size, VAGUE)
+            self.write(op, target, effect.size, TOP)
         for region in self.regions(target, effect.size):
             if region.is_exact:
                 for origin, runs in read:
@@ -272,7 +272,7 @@ class Memory:
         else:
             storage.is_blurred |= source.storage.has_unwritten(guard)
             blank = self._all_unwritten(runs)
-            runs = [(start, end, join(self.conditions, ((blank, UNWRITTEN), (-blank, VAGUE))))]
+            runs = [(start, end, join(self.conditions, ((blank, UNWRITTEN), (-blank, TOP))))]
         self._put(op, storage, runs, self.conditions.both(guard, source.guard))
 
     def _put(self, op: Op, storage: Storage, runs: list[Run], guard: Condition) -> None:

@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from irlens.flow.budget import Budget
-from irlens.flow.initialisation.machine import Machine
-from irlens.flow.initialisation.program import Families, Probe, Program
-from irlens.flow.initialisation.record import Glimpse
-from irlens.flow.initialisation.terms import UNWRITTEN, VAGUE, Plain, alternatives
+from irlens.flow.initialisation.slice import Families, Probe, Slice
+from irlens.flow.initialisation.symbolic_executor import SymbolicExecutor
+from irlens.flow.initialisation.terms import TOP, UNWRITTEN, Plain, alternatives
+from irlens.flow.initialisation.trace import Glimpse
 from irlens.ir.core import Function, Op, Type, Value
 
 _STEPS = 60_000
@@ -47,7 +47,7 @@ def _states(function: Function) -> dict[Probe, tuple[Type, list[Part]] | None]:
 
 
 def _state(function: Function, probe: Probe) -> tuple[Type, list[Part]] | None:
-    machine = Machine(Program(function, {}, probe=probe), Budget(_STEPS))
+    machine = SymbolicExecutor(Slice(function, {}, probe=probe), Budget(_STEPS))
     machine.run()
     looks = machine.memory.record.looks
     if len({(look.type, look.runs[-1][1]) for look in looks}) != 1:
@@ -74,10 +74,10 @@ def _parts(looks: list[Glimpse], is_all_in_doubt: bool) -> list[Part]:
     for start, end, content, is_in_doubt in {(*r, look.is_in_doubt) for look in looks for r in look.runs}:
         covered = seen[position[start] : position[end]]
         for _, plain in alternatives(content):
-            is_unknown = plain is VAGUE and (is_in_doubt or is_all_in_doubt)
+            is_unknown = plain is TOP and (is_in_doubt or is_all_in_doubt)
             is_cut = len(covered) > 1 and plain not in (0, UNWRITTEN)
             for each in covered:
-                each.add(None if is_unknown else VAGUE if is_cut else plain)
+                each.add(None if is_unknown else TOP if is_cut else plain)
     parts: list[Part] = []
     for (start, end), plains in zip(pairwise(bounds), seen, strict=True):
         only = next(iter(plains)) if len(plains) == 1 else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from irlens.flow.initialisation.conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
+from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
 
 if TYPE_CHECKING:
     from irlens.flow.initialisation.cells import Storage
@@ -26,7 +26,7 @@ class Blank:
     __slots__ = ()
 
 
-VAGUE: Final = Blank()
+TOP: Final = Blank()
 """Not followed: any number, and in a cell perhaps none. Never evidence of a fault."""
 UNWRITTEN: Final = Blank()
 """Only in cells."""
@@ -87,16 +87,16 @@ def join(conditions: Conditions, parts: Iterable[tuple[Condition, Term]]) -> Ter
                 conditions.is_overtaxed = True
                 for _, each in parts:
                     abandon(each)
-                return VAGUE
+                return TOP
             if (condition := conditions.both(outer, inner)) != NEVER:
                 gathered[plain] = conditions.either(gathered.get(plain, NEVER), condition)
     if len(gathered) > MAX_ALTERNATIVES:
         for plain in gathered:
             abandon(plain)
         unwritten = gathered.get(UNWRITTEN)
-        return Choice(((unwritten, UNWRITTEN), (-unwritten, VAGUE))) if unwritten else VAGUE
+        return Choice(((unwritten, UNWRITTEN), (-unwritten, TOP))) if unwritten else TOP
     if len(gathered) < 2:
-        return next(iter(gathered), VAGUE)
+        return next(iter(gathered), TOP)
     return Choice(tuple([(condition, plain) for plain, condition in gathered.items()]))
 
 
@@ -106,7 +106,7 @@ def narrow(conditions: Conditions, term: Term, guard: Condition) -> Term:
         return term
     possible = [each for each in term.alternatives if conditions.both(each[0], guard) != NEVER]
     if len(possible) < 2:
-        return possible[0][1] if possible else VAGUE
+        return possible[0][1] if possible else TOP
     return Choice(tuple(possible))
 
 
@@ -121,7 +121,7 @@ def blurred(term: Term) -> Term:
     """A term that is the same on all paths."""
     if isinstance(term, Choice):
         abandon(term)
-        return VAGUE
+        return TOP
     return term
 
 

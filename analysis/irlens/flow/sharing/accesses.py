@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from irlens.flow.origins import origins
+from irlens.flow.underlying_objects import origins
 from irlens.ir.core import UNKNOWN, Function, Op, Value
-from irlens.ir.memory import Allocate, Consume, Copy, Expose, Fill, Load, Place, Size, Step, Store
+from irlens.ir.memory import Allocate, Capture, Copy, EscapeByValue, Fill, Load, Place, Size, Step, Store
 
 Path = tuple[Step, ...]
 
@@ -42,7 +42,7 @@ def accesses(function: Function, op: Op) -> list[Access]:
                 found.append(Access(Kind.CREATE, Place(value)))
             case Load(place):
                 found.append(Access(Kind.READ, place))
-            case Consume(value) | Expose(value):
+            case EscapeByValue(value) | Capture(value):
                 found.append(Access(Kind.READ, Place(value)))
             case Store(place, size, value) | Fill(place, size, value) if place.base not in op.results:
                 found.append(Access(Kind.WRITE, place, value, size))
@@ -92,7 +92,7 @@ class Names:
         if not (isinstance(op, Op) and op.form.spec.is_pure and len(op.operands) == 1):
             return None
         effects = self._function.semantics.effects(op)
-        return op.operands[0] if any(isinstance(effect, Expose) for effect in effects) else None
+        return op.operands[0] if any(isinstance(effect, Capture) for effect in effects) else None
 
     def overlap(self, first: Path, second: Path) -> Overlap:
         result = Overlap.YES

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from irlens.flow.loops import Loop, loops
-from irlens.ide.evolution import describe_value, shortened
 from irlens.ide.hints import Hint, HintKind
+from irlens.ide.scev_text import describe_value, shortened
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.module import Module
 from irlens.scev import scalar_evolution
-from irlens.scev.words import plain
+from irlens.scev.pretty import plain
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 

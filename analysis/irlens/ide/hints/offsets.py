@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from irlens.ide.hints import Hint, HintKind
-from irlens.ide.languages.llvm.offsets import distance, place_computed_by
+from irlens.ide.llvm.offsets import distance, place_computed_by
 from irlens.ir.core import Function
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from irlens.flow.loops import loops
-from irlens.ide.evolution import describe_loop, shortened
 from irlens.ide.hints import Hint, HintKind
+from irlens.ide.scev_text import describe_loop, shortened
 from irlens.ir.core import Function
 from irlens.scev import scalar_evolution
-from irlens.scev.words import trip_count
+from irlens.scev.pretty import trip_count
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 

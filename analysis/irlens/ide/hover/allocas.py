@@ -4,7 +4,7 @@ from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.markdown import code, escape, line_link, table
 
-_MOST_ROWS = 16
+_MAX_ROWS = 16
 
 
 def describe(cursor: Cursor) -> str | None:
@@ -12,9 +12,9 @@ def describe(cursor: Cursor) -> str | None:
     if alloca is None or alloca.name != "alloca" or cursor.function is None:
         return None
     from irlens.llvm.module import LLVMModule
-    from irlens.passes.sroa.driver import fault_in
-    from irlens.passes.sroa.outlook import outlook
-    from irlens.passes.sroa.pointers import allocated_type
+    from irlens.passes.llvm.sroa.driver import fault_in
+    from irlens.passes.llvm.sroa.pointers import allocated_type
+    from irlens.passes.llvm.sroa.promotability import outlook
 
     if not isinstance(cursor.module, LLVMModule) or fault_in(cursor.function):
         return None
@@ -32,9 +32,9 @@ def describe(cursor: Cursor) -> str | None:
             code(name + part_name(type, partition.begin, partition.size)),
             code(partition.type) if partition.type else f"memory: {escape(partition.pin)}",
         )
-        for partition in partitions[:_MOST_ROWS]
+        for partition in partitions[:_MAX_ROWS]
     ]
-    more = f"\n\nand {len(partitions) - _MOST_ROWS} more" if len(partitions) > _MOST_ROWS else ""
+    more = f"\n\nand {len(partitions) - _MAX_ROWS} more" if len(partitions) > _MAX_ROWS else ""
     return f"{code(name)} can be scalarized\n\n{table(('Bytes', 'Part', 'Becomes'), rows)}{more}"
 
 

@@ -6,7 +6,7 @@ from irlens.ide.hover import Section
 from irlens.ide.markdown import bullets, code, escape
 
 _MAX_ROWS = 16
-_LONGEST_RUN_LISTED = 3
+_MAX_RUN_LISTED_LENGTH = 3
 _WORDS = {
     "UNWRITTEN": "not written",
     "WRITTEN": "written",
@@ -35,7 +35,7 @@ def describe(cursor: Cursor) -> str | None:
     rows = []
     for start, end, state, number in parts:
         words = _WORDS[state.name] + ("" if number is None else f", holds {number}")
-        if end - start <= _LONGEST_RUN_LISTED:
+        if end - start <= _MAX_RUN_LISTED_LENGTH:
             rows += [f"{leaf(cell)}: {words}" for cell in range(start, end)]
         else:
             rows.append(f"{leaf(start)} to {leaf(end - 1)}: {words}")

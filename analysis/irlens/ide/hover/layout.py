@@ -5,20 +5,20 @@ from itertools import islice, pairwise
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
-from irlens.ide.languages.llvm.offsets import distance, place_computed_by
+from irlens.ide.llvm.offsets import distance, place_computed_by
 from irlens.ide.markdown import code, shortened, table
 from irlens.ide.navigator import navigator
 from irlens.ide.structure import bracketed
 from irlens.ide.symbols import Kind
 from irlens.ir.core import Op, Type
 from irlens.llvm.constants import IntConstant
-from irlens.llvm.layout import DataLayout
+from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.module import LLVMModule
-from irlens.llvm.reading.entities import EntityReader
-from irlens.llvm.reading.tokens import ReadError
+from irlens.llvm.parser.entities import EntityReader
+from irlens.llvm.parser.lexer import ReadError
 from irlens.llvm.types import ArrayType, StructType, VectorType
 
-_MOST_FIELDS = 40
+_MAX_FIELDS = 40
 
 
 def describe(cursor: Cursor) -> str | None:
@@ -53,8 +53,8 @@ def _fields(type: StructType, layout: DataLayout) -> str:
     if size is None:
         return "It has no fixed size."
     heading = f"{_bytes(size)}, aligned to {layout.alignment(type)}"
-    rows = list(islice(_rows(type, layout, size), _MOST_FIELDS + 1))
-    rows[_MOST_FIELDS:] = [("…", "", "", "")] * (len(rows) > _MOST_FIELDS)
+    rows = list(islice(_rows(type, layout, size), _MAX_FIELDS + 1))
+    rows[_MAX_FIELDS:] = [("…", "", "", "")] * (len(rows) > _MAX_FIELDS)
     return f"{heading}\n\n{table(('Field', 'Offset', 'Size', 'Type'), rows)}" if rows else heading
 
 

@@ -6,7 +6,7 @@ from irlens.ide.hover.trip_counts import loop_at
 from irlens.ide.markdown import code_block, escape, shortened
 from irlens.poly import NotModelledError, scop_of
 
-_LONGEST_LISTING = 2000
+_MAX_LISTING_LENGTH = 2000
 
 
 def describe(cursor: Cursor) -> str | None:
@@ -15,7 +15,7 @@ def describe(cursor: Cursor) -> str | None:
         return None
     try:
         scop = scop_of(cursor.function, loop, cursor.document.settings.budgets.isl_operations)
-        from irlens.poly.listing import listing_of
+        from irlens.poly.printing.ast_listing import listing_of
 
         listing = listing_of(scop, cursor.module)
     except NotModelledError as error:
@@ -28,7 +28,7 @@ def describe(cursor: Cursor) -> str | None:
     )
     if scop.assumptions and not dependence:
         verdict += f", if {' and '.join(dict.fromkeys(assumption.claim for assumption in scop.assumptions))}"
-    loops = code_block(shortened(listing.text, _LONGEST_LISTING), "c") if listing.text else ""
+    loops = code_block(shortened(listing.text, _MAX_LISTING_LENGTH), "c") if listing.text else ""
     return f"{escape(verdict)}\n\n{loops}".rstrip()
 
 

@@ -4,7 +4,7 @@ from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.markdown import code, code_block
 from irlens.ide.navigator import navigator
-from irlens.ide.signatures import PART
+from irlens.ide.signature_help import PART
 
 
 def describe(cursor: Cursor) -> str | None:

@@ -9,7 +9,7 @@ from irlens.ide.navigator import Navigator, navigator
 from irlens.ide.symbols import Kind, Mention, bare
 from irlens.ir.core import UNKNOWN, Block, Op, Value
 
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 
 
 def describe(cursor: Cursor) -> str | None:
@@ -57,9 +57,9 @@ def _block(cursor: Cursor, block: Block) -> str:
         return f"{heading}, {'the entry' if block is block.region.blocks[0] else 'to which nothing branches'}"
     listed = [
         f"{code(op.block.name)} ({line_link(cursor.document, op.span.start)})"
-        for op in branches[:_MOST_LISTED]
+        for op in branches[:_MAX_LISTED]
     ]
-    others = f" and {len(branches) - _MOST_LISTED} more" if len(branches) > _MOST_LISTED else ""
+    others = f" and {len(branches) - _MAX_LISTED} more" if len(branches) > _MAX_LISTED else ""
     return f"{heading}, reached from {', '.join(listed)}{others}"
 
 

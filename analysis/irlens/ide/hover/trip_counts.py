@@ -2,8 +2,8 @@
 
 from irlens.flow.loops import Loop, loops
 from irlens.ide.cursor import Cursor
-from irlens.ide.evolution import describe_loop
 from irlens.ide.hover import Section
+from irlens.ide.scev_text import describe_loop
 from irlens.scev import scalar_evolution
 
 

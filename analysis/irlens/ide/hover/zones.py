@@ -9,8 +9,8 @@ from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.markdown import escape, line_link
 from irlens.ir.core import Function, Op, Value
-from irlens.ir.meaning import DomainKind
 from irlens.ir.memory import Copy, Fill, Load, Store
+from irlens.ir.semantics import DomainKind
 from irlens.poly import NotModelledError, require_isl
 from irlens.workspace.document import Document
 

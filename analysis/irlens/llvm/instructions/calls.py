@@ -7,9 +7,9 @@ from irlens.llvm.constants import Global, Undef, Verbatim
 from irlens.llvm.instructions.intrinsics import check_signature
 from irlens.llvm.instructions.reader import FAST_MATH, InstructionReader
 from irlens.llvm.instructions.values import check_fast_math
-from irlens.llvm.reading.entities import Signature
-from irlens.llvm.reading.reader import Attributes
-from irlens.llvm.reading.tokens import canonical, is_word
+from irlens.llvm.parser.attributes import Attributes
+from irlens.llvm.parser.entities import Signature
+from irlens.llvm.parser.lexer import canonical, is_word
 from irlens.llvm.types import LABEL, METADATA, FunctionType, LLVMType, PointerType
 
 

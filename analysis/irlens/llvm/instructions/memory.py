@@ -1,8 +1,8 @@
 """Reading the instructions that allocate, address and access memory."""
 
 from irlens.llvm.instructions.reader import InstructionReader
-from irlens.llvm.reading.tokens import is_word
-from irlens.llvm.reading.type_reader import is_type_word
+from irlens.llvm.parser.lexer import is_word
+from irlens.llvm.parser.types import is_type_word
 from irlens.llvm.type_rules import address_type
 from irlens.llvm.types import I1, VOID, FloatType, IntType, LLVMType, PointerType, StructType, scalar_of
 

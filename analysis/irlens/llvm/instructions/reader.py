@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from irlens.ir.core import Constant
 from irlens.ir.form import Hole, OpSpec, Role
-from irlens.ir.meaning import Operator
-from irlens.llvm.reading.reader import Reader
-from irlens.llvm.reading.tokens import canonical, is_hole, is_word
-from irlens.llvm.reading.type_reader import is_type_word
+from irlens.ir.semantics import Operator
+from irlens.llvm.parser.attributes import Reader
+from irlens.llvm.parser.lexer import canonical, is_hole, is_word
+from irlens.llvm.parser.types import is_type_word
 from irlens.llvm.type_rules import KIND_NAMES
 from irlens.llvm.types import FloatType, IntType, LLVMType, PointerType, scalar_of
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from irlens.ir.form import OpSpec
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 from irlens.llvm.instructions import calls, control, memory, values
 from irlens.llvm.instructions.reader import FAST_MATH, WRAPS, InstructionReader, InstructionSpec
 from irlens.llvm.types import LLVMType

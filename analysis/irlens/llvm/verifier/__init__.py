@@ -4,8 +4,8 @@ from collections.abc import Callable, Set
 
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.llvm.report import Report
-from irlens.llvm.verifier.control import PADS, ControlChecks
-from irlens.llvm.verifier.definitions import DefinitionChecks
+from irlens.llvm.verifier.control_flow import PADS, ControlChecks
+from irlens.llvm.verifier.dominance import DefinitionChecks
 
 
 def verify(function: Function, report: Report, doubtful: Set[Value | Block]) -> None:

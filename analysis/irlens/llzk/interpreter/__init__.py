@@ -11,8 +11,8 @@ from typing import Any
 
 from irlens.ir.core import Function
 from irlens.llzk.attributes import spell_symbol
-from irlens.llzk.interpreter.exchange import Exchange
-from irlens.llzk.interpreter.machine import Machine, Place, RunError
+from irlens.llzk.interpreter.control_flow import Machine, Place, RunError
+from irlens.llzk.interpreter.json_values import Exchange
 from irlens.llzk.interpreter.options import Options
 from irlens.llzk.interpreter.scope import Scope
 from irlens.llzk.interpreter.values import StopError

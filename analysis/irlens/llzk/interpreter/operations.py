@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from irlens.flow.arithmetic import evaluate
 from irlens.ir.core import Op, Value
-from irlens.ir.meaning import Domain, Operator
+from irlens.ir.semantics import Domain, Operator
 from irlens.llzk.form import form_of
 from irlens.llzk.interpreter.scope import MapOperands, Scope, apply_map
 from irlens.llzk.interpreter.store import NEEDS_FIELD, Store, literal

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from irlens.llzk.attributes import Field
 
-DEEPEST_CALL = 1000
-DEEPEST_VALUE = 200
-MOST_LEAVES = 10_000_000
+MAX_CALL_DEPTH = 1000
+MAX_VALUE_DEPTH = 200
+MAX_LEAVES = 10_000_000
 """In one array or pod."""
 
 

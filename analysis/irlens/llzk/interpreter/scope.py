@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from irlens.ir.core import Type
-from irlens.ir.meaning import Domain
+from irlens.ir.semantics import Domain
 from irlens.llzk.attributes import AffineMap, FeltConstant, Parameter, SymbolRef, spell_symbol
 from irlens.llzk.interpreter.options import Options
 from irlens.llzk.interpreter.values import Array, Datum, StopError, Struct, as_signed

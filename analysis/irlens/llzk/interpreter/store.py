@@ -5,7 +5,7 @@ from random import Random
 
 from irlens.ir.core import Type
 from irlens.llzk.attributes import FeltConstant, Typed
-from irlens.llzk.interpreter.options import DEEPEST_VALUE, MOST_LEAVES, Options
+from irlens.llzk.interpreter.options import MAX_LEAVES, MAX_VALUE_DEPTH, Options
 from irlens.llzk.interpreter.scope import MapOperands, Scope
 from irlens.llzk.interpreter.values import Array, Datum, StopError, Struct
 from irlens.llzk.symbols import Symbol
@@ -84,8 +84,8 @@ class Store:
 
     def _enter(self, depth: int) -> None:
         self.spend(1)
-        if depth > DEEPEST_VALUE:
-            raise StopError(f"this value is nested more than {DEEPEST_VALUE} levels deep")
+        if depth > MAX_VALUE_DEPTH:
+            raise StopError(f"this value is nested more than {MAX_VALUE_DEPTH} levels deep")
 
     def member(self, struct: Struct, name: str) -> Datum:
         if name not in struct.members:
@@ -125,5 +125,5 @@ NEEDS_FIELD = "the result depends on the prime, and `!felt.type` names no field;
 
 
 def _limit_leaves(count: int) -> None:
-    if count > MOST_LEAVES:
-        raise StopError(f"this value has more than {MOST_LEAVES} leaves")
+    if count > MAX_LEAVES:
+        raise StopError(f"this value has more than {MAX_LEAVES} leaves")

@@ -11,7 +11,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from irlens.flow.arithmetic import signed
-from irlens.ir.meaning import Domain
+from irlens.ir.semantics import Domain
 
 if TYPE_CHECKING:
     from irlens.llzk.interpreter.scope import Scope

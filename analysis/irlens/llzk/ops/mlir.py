@@ -1,6 +1,6 @@
 """MLIR's own ops: `builtin`, `arith`, `scf` and the two branches of `cf`."""
 
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 from irlens.llzk.ops.spec import (
     AN_INDEX,
     ANY,

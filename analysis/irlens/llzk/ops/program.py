@@ -1,7 +1,7 @@
 """The ops that give a program its structure: `function`, `global`, `include`, `poly` and `verif`."""
 
 from irlens.ir.core import Type
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 from irlens.llzk.attributes import AffineMap, SymbolRef
 from irlens.llzk.ops.spec import (
     A_FELT,

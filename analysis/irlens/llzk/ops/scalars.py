@@ -1,6 +1,6 @@
 """The ops on single values: `felt`, `bool`, `cast`, `constrain`, `llzk`, `string` and `ram`."""
 
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 from irlens.llzk.ops.spec import (
     A_FELT,
     AN_INDEX,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from irlens.ir.core import Type
 from irlens.ir.form import OpSpec
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 from irlens.llzk.types import (
     I1,
     INDEX,

@@ -1,6 +1,6 @@
 """Every op that irlens models, by name."""
 
-from irlens.ir.meaning import Operator
+from irlens.ir.semantics import Operator
 from irlens.llzk.ops import aggregates, mlir, program, scalars
 from irlens.llzk.ops.spec import LlzkSpec
 

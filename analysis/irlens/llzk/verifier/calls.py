@@ -8,9 +8,9 @@ from irlens.llzk.types import FeltType, StructType, TypeVariable, inner_types, p
 from irlens.llzk.unification import Bindings, Unifier, unify, variable_name
 from irlens.llzk.verifier.context import Context, seen_from_outside
 from irlens.llzk.verifier.facts import FORCED_PERMISSIONS, Definition, permissions
-from irlens.llzk.verifier.faults import Fault, Faults, counted, invalid, mismatch
 from irlens.llzk.verifier.local.common import map_operand_faults
 from irlens.llzk.verifier.uses import Check, permission_faults
+from irlens.llzk.verifier.violations import Faults, Violation, counted, invalid, mismatch
 
 
 def _call(form: LlzkForm, context: Context) -> Faults:
@@ -52,7 +52,7 @@ def _call_through_parameter(form: LlzkForm, context: Context) -> Faults:
     struct, name = TypeVariable(reference.path[0]), reference.path[1]
     if name not in FORCED_PERMISSIONS:
         message = "through a parameter, only @compute, @constrain and @product can be called"
-        yield Fault("undefined-name", message, reference.path, FORCED_PERMISSIONS)
+        yield Violation("undefined-name", message, reference.path, FORCED_PERMISSIONS)
     yield from _permission_faults(FORCED_PERMISSIONS[name], form, context)
     if name != "constrain" and list(form.result_types) != [struct]:
         yield mismatch(f"{reference} has one result, of type {struct}")

@@ -18,11 +18,11 @@ from irlens.llzk.types import (
 )
 from irlens.llzk.unification import Unifier, variable_name
 from irlens.llzk.verifier.facts import Definition, Path, definition_of, site_of
-from irlens.llzk.verifier.faults import ONCE, Fault, Faults, counted, mismatch
+from irlens.llzk.verifier.violations import ONCE, Faults, Violation, counted, mismatch
 
 T = TypeVar("T")
 
-Lookup = Generator[Fault, None, Definition | None]
+Lookup = Generator[Violation, None, Definition | None]
 """Gives its faults, and returns None where there is nothing more to check."""
 
 
@@ -39,11 +39,11 @@ class Context:
 
     def find(self, reference: SymbolRef, *kinds: str) -> Lookup:
         found = self.ask(definition_of, reference.path)
-        if isinstance(found, Fault):
+        if isinstance(found, Violation):
             yield found
         elif found and found.kind not in kinds:
             message = f"{reference} is a {found.kind}, not a {' or '.join(kinds)}"
-            yield Fault("invalid-op", message, reference.path)
+            yield Violation("invalid-op", message, reference.path)
         else:
             return found
         return None
@@ -68,7 +68,7 @@ class Context:
         struct, arguments = (yield from self.find(type.symbol, "struct.def")), type.parameters or ()
         if struct and len(arguments) != len(struct.template.parameters):
             wanted = counted(len(struct.template.parameters), "argument")
-            yield Fault(
+            yield Violation(
                 "type-mismatch", f"{type.symbol} takes {wanted}, not {len(arguments)}", type.symbol.path
             )
         for argument in arguments:
@@ -92,7 +92,7 @@ class Context:
             message = (
                 f"as a dimension, {reference} of {SymbolRef(template.path)} must be index, but it {declared}"
             )
-            yield Fault("old-syntax" if is_old else "type-mismatch", message + ONCE, reference.path)
+            yield Violation("old-syntax" if is_old else "type-mismatch", message + ONCE, reference.path)
 
     def self_type_faults(self, type: Type, role: str) -> Faults:
         """`role` says what has the type."""
@@ -125,13 +125,13 @@ class Context:
                     f"{noun} {number} of {owner} is {self.describe(ours)}, not {self.describe(theirs)}"
                 )
 
-    def constant_type(self, name: str) -> Generator[Fault, None, Type | None]:
+    def constant_type(self, name: str) -> Generator[Violation, None, Type | None]:
         """The declared type of one of the template's parameters or expressions."""
         template = self.site.template
         if name not in template.types:
             where = f"in {SymbolRef(template.path)}" if template.path else "here, outside a template"
             message = f"there is no parameter or expression {spell_symbol(name)} {where}"
-            yield Fault("undefined-name", message, (name,), template.types)
+            yield Violation("undefined-name", message, (name,), template.types)
         return template.types[name]
 
 

@@ -10,7 +10,7 @@ from irlens.llzk.types import spell_all
 from irlens.llzk.unification import Unifier
 from irlens.llzk.verifier.context import Context, seen_from_outside
 from irlens.llzk.verifier.facts import Definition, labelled_loops
-from irlens.llzk.verifier.faults import Fault, Faults, invalid, mismatch
+from irlens.llzk.verifier.violations import Faults, Violation, invalid, mismatch
 
 _Arguments = list[tuple[Type, dict[str, Any]]]
 
@@ -61,8 +61,10 @@ def invariant_faults(form: LlzkForm, context: Context) -> Faults:
     matches = [types for label, types in loops if label == name]
     if not matches:
         message = f"no loop in the target has `loop_label = {quote(name)}`"
-        yield Fault("undefined-name", message, (name,), (label for label, _ in loops))
+        yield Violation("undefined-name", message, (name,), (label for label, _ in loops))
     if len(matches) > 1:
-        yield Fault("invalid-op", f"{len(matches)} loops in the target have the label {quote(name)}", (name,))
+        yield Violation(
+            "invalid-op", f"{len(matches)} loops in the target have the label {quote(name)}", (name,)
+        )
     if matches[0] != given:
         yield mismatch(f"an invariant for this loop takes {spell_all(matches[0], context.describe)}")

@@ -9,9 +9,9 @@ from irlens.llzk.types import ArrayType, FeltType, StructType, inner_types, para
 from irlens.llzk.unification import variable_name
 from irlens.llzk.verifier.context import Context
 from irlens.llzk.verifier.facts import FORCED_PERMISSIONS, has_broken_text, is_defined_at_root
-from irlens.llzk.verifier.faults import Fault, Faults, invalid, mismatch
 from irlens.llzk.verifier.local.declarations import leaf_types
 from irlens.llzk.verifier.uses import Check
+from irlens.llzk.verifier.violations import Faults, Violation, invalid, mismatch
 
 HeadCheck = Callable[[Op, Context], Faults]
 """Its context is the inside of the op."""
@@ -53,7 +53,7 @@ def _function(op: Op, context: Context) -> Faults:
     name, signature = op.attributes["sym_name"], op.attributes["function_type"]
     if context.site.is_in_struct and name not in FORCED_PERMISSIONS:
         message = "a struct's function must be @compute, @constrain or @product"
-        yield Fault("invalid-op", message, (name,), FORCED_PERMISSIONS)
+        yield Violation("invalid-op", message, (name,), FORCED_PERMISSIONS)
     if not op.regions and op.attributes.get("sym_visibility", "public") == "public":
         yield invalid("a function without a body must be `private`")
     yield from context.unresolved(signature.parts())
@@ -112,7 +112,9 @@ def _member(form: LlzkForm, context: Context) -> Faults:
 def _name_clash_faults(form: LlzkForm, context: Context) -> Faults:
     name = form.attributes["sym_name"]
     if context.ask(is_defined_at_root, name):
-        yield Fault("redefined-name", f"{spell_symbol(name)} is already defined in the root module", (name,))
+        yield Violation(
+            "redefined-name", f"{spell_symbol(name)} is already defined in the root module", (name,)
+        )
 
 
 def _expression(op: Op, context: Context) -> Faults:

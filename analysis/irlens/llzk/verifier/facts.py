@@ -14,7 +14,7 @@ from irlens.llzk.form import LlzkForm, form_of
 from irlens.llzk.ops.spec import BROKEN, PERMISSIONS, Needs
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import StructType
-from irlens.llzk.verifier.faults import ONCE, Fault
+from irlens.llzk.verifier.violations import ONCE, Violation
 
 Path = tuple[str, ...]
 
@@ -139,15 +139,15 @@ def _yielded_type(expression: Function) -> Type:
     return last[-1].form.operand_types[0] if is_known else UNKNOWN
 
 
-def definition_of(chunk: Chunk, anchor: Op, path: Path) -> Definition | Fault | None:
+def definition_of(chunk: Chunk, anchor: Op, path: Path) -> Definition | Violation | None:
     """None if something on the way is broken, which has been reported where it stands."""
     table = _table(chunk.symbol_of.get(anchor, chunk.top))
     if (root := table.root) and "" not in _path_from_root(table):
         return chunk.once(_definition, root, path)
-    return None if chunk.has_broken_text else Fault("undefined-name", _UNNAMED if root else _NO_ROOT)
+    return None if chunk.has_broken_text else Violation("undefined-name", _UNNAMED if root else _NO_ROOT)
 
 
-def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Fault | None:
+def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Violation | None:
     found = root.follow(path)
     if not all(map(_is_understood, found)):
         return None
@@ -165,13 +165,13 @@ def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Fault | 
     return Definition(symbol.form, is_in_struct, template, prefix, {n: m.form for n, m in members.items()})
 
 
-def _missing(chunk: Chunk, last: Symbol, path: Path, count: int) -> Fault | None:
+def _missing(chunk: Chunk, last: Symbol, path: Path, count: int) -> Violation | None:
     table = last.included() if last.included else last
     if table is None:
-        return Fault("undefined-name", unreadable(last.op.attributes["path"]) + ONCE, path[:count])
+        return Violation("undefined-name", unreadable(last.op.attributes["path"]) + ONCE, path[:count])
     whole = SymbolRef(path)
     message = f"{SymbolRef(path[:count])} has no {SymbolRef(path[count : count + 1])}" if count else ""
-    return Fault(
+    return Violation(
         "undefined-name",
         message or f"{whole} is not defined",
         path[: count + 1],

@@ -10,7 +10,7 @@ from irlens.llzk.form import form_of
 from irlens.llzk.ops.spec import BROKEN, Ending
 from irlens.llzk.types import ArrayType, spell_all
 from irlens.llzk.verifier.context import Context
-from irlens.llzk.verifier.faults import Fault, Faults, counted, invalid, mismatch
+from irlens.llzk.verifier.violations import Faults, Violation, counted, invalid, mismatch
 
 _STRUCT_CONTENT = ("struct.member", "function.def")
 _NOT_IN_EXPRESSIONS = ("function.call", "global.read", "global.write")
@@ -52,7 +52,7 @@ def _written_regions(op: Op) -> Sequence[Region]:
     return op.regions[:1] if is_absent and form_of(op).is_generic else op.regions
 
 
-def ending_faults(op: Op) -> Iterator[tuple[Op, Fault]]:
+def ending_faults(op: Op) -> Iterator[tuple[Op, Violation]]:
     """Each with the op at which it shows."""
     form = form_of(op)
     if form.spec.ending is Ending.NONE or (form.spec.ending is Ending.IMPLIED and not form.is_generic):

@@ -10,7 +10,7 @@ from irlens.llzk.types import StructType, TypeVariable
 from irlens.llzk.unification import unify
 from irlens.llzk.verifier.context import Context, seen_from_outside
 from irlens.llzk.verifier.facts import FORCED_PERMISSIONS, has_broken_text, permissions
-from irlens.llzk.verifier.faults import ONCE, Fault, Faults, invalid, mismatch
+from irlens.llzk.verifier.violations import ONCE, Faults, Violation, invalid, mismatch
 
 Check = Callable[[LlzkForm, Context], Faults]
 
@@ -60,7 +60,7 @@ def _member_access(form: LlzkForm, context: Context) -> Faults:
     member = struct.members.get(name) if struct else None
     if struct and (member is None or member.intended.is_function) and not context.ask(has_broken_text):
         names = (other for other, defined in struct.members.items() if not defined.intended.is_function)
-        yield Fault(
+        yield Violation(
             "undefined-name", f"{component.symbol} has no member {spell_symbol(name)}", (name,), names
         )
     if not (struct and member and member.is_sound and member.spec.name == "struct.member"):
@@ -73,7 +73,7 @@ def _member_access(form: LlzkForm, context: Context) -> Faults:
         message = (
             f"{spell_symbol(name)} has no `llzk.pub`, so only {component.symbol} and its contracts read it"
         )
-        yield Fault("invalid-op", message, (name,))
+        yield Violation("invalid-op", message, (name,))
     if "tableOffset" in form.attributes and "column" not in member.attributes:
         yield invalid(f"{spell_symbol(name)} is no `column`, so it cannot be read at a `tableOffset`")
 
@@ -88,16 +88,18 @@ def _global_access(form: LlzkForm, context: Context) -> Faults:
         yield mismatch(f"{reference} has type {context.describe(declared)}, not {context.describe(value)}")
     is_constant = "constant" in found.form.attributes
     if is_constant and form.operand_types:
-        yield Fault("invalid-op", f"{reference} is `const`, so it cannot be written", reference.path)
+        yield Violation("invalid-op", f"{reference} is `const`, so it cannot be written", reference.path)
     if "constant" in form.attributes and not is_constant:
-        yield Fault("invalid-op", f"{reference} is read as `const`, but is not defined so", reference.path)
+        yield Violation(
+            "invalid-op", f"{reference} is read as `const`, but is not defined so", reference.path
+        )
 
 
 def _read_constant(form: LlzkForm, context: Context) -> Faults:
     name, written = form.attributes["const_name"], form.result_types[0]
     declared = yield from context.constant_type(name)
     if isinstance(declared, TypeVariable) and name in context.site.template.parameters:
-        yield Fault("invalid-op", f"{spell_symbol(name)} stands for a type, and has no value", (name,))
+        yield Violation("invalid-op", f"{spell_symbol(name)} stands for a type, and has no value", (name,))
     if declared is not None and declared not in (UNKNOWN, written):
         types = f"{context.describe(declared)}, not {context.describe(written)}"
         yield mismatch(f"{spell_symbol(name)} has type {types}")

@@ -9,7 +9,7 @@ from irlens.ir.core import Function, Op
 from irlens.ir.findings import Finding, internal_error
 from irlens.ir.form import Form
 from irlens.ir.module import Module
-from irlens.ir.names import MOST_SUGGESTIONS
+from irlens.ir.names import MAX_SUGGESTIONS
 from irlens.llzk.attributes import SymbolRef, spell_symbol
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.form import LlzkForm, form_of
@@ -18,8 +18,8 @@ from irlens.llzk.symbols import op_name_span
 from irlens.llzk.verifier import calls, contracts, definitions, structure, uses
 from irlens.llzk.verifier.context import Context
 from irlens.llzk.verifier.facts import Definition, definition_of
-from irlens.llzk.verifier.faults import Fault, Faults, invalid
-from irlens.llzk.verifier.influence import forbidden_preconditions
+from irlens.llzk.verifier.taint import forbidden_preconditions
+from irlens.llzk.verifier.violations import Faults, Violation, invalid
 from irlens.syntax.text import Span, byte_length
 
 _MEMBER = OPS["struct.member"]
@@ -60,7 +60,7 @@ class _Verdicts:
     """On the forms that were met inside one symbol."""
 
     def __init__(self) -> None:
-        self.faults: dict[Form, Fault | None] = {}
+        self.faults: dict[Form, Violation | None] = {}
         self.passed: set[Form] = set()
         """Those whose ops need no further look."""
 
@@ -76,7 +76,7 @@ class _Walk:
         )
         """Some text could not be read, so what seems to be missing may be there."""
         self._known = sorted(finding.span.start for finding in known if finding.is_invalidity)
-        self._faults: dict[Op, Fault] = {}
+        self._faults: dict[Op, Violation] = {}
 
     def findings(self) -> list[Finding]:
         function = self._function
@@ -91,9 +91,9 @@ class _Walk:
         except Exception as error:
             return [internal_error(op_name_span(self._module.source.data, function), "verifying this", error)]
 
-    def _report(self, op: Op, faults: Iterable[Fault]) -> bool:
+    def _report(self, op: Op, faults: Iterable[Violation]) -> bool:
         if fault := next(iter(faults), None):
-            is_few = len(self._faults) < MOST_SUGGESTIONS
+            is_few = len(self._faults) < MAX_SUGGESTIONS
             self._faults.setdefault(op, fault if is_few else fault._replace(candidates=()))
         return fault is not None
 
@@ -198,7 +198,7 @@ class _Walk:
         index = bisect_left(self._known, start)
         return index < len(self._known) and self._known[index] < end
 
-    def _placed(self, op: Op, fault: Fault) -> Finding:
+    def _placed(self, op: Op, fault: Violation) -> Finding:
         source = self._module.source
         name, part = op_name_span(source.data, op), None
         if fault.path:

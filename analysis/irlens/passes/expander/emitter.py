@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Function, Type, Value
-from irlens.ir.meaning import Domain, Operator
+from irlens.ir.semantics import Domain, Operator
 from irlens.passes.rewriter import Point, Rewriter
 from irlens.scev import Unknown
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op, Type, Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Domain, Operator
+from irlens.ir.semantics import Domain, Operator
 from irlens.passes.expander.emitter import Emitter, ExpansionError
 from irlens.passes.expander.reuse import Site
 from irlens.passes.rewriter import Point, Rewriter
@@ -61,7 +61,7 @@ _NOUNS = {
     Operator.UMAX: "max",
     Operator.SMAX: "max",
 }
-_MOST_REPEATS = 16
+_MAX_REPEATS = 16
 _INDEX_BITS = 64
 
 
@@ -159,7 +159,7 @@ class Expander:
         is_arithmetic = isinstance(op, Op) and evolution.function.semantics.computation(op)
         if (
             not (isinstance(op, Op) and is_arithmetic and self._site.comes_after(value))
-            or self._repeats > _MOST_REPEATS
+            or self._repeats > _MAX_REPEATS
         ):
             raise ExpansionError(f"{value.name} is not available there")
         operands = {o: self.expand(evolution.of(o), point, type=o.type) for o in op.operands}
@@ -261,9 +261,9 @@ class Expander:
 
 def _emitter_for(language: str) -> type[Emitter]:
     if language == "llvm":
-        from irlens.passes.expander.llvm import LlvmEmitter
+        from irlens.passes.llvm.emitter import LlvmEmitter
 
         return LlvmEmitter
-    from irlens.passes.expander.llzk import LlzkEmitter
+    from irlens.passes.llzk.emitter import LlzkEmitter
 
     return LlzkEmitter

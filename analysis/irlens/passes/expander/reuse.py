@@ -6,11 +6,11 @@ from itertools import islice
 
 from irlens.ir.core import Block, Op, Region, Value
 from irlens.ir.flow import Node
-from irlens.ir.meaning import Computation
+from irlens.ir.semantics import Computation
 from irlens.scev import Add, Expr, Mul, ScalarEvolution, Unknown, Wrap, wrap_flags
 
-_MOST_CANDIDATES = 2000
-_MOST_OPERANDS = 32
+_MAX_CANDIDATES = 2000
+_MAX_OPERANDS = 32
 
 
 class Site:
@@ -51,7 +51,7 @@ class Site:
     @cached_property
     def _by_expression(self) -> dict[Expr, list[Value]]:
         found: dict[Expr, list[Value]] = {}
-        for value in islice(filter(self.can_use, self._dominating_values()), _MOST_CANDIDATES):
+        for value in islice(filter(self.can_use, self._dominating_values()), _MAX_CANDIDATES):
             found.setdefault(self._evolution.of(value), []).append(value)
         return found
 
@@ -76,7 +76,7 @@ class Site:
         allowed, parts = evolution.of(value).unknowns, [value]
         for part in parts:
             expr = evolution.of(part)
-            if len(parts) > _MOST_OPERANDS or any(u.may_be_poison for u in expr.unknowns - allowed):
+            if len(parts) > _MAX_OPERANDS or any(u.may_be_poison for u in expr.unknowns - allowed):
                 return False
             if isinstance(expr, Unknown) and expr.value is part:
                 continue

@@ -16,7 +16,7 @@ from irlens_server.cli.errors import InputError, UsageError, file_error
 from irlens_server.cli.parser import positive_integer
 from irlens_server.cli.terminal import emit, tell
 
-_MOST_CALLS_SHOWN = 20
+_MAX_CALLS_SHOWN = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -91,10 +91,10 @@ def _read_inputs(argument: str) -> Any:
 def _show_failure(error: RunError) -> None:
     tell(f"irlens: {_where(error.stack[0])}: {error}")
     calls = [(place, len(list(repeats))) for place, repeats in groupby(error.stack)]
-    for place, count in calls[:_MOST_CALLS_SHOWN]:
+    for place, count in calls[:_MAX_CALLS_SHOWN]:
         repeated = f" ({count} times)" if count > 1 else ""
         tell(f"  in {place.function.symbol} at {_where(place)}{repeated}")
-    if hidden := sum(count for _, count in calls[_MOST_CALLS_SHOWN:]):
+    if hidden := sum(count for _, count in calls[_MAX_CALLS_SHOWN:]):
         tell(f"  and {hidden} more")
 
 

@@ -31,7 +31,7 @@ def _nests(document: Document, function: Function) -> Iterator[dict[str, Any]]:
         name = module.node_name(loop.header)
         try:
             scop = scop_of(function, loop, document.settings.budgets.isl_operations)
-            from irlens.poly.listing import listing_of
+            from irlens.poly.printing.ast_listing import listing_of
 
             listing = listing_of(scop, module)
         except NotModelledError as error:

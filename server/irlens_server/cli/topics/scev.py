@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Function, Op, Value
-from irlens.ir.meaning import Domain
 from irlens.ir.module import Module
 from irlens.ir.names import did_you_mean
+from irlens.ir.semantics import Domain
 from irlens.scev import (
     COULD_NOT_COMPUTE,
     Comparison,
@@ -29,8 +29,8 @@ from irlens.scev import (
     substitute,
 )
 from irlens.scev.notation import type_name
-from irlens.scev.reading import NAME, Names, NotationError, read_expression
-from irlens.scev.words import plain_comparison, plain_range, plain_runs
+from irlens.scev.parser import NAME, Names, NotationError, read_expression
+from irlens.scev.pretty import plain_comparison, plain_range, plain_runs
 from irlens.workspace.document import Document
 from irlens_server.cli.errors import UsageError
 

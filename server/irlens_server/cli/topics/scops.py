@@ -19,7 +19,7 @@ FORMATS = ("text", "json")
 
 def show(document: Document, functions: list[Function], arguments: Namespace) -> str:
     require_isl()
-    from irlens.poly.reports import scop_reports
+    from irlens.poly.printing.reports import scop_reports
 
     operations = document.settings.budgets.isl_operations
     reports = [{"name": f.symbol, "scops": scop_reports(f, document.module, operations)} for f in functions]

@@ -68,7 +68,7 @@ def _picture(document: Document, function: Function, parameters: dict[str, int])
 
 
 def _report(document: Document, function: Function) -> dict[str, Any]:
-    from irlens.poly.reports import read_reports, zone_reports
+    from irlens.poly.printing.reports import read_reports, zone_reports
 
     question = function, document.module, document.settings.budgets.isl_operations
     return {"name": function.symbol, "reads": list(read_reports(*question)), "zones": zone_reports(*question)}

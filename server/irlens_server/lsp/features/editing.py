@@ -5,7 +5,8 @@ from itertools import count
 
 from lsprotocol import types as lsp
 
-from irlens.ide import completion, rename, signatures
+from irlens.ide import completion, rename
+from irlens.ide.signature_help import PART, signature
 from irlens.ide.symbols import Candidate
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.convert import markup
@@ -45,7 +46,7 @@ def complete(server: IrlensServer, buffer: Buffer, params: lsp.CompletionParams)
 
 
 def _snippet(candidate: Candidate) -> str:
-    pieces = signatures.PART.split(candidate.label + candidate.snippet)
+    pieces = PART.split(candidate.label + candidate.snippet)
     pieces, stops = [_SNIPPET_SYNTAX.sub(r"\\\g<0>", piece) for piece in pieces], count(1)
     pieces[1::2] = [f"${{{next(stops)}:{part}}}" for part in pieces[1::2]]
     return "".join(pieces)
@@ -58,7 +59,7 @@ def _snippet(candidate: Candidate) -> str:
 def signature_help(
     server: IrlensServer, buffer: Buffer, params: lsp.SignatureHelpParams
 ) -> lsp.SignatureHelp | None:
-    found = signatures.signature(server.cursor(buffer, params.position))
+    found = signature(server.cursor(buffer, params.position))
     if found is None:
         return None
     support = "text_document.signature_help.signature_information"

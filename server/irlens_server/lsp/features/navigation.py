@@ -4,7 +4,7 @@ from functools import cache
 
 from lsprotocol import types as lsp
 
-from irlens.ide import calls, hover, navigation
+from irlens.ide import call_hierarchy, hover, navigation
 from irlens.ide.locations import Location, SourceLine
 from irlens.ide.markdown import escape
 from irlens.ide.navigator import navigator
@@ -103,7 +103,7 @@ def links(server: IrlensServer, buffer: Buffer, params: lsp.DocumentLinkParams) 
 def prepare_calls(
     server: IrlensServer, buffer: Buffer, params: lsp.CallHierarchyPrepareParams
 ) -> list[lsp.CallHierarchyItem] | None:
-    routine = calls.routine_at(server.cursor(buffer, params.position))
+    routine = call_hierarchy.routine_at(server.cursor(buffer, params.position))
     return routine and [_item(server.file(routine.path), routine)]
 
 
@@ -112,7 +112,7 @@ async def incoming_calls(
     server: IrlensServer, params: lsp.CallHierarchyIncomingCallsParams
 ) -> list[lsp.CallHierarchyIncomingCall]:
     found, file = (
-        await server.across_files(None, calls.callers, _place(server, params.item)),
+        await server.across_files(None, call_hierarchy.callers, _place(server, params.item)),
         cache(server.file),
     )
     return [
@@ -132,11 +132,11 @@ async def outgoing_calls(
         lsp.CallHierarchyOutgoingCall(
             _item(file(callee.path), callee), [file(place.path).positions.range(site) for site in sites]
         )
-        for callee, sites in await server.across_files(None, calls.callees, place)
+        for callee, sites in await server.across_files(None, call_hierarchy.callees, place)
     ]
 
 
-def _item(file: File, routine: calls.Routine) -> lsp.CallHierarchyItem:
+def _item(file: File, routine: call_hierarchy.Routine) -> lsp.CallHierarchyItem:
     return lsp.CallHierarchyItem(
         name=routine.name,
         kind=lsp.SymbolKind.Function,

@@ -14,7 +14,7 @@ from irlens_server.lsp.server import IrlensServer
 routes = Routes()
 
 # Sending more would hold up keystrokes, and editors give up at about this number themselves.
-_MOST_ITEMS = 5000
+_MAX_ITEMS = 5000
 
 
 @routes.document(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
@@ -61,7 +61,7 @@ async def workspace_symbols(
 async def folding_ranges(
     server: IrlensServer, buffer: Buffer, params: lsp.FoldingRangeParams
 ) -> list[lsp.FoldingRange]:
-    most = server.supports("text_document.folding_range.range_limit") or _MOST_ITEMS
+    most = server.supports("text_document.folding_range.range_limit") or _MAX_ITEMS
     return [
         lsp.FoldingRange(first, last, kind=lsp.FoldingRangeKind.Comment if is_comment else None)
         for first, last, is_comment in await server.walk(buffer, structure.folds, most)
@@ -97,5 +97,5 @@ async def inlay_hints(
             tooltip=lsp.MarkupContent(lsp.MarkupKind.Markdown, hint.tooltip) if hint.tooltip else None,
             padding_left=True,
         )
-        for hint in found[:_MOST_ITEMS]
+        for hint in found[:_MAX_ITEMS]
     ]

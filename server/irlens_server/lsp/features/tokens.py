@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from lsprotocol import types as lsp
 
-from irlens.ide.tokens import encoded_tokens
+from irlens.ide.semantic_tokens import encoded_tokens
 from irlens.syntax.text import Span, common_ends
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.features.routes import Routes
@@ -17,7 +17,7 @@ _LEGEND = lsp.SemanticTokensLegend(TOKEN_TYPES, ["declaration"])
 _TYPE_NUMBERS = {kind: TOKEN_TYPES.index(kinds.token) for kind, kinds in KINDS.items()}
 
 # A larger document is coloured a screen at a time, since editors ask again after each keystroke.
-_MOST_BYTES = 500_000
+_MAX_BYTES = 500_000
 _SCREEN_BYTES = 30_000
 
 
@@ -31,7 +31,7 @@ async def in_range(
 @routes.document(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)
 async def in_document(server: IrlensServer, buffer: Buffer, params: object) -> lsp.SemanticTokens | None:
     size = len(buffer.document.source.data)
-    if size > _MOST_BYTES:
+    if size > _MAX_BYTES:
         return None
     numbers = await _numbers(server, buffer, Span(0, size))
     buffer.tokens = lsp.SemanticTokens(numbers, result_id=str(uuid4()))

@@ -28,9 +28,9 @@ def prepare_for_hovers(_: object) -> None:
     with suppress(ImportError):  # There may be no islpy.
         for name in (
             "irlens.ide.zone_text",
-            "irlens.poly.building",
-            "irlens.poly.finding",
-            "irlens.poly.zones",
+            "irlens.poly.construction.scop_builder",
+            "irlens.poly.detection.scop_detection",
+            "irlens.poly.analysis.zones",
         ):
             import_module(name)
     sections()

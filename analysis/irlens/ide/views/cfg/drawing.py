@@ -5,9 +5,9 @@ from irlens.ide.views.cfg.graph import Box, Edge, Graph, shortened
 from irlens.ide.views.cfg.layout import LETTER_WIDTH, PADDING, ROW_HEIGHT, Point, Rectangle, Route, layout_of
 from irlens.ide.views.svg import Markup, element, picture
 
-_MOST_BOXES_WITH_OPS = 80
-_MOST_BOXES = 600
-_MOST_EDGES = 1200
+_MAX_BOXES_WITH_OPS = 80
+_MAX_BOXES = 600
+_MAX_EDGES = 1200
 _MARGIN = 8
 _COLOURS = {"back": "#0969da", "loop": "#0969da", "taken": "#1a7f37", "not-taken": "#cf222e"}
 
@@ -15,12 +15,12 @@ _COLOURS = {"back": "#0969da", "loop": "#0969da", "taken": "#1a7f37", "not-taken
 def as_svg(graph: Graph) -> str:
     """Raises `NothingToDrawError` for a graph that would take too long to lay out."""
     edge_count = sum(len(box.edges) for box in graph.boxes)
-    if len(graph.boxes) > _MOST_BOXES or edge_count > _MOST_EDGES:
+    if len(graph.boxes) > _MAX_BOXES or edge_count > _MAX_EDGES:
         raise NothingToDrawError(
             f"@{graph.name} has {len(graph.boxes)} blocks and {edge_count} edges; the most drawn are "
-            f"{_MOST_BOXES} and {_MOST_EDGES}. `irlens show cfg --format dot` has no such limit."
+            f"{_MAX_BOXES} and {_MAX_EDGES}. `irlens show cfg --format dot` has no such limit."
         )
-    if len(graph.boxes) > _MOST_BOXES_WITH_OPS:
+    if len(graph.boxes) > _MAX_BOXES_WITH_OPS:
         graph = graph._replace(boxes=tuple(box._replace(rows=()) for box in graph.boxes))
     layout = layout_of(graph)
     captions = graph.captions()

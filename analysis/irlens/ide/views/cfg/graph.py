@@ -8,10 +8,10 @@ from irlens.ir.core import Function, Op
 from irlens.ir.flow import Node
 from irlens.ir.module import Module
 from irlens.scev import scalar_evolution
-from irlens.scev.words import trip_count
+from irlens.scev.pretty import trip_count
 
-_WIDEST_ROW = 52
-_MOST_ROWS = 10
+_MAX_ROW_WIDTH = 52
+_MAX_ROWS = 10
 # What would crowd out the op itself: alignment and metadata in LLVM IR, locations in LLZK, an opening brace.
 _TRIMMINGS = re.compile(r"(?:, align \d+|, ![\w.]+ !| loc\().*| \{$")
 
@@ -113,7 +113,7 @@ def graph_of(module: Module, function: Function) -> Graph:
 
 
 def shortened(text: str) -> str:
-    return text if len(text) <= _WIDEST_ROW else text[: _WIDEST_ROW - 1] + "…"
+    return text if len(text) <= _MAX_ROW_WIDTH else text[: _MAX_ROW_WIDTH - 1] + "…"
 
 
 def _ops_shown(node: Node, written: set[Op]) -> list[Op]:
@@ -136,12 +136,12 @@ def _lines(module: Module, node: Node, ops: list[Op], earlier: list[Box]) -> lis
 def _rows(module: Module, ops: list[Op]) -> tuple[Row, ...]:
     def row(op: Op) -> Row:
         start, end = module.own_spans(op)[0]
-        text = module.source.data[start : min(end, start + 4 * _WIDEST_ROW)].decode(errors="ignore")
+        text = module.source.data[start : min(end, start + 4 * _MAX_ROW_WIDTH)].decode(errors="ignore")
         return Row(module.line(op), shortened(_TRIMMINGS.sub("", " ".join(text.split()))))
 
-    if len(ops) <= _MOST_ROWS:
+    if len(ops) <= _MAX_ROWS:
         return tuple(map(row, ops))
-    head, hidden, tail = ops[: _MOST_ROWS - 4], ops[_MOST_ROWS - 4 : -3], ops[-3:]
+    head, hidden, tail = ops[: _MAX_ROWS - 4], ops[_MAX_ROWS - 4 : -3], ops[-3:]
     return (*map(row, head), Row(module.line(hidden[0]), f"… {len(hidden)} more"), *map(row, tail))
 
 

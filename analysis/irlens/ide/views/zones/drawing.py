@@ -6,7 +6,7 @@ from irlens.ide.views.svg import Markup, element, picture
 from irlens.ide.views.zones.timeline import ENTRY, UNKNOWN, UNWRITTEN, Mark, Row, Step, Timeline, Zone
 
 _COLUMN, _ROW, _BAR, _GAP, _MARGIN, _LETTER = 22, 22, 16, 12, 16, 7.3
-_LONGEST_NAME = 32
+_MAX_NAME_LENGTH = 32
 _RED = "#e5484d"
 _GREYS = {ENTRY: ("#8b949e", 0.22), UNKNOWN: ("#8b949e", 0.6), UNWRITTEN: ("#8b949e", 0.0)}
 _COLOURS = ("#3b82f6", "#f59e0b", "#10b981", "#a855f7", "#06b6d4", "#ec4899", "#84cc16", "#b45309", "#6366f1")
@@ -136,7 +136,7 @@ def _text(x: float, y: float, text: str, **attributes: str | float) -> Markup:
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 9]}…{name[-8:]}"
+    return name if len(name) <= _MAX_NAME_LENGTH else f"{name[: _MAX_NAME_LENGTH - 9]}…{name[-8:]}"
 
 
 def _iterations(numbers: tuple[int, ...]) -> str:

@@ -11,12 +11,12 @@ import islpy as isl
 from irlens.ir.memory import Allocate, Copy, Reset
 from irlens.ir.module import Module
 from irlens.poly import Access, AccessKind, Array
-from irlens.poly.affine import parameter_box
 from irlens.poly.budget import limited
-from irlens.poly.points import Point, at, contains, points_in_order
-from irlens.poly.scalars import ValueKind
+from irlens.poly.construction.affinator import parameter_box
+from irlens.poly.construction.scalar_accesses import ValueKind
+from irlens.poly.printing.points import Point, at, contains, points_in_order
+from irlens.poly.printing.pretty import element_name
 from irlens.poly.scop import Scop
-from irlens.poly.words import element_name
 
 MAX_STEPS = 150
 MAX_ROWS = 80

@@ -1,9 +1,9 @@
 """What can be told from an op's own text, once it has the shape of its table entry."""
 
 from irlens.llzk.form import LlzkForm
-from irlens.llzk.verifier.faults import Faults, invalid
 from irlens.llzk.verifier.local import containers, declarations, scalars
 from irlens.llzk.verifier.local.common import Describe
+from irlens.llzk.verifier.violations import Faults, invalid
 
 _CHECKS = containers.CHECKS | declarations.CHECKS | scalars.CHECKS
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from irlens.ir.core import Type
 from irlens.llzk.attributes import AffineMap
 from irlens.llzk.form import LlzkForm
-from irlens.llzk.verifier.faults import Faults, counted, invalid
+from irlens.llzk.verifier.violations import Faults, counted, invalid
 
 Describe = Callable[[Type], str]
 Check = Callable[[LlzkForm, Describe], Faults]

@@ -9,8 +9,8 @@ from irlens.llzk.attributes import AffineMap, SymbolRef, Typed, spell_symbol
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.types import NONE, STRING, ArrayType, PodType, StructType, inner_types
 from irlens.llzk.unification import Unifier, unify
-from irlens.llzk.verifier.faults import Fault, Faults, counted, invalid, mismatch
 from irlens.llzk.verifier.local.common import Check, Describe, map_operand_faults
+from irlens.llzk.verifier.violations import Faults, Violation, counted, invalid, mismatch
 
 
 def _array(type: Type) -> ArrayType:
@@ -61,7 +61,9 @@ def _record_faults(pod: Type, name: object, value: Type, describe: Describe) -> 
     assert isinstance(pod, PodType)
     record = spell_symbol(name := str(name))
     if name not in pod.record_types:
-        yield Fault("undefined-name", f"{describe(pod)} has no record {record}", (name,), pod.record_types)
+        yield Violation(
+            "undefined-name", f"{describe(pod)} has no record {record}", (name,), pod.record_types
+        )
     if value is not pod.record_types[name]:
         yield mismatch(
             f"the record {record} has type {describe(pod.record_types[name])}, not {describe(value)}"
@@ -80,7 +82,7 @@ def _new_pod(form: LlzkForm, describe: Describe) -> Faults:
     seen = set()
     for name, value in zip(map(str, names), form.operand_types, strict=False):
         if name in seen:
-            yield Fault("redefined-name", f"the record {spell_symbol(name)} is given twice")
+            yield Violation("redefined-name", f"the record {spell_symbol(name)} is given twice")
         seen.add(name)
         yield from _record_faults(pod, name, value, describe)
     # There may be exponentially many, and a message needs no exact count of far too many.

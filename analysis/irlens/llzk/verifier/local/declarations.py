@@ -21,8 +21,8 @@ from irlens.llzk.types import (
     is_valid,
     parameters_in,
 )
-from irlens.llzk.verifier.faults import Fault, Faults, invalid, mismatch
 from irlens.llzk.verifier.local.common import Check, Describe
+from irlens.llzk.verifier.violations import Faults, Violation, invalid, mismatch
 
 _ARGUMENT_NAME, _RESULT_NAME = "function.arg_name", "function.res_name"
 
@@ -80,7 +80,7 @@ def _attribute_faults(dictionaries: Any, count: int, noun: str, misplaced: str) 
             if not (isinstance(value, str) and value):
                 yield invalid(f"`{key}` must be a string that is not empty, and has no type")
             if (key, value) in names:
-                yield Fault("redefined-name", f"two {noun}s have the name {quote(value)}")
+                yield Violation("redefined-name", f"two {noun}s have the name {quote(value)}")
             names.add((key, value))
 
 

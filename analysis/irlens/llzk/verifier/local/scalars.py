@@ -5,8 +5,8 @@ from irlens.llzk.ops.spec import FLOAT, INTEGER, Agreement
 from irlens.llzk.ops.table import FELT_COMPARISONS
 from irlens.llzk.types import INDEX, IntegerType, NamedType, spell_all
 from irlens.llzk.unification import unify
-from irlens.llzk.verifier.faults import Faults, counted, invalid, mismatch
 from irlens.llzk.verifier.local.common import Check, Describe, group_faults
+from irlens.llzk.verifier.violations import Faults, counted, invalid, mismatch
 
 
 def agreement(form: LlzkForm, describe: Describe) -> Faults:

@@ -1,0 +1,79 @@
+"""The paths that wait at nodes which have not run yet."""
+
+from irlens.flow.initialisation.memory import Memory
+from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition
+from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.terms import Term, any_of, blurred, join
+from irlens.ir.core import Value
+from irlens.ir.flow import Node
+
+# The work on conditions that each node and each instruction may take, and how much of it can be saved up.
+_WORK_PER_NODE = 30
+_WORK_PER_INSTRUCTION = 10
+_SAVED_WORK = 4_000
+
+Arrival = tuple[Condition, list[Term]]
+"""The paths along one edge, and what they bring for the merges that are needed."""
+
+
+class Worklist:
+    def __init__(self, program: Slice, memory: Memory) -> None:
+        self.arrivals: dict[Node, list[Arrival]] = {program.function.flow.nodes[0]: [(ALWAYS, [])]}
+        self._program = program
+        self._memory = memory
+        self._conditions = memory.conditions
+        self._edges: dict[Node, list[tuple[Node, list[Value]]]] = {}
+        self._allowed_work = _SAVED_WORK
+
+    def waiting_at(self, node: Node) -> Condition:
+        return self._conditions.any(guard for guard, _ in self.arrivals.get(node, ()))
+
+    def enter(self, node: Node) -> dict[Value, Term]:
+        """Makes the paths that wait at a node the current ones, and gives its merges."""
+        self._keep_conditions_small(node)
+        self._memory.guard = self.waiting_at(node)
+        arrivals = self.arrivals.pop(node)
+        self._memory.is_alone = not self.arrivals
+        merged = [merge.value for merge in node.merges if merge.value in self._program.needed]
+        return self.joined(merged, arrivals) if merged else {}
+
+    def leave(self, node: Node, outcomes: list[Condition]) -> bool:
+        """Sends the current paths on to the successors. Tells whether they all went the same way."""
+        memory, guard, is_united = self._memory, self._memory.guard, False
+        for (successor, incoming), outcome in zip(self._edges_from(node), outcomes, strict=False):
+            memory.guard = self._conditions.both(guard, outcome)
+            is_united |= memory.guard == guard
+            if memory.guard != NEVER and successor in self._program.relevant:
+                arrival = (memory.guard, [memory.term(value) for value in incoming])
+                self.arrivals.setdefault(successor, []).append(arrival)
+        return is_united
+
+    def joined(self, values: list[Value], arrivals: list[Arrival]) -> dict[Value, Term]:
+        joined = dict(zip(values, arrivals[0][1], strict=True))
+        for index, value in enumerate(values):
+            if any(terms[index] != joined[value] for _, terms in arrivals):
+                joined[value] = join(self._conditions, [(guard, terms[index]) for guard, terms in arrivals])
+        return joined
+
+    def _edges_from(self, node: Node) -> list[tuple[Node, list[Value]]]:
+        if node not in self._edges:
+            self._edges[node] = []
+            for successor in node.successors:
+                merges = [merge for merge in successor.merges if merge.value in self._program.needed]
+                position = successor.predecessors.index(node) if merges else 0
+                self._edges[node].append((successor, [merge.incoming[position] for merge in merges]))
+        return self._edges[node]
+
+    def _keep_conditions_small(self, node: Node) -> None:
+        """Once combining conditions gets dear, forgets what differs between paths. That only silences."""
+        work = self._conditions.work
+        if work > self._allowed_work:
+            self._memory.blur_choices()
+            waiting = [(each, index) for each in self.arrivals.values() for index in range(len(each))]
+            # One more than is needed, so that even a single path is marked as not followed.
+            guards = any_of(self._conditions, len(waiting) + 1)
+            for (each, index), guard in zip(waiting, guards, strict=False):
+                each[index] = (guard, [blurred(term) for term in each[index][1]])
+            self._allowed_work = work + _SAVED_WORK // 8
+        earned = _WORK_PER_NODE + _WORK_PER_INSTRUCTION * len(self._program.instructions(node))
+        self._allowed_work = min(self._allowed_work, work + _SAVED_WORK) + earned

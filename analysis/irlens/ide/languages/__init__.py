@@ -1,1 +1,0 @@
-"""What navigation needs to know of each language: one `Navigator` apiece."""

@@ -1,0 +1,5 @@
+"""Navigation in LLVM IR."""
+
+from irlens.ide.llvm.navigator import LLVMNavigator as create
+
+__all__ = ["create"]

@@ -1,0 +1,111 @@
+"""LLVM's globals, named types, metadata and attribute groups, for navigation."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from irlens.ide.cursor import Cursor
+from irlens.ide.demangle import demangled
+from irlens.ide.llvm import completion, renaming, source_lines
+from irlens.ide.llvm.glossary import GLOSSARY
+from irlens.ide.locations import Location, SourceLine
+from irlens.ide.markdown import shortened
+from irlens.ide.navigator import Navigator
+from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, Symbol, bare
+from irlens.ir.core import Type
+from irlens.ir.form import OpSpec
+from irlens.llvm.instructions.table import DECLARE, DEFINE, INSTRUCTIONS
+from irlens.llvm.module import LLVMModule
+from irlens.llvm.parser.lexer import NAME, canonical
+from irlens.syntax.text import Edit, Span
+
+_MAX_DECLARATION_LENGTH = 1500
+_ASSIGNED = re.compile(rb"\s*=")
+_OP_SPECS: Mapping[str, OpSpec] = {**INSTRUCTIONS, DEFINE.name: DEFINE, DECLARE.name: DECLARE}
+
+
+class LLVMNavigator(Navigator):
+    TOKENS = re.compile(
+        rf';[^\r\n]*|/\*.*?\*/|"[^"\r\n]*"|(?P<name>(?<![-\w$.])\${NAME}|[@%]{NAME}|![-\w$.\\]+|#[0-9]+)'.encode()
+    )
+    OP_START = re.compile(rf"\s*(?:%{NAME}\s*=\s*)?(?:(?:must|no)?tail\s+)?".encode())
+    GLOSSARY = GLOSSARY
+    module: LLVMModule
+
+    def resolve(self, name: Span) -> Mention | None:
+        symbol = self._symbol(canonical(self.text(name)))
+        if symbol is None or (symbol.kind is Kind.TYPE and self._is_local(name)):
+            return None
+        if symbol.kind is not Kind.FUNCTION:
+            return Mention(name, symbol, bool(_ASSIGNED.match(self.data, name.end)))
+        function = self.module.function_at(name.start)
+        in_header = self.module.scope.definitions[symbol.name].name_start
+        return Mention(name, symbol, function is not None and function.start + in_header == name.start)
+
+    def _symbol(self, name: str) -> Symbol | None:
+        definition = self.module.scope.definitions.get(name)
+        return definition and Symbol(completion.kind_of(definition), name, self.document.path)
+
+    def _is_local(self, name: Span) -> bool:
+        """A value or block may have the name of a type."""
+        op = self.module.op_at(name.start)
+        return op is not None and any(local.span == name for local in self.module.own_occurrences(op))
+
+    def definition(self, mention: Mention) -> Location | None:
+        entity = self.module.symbol(mention.symbol.name)
+        return entity and Location(self.document.path, entity.name_span)
+
+    def describe(self, mention: Mention) -> str:
+        return shortened(
+            self.module.scope.definitions[mention.symbol.name].text.strip(), _MAX_DECLARATION_LENGTH
+        )
+
+    def outline(self) -> list[OutlineItem]:
+        """Numbered metadata, attribute groups and comdats would drown the rest."""
+        ends = {function.start: function.end for function in self.module.declared}
+        items = []
+        for name, entity in self.module.symbols.items():
+            if name[0] in "@%" or (name[0] == "!" and not name[1].isdigit()):
+                definition = self.module.scope.definitions[name]
+                span = Span(entity.span.start, ends.get(entity.span.start, entity.span.end))
+                shown, detail = definition.spelled, shortened(completion.detail_of(definition), 100)
+                if source_name := demangled(bare(name)):
+                    shown, detail = shortened(source_name), definition.spelled
+                kind = completion.kind_of(definition)
+                items.append(OutlineItem(shown, kind, span, entity.name_span, detail))
+        return items
+
+    def spell(self, kind: Kind, wanted: str, old: str) -> str:
+        return renaming.spell(kind, wanted, old)
+
+    def rename_local(self, cursor: Cursor, mentions: Sequence[Span], kind: Kind, wanted: str) -> list[Edit]:
+        return renaming.rename_local(cursor, self.spell(kind, wanted, "%"))
+
+    def renamed_with(self, symbol: Symbol) -> list[Symbol]:
+        """A bare `comdat` means the one of its global's name."""
+        twin = {"@": "$", "$": "@"}.get(symbol.name[0])
+        found = self._symbol(twin + symbol.name[1:]) if twin else None
+        return [found] if found else []
+
+    def source_line(self, cursor: Cursor) -> SourceLine | None:
+        return source_lines.source_line(self.document, self.module, cursor.offset)
+
+    def op_specs(self) -> Mapping[str, OpSpec]:
+        return _OP_SPECS
+
+    def ops_at(self, cursor: Cursor, before: str) -> Iterable[OpSpec]:
+        return INSTRUCTIONS.values() if cursor.function and cursor.function.regions else (DEFINE, DECLARE)
+
+    def wants_label(self, before: str, word: str) -> bool:
+        return completion.wants_label(before)
+
+    def is_merge(self, before: str) -> bool:
+        return "= phi " in before
+
+    def candidates(self, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
+        return completion.candidates(self.module, before, word)
+
+    def wants_type(self, before: str) -> bool:
+        return completion.wants_type(before)
+
+    def fitting(self, cursor: Cursor, before: str) -> Callable[[Type], bool]:
+        return completion.fitting(before)

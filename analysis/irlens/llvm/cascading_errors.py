@@ -1,0 +1,68 @@
+"""Leaving out the findings that only follow from another, so that one mistake gives one."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from irlens.ir.core import Function
+from irlens.ir.findings import Finding
+from irlens.llvm.local_names import also_used
+from irlens.llvm.parser.lexer import NAME
+from irlens.syntax.source import Source
+
+_FIRST_NAME = re.compile(rf"[ \t]*[%!]?({NAME})".encode())
+_NAMES = re.compile(rf"[%@$]({NAME})".encode())
+
+
+def without_consequences(
+    findings: list[Finding], source: Source, functions: Sequence[Function]
+) -> list[Finding]:
+    if len(findings) < 2:
+        return findings
+
+    def function_at(offset: int) -> Function | None:
+        index = bisect_right(functions, offset, key=lambda function: function.start) - 1
+        return functions[index] if index >= 0 and offset < functions[index].end else None
+
+    kept: list[Finding] = []
+    broken_lines: set[int] = set()
+    maybe_defined: set[tuple[Function | None, bytes]] = set()
+    for finding in sorted(findings, key=lambda finding: finding.span):
+        if finding.code == "syntax-error":
+            # A stray keyword cuts a line in two, and both halves are broken.
+            line = source.lines.line_of(finding.span.start)
+            if line in broken_lines:
+                continue
+            broken_lines.add(line)
+            names = _meant_to_define(source.lines.line_bytes(line))
+            maybe_defined.update((function_at(finding.span.start), name) for name in names)
+        kept.append(finding)
+
+    def is_explained(finding: Finding) -> bool:
+        name = source.data[slice(*finding.span)]
+        homes = (None, function_at(finding.span.start)) if name[:1] == b"%" else (None,)
+        return finding.code == "undefined-name" and any((home, name[1:]) in maybe_defined for home in homes)
+
+    return _folded([finding for finding in kept if not is_explained(finding)], source.data)
+
+
+def _meant_to_define(line: bytes) -> list[bytes]:
+    """Without sigils: what begins the line, and in a header or entity what stands before the first `=`."""
+    first = _FIRST_NAME.match(line)
+    others = [] if line[:1].isspace() else _NAMES.findall(line.partition(b"=")[0].partition(b";")[0])
+    return [first[1], *others] if first else others
+
+
+def _folded(findings: list[Finding], data: bytes) -> list[Finding]:
+    """Later uses of an undefined global, comdat or node become notes on the first."""
+    folded: list[Finding] = []
+    places: dict[bytes, int] = {}
+    for finding in findings:
+        name = data[slice(*finding.span)] if finding.code == "undefined-name" else b""
+        is_global = name[:1] in (b"@", b"$", b"!") or finding.message.startswith("expected a type, and")
+        index = places.setdefault(name, len(folded)) if name and is_global else len(folded)
+        if index == len(folded):
+            folded.append(finding)
+        else:
+            folded[index] = also_used(folded[index], finding.span)
+    return folded

@@ -1,0 +1,134 @@
+"""Tells a load that uses a value from one that only carries bytes, which may well be unwritten.
+
+Compilers copy a small struct, or pass it in registers, by loading it as whatever types cover it. They update
+a bit-field by loading its neighbours too, and optimisers move loads above the tests that guard them.
+"""
+
+from irlens.ir.core import Op, Type, Value, users
+from irlens.ir.memory import Demand
+from irlens.llvm.addresses import part_at
+from irlens.llvm.data_layout import DataLayout
+from irlens.llvm.types import ArrayType, StructType, VectorType
+
+_CARRIERS = frozenset(
+    {
+        "store",
+        "ret",
+        "phi",
+        "select",
+        "freeze",
+        "insertvalue",
+        "insertelement",
+        "shufflevector",
+        "call",
+        "invoke",
+    }
+)
+_CONVERSIONS = frozenset({"bitcast", "zext", "trunc", "inttoptr", "ptrtoint", "lshr", "shl", "or"})
+_MAX_CHAIN_LENGTH = 6
+
+
+def demand_of(load: Op, object_type: Type, offset: int, layout: DataLayout) -> Demand:
+    value = load.results[0]
+    used_by = _users(value)
+    is_variable = value.type is object_type and not isinstance(object_type, VectorType)
+    if isinstance(value.type, StructType | ArrayType) or (not is_variable and _is_partial_update(load)):
+        return Demand.NOTHING
+    if load.attributes["is_volatile"]:  # as after `longjmp`, along an edge that the function does not show
+        return Demand.NOTHING
+    if used_by and all(_is_speculative(user, value) for user in used_by):
+        return Demand.NOTHING
+    if _is_declared_member(load, object_type, offset, layout):
+        return Demand.SOME if isinstance(value.type, VectorType) else Demand.ALL
+    return Demand.SOME if _is_really_used(load) else Demand.NOTHING
+
+
+def _users(value: Value) -> list[Op]:
+    assert isinstance(value.owner, Op)
+    found = value.owner.block.function.analysis(users).get(value, [])
+    return [user for user in found if not user.attributes.get("is_debug")]
+
+
+def _is_speculative(user: Op, value: Value) -> bool:
+    return user.name == "freeze" or (user.name == "select" and user.operands[0] is not value)
+
+
+def _is_partial_update(load: Op) -> bool:
+    """Whether the value is masked, merged with new bits or lanes, and stored back where it came from."""
+    value, is_masked = load.results[0], False
+    for _ in range(_MAX_CHAIN_LENGTH):
+        used_by = _users(value)
+        if len(used_by) != 1:
+            return False
+        user = used_by[0]
+        if user.name == "store":
+            return is_masked and user.operands[:2] == [value, load.operands[0]]
+        if user.name not in ("and", "or", "insertelement", "shufflevector"):
+            return False
+        value, is_masked = user.results[0], is_masked or user.name != "or"
+    return False
+
+
+def _is_declared_member(load: Op, object_type: Type, offset: int, layout: DataLayout) -> bool:
+    """Whether the load names a scalar variable, a field or an element, by its declared type."""
+    loaded, address = load.results[0].type, load.operands[0].owner
+    if not isinstance(object_type, StructType | ArrayType):
+        return loaded is object_type and not _is_scalar_image(load)
+    size = layout.store_size(loaded)
+    if size is None or size == layout.store_size(object_type) or not isinstance(address, Op):
+        return False
+    enclosing: list[Type] = [object_type]
+    while part := part_at(enclosing[-1], offset, size, layout):
+        _, type, offset = part
+        enclosing.append(type)
+    if enclosing[-1] is not loaded or address.name == "bitcast":
+        return False
+    if address.name == "getelementptr" and address.attributes["source_type"] not in enclosing:
+        return False
+    return not _is_register_image(object_type, address)
+
+
+def _is_scalar_image(load: Op) -> bool:
+    """Whether the scalar is a temporary that is filled through other types, only to be passed on."""
+    address = load.operands[0]
+    if not isinstance(address.owner, Op) or _is_really_used(load, counts_calls=False):
+        return False
+    casts = [user.results[0] for user in _users(address) if user.name == "bitcast"]
+    return any(
+        _is_bulk(user) or (user.name == "store" and user.form.operand_types[0] is not load.results[0].type)
+        for pointer in (address, *casts)
+        for user in _users(pointer)
+    )
+
+
+def _is_bulk(op: Op) -> bool:
+    return str(op.attributes.get("intrinsic", "")).startswith("mem")
+
+
+def _is_register_image(object_type: Type, address: Op) -> bool:
+    """clang copies a struct to a temporary that has the types of the registers which are to hold it."""
+    if not isinstance(object_type, StructType) or object_type.name:
+        return False
+    base = address.operands[0] if address.name == "getelementptr" else address.results[0]
+    others = _users(base) if isinstance(base.owner, Op) else []
+    return any(user.name == "bitcast" or _is_bulk(user) for user in others)
+
+
+def _is_really_used(load: Op, counts_calls: bool = True) -> bool:
+    """Whether something in the load's own block, or a `noundef` parameter, needs the bits."""
+    pending = [(load.results[0], 0)]
+    while pending:
+        value, depth = pending.pop()
+        for user in _users(value):
+            if user.block is not load.block:
+                continue
+            if user.name in _CONVERSIONS and depth < _MAX_CHAIN_LENGTH:
+                pending.append((user.results[0], depth + 1))
+            elif user.name not in _CARRIERS or (counts_calls and _needs_defined(user, value)):
+                return True
+    return False
+
+
+def _needs_defined(user: Op, value: Value) -> bool:
+    arguments = zip(user.operands[1:], user.attributes.get("argument_attributes", ()), strict=False)
+    return any(argument is value and "noundef" in attributes for argument, attributes in arguments)

@@ -1,0 +1,127 @@
+"""Parsing a file stretch by stretch. A tree takes twenty times the memory of its text, so none is kept."""
+
+import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Parser
+
+from irlens.llvm.top_level import Definition, Section, definition_of, metadata_definitions
+
+# Whatever comes before these ends there, however broken it is.
+_CUT = re.compile(rb"\n(?=define |![0-9]*00 = )")
+_COMMENT_END = re.compile(rb"\*/")
+
+
+class Body(NamedTuple):
+    """What the tree says of a function's body. Offsets count from the start of the function."""
+
+    start: int | None
+    """Behind the opening brace; None if that is missing."""
+    is_closed: bool
+    bounds: "array[int]"
+    """The start and the end of each label and instruction."""
+    labels: frozenset[int]
+    """The starts of the labels."""
+
+
+class Item(NamedTuple):
+    """A function, a run of entities or a run of metadata."""
+
+    offset: int
+    section: Section
+    """Of a function, its header."""
+    data: bytes
+    body: Body | None = None
+
+
+_Stretch = tuple[bytes, list[Item]]
+
+
+class Stretches:
+    """Parses those of a version's stretches that the last version did not have."""
+
+    def __init__(self, grammar: Language) -> None:
+        self._parser = Parser(grammar)
+        self._known: list[_Stretch] = []
+
+    def read(self, data: bytes) -> Iterator[tuple[int, Item]]:
+        """With offsets in the file. A section whose text recurs is the same object as before."""
+        # Comparing in place is much quicker than cutting out and hashing each stretch.
+        by_size: dict[int, list[_Stretch]] = {}
+        for known in reversed(self._known):
+            by_size.setdefault(len(known[0]), []).append(known)
+        spans = list(_stretches(data))
+        kept = [_taken(by_size.get(end - start, []), data, start) for start, end in spans]
+        gone = (item for rest in by_size.values() for _, items in rest for item in items)
+        sections = {item.section.data: item.section for item in gone}
+        self._known = [
+            known or self._parsed(data[start:end], sections)
+            for known, (start, end) in zip(kept, spans, strict=True)
+        ]
+        for (start, _), (_, items) in zip(spans, self._known, strict=True):
+            for item in items:
+                yield start + item.offset, item
+
+    def _parsed(self, text: bytes, sections: dict[bytes, Section]) -> _Stretch:
+        nodes = self._parser.parse(text).root_node.children
+        return text, [_item(node, text, sections) for node in nodes if node.type != "comment"]
+
+
+def _taken(candidates: list[_Stretch], data: bytes, start: int) -> _Stretch | None:
+    """The last ones are tried first."""
+    for index in reversed(range(len(candidates))):
+        if data.startswith(candidates[index][0], start):
+            return candidates.pop(index)
+    return None
+
+
+def _stretches(data: bytes) -> Iterator[tuple[int, int]]:
+    """No cut is made between what may be the ends of a `/* */` comment."""
+    comment_ends = [match.start() for match in _COMMENT_END.finditer(data)]
+    start = 0
+    for cut in _CUT.finditer(data):
+        index = bisect_left(comment_ends, cut.end())
+        earliest = max(start, comment_ends[index - 1] if index else 0)
+        if index == len(comment_ends) or data.find(b"/*", earliest, cut.end()) < 0:
+            yield start, cut.end()
+            start = cut.end()
+    yield start, len(data)
+
+
+def _item(node: Node, stretch: bytes, known: dict[bytes, Section]) -> Item:
+    start, end = node.byte_range
+    data = head = stretch[start:end]
+    body = None
+    if node.type == "function_definition":
+        header, last = node.children[0], node.children[-1]
+        head = stretch[start : header.end_byte]
+        body = _body(last.children, start) if last.type == "body" else None
+    return Item(start, known.get(head) or Section(head, _definitions(node, head)), data, body)
+
+
+def _body(parts: list[Node], base: int) -> Body:
+    bounds, labels = array("I"), set()
+    for part in parts:
+        for node in part.children if part.type == "block" else (part,):
+            (start, end), kind = node.byte_range, node.type
+            if kind == "label":
+                labels.add(start - base)
+            elif kind != "instruction":
+                continue
+            bounds.append(start - base)
+            bounds.append(end - base)
+    opening = parts[0].end_byte - base if parts[0].type == "{" else None
+    return Body(opening, parts[-1].type == "}", bounds, frozenset(labels))
+
+
+def _definitions(node: Node, data: bytes) -> list[Definition]:
+    if node.type == "metadata":
+        return metadata_definitions(data)
+    if node.type != "entities":
+        return [definition_of("function", data, 0)]
+    base = node.start_byte
+    spans = [(n.type, n.start_byte - base, n.end_byte - base) for n in node.children if n.type != "comment"]
+    return [definition_of(kind, data[start:end], start) for kind, start, end in spans]

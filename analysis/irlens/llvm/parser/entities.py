@@ -1,0 +1,284 @@
+"""Reading what stands outside functions, and the headers of functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from irlens.llvm.constants import Global
+from irlens.llvm.data_layout import DataLayout
+from irlens.llvm.parser.attributes import Attributes, Reader
+from irlens.llvm.parser.lexer import ParseDiagnostic, canonical, is_hole, is_number, is_word
+from irlens.llvm.types import (
+    LABEL,
+    METADATA,
+    TOKEN,
+    FunctionType,
+    LLVMType,
+    PointerType,
+    StructType,
+    is_value_type,
+)
+
+if TYPE_CHECKING:
+    from irlens.llvm.symbols import Symbols
+
+_GLOBAL_KINDS = {"global": "variable", "constant": "constant", "alias": "alias", "ifunc": "ifunc"}
+_DEFINING_LINKAGES = frozenset(
+    {"private", "internal", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"}
+)
+_VARIABLE_LINKAGES = frozenset({"common", "appending"})
+_COMDAT_KINDS = ("any", "exactmatch", "largest", "nodeduplicate", "samesize")
+
+
+class Signature(NamedTuple):
+    type: FunctionType
+    attributes: Attributes
+    """Of the function itself, from its attribute groups too; also its linkage and calling convention."""
+    result_attributes: Attributes
+    parameter_attributes: tuple[Attributes, ...]
+
+
+class Head(NamedTuple):
+    """A function's header, or a global up to its initialiser. What could not be read is None."""
+
+    declared: Global | None
+    signature: Signature | None
+    tokens: list[str]
+    parameter_names: dict[int, int]
+    """The parameter that a token names."""
+    faults: list[ParseDiagnostic]
+
+
+class EntityReader(Reader):
+    def __init__(self, text: str, symbols: Symbols) -> None:
+        super().__init__(text, symbols)
+        self.defined_type: LLVMType | None = None
+        self._declared: Global | None = None
+        self._signature: Signature | None = None
+        self._parameter_names: dict[int, int] = {}
+
+    def head(self) -> Head:
+        self.looks_up_globals = False
+        is_function = self.token in ("define", "declare")
+        with self.noting_fault():
+            if is_function:
+                self._function_header()
+            else:
+                self._global_head()
+        tokens = self.tokens if is_function else []
+        return Head(self._declared, self._signature, tokens, self._parameter_names, self.faults)
+
+    def _function_header(self) -> None:
+        is_definition = self.advance() == "define"
+        while not is_definition and self.at_attachment():
+            self.attachment()
+        leading = self.attributes()
+        first, result = self.at, self.type()
+        self.check_result_type(result, first)
+        if self.token[:1] != "@" or len(self.token) == 1:
+            raise self.expected("the function's name")
+        name = canonical(self.advance())
+        types, attributes, is_variadic = self._parameters(name)
+        trailing = self.attributes(may_end_here=True)
+        type = FunctionType(result, tuple(types), is_variadic)
+        space = trailing.get("addrspace", self.symbols.layout().address_spaces["P"])
+        self._declared = Global(self.pointer_to(type, space), name, "function", type, trailing.get("align"))
+        self._signature = Signature(type, {**function_part(leading), **trailing}, leading, tuple(attributes))
+        while is_definition and self.at_attachment():
+            self.attachment()
+        self.check_attributes(leading, result, first)
+        self._check_comdat(trailing, name)
+        wrong = {"extern_weak"} if is_definition else _DEFINING_LINKAGES
+        for linkage in leading.keys() & (wrong | _VARIABLE_LINKAGES):
+            what = "function" if linkage in _VARIABLE_LINKAGES or is_definition else "declaration"
+            at = self.tokens.index(linkage)
+            raise self.error("invalid-op", f"this {what} cannot have `{linkage}` linkage", at, at)
+        self.expect_end()
+
+    def _parameters(self, function: str) -> tuple[list[LLVMType], list[Attributes], bool]:
+        types: list[LLVMType] = []
+        attributes: list[Attributes] = []
+        self.expect("(")
+        while self.has_next(")", not types):
+            if self.take("..."):
+                self.expect(")")
+                return types, attributes, True
+            first = self.at
+            types.append(self.parameter_type())
+            if types[-1] in (METADATA, TOKEN, LABEL) and not function.startswith(("@llvm.", '@"llvm.')):
+                raise self.error("type-mismatch", f"only an intrinsic takes {types[-1]}", first)
+            attributes.append(self.attributes())
+            self.check_attributes(attributes[-1], types[-1], first)
+            if self.token[:1] == "%" and is_hole(self.token):
+                self._parameter_names[self.at] = len(types) - 1
+                self.advance()
+        return types, attributes, False
+
+    def _check_comdat(self, attributes: Attributes, owner: str) -> None:
+        if "comdat" in attributes:
+            is_implied = attributes["comdat"] in (True, ())
+            name = "$" + owner[1:] if is_implied else canonical(attributes["comdat"][0])
+            if not self.symbols.is_defined(name):
+                at = self.tokens.index("comdat") + (0 if is_implied else 2)
+                self.faults.append(
+                    ParseDiagnostic("undefined-name", f"the comdat {name} is not defined", at, at)
+                )
+
+    def _global_head(self) -> LLVMType | None:
+        """Reads up to the initialiser, and gives its type if one is due."""
+        name = canonical(self.advance())
+        self.expect("=")
+        attributes = self.attributes()
+        if self.token not in _GLOBAL_KINDS:
+            raise self.expected("`global`, `constant`, `alias` or `ifunc`")
+        kind = _GLOBAL_KINDS[self.advance()]
+        first, type = self.at, self.type()
+        if kind in ("alias", "ifunc"):
+            return self._alias_head(name, kind, type)
+        self.require(is_value_type(type) and type is not TOKEN, f"a global cannot hold {type}", first)
+        pointer = self.pointer_to(type, attributes.get("addrspace", 0))
+        self._declared = Global(pointer, name, kind, type, self._later_alignment())
+        return None if "external" in attributes or "extern_weak" in attributes else type
+
+    def _alias_head(self, name: str, kind: str, type: LLVMType) -> LLVMType | None:
+        self.expect(",")
+        first = self.at
+        is_bare = self.token in ("bitcast", "getelementptr", "addrspacecast", "inttoptr")
+        target = self._skimmed_type() if is_bare else self.type()
+        if not isinstance(target, PointerType):
+            raise self.error("type-mismatch", f"the target of an {kind} must be a pointer", first)
+        self._declared = Global(self.pointer_to(type, target.address_space), name, kind, type, None)
+        return target
+
+    def _skimmed_type(self) -> LLVMType:
+        """The type of the expression that is next, found without a look at the globals in it."""
+        first = self.at
+        if self.token == "getelementptr":
+            while self.token and self.advance() != "(":
+                pass
+            self.type()
+            self.expect(",")
+        else:
+            self.move_to(
+                max((at + 1 for at, token in enumerate(self.tokens) if token == "to"), default=first)
+            )
+        type = self.type()
+        self.move_to(first)
+        return type
+
+    def _later_alignment(self) -> int | None:
+        if "align" not in self.tokens:
+            return None
+        number = self.tokens[self.tokens.index("align") + 1]
+        return int(number) if is_number(number) and len(number) < 12 else None
+
+    def global_definition(self) -> None:
+        if type := self._global_head():
+            first = self.at
+            self.constant(type)
+            self.require(type.is_sized, f"{type} has no size", first)
+        while self.take(","):
+            if self.at_attachment():
+                self.attachment()
+            elif properties := self.attributes(may_end_here=True):
+                self._check_comdat(properties, canonical(self.tokens[0]))
+            else:
+                raise self.expected("a property of the global")
+        self.attributes(may_end_here=True)
+
+    def type_definition(self) -> None:
+        name = canonical(self.advance())
+        self.expect("=", "type")
+        type = StructType(None, False, name) if self.take("opaque") else self.type()
+        if isinstance(type, StructType) and not type.name:
+            type = StructType(type.fields, type.is_packed, name)
+        self.defined_type = type
+
+    def comdat_definition(self) -> None:
+        self.advance()
+        self.expect("=", "comdat")
+        if self.token not in _COMDAT_KINDS:
+            raise self.expected(f"one of {', '.join(_COMDAT_KINDS)}")
+        self.advance()
+
+    def attribute_group(self) -> Attributes:
+        self.expect("attributes")
+        if self.token[:1] != "#" or not is_number(self.token[1:]):
+            raise self.expected("a number such as `#0`")
+        self.advance()
+        self.expect("=", "{")
+        if nested := next((at for at, t in enumerate(self.tokens) if at > 1 and t[:1] == "#"), None):
+            raise self.error("syntax-error", "an attribute group cannot name another", nested, nested)
+        attributes = self.attributes()
+        self.expect("}")
+        return attributes
+
+    def metadata_definition(self) -> None:
+        self.advance()
+        self.expect("=")
+        if self.token in ("!", "distinct") or self.at_attachment():
+            self.metadata()
+        else:
+            raise self.expected("`!{` or a specialised node")
+
+    def summary_entry(self) -> None:
+        self.advance()
+        self.expect("=")
+        if not is_word(self.token):
+            raise self.expected("the kind of summary")
+        self.advance()
+        self.expect(":")
+        if self.token == "(":
+            self.pass_brackets()
+        else:
+            self.number()
+
+    def directive(self) -> None:
+        word = self.advance()
+        if word == "module":
+            self.expect("asm")
+            self.string()
+        elif word == "source_filename":
+            self.expect("=")
+            self.string()
+        elif word == "target":
+            self._target()
+        else:
+            # The order of use lists, and `deplibs`, say nothing about the program.
+            self.move_to(self.tokens.index(""))
+
+    def _target(self) -> None:
+        if self.token not in ("triple", "datalayout"):
+            raise self.expected("`triple` or `datalayout`")
+        is_layout = self.advance() == "datalayout"
+        self.expect("=")
+        first, description = self.at, self.string()[1:-1]
+        try:
+            DataLayout(description if is_layout else "")
+        except ValueError as error:
+            raise self.error("syntax-error", str(error), first) from None
+
+    def stray_text(self) -> None:
+        raise self.expected("a definition or declaration")
+
+
+READ_BY_KIND: dict[str, Callable[[EntityReader], object]] = {
+    "global_definition": EntityReader.global_definition,
+    "type_definition": EntityReader.type_definition,
+    "comdat_definition": EntityReader.comdat_definition,
+    "attribute_group": EntityReader.attribute_group,
+    "metadata_definition": EntityReader.metadata_definition,
+    "summary_entry": EntityReader.summary_entry,
+    "directive": EntityReader.directive,
+    "stray_text": EntityReader.stray_text,
+}
+
+
+def function_part(leading: Attributes) -> Attributes:
+    """Of the words before the result type, those that speak of the function rather than its result."""
+    return {
+        name: argument
+        for name, argument in leading.items()
+        if name in _DEFINING_LINKAGES or name == "extern_weak" or name.endswith("cc")
+    }

@@ -1,0 +1,249 @@
+"""Turning a load from a chosen address into a choice between loaded values, or else a branch."""
+
+from typing import NamedTuple
+
+from irlens.ir.core import Block, Function, Op, Value
+from irlens.llvm.attribute_facts import may_not_return
+from irlens.llvm.constants import Global, IntConstant, integer
+from irlens.llvm.effects import writes_memory
+from irlens.llvm.module import LLVMModule
+from irlens.llvm.semantics import is_debug
+from irlens.llvm.types import I1, IntType, PointerType
+from irlens.passes.llvm.edits import insert_phi, stem
+from irlens.passes.llvm.sroa.builder import Builder
+from irlens.passes.llvm.sroa.pointers import (
+    accessed_type,
+    address_of,
+    alignment_at,
+    allocated_type,
+    constant_offset,
+    intrinsic_of,
+    options_of,
+    source_pointer,
+)
+from irlens.passes.llvm.sroa.predication import can_branch_at, predicate
+from irlens.passes.llvm.sroa.session import Session
+from irlens.passes.llvm.sroa.view import Users, View
+from irlens.passes.rewriter import at_start, before
+
+_MAX_CHAIN_LENGTH = 16
+
+
+class Arm(NamedTuple):
+    pointer: Value
+    offset: int
+
+
+class Choice(NamedTuple):
+    """A pointer that is one of several, and is only loaded from and stored to."""
+
+    op: Op
+    chooser: Op
+    """`op` itself, or what gives it an index. A phi chooses by edge, anything else by its first operand."""
+    arms: list[Arm]
+    accesses: list[tuple[Op, int]]
+    """Each with its distance from the chosen pointer."""
+
+
+def choice_at(op: Op, view: View) -> Choice | None:
+    """None unless every access can be made through the arms instead."""
+    module, users, _ = view
+    if _is_unused(op, users):
+        return Choice(op, op, [], [])
+    found = _arms(op, module) if isinstance(op.results[0].type, PointerType) else None
+    accesses = _accesses_through(op.results[0], module, users) if found else None
+    if found is None or accesses is None:
+        return None
+    choice = Choice(op, *found, accesses)
+    if choice.chooser.name == "phi":
+        is_possible = all(_is_safe_for_phi(choice, *access, view) for access in accesses)
+    else:
+        is_possible = all(
+            _is_safe_for_select(choice, *a, view) or _may_branch(choice, a[0], view) for a in accesses
+        )
+    return choice if is_possible else None
+
+
+def _is_unused(op: Op, users: Users) -> bool:
+    """Whether only other addresses are computed from it, which are unused too."""
+    seen, pending = {op}, [op]
+    while pending:
+        for user in users(pending.pop().results[0]):
+            if user not in seen and not is_debug(user):
+                if not (source_pointer(user) or options_of(user)):
+                    return False
+                seen.add(user)
+                pending.append(user)
+    return True
+
+
+def _arms(op: Op, module: LLVMModule) -> tuple[Op, list[Arm]] | None:
+    if op.name != "getelementptr":
+        return op, [Arm(option, 0) for option in options_of(op)]
+    index = next((index for index in op.operands[1:] if not isinstance(index, IntConstant)), None)
+    chooser, base = index and index.owner, op.operands[0]
+    if index is None or not isinstance(chooser, Op):
+        return None
+    options = options_of(chooser)
+    if chooser.name == "zext" and chooser.operands[0].type is I1 and isinstance(index.type, IntType):
+        options = [integer(index.type, 1), integer(index.type, 0)]
+    # A load in a predecessor needs the base there, which is certain only for one from the entry block.
+    is_early = isinstance(base.owner, Op) and base.owner.block is op.block.region.blocks[0]
+    offsets = [constant_offset(op, module.layout, {index: option}) for option in options]
+    arms = [Arm(base, offset) for offset in offsets if offset is not None]
+    return (chooser, arms) if 0 < len(arms) == len(offsets) and (is_early or chooser.name != "phi") else None
+
+
+def _accesses_through(pointer: Value, module: LLVMModule, users: Users) -> list[tuple[Op, int]] | None:
+    accesses, pending = [], [(pointer, 0)]
+    while pending:
+        pointer, distance = pending.pop()
+        for op in dict.fromkeys(users(pointer)):
+            if op.name == "load" or (op.name == "store" and op.operands[0] is not pointer):
+                if op.attributes["is_volatile"] or not module.layout.store_size(accessed_type(op)):
+                    return None
+                accesses.append((op, distance))
+            elif source_pointer(op) is pointer and op.name != "addrspacecast":
+                if (step := constant_offset(op, module.layout)) is None:
+                    return None
+                pending.append((op.results[0], distance + step))
+            elif not is_debug(op):
+                return None
+    return accesses
+
+
+def _is_plain_load(op: Op) -> bool:
+    return op.name == "load" and op.attributes["is_simple"]
+
+
+def _may_branch(choice: Choice, access: Op, view: View) -> bool:
+    return len(choice.arms) == 2 and can_branch_at(access, view)
+
+
+def _is_safe_for_select(choice: Choice, load: Op, distance: int, view: View) -> bool:
+    return _is_plain_load(load) and all(_can_load(arm, distance, load, load, view) for arm in choice.arms)
+
+
+def _is_safe_for_phi(choice: Choice, load: Op, distance: int, view: View) -> bool:
+    """The load moves to the end of each predecessor, so nothing may write memory on the way."""
+    block = choice.chooser.block
+    if (
+        not _is_plain_load(load)
+        or load.block is not block
+        or not all(map(_is_harmless, view.around(load)[0]))
+    ):
+        return False
+    for source, arm in zip(choice.chooser.labels, choice.arms, strict=True):
+        jump = source.ops[-1]
+        if jump.name not in ("br", "switch", "indirectbr"):
+            return False
+        if set(jump.labels) != {block} and not _can_load(arm, distance, load, jump, view):
+            return False
+    return True
+
+
+def _is_harmless(op: Op) -> bool:
+    """It neither writes memory nor keeps what follows from running."""
+    if op.name == "call" and not (may_not_return(op) or writes_memory(op.attributes["function_attributes"])):
+        return not op.attributes["bundles"]
+    return _is_plain_load(op) or op.form.spec.is_pure or is_debug(op)
+
+
+def _can_load(arm: Arm, distance: int, load: Op, place: Op, view: View) -> bool:
+    module, layout = view.module, view.module.layout
+    size, offset = layout.store_size(load.results[0].type) or 0, arm.offset + distance
+    if _is_inside_object(arm.pointer, offset, size, module, _MAX_CHAIN_LENGTH):
+        return True
+    for op in reversed(view.around(place)[0]) if offset == 0 else ():
+        if op.name in ("load", "store") and address_of(op) is arm.pointer:
+            if not op.attributes["is_volatile"] and (layout.store_size(accessed_type(op)) or 0) >= size:
+                return True
+        elif op.name == "call" and not (is_debug(op) or intrinsic_of(op).startswith("lifetime.")):
+            break  # It may have freed the memory.
+    return False
+
+
+def _is_inside_object(pointer: Value, offset: int, size: int, module: LLVMModule, steps_left: int) -> bool:
+    owner, layout = pointer.owner, module.layout
+    if isinstance(owner, Op) and owner.name != "alloca":
+        if owner.name == "select" and steps_left:
+            return all(
+                _is_inside_object(p, offset, size, module, steps_left // 2) for p in owner.operands[1:]
+            )
+        source = source_pointer(owner) if steps_left else None
+        step = source and constant_offset(owner, layout)
+        if source is None or not isinstance(step, int):
+            return False
+        return _is_inside_object(source, offset + step, size, module, steps_left - 1)
+    return offset >= 0 and offset + size <= _object_size(pointer, module)
+
+
+def _object_size(pointer: Value, module: LLVMModule) -> int:
+    owner, layout = pointer.owner, module.layout
+    if isinstance(owner, Op):
+        type = allocated_type(owner)
+        return (type and layout.size(type)) or 0
+    if isinstance(pointer, Global) and pointer.kind in ("variable", "constant"):
+        is_weak = "extern_weak" in module.scope.definitions[pointer.name].text
+        return 0 if is_weak else layout.store_size(pointer.value_type) or 0
+    if isinstance(owner, Block) and isinstance(function := owner.region.op, Function):
+        attributes = function.attributes["argument_attributes"][owner.arguments.index(pointer)]
+        promised = "".join(attributes.get("dereferenceable", ()))
+        return int(promised) if promised.isdigit() else 0
+    return 0
+
+
+def resolve(choice: Choice, session: Session) -> None:
+    """Makes every access through the arms, and deletes the chosen pointer."""
+    chosen = choice.op.results[0]
+    if choice.chooser.name == "phi":
+        # An arm may be what one of these loads gives, as in a walk along a list.
+        merged = [(load, _merge_loads(choice, load, distance, session)) for load, distance in choice.accesses]
+        for load, value in merged:
+            session.replace(load, value)
+    else:
+        _resolve_select(choice, session)
+    assert isinstance(chosen.owner, Op)
+    session.erase_with_users(chosen.owner)
+
+
+def _resolve_select(choice: Choice, session: Session) -> None:
+    others = []
+    for access, distance in choice.accesses:
+        if _is_safe_for_select(choice, access, distance, session.view):
+            session.replace(access, _select_load(choice, access, distance, session))
+        else:
+            others.append((access, distance))
+    # A branch makes the ops behind it anew, so the last access goes first.
+    for access, distance in sorted(others, key=lambda each: len(session.view.around(each[0])[1])):
+        places = [(arm.pointer, arm.offset + distance) for arm in choice.arms]
+        predicate(access, choice.chooser.operands[0], places, session)
+
+
+def _select_load(choice: Choice, load: Op, distance: int, session: Session) -> Value:
+    builder, type = Builder(session, before(load), load, stem(load.results[0])), load.results[0].type
+    first, *other = (_load_arm(builder, arm, distance, load, is_certain=False) for arm in choice.arms)
+    if not other:
+        return first
+    return builder.emit(f"select i1 %?, {type} %?, {type} %?", "", choice.chooser.operands[0], first, *other)
+
+
+def _merge_loads(choice: Choice, load: Op, distance: int, session: Session) -> Value:
+    phi, name = choice.chooser, stem(load.results[0])
+    loaded = {}
+    for source, arm in dict(zip(phi.labels, choice.arms, strict=True)).items():
+        builder = Builder(session, before(source.ops[-1]), load, name)
+        is_certain = len(set(source.ops[-1].labels)) == 1
+        loaded[source] = _load_arm(builder, arm, distance, load, is_certain)
+    merged = Value(name, load.results[0].type, None)
+    insert_phi(session.rewriter, at_start(phi.block), merged, [(loaded[s], s) for s in phi.labels])
+    return merged
+
+
+def _load_arm(builder: Builder, arm: Arm, distance: int, load: Op, is_certain: bool) -> Value:
+    """The load's own alignment is a promise only about the arm that is chosen."""
+    offset, owner = arm.offset + distance, arm.pointer.owner
+    alignment = load.attributes["alignment"] if is_certain else 1
+    if isinstance(owner, Op) and owner.name == "alloca":
+        alignment = alignment_at(owner.attributes["alignment"], offset)
+    return builder.load(load.results[0].type, arm.pointer, offset, alignment, "option", is_in_bounds=False)

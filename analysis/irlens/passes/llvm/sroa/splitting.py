@@ -1,0 +1,219 @@
+"""Giving each partition an alloca of its own, and rewriting every access to use those."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from irlens.ir.core import Op, Value
+from irlens.llvm.constants import Undef
+from irlens.llvm.semantics import is_debug
+from irlens.llvm.types import I8, ArrayType, IntType, LLVMType, PointerType
+from irlens.passes.llvm.edits import stem
+from irlens.passes.llvm.sroa.alloca_slices import AllocaSlices, Slice
+from irlens.passes.llvm.sroa.builder import Builder
+from irlens.passes.llvm.sroa.normalise import bulk_alignment
+from irlens.passes.llvm.sroa.partitions import Partition, overlapping
+from irlens.passes.llvm.sroa.pointers import alignment_at, intrinsic_of
+from irlens.passes.llvm.sroa.promotion import drop_marker
+from irlens.passes.llvm.sroa.session import Session
+from irlens.passes.rewriter import before
+
+_ALIGNMENT = re.compile(r"\balign\s+[0-9]+")
+
+
+class _Piece(NamedTuple):
+    """Where an access and a partition overlap."""
+
+    partition: Partition
+    storage: Value
+    in_partition: int
+    in_access: int
+    size: int
+    alignment: int
+
+    @property
+    def is_whole(self) -> bool:
+        return self.size == self.partition.size
+
+
+def split(survey: AllocaSlices, partitions: list[Partition], session: Session) -> list[Op]:
+    """Gives the new allocas."""
+    splitter = _Splitter(survey, partitions, session)
+    for access in survey.slices:
+        splitter.rewrite(access)
+    splitter.move_descriptions()
+    old = dict.fromkeys([*reversed(survey.derived), survey.alloca])
+    for op in old:
+        for user in session.rewriter.users(op.results[0]):
+            # A select may still name the option that its constant condition rules out.
+            assert user in old or is_debug(user) or user.name == "select", f"a {user.name} was not rewritten"
+        session.erase(op)
+    return splitter.allocas
+
+
+class _Splitter:
+    def __init__(self, survey: AllocaSlices, partitions: list[Partition], session: Session) -> None:
+        self._survey = survey
+        self._partitions = partitions
+        self._session = session
+        self.allocas = [self._allocate(partition) for partition in partitions]
+
+    def _allocate(self, partition: Partition) -> Op:
+        old = self._survey.alloca
+        name, pointer = stem(old.results[0]), old.results[0].type
+        path = self._session.function.semantics.part_name(self._survey.type, partition.begin, partition.size)
+        suffix = re.sub(r"\[([0-9]+)\]", r".\1", path) or f".at{partition.begin}" * (
+            len(self._partitions) > 1
+        )
+        alignment = alignment_at(old.attributes["alignment"], partition.begin)
+        text = f"%? = alloca {partition.type or ArrayType(partition.size, I8)}, align {alignment}"
+        if isinstance(pointer, PointerType) and pointer.address_space:
+            text += f", addrspace({pointer.address_space})"
+        return self._session.rewriter.insert(before(old), text, name and name + suffix)
+
+    def _pieces(self, access: Slice) -> Iterator[_Piece]:
+        for index in overlapping(self._partitions, access.begin, access.end):
+            partition, alloca = self._partitions[index], self.allocas[index]
+            begin, end = max(partition.begin, access.begin), min(partition.end, access.end)
+            offset = begin - partition.begin
+            alignment = alignment_at(alloca.attributes["alignment"], offset)
+            yield _Piece(partition, alloca.results[0], offset, begin - access.begin, end - begin, alignment)
+
+    def rewrite(self, access: Slice) -> None:
+        op, pieces = access.op, list(self._pieces(access))
+        named = op.results[0] if op.results else self._survey.alloca.results[0]
+        builder = Builder(self._session, before(op), op, stem(named) or stem(self._survey.alloca.results[0]))
+        stays = len(pieces) == 1 and pieces[0].partition.type is None and not access.is_splittable
+        if stays and (access.type is None or pieces[0].size == access.end - access.begin):
+            self._redirect(builder, access, pieces[0])
+        elif op.name == "load":
+            self._session.replace(op, self._load(builder, access, pieces))
+        else:
+            for piece in pieces:
+                if op.name == "store":
+                    self._write(builder, piece, self._stored_part(builder, access, piece))
+                else:
+                    self._bulk(builder, access, piece)
+            self._session.erase(op)
+
+    def _redirect(self, builder: Builder, access: Slice, piece: _Piece) -> None:
+        """The op stays as it is, volatile or atomic, but for its address and alignment."""
+        op, rewriter = access.op, self._session.rewriter
+        pointer = self._address(builder, piece, op.operands[access.position])
+        rewriter.set_operand(op, access.position, pointer)
+        promised = op.attributes["alignment"] if access.type else bulk_alignment(op, access.position)
+        if promised > piece.alignment:
+            text, fillings = rewriter.template(op)
+            lowered = _ALIGNMENT.sub(
+                lambda found: f"align {min(int(found[0].split()[1]), piece.alignment)}", text
+            )
+            is_implied = access.type and not _ALIGNMENT.search(text)
+            if is_implied:
+                head, comma, attachments = text.partition(", !")
+                lowered = f"{head}, align {piece.alignment}{comma}{attachments}"
+            rewriter.restate(op, lowered, *fillings)
+
+    def _address(self, builder: Builder, piece: _Piece, like: Value) -> Value:
+        pointer = builder.address(piece.storage, piece.in_partition)
+        assert isinstance(pointer.type, PointerType) and isinstance(like.type, PointerType)
+        is_same_space = pointer.type.address_space == like.type.address_space
+        return builder.cast("bitcast" if is_same_space else "addrspacecast", pointer, like.type)
+
+    def _read(self, builder: Builder, piece: _Piece, type: LLVMType) -> Value:
+        held = piece.partition.type
+        if held is None:
+            return builder.load(type, piece.storage, piece.in_partition, piece.alignment)
+        return builder.extract(builder.load(held, piece.storage, 0, 1), piece.in_partition, type)
+
+    def _write(self, builder: Builder, piece: _Piece, value: Value) -> None:
+        held = piece.partition.type
+        value = builder.frozen(value) if piece.partition.blends else value
+        if held is None:
+            builder.store(value, piece.storage, piece.in_partition, piece.alignment)
+        elif piece.is_whole:
+            builder.store(builder.convert(value, held), piece.storage, 0, 1)
+        else:
+            old = builder.load(held, piece.storage, 0, 1)
+            builder.store(builder.insert(old, piece.in_partition, value), piece.storage, 0, 1)
+
+    def _load(self, builder: Builder, access: Slice, pieces: list[_Piece]) -> Value:
+        type, size = access.type, access.end - access.begin
+        assert type is not None
+        if not pieces:
+            return Undef(type)
+        if pieces[0].size == size:
+            return self._read(builder, pieces[0], type)
+        joined = None
+        for piece in pieces:
+            part = builder.placed(self._read(builder, piece, IntType(8 * piece.size)), piece.in_access, size)
+            joined = builder.either(joined, part) if joined else part
+        return builder.convert(joined or Undef(type), type)
+
+    def _stored_part(self, builder: Builder, access: Slice, piece: _Piece) -> Value:
+        value = access.op.operands[0]
+        if piece.size == access.end - access.begin:
+            return value
+        return builder.extract(value, piece.in_access, IntType(8 * piece.size))
+
+    def _bulk(self, builder: Builder, access: Slice, piece: _Piece) -> None:
+        op, held = access.op, piece.partition.type
+        other_position = 3 - access.position
+        other, is_fill = op.operands[other_position], intrinsic_of(op).startswith("memset")
+        if held is None:
+            self._bulk_in_memory(builder, access, piece, is_fill)
+        elif is_fill:
+            self._write(builder, piece, builder.repeated(other, piece.size))
+        else:
+            type = held if piece.is_whole else IntType(8 * piece.size)
+            alignment = alignment_at(bulk_alignment(op, other_position), piece.in_access)
+            if access.is_write:
+                self._write(builder, piece, builder.load(type, other, piece.in_access, alignment, "copy"))
+            else:
+                builder.store(self._read(builder, piece, type), other, piece.in_access, alignment)
+
+    def _bulk_in_memory(self, builder: Builder, access: Slice, piece: _Piece, is_fill: bool) -> None:
+        op, other_position = access.op, 3 - access.position
+        values = {access.position: self._address(builder, piece, op.operands[access.position])}
+        promises = {access.position: f" align {piece.alignment}", other_position: ""}
+        values[other_position] = op.operands[other_position]
+        if not is_fill:
+            values[other_position] = builder.address(op.operands[other_position], piece.in_access)
+            promises[other_position] = (
+                f" align {alignment_at(bulk_alignment(op, other_position), piece.in_access)}"
+            )
+        arguments = ", ".join(f"{values[n].type}{promises[n]} %?" for n in (1, 2))
+        tail = f"{op.operands[3].type} {piece.size}, i1 false"
+        builder.emit_statement(
+            f"call void {op.attributes['callee']}({arguments}, {tail})", values[1], values[2]
+        )
+
+    def move_descriptions(self) -> None:
+        """Debug records and lifetime markers go to the new allocas."""
+        session, survey = self._session, self._survey
+        for variable in session.debug.variables_in(survey.alloca.results[0]):
+            for partition, alloca in zip(self._partitions, self.allocas, strict=True):
+                point = before(variable.record)
+                session.debug.declare_part(variable, point, alloca.results[0], partition.begin, partition.end)
+            session.erase(variable.record)
+        lifetimes = [
+            (op, offset) for op, offset in survey.markers if intrinsic_of(op).startswith("lifetime.")
+        ]
+        # Without markers memory lives throughout, which is always safe.
+        if all(offset == 0 and self._covers_all(op) for op, offset in lifetimes):
+            for op, _ in lifetimes:
+                self._repeat_marker(op)
+        for op, _ in survey.markers:
+            drop_marker(op, session)
+
+    def _covers_all(self, marker: Op) -> bool:
+        sizes = (self._session.function.semantics.constant(size) for size in marker.operands[1:-1])
+        return all((size or 0) >= self._survey.size for size in sizes)
+
+    def _repeat_marker(self, marker: Op) -> None:
+        builder = Builder(self._session, before(marker), marker, stem(self._survey.alloca.results[0]))
+        for piece in self._pieces(Slice(0, self._survey.size, marker, 0, False)):
+            if piece.partition.type is None:
+                size = f"i64 {piece.size}, " * (len(marker.operands) > 2)
+                pointer = self._address(builder, piece, marker.operands[-1])
+                callee = marker.attributes["callee"]
+                builder.emit_statement(f"call void {callee}({size}{pointer.type} %?)", pointer)

@@ -1,0 +1,17 @@
+"""`array-to-scalar`: see `irlens.passes.llzk.scalarize`."""
+
+from irlens.passes.llzk.scalarize.actions import Actions
+from irlens.passes.llzk.scalarize.driver import run
+from irlens.passes.llzk.scalarize.layouts import ArrayLayout
+from irlens.passes.registry import Pass
+
+_ACTIONS = Actions(ArrayLayout)
+
+PASS = Pass(
+    "array-to-scalar",
+    "Replaces arrays of static shape with constant indices by their elements.",
+    ("llzk",),
+    lambda document, options: run(document, options, ArrayLayout()),
+    _ACTIONS.at,
+    _ACTIONS.lens,
+)

@@ -1,0 +1,273 @@
+"""Which values of a function are split, and why the others stay whole."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from irlens.ir.core import Op, Type, Value
+from irlens.llzk.types import ArrayType, PodType, TypeVariable
+from irlens.passes.llzk.scalarize.constants import Constants
+from irlens.passes.llzk.scalarize.draft import (
+    ALLOCATIONS,
+    BRANCHES,
+    CAST,
+    LOOPS,
+    QUANTIFIERS,
+    WRITES,
+    Node,
+    has_jumps,
+    walk,
+)
+from irlens.passes.llzk.scalarize.interfaces import CROSSINGS, Crossing
+from irlens.passes.llzk.scalarize.layouts import MAX_LEAVES_IN_FUNCTION, Layout, PodLayout
+from irlens.passes.llzk.scalarize.sharing import Sharing, UnionFind
+from irlens.passes.registry import DeclinedError
+
+READS = ("pod.read", "array.read", "array.extract")
+ACCESSES = (*READS, *WRITES, "array.len")
+_FORWARDERS = (*LOOPS, "scf.yield", "scf.condition", "arith.select")
+
+
+class Refusal(NamedTuple):
+    op: Op
+    """Where the obstacle is."""
+    reason: str
+
+
+class _Use(Enum):
+    LEAVES = auto()
+    WHOLE = auto()  # the op copies or only reads the value, so one that is rebuilt will do
+    HANDED_ON = auto()
+
+
+class Plan:
+    """All values of a web are split, or none. `is_wanted` picks among the ops that make them."""
+
+    def __init__(
+        self,
+        function: Node,
+        layout: Layout,
+        crossings: Mapping[Node, Crossing],
+        is_wanted: Callable[[Op], bool],
+    ) -> None:
+        self.layout = layout
+        self.crossings = crossings
+        """For the function itself, `outputs` are about its arguments."""
+        self.constants = Constants()
+        self.sharing = Sharing(function, lambda value: layout.is_composite(value.type))
+        self.webs: dict[Value, list[Value]] = defaultdict(list)
+        self.refusals: dict[Value, Refusal] = {}
+        """By web."""
+        self._function = function
+        self._uses: dict[Value, list[tuple[Node, int]]] = defaultdict(list)
+        self._split: dict[Value, None] = {}
+        for value, definer in self.sharing.definers.items():
+            if layout.is_composite(value.type):
+                self.webs[self.web(value)].append(value)
+                if isinstance(layout, PodLayout):
+                    layout.limit(value.type, definer.source)
+        self._survey(function, [])
+        self._split = dict.fromkeys(self._candidates(is_wanted))
+        self._refuse_shared_writes()
+        self._refuse_hidden_sharing()
+        while sum(map(self._drop_if_pointless, list(self._split))):
+            pass
+        for web in self._split:
+            layout.limit(web.type, self.sharing.definers[web].source)
+        if sum(layout.size(web.type) * len(self.webs[web]) for web in self._split) > MAX_LEAVES_IN_FUNCTION:
+            message = f"the {layout.noun}s in this function have more than {MAX_LEAVES_IN_FUNCTION:,} leaves"
+            raise DeclinedError(message, function.source.span, "input-limit")
+
+    def web(self, value: Value) -> Value:
+        return self.sharing.webs.find(value)
+
+    def is_split(self, value: Value) -> bool:
+        return self.web(value) in self._split
+
+    def rebuilds(self) -> Iterator[tuple[Value, Node]]:
+        """The uses for which a split value is put together again."""
+        for web in self._split:
+            for node, position in self._uses[web]:
+                if self._use(node, position) is _Use.WHOLE:
+                    yield node.operands[position], node
+
+    def _refuse(self, value: Value, op: Op, reason: str) -> None:
+        self.refusals.setdefault(self.web(value), Refusal(op, reason))
+        self._split.pop(self.web(value), None)
+
+    def _survey(self, node: Node, around: list[Node]) -> None:
+        if has_jumps(node):
+            for web in self.webs:
+                self._refuse(web, node.source, "its function has a region with several blocks")
+        around.append(node)
+        for inner in (inner for body in node.bodies for inner in body.nodes):
+            for position, operand in enumerate(inner.operands):
+                if self.layout.is_composite(operand.type):
+                    self._uses[self.web(operand)].append((inner, position))
+                    if obstacle := self._obstacle(inner, position, around):
+                        self._refuse(operand, inner.source, obstacle)
+            if inner.bodies:
+                self._survey(inner, around)
+        around.pop()
+
+    def _obstacle(self, node: Node, position: int, around: Sequence[Node]) -> str | None:
+        value, layout = node.operands[position], self.layout
+        if node.name in ACCESSES and position == 0:
+            return self._access_obstacle(node, around) if layout.has_variables(value.type) else None
+        if node.name in _FORWARDERS:
+            owner = node if node.name in LOOPS or node.name == "arith.select" else around[-1]
+            return "a loop that a contract describes carries it" if owner.is_described else None
+        if node.name == CAST:
+            is_alike = layout.are_congruent(value.type, node.results[0].type)
+            return None if is_alike else "it is cast to a type whose leaves are not known"
+        if node.name in QUANTIFIERS:
+            return "a quantifier ranges over it" if layout.has_variables(value.type) else None
+        if node.name in (*CROSSINGS, *ALLOCATIONS, *WRITES, "constrain.eq", "constrain.in"):
+            return None
+        return f"{node.name} needs it whole, and may keep or change it"
+
+    def _access_obstacle(self, node: Node, around: Sequence[Node]) -> str | None:
+        container = node.operands[0]
+        if node.name == "array.len":
+            assert isinstance(container.type, ArrayType)
+            dimension = self.constants.of(node.operands[1])
+            is_known = dimension is not None and dimension < len(container.type.dimensions)
+            return None if is_known else "a dimension that is not constant is measured"
+        part = self.layout.accessed(node, self.constants)
+        if part is None:
+            return "an index is not a constant within its bounds"
+        if not self.layout.are_congruent(part[1], (node.results or node.operands)[-1].type):
+            return "a part of it is accessed at a type with other leaves"
+        origin = self.sharing.origin(container)
+        for outer in reversed(around) if node.name in WRITES else ():
+            if not self.sharing.is_outside(origin, outer):
+                break
+            if outer.name not in BRANCHES + LOOPS:
+                return f"it is written inside {outer.name}, which cannot yield the new value"
+            if outer.is_described:
+                return "it is written in a loop that a contract describes"
+        return None
+
+    def _candidates(self, is_wanted: Callable[[Op], bool]) -> Iterator[Value]:
+        """What is wanted or crosses a split definition, with all that is stored in that or read out of it."""
+        nests, seeds = UnionFind(), []
+        for web, values in self.webs.items():
+            definers = [self.sharing.definers[value] for value in values if value not in self.sharing.sources]
+            if any(node in self.crossings or is_wanted(node.source) for node in definers):
+                seeds.append(web)
+            for node, position in self._uses[web]:
+                if self._crosses(node, position):
+                    seeds.append(web)
+                elif node.name in (*ACCESSES, *ALLOCATIONS, *QUANTIFIERS, "constrain.eq", "constrain.in"):
+                    other = self.web((node.results or node.operands)[-1])
+                    nests.join(web, other if other in self.webs else web)
+        wanted = set(map(nests.find, seeds))
+        for web, values in self.webs.items():
+            is_possible = web not in self.refusals and all(self.layout.splits(value.type) for value in values)
+            if is_possible and nests.find(web) in wanted:
+                yield web
+
+    def _refuse_shared_writes(self) -> None:
+        """A merge gets a copy of the leaves, which is right unless a write should be seen on both sides."""
+        sharing = self.sharing
+        merged = {self.web(merge) for merge in sharing.sources if sharing.origin(merge) is merge}
+        families = {
+            value: web
+            for web in self._split
+            if web in merged and self.layout.has_variables(web.type)
+            for value in self.webs[web]
+        }
+        for write, written, other in sharing.clashes(families, lambda value: value not in sharing.sources):
+            if self.is_split(written) and not sharing.roots(written).isdisjoint(sharing.roots(other)):
+                reason = f"this write to {written.name} may also change {other.name}, which is used later"
+                self._refuse(written, write.source, reason)
+
+    def _refuse_hidden_sharing(self) -> None:
+        """A leaf whose type is a variable is never copied, so it must not be changed through a cast."""
+        casts = [n for n in walk(self._function) if n.name == CAST and _exposes_storage(n)]
+        if not casts or not any(node.name in WRITES for node in walk(self._function)):
+            return
+        for web in list(self._split):
+            if any(isinstance(leaf.type, TypeVariable) for leaf in self.layout.leaves(web.type)):
+                self._refuse(web, casts[0].source, "a leaf of unknown type may be changed through this cast")
+
+    def _drop_if_pointless(self, web: Value) -> bool:
+        refusal = self._whole_source(web) or self._whole_use(web)
+        if refusal:
+            self._refuse(web, *refusal)
+        return refusal is not None
+
+    def _whole_source(self, web: Value) -> Refusal | None:
+        for value in self.webs[web]:
+            node = self.sharing.definers[value]
+            if node.name == CAST and not self.layout.are_congruent(node.operands[0].type, value.type):
+                return Refusal(node.source, "it is cast from a type whose leaves are not known")
+            if value in self.sharing.sources or node.name in ALLOCATIONS:
+                continue
+            if node is self._function:
+                if node not in self.crossings:
+                    return Refusal(node.source, "it is an argument of a signature that is not split")
+            elif node in self.crossings:
+                if not self.crossings[node].outputs[node.results.index(value)]:
+                    return Refusal(node.source, f"{node.name} gives it whole")
+            elif node.name not in READS + QUANTIFIERS or not self.is_split(node.operands[0]):
+                return Refusal(node.source, f"{node.name} gives it whole")
+        return None
+
+    def _whole_use(self, web: Value) -> Refusal | None:
+        uses = [(node, self._use(node, position)) for node, position in self._uses[web]]
+        whole = next((node for node, use in uses if use is _Use.WHOLE), None)
+        if whole is None:
+            return None
+        values = self.webs[web]
+        is_made_here = all(self.sharing.definers[value].name in ALLOCATIONS for value in values)
+        gains_nothing = is_made_here and all(use is not _Use.LEAVES for _, use in uses)
+        if gains_nothing or not all(self.layout.can_rebuild(value.type) for value in values):
+            return Refusal(whole.source, f"{whole.name} needs it whole")
+        return None
+
+    def _use(self, node: Node, position: int) -> _Use:
+        if node.name in _FORWARDERS or node.name == CAST:
+            return _Use.HANDED_ON
+        if node.name in CROSSINGS:
+            takes_leaves = self._crosses(node, position)
+        elif node.name in ALLOCATIONS:
+            takes_leaves = self.is_split(node.results[0])
+        elif node.name.startswith("constrain."):
+            takes_leaves = self.splits_constraint(node)
+        else:
+            takes_leaves = self.is_split(node.operands[0])
+        return _Use.LEAVES if takes_leaves else _Use.WHOLE
+
+    def _crosses(self, node: Node, position: int) -> bool:
+        return node in self.crossings and self.crossings[node].inputs[position] is not None
+
+    def splits_constraint(self, node: Node) -> bool:
+        left, right = node.operands
+        if node.name == "constrain.in":
+            is_parallel = self.is_split(left) and not self.layout.has_variables(left.type)
+            fits = is_parallel and self.layout.are_congruent(searched_type(node), right.type)
+        else:
+            fits = any(map(self.is_split, node.operands)) and self.layout.are_congruent(left.type, right.type)
+        return fits and all(
+            self.is_split(side) or self.layout.can_unpack(side.type) for side in (left, right)
+        )
+
+
+def searched_type(containment: Node) -> Type:
+    """The type of the elements or subarrays among which `constrain.in` looks."""
+    array, wanted = (operand.type for operand in containment.operands)
+    assert isinstance(array, ArrayType)
+    return array.indexed(len(array.dimensions) - rank(wanted))
+
+
+def rank(type: Type) -> int:
+    return len(type.dimensions) if isinstance(type, ArrayType) else 0
+
+
+def _exposes_storage(cast: Node) -> bool:
+    types = (cast.operands[0].type, cast.results[0].type)
+    return any(isinstance(t, TypeVariable) for t in types) and any(
+        isinstance(t, ArrayType | PodType) for t in types
+    )

@@ -1,0 +1,1 @@
+"""Analyses of a SCoP: dependences, dataflow, zones and faulty accesses."""

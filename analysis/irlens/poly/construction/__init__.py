@@ -1,0 +1,1 @@
+"""SCoP construction: domains, accesses and assumptions as isl objects, as in Polly's ScopBuilder."""

@@ -1,0 +1,201 @@
+"""The arrays of a region, and the accesses of its statements to them."""
+
+from itertools import combinations
+
+import islpy as isl
+
+from irlens.flow.objects import objects
+from irlens.ir.core import Value
+from irlens.ir.memory import Capture, Copy, Place, Reset, Step
+from irlens.ir.semantics import Domain, DomainKind
+from irlens.poly.analysis.footprints import Footprint, Tools, anywhere
+from irlens.poly.construction import delinearization, subscripted_arrays
+from irlens.poly.construction.affinator import Obligation
+from irlens.poly.detection.raw_accesses import RawAccess, is_certain, is_repeated, touches_of
+from irlens.poly.model import (
+    Access,
+    AccessKind,
+    Array,
+    ArrayKind,
+    Assumption,
+    AssumptionKind,
+    NotModelledError,
+    Obstacle,
+    Region,
+    Statement,
+)
+
+MAX_ACCESSES = 2000
+
+
+class Memory:
+    """Fills in the statements' accesses."""
+
+    def __init__(self, region: Region, statements: list[Statement], tools: Tools, may_assume: bool) -> None:
+        self.arrays: list[Array] = []
+        self.obligations: list[Obligation] = []
+        self.assumptions: list[Assumption] = []
+        self.obstacles: list[Obstacle] = []
+        self._region, self._function, self._tools = region, region.function, tools
+        self._objects = region.function.analysis(objects)
+        self._count = 0
+        touches = [
+            self._resolved(t) for statement in statements for t in touches_of(statement, self._function)
+        ]
+        _check_size(len(touches))
+        self._footprints: dict[int, tuple[Array, Footprint]] = {}
+        by_base: dict[Value, dict[int, RawAccess]] = {}
+        for index, touch in enumerate(touches):
+            if touch.place:
+                by_base.setdefault(self._base(touch.place), {})[index] = touch
+        for base, own in by_base.items():
+            self._lay_out(base, own)
+        self._overlaps = self._find_overlaps(by_base, may_assume)
+        self._reachable = self._find_reachable() if any(t.place is None for t in touches) else []
+        for index, touch in enumerate(touches):
+            self._add_accesses(index, touch, touches[index - 1])
+
+    def _resolved(self, touch: RawAccess) -> RawAccess:
+        return touch._replace(place=self._objects.resolve(touch.place)) if touch.place else touch
+
+    def _base(self, place: Place) -> Value:
+        roots = self._objects.roots(place.base)
+        if not self._is_pointer(place.base):
+            return next(iter(roots)) if len(roots) == 1 else place.base
+        return self._tools.translator.base(place.base)
+
+    def _is_pointer(self, value: Value) -> bool:
+        domain = self._function.semantics.domain(value.type)
+        return domain is not None and domain.kind is DomainKind.POINTER
+
+    def _lay_out(self, base: Value, touches: dict[int, RawAccess]) -> None:
+        allocation, origin = self._objects.allocation(base), self._function.semantics.origin(base)
+        array = Array(f"A{len(self.arrays)}", ArrayKind.MEMORY, base)
+        array.is_local = allocation is not None
+        array.is_live_out = not array.is_local or self._region.loop is not None
+        array.type, size = (known.type, known.size) if (known := allocation or origin) else (None, None)
+        own = list(touches.values())
+        if not array.is_local and not self._tools.parameters.is_available(base):
+            reason = f"{base.name} may point somewhere else in each iteration"
+            footprints = [
+                Footprint(anywhere(t.statement, array), False, reason * (not t.is_whole)) for t in own
+            ]
+        elif self._function.semantics.parts(base.type) is not None:
+            footprints = self._by_paths(array, own)
+        else:
+            domain = self._function.semantics.domain(base.type) or Domain.integer(64)
+            footprints = delinearization.lay_out(
+                array, own, self._tools, size if isinstance(size, int) else None, domain
+            )
+        if array.elements is not None:
+            array.elements = array.elements.set_tuple_name(array.name)
+        self.arrays.append(array)
+        for (index, touch), footprint in zip(touches.items(), footprints, strict=True):
+            self._footprints[index] = array, footprint
+            self.obligations += footprint.obligations
+            if footprint.reason:
+                self.obstacles.append(Obstacle(touch.op, footprint.reason))
+
+    def _by_paths(self, array: Array, touches: list[RawAccess]) -> list[Footprint]:
+        """A plain list of leaves may be a matrix that is subscripted with `i*n + j`."""
+        assert array.base is not None
+        array.type = array.base.type
+        footprints = subscripted_arrays.lay_out(array, touches, self._tools, self._function.semantics)
+        failures = sum(bool(footprint.reason) for footprint in footprints)
+        if not failures or array.rank != 1 or any(isinstance(touch.effect, Copy) for touch in touches):
+            return footprints
+        matrix = Array(array.name, array.kind, array.base)
+        as_offsets = delinearization.lay_out(
+            matrix, list(map(_in_leaves, touches)), self._tools, None, Domain.integer(64)
+        )
+        if sum(bool(footprint.reason) for footprint in as_offsets) >= failures:
+            return footprints
+        array.rank, array.strides, array.elements = matrix.rank, matrix.strides, None
+        return as_offsets
+
+    def _find_overlaps(
+        self, by_base: dict[Value, dict[int, RawAccess]], may_assume: bool
+    ) -> dict[Array, list[Array]]:
+        overlaps: dict[Array, list[Array]] = {array: [] for array in self.arrays}
+        _check_size(len(self.arrays) * 4)
+        writers = {base: [t.op for t in own.values() if t.is_write] for base, own in by_base.items()}
+        for (one, a), (other, b) in combinations(zip(self.arrays, by_base, strict=True), 2):
+            if not self._objects.may_overlap(a, b):
+                continue
+            is_given = not (self._region.defines(a) or self._region.defines(b))
+            if not (may_assume and is_given and self._is_pointer(a)):
+                overlaps[one].append(other)
+                overlaps[other].append(one)
+            elif writes := writers[a] or writers[b]:
+                claim = f"{a.name} and {b.name} do not overlap"
+                self.assumptions.append(
+                    Assumption(AssumptionKind.NO_OVERLAP, writes[0], claim, None, (one, other))
+                )
+        return overlaps
+
+    def _find_reachable(self) -> list[Array]:
+        """The arrays that unknown code can touch."""
+        shared = [array for array in self.arrays if array.base and not self._objects.is_private(array.base)]
+        self.arrays.append(Array("Outside", ArrayKind.OUTSIDE, None))
+        return [*shared, self.arrays[-1]]
+
+    def _add_accesses(self, index: int, touch: RawAccess, previous: RawAccess) -> None:
+        others = self._reachable
+        if touch.place:
+            array, footprint = self._footprints[index]
+            is_partial = isinstance(touch.effect, Capture) or (
+                isinstance(touch.effect, Reset) and touch.effect.value is not array.base
+            )
+            access = self._add(touch, array, footprint.relation, footprint.is_exact and not is_partial)
+            access.value, access.is_direct = touch.value, True
+            others = self._overlaps[array]
+            if isinstance(touch.effect, Copy) and touch.is_write:
+                self._link_copy(access, touch, previous)
+        for other in others:
+            self._add(touch, other, anywhere(touch.statement, other), False)
+
+    def _link_copy(self, write: Access, touch: RawAccess, source: RawAccess) -> None:
+        """Only paths are followed: bytes may be copied between arrays of different shapes."""
+        reads = [
+            a for a in write.statement.accesses if a.effect is touch.effect and a.is_direct and a is not write
+        ]
+        if len(reads) == 1 and source.effect is touch.effect and touch.place and source.place:
+            read = reads[0]
+            if all(access.is_exact and not access.array.strides for access in (read, write)):
+                depths = len(touch.place.steps), len(source.place.steps)
+                write.copy = read, subscripted_arrays.copy_relation(write.relation, read.relation, *depths)
+
+    def _add(self, touch: RawAccess, array: Array, relation: isl.Map, is_exact: bool) -> Access:
+        statement = touch.statement
+        self._count += 1
+        _check_size(self._count)
+        relation = relation.set_tuple_name(isl.dim_type.in_, statement.name)
+        relation = relation.set_tuple_name(isl.dim_type.out, array.name).intersect_domain(statement.domain)
+        certain = is_certain(touch, self._function)
+        kind = AccessKind.MUST_WRITE if certain and is_exact else AccessKind.MAY_WRITE
+        access = Access(
+            statement,
+            touch.op,
+            array,
+            kind if touch.is_write else AccessKind.READ,
+            relation.coalesce(),
+            effect=touch.effect,
+            is_exact=is_exact,
+            is_certain=certain,
+            is_repeated=is_repeated(touch, self._function),
+            position=len(statement.accesses),
+        )
+        statement.accesses.append(access)
+        return access
+
+
+def _in_leaves(touch: RawAccess) -> RawAccess:
+    assert touch.place is not None
+    return touch._replace(
+        place=Place(touch.place.base, tuple(Step(s.subscript, 1) for s in touch.place.steps))
+    )
+
+
+def _check_size(accesses: int) -> None:
+    if accesses > MAX_ACCESSES:
+        raise NotModelledError(f"it has more than {MAX_ACCESSES:,} accesses to memory", is_limit=True)

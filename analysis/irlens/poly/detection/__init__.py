@@ -1,0 +1,1 @@
+"""SCoP detection: which regions can be modelled, as in Polly's ScopDetection."""

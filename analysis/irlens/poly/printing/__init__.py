@@ -1,0 +1,1 @@
+"""Printing SCoPs, sets and relations, as text and as plain data."""

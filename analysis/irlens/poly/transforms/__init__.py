@@ -1,0 +1,1 @@
+"""Transformations of a SCoP: new schedules and new access relations."""

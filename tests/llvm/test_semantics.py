@@ -11,7 +11,7 @@ OUTSIDE = """
 @g = global %pair zeroinitializer
 declare void @unknown(ptr)
 declare void @reader(ptr captures(none)) #0
-declare void @filler(ptr nocapture) argmemonly
+declare void @filler(ptr nocapture) argmemonly nounwind
 attributes #0 = { nounwind willreturn memory(read, inaccessiblemem: readwrite) }
 !0 = !{i32 -2, i32 3, i32 5, i32 8}
 !1 = distinct !{!1, !2}
@@ -44,19 +44,29 @@ def shown(item):
         ("%a = alloca i32, i32 %n", "Allocate(%a, i32, None)"),
         ("%a = load i24, ptr getelementptr (%pair, ptr @g, i32 0, i32 1)", "Load(@g+0*16+4*1, 3, %a, True)"),
         ("store volatile ptr %q, ptr %p", "Store(%p, 8, %q, False)"),
-        ("%a = load atomic i8, ptr %p acquire, align 1", "Load(%p, 1, %a, False) Clobber(True)"),
+        ("%a = load atomic i8, ptr %p acquire, align 1", "Load(%p, 1, %a, False) Clobber(True, False)"),
         ("call void @llvm.memcpy.p0.p0.i32(ptr %p, ptr %q, i32 %n, i1 false)", "Copy(%p, %q, %n)"),
         ("call void @llvm.memset.p0.i32(ptr %p, i8 0, i32 9, i1 false)", "Fill(%p, 9, 0)"),
         ("call void @llvm.lifetime.end.p0(i64 4, ptr %p)", "Reset(%p)"),
         ("%a = call i32 @llvm.ctpop.i32(i32 %n)", ""),
-        ("call void @unknown(ptr %p)", "Expose(%p, True, True) Clobber(True)"),
-        ("call void @unknown(ptr byval(i8) %p)", "Expose(%p, False, False) Clobber(True)"),
-        ("call void @unknown(ptr %p) readnone", "Expose(%p, False, True)"),
-        ("call void @reader(ptr %p)", "Expose(%p, False, False) Clobber(False)"),
-        ("call void @filler(ptr %p)", "Expose(%p, True, False)"),
-        ("call void @filler(ptr %p, i8 0)", "Expose(%p, True, True) Clobber(True)"),
-        ("%a = ptrtoint ptr %p to i64", "Expose(%p, True, True)"),
-        ("%a = insertvalue { ptr } poison, ptr %p, 0", "Expose(%p, True, True)"),
+        ("call void @unknown(ptr %p)", "Capture(%p, True, True) Clobber(True, False)"),
+        ("call void @unknown(ptr byval(i8) %p)", "Capture(%p, False, False) Clobber(True, False)"),
+        ("call void @unknown(ptr %p) readnone nounwind", "Capture(%p, False, True)"),
+        ("call void @reader(ptr %p)", "Capture(%p, False, False) Clobber(False, False) Clobber(True, True)"),
+        ("call void @unknown(ptr null) memory(none)", "Clobber(False, False)"),
+        ("call void @unknown(ptr null) nounwind inaccessiblememonly readonly", "Clobber(False, True)"),
+        ("call void @unknown(ptr null) nounwind memory(target_mem0: write)", "Clobber(True, True)"),
+        ("call void @unknown(ptr null) nounwind memory(errnomem: write)", "Clobber(True, False)"),
+        ("call void @unknown(ptr null) nounwind memory(none) convergent", "Clobber(True, True)"),
+        ("call void @unknown(ptr null) nounwind memory(none) returns_twice", "Clobber(True, False)"),
+        ('call void asm sideeffect "nop", ""() nounwind memory(none)', "Clobber(True, True)"),
+        ("%a = call float @llvm.rint.f32(float 0.0) strictfp", "Clobber(True, True)"),
+        ("call void @llvm.sideeffect()", "Clobber(True, True)"),
+        ("%a = call ptr @llvm.invariant.start.p0(i64 1, ptr %p)", "Capture(%p, False, False)"),
+        ("call void @filler(ptr %p)", "Capture(%p, True, False)"),
+        ("call void @filler(ptr %p, i8 0)", "Capture(%p, True, True) Clobber(True, False)"),
+        ("%a = ptrtoint ptr %p to i64", "Capture(%p, True, True)"),
+        ("%a = insertvalue { ptr } poison, ptr %p, 0", "Capture(%p, True, True)"),
         ("%a = icmp eq ptr %p, %q", ""),
         ("#dbg_declare(ptr %p, !2, !DIExpression(), !2)", ""),
     ],
@@ -102,6 +112,7 @@ def test_promises_about_values_and_calls():
     [
         ("", ", !llvm.loop !1", True),
         ("", "", False),
+        ("call void @llvm.sideeffect()", ", !llvm.loop !1", False),
         ("store volatile i8 0, ptr %p", ", !llvm.loop !1", False),
     ],
 )

@@ -108,9 +108,15 @@ class Capture(NamedTuple):
 
 
 class Clobber(NamedTuple):
-    """Unknown code may read, and perhaps write, all memory but the function's unexposed objects."""
+    """Unknown code may read, and perhaps write, all memory but the function's uncaptured objects.
+
+    That includes inaccessible state. Unwinding is a read, since a handler may look at everything.
+    """
 
     may_write: bool = True
+    is_inaccessible_only: bool = False
+    """It touches only state that no pointer reaches: LLVM's `inaccessiblemem`, the floating-point
+    environment, input and output. It conflicts with other `Clobber`s, and with no load or store."""
 
 
 Effect = Allocate | Load | Store | Copy | Fill | Reset | EscapeByValue | Capture | Clobber

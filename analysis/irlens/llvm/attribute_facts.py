@@ -50,9 +50,18 @@ def may_not_return(op: Op) -> bool:
     facts = op.attributes
     if op.name not in _CALLS:
         return op.form.spec.is_opaque or (op.name == "store" and facts["is_volatile"])
-    if is_harmless_intrinsic(facts["intrinsic"]) or is_memory_intrinsic(facts["intrinsic"]):
+    name = facts["intrinsic"]
+    if is_memory_intrinsic(name):
+        return op.operands[-1].name == "true"
+    if is_harmless_intrinsic(name) or name.startswith(("invariant.", "sideeffect", "stacksave")):
         return False
     return not {"nounwind", "willreturn"} <= facts["function_attributes"].keys()
+
+
+def may_be_duplicated(op: Op) -> bool:
+    """Whether a pass may copy the op into another version of its loop, under a condition of its own."""
+    attributes = op.attributes.get("function_attributes", {})
+    return op.name not in _CALLS or not {"convergent", "noduplicate", "returns_twice"} & attributes.keys()
 
 
 def must_terminate(nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
@@ -74,4 +83,6 @@ def _may_be_seen(op: Op) -> bool:
         return False
     if is_memory_intrinsic(facts["intrinsic"]):
         return op.operands[-1].name == "true"
-    return "nounwind" not in facts["function_attributes"] or writes_memory(facts["function_attributes"])
+    attributes = facts["function_attributes"]
+    is_silent = "nounwind" in attributes and "convergent" not in attributes and not writes_memory(attributes)
+    return not is_silent or "sideeffect" in facts["flags"] or facts["intrinsic"] == "sideeffect"

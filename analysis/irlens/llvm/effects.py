@@ -1,7 +1,8 @@
-"""What instructions do to memory."""
+"""The memory effects of instructions (LLVM's mod/ref information)."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from irlens.ir.core import Constant, Op, Value
 from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Reset, Size, Store
@@ -13,8 +14,8 @@ from irlens.llvm.types import ArrayType, LLVMType, PointerType
 
 # A declaration need not spell out an intrinsic's attributes, so the common ones are known by name.
 _HARMLESS_INTRINSICS = re.compile(
-    r"""(dbg|assume|donothing|sideeffect|pseudoprobe|experimental\.noalias\.scope\.decl|invariant\.(start|end)
-    |expect|is\.constant|objectsize|prefetch|vscale|stepvector|stacksave|eh\.typeid\.for|threadlocal\.address
+    r"""(dbg|assume|donothing|pseudoprobe|experimental\.noalias\.scope\.decl
+    |expect|is\.constant|objectsize|prefetch|vscale|stepvector|eh\.typeid\.for|threadlocal\.address
     |abs|[su](min|max|cmp)|ctpop|ctlz|cttz|bswap|bitreverse|fsh[lr]|[su](add|sub|mul|shl)\.(with\.overflow|sat)
     |fabs|fma|fmuladd|sqrt|copysign|(min|max)(num|imum|imumnum)|floor|ceil|trunc|l?l?rint|nearbyint|l?l?round
     |roundeven|a?(sin|cos|tan)h?|atan2|powi?|(exp|log)(2|10)?|ldexp|frexp|canonicalize|is\.fpclass|fpto[su]i\.sat
@@ -24,8 +25,21 @@ _HARMLESS_INTRINSICS = re.compile(
 _BULK_INTRINSIC = re.compile(r"(memcpy|memmove|memset)(\.inline)?(\.p[0-9].*)?")
 _RELAXED = (None, "unordered", "monotonic")
 _NO_PROVENANCE = frozenset({"none", "address", "address_is_null", "ret", ":", ","})
+_INACCESSIBLE_LOCATIONS = ("inaccessiblemem", "target_mem")
+# The order of such calls matters whatever they say of memory.
+_ORDERED_CALLS = frozenset({"convergent", "noduplicate", "strictfp"})
+_SIDE_EFFECT = Clobber(is_inaccessible_only=True)
 
 Effects = Sequence[Effect]
+_NONE, _READ, _WRITE = range(3)
+
+
+class _MemoryEffects(NamedTuple):
+    """The most that a callee does to each kind of memory."""
+
+    arguments: int
+    inaccessible: int
+    other: int
 
 
 def effects_of(op: Op, layout: DataLayout) -> Effects:
@@ -98,23 +112,32 @@ def _exchange(op: Op, layout: DataLayout) -> Effects:
 
 def _call(op: Op, layout: DataLayout) -> Effects:
     facts = op.form.attributes
+    attributes = facts["function_attributes"]
+    is_ordered = not _ORDERED_CALLS.isdisjoint(attributes) or "sideeffect" in facts["flags"]
     if intrinsic := facts["intrinsic"]:
         known = _intrinsic(intrinsic, op.operands[1:], layout)
         if known is not None:
-            return known
+            return (*known, _SIDE_EFFECT) if is_ordered else known
     count = len(facts["argument_attributes"])
-    on_arguments, elsewhere = _accesses(facts["function_attributes"])
+    access = _accesses(attributes)
     effects: list[Effect] = []
-    for value, attributes in zip(op.operands[1:], facts["argument_attributes"], strict=False):
-        is_copied = "byval" in attributes
-        is_touched = is_copied or (on_arguments != "none" and "readnone" not in attributes)
-        may_write = is_touched and "write" in on_arguments and not is_copied and "readonly" not in attributes
-        may_keep = not is_copied and _may_capture(attributes)
-        if is_touched or may_keep:
+    for value, promised in zip(op.operands[1:], facts["argument_attributes"], strict=False):
+        is_copied = "byval" in promised
+        is_touched = is_copied or (access.arguments and "readnone" not in promised)
+        may_write = access.arguments == _WRITE and not {"byval", "readnone", "readonly"} & promised.keys()
+        may_write |= "inalloca" in promised or "preallocated" in promised
+        may_keep = not is_copied and _may_capture(promised)
+        if is_touched or may_keep or may_write:
             effects += _exposed([value], layout, may_write, may_keep)
-    if facts["bundles"]:
+    if facts["bundles"] or "returns_twice" in attributes:
         return [*effects, *_exposed(op.operands[1 + count :], layout), Clobber()]
-    return effects if elsewhere == "none" else [*effects, Clobber("write" in elsewhere)]
+    other = max(access.other, _NONE if "nounwind" in attributes else _READ)
+    inaccessible = _WRITE if is_ordered else access.inaccessible
+    if other:
+        effects.append(Clobber(other == _WRITE))
+    if inaccessible > other:
+        effects.append(Clobber(inaccessible == _WRITE, is_inaccessible_only=True))
+    return effects
 
 
 def _intrinsic(name: str, arguments: list[Value], layout: DataLayout) -> Effects | None:
@@ -128,6 +151,11 @@ def _intrinsic(name: str, arguments: list[Value], layout: DataLayout) -> Effects
             Fill(place, size, source) if bulk[1] == "memset" else Copy(place, place_of(source, layout), size)
         )
         return (effect,) if arguments[-1].name == "false" else (effect, Clobber())
+    if name.startswith("invariant.") and arguments:
+        # No store to the object may cross the marker.
+        return _exposed(arguments[-1:], layout, may_write=False, may_keep=False)
+    if name.partition(".")[0] in ("sideeffect", "stacksave"):
+        return (_SIDE_EFFECT,)
     return () if is_harmless_intrinsic(name) else None
 
 
@@ -142,10 +170,7 @@ def is_memory_intrinsic(name: str) -> bool:
 
 def writes_memory(attributes: Attributes) -> bool:
     """Whether a function with these attributes may write any memory at all."""
-    memory = attributes.get("memory")
-    if isinstance(memory, tuple):
-        return "write" in memory or "readwrite" in memory
-    return "readnone" not in attributes and "readonly" not in attributes
+    return _WRITE in _accesses(attributes)
 
 
 def _may_capture(attributes: Attributes) -> bool:
@@ -155,21 +180,21 @@ def _may_capture(attributes: Attributes) -> bool:
     return "nocapture" not in attributes and (captures is True or not _NO_PROVENANCE.issuperset(captures))
 
 
-def _accesses(attributes: Attributes) -> tuple[str, str]:
-    """How a callee may touch what its arguments point to, and other memory that the caller can see."""
+def _accesses(attributes: Attributes) -> _MemoryEffects:
     memory = attributes.get("memory")
     if isinstance(memory, tuple):
         parts = [part.rpartition(":") for part in "".join(memory).split(",")]
-        kinds = {location: access for location, _, access in parts}
-        default = kinds.get("", "none")
-        visible = {default, *(a for where, a in kinds.items() if where not in ("argmem", "inaccessiblemem"))}
-        elsewhere = "none" if visible == {"none"} else "read" if visible <= {"none", "read"} else "readwrite"
-        return kinds.get("argmem", default), elsewhere
-    if "readnone" in attributes or "inaccessiblememonly" in attributes:
-        return "none", "none"
-    access = "read" if "readonly" in attributes else "readwrite"
-    is_confined = "argmemonly" in attributes or "inaccessiblemem_or_argmemonly" in attributes
-    return access, "none" if is_confined else access
+        kinds = {location: {"none": _NONE, "read": _READ}.get(kind, _WRITE) for location, _, kind in parts}
+        default = kinds.pop("", _NONE)
+        arguments = kinds.pop("argmem", default)
+        hidden = [kinds.pop(where) for where in list(kinds) if where.startswith(_INACCESSIBLE_LOCATIONS)]
+        return _MemoryEffects(arguments, max([default, *hidden]), max([default, *kinds.values()]))
+    kind = _NONE if "readnone" in attributes else _READ if "readonly" in attributes else _WRITE
+    if "argmemonly" in attributes:
+        return _MemoryEffects(kind, _NONE, _NONE)
+    if "inaccessiblememonly" in attributes:
+        return _MemoryEffects(_NONE, kind, _NONE)
+    return _MemoryEffects(kind, kind, _NONE if "inaccessiblemem_or_argmemonly" in attributes else kind)
 
 
 _PLAIN_TERMINATORS = frozenset({"ret", "resume", "indirectbr", "unreachable"})

@@ -83,7 +83,7 @@ def _callee(reader: InstructionReader, pointer: PointerType) -> str:
     first = reader.at
     if reader.take("asm"):
         while is_word(reader.token):
-            reader.advance()
+            reader.facts["flags"] |= {reader.advance()}
         reader.string()
         reader.expect(",")
         reader.string()

@@ -1,0 +1,96 @@
+"""A lit test as FileCheck reads it: its directives, and which definition each use of a variable sees."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from irlens.lit import run_lines
+from irlens.lit.patterns import Pattern, Variable, parse_pattern
+from irlens.lit.run_lines import Invocation
+from irlens.syntax.text import Span
+
+SUFFIXES = (b"-NEXT", b"-SAME", b"-EMPTY", b"-NOT", b"-DAG", b"-LABEL")
+SUFFIX = b"|".join((*SUFFIXES, rb"-COUNT-\d+"))
+MODIFIERS = rb"\{[ A-Z,]*\}"
+
+
+class Directive(NamedTuple):
+    span: Span
+    """Of the prefix, the suffix and the colon."""
+    prefix: bytes
+    suffix: bytes
+    text: Span
+    """The rest of the line."""
+    pattern: Pattern
+
+
+class Binding(NamedTuple):
+    """A use of a variable in one invocation."""
+
+    use: Variable
+    definition: Variable | None
+    invocation: Invocation
+
+
+class CheckFile:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.run_keywords = run_lines.run_keywords(data)
+        self.invocations = run_lines.invocations(data)
+        self.prefixes = {prefix for call in self.invocations for prefix in call.prefixes}
+        self.comment_prefixes = {prefix for call in self.invocations for prefix in call.comment_prefixes}
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        return list(self.directives_in(Span(0, len(self.data))))
+
+    def directives_in(self, lines: Span) -> Iterator[Directive]:
+        """Those of any invocation. On each line the first prefix counts, and it may be a comment's."""
+        if not self.prefixes:
+            return
+        head = rb"(?<![-\w])(?:(%s)(%s|)(%s)?|%s):" % (
+            _any_of(self.prefixes),
+            SUFFIX,
+            MODIFIERS,
+            _any_of(self.comment_prefixes),
+        )
+        for line in re.compile(head + rb"([^\r\n]*)").finditer(self.data, *lines):
+            if line[1]:
+                text = Span(*line.span(4))
+                pattern = Pattern([], []) if line[3] else parse_pattern(self.data, text)
+                yield Directive(Span(line.start(), text.start), line[1], line[2], text, pattern)
+
+    def directives_of(self, invocation: Invocation) -> Iterator[Directive]:
+        return (directive for directive in self.directives if directive.prefix in invocation.prefixes)
+
+    @cached_property
+    def bindings(self) -> list[Binding]:
+        found = []
+        for invocation in self.invocations:
+            defined = {variable.name: variable for variable in invocation.variables}
+            for directive in self.directives_of(invocation):
+                if directive.suffix == b"-LABEL" and invocation.scopes_variables:
+                    defined = {name: kept for name, kept in defined.items() if name.startswith(b"$")}
+                for variable in directive.pattern.variables:
+                    if variable.is_definition:
+                        defined[variable.name] = variable
+                    else:
+                        found.append(Binding(variable, defined.get(variable.name), invocation))
+        return found
+
+    def variables_in(self, lines: Span) -> Iterator[Variable]:
+        for invocation in self.invocations:
+            yield from (variable for variable in invocation.variables if lines.touches(variable.span.start))
+        for directive in self.directives_in(lines):
+            yield from directive.pattern.variables
+
+
+@lru_cache(maxsize=1)
+def check_file(data: bytes) -> CheckFile | None:
+    """None for a text that has no RUN line."""
+    return CheckFile(data) if b"RUN:" in data and re.search(rb"(?:;|//)[ \t]*RUN:", data) else None
+
+
+def _any_of(words: Iterable[bytes]) -> bytes:
+    return b"|".join(map(re.escape, sorted(words, key=len, reverse=True)))

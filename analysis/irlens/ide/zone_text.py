@@ -5,8 +5,8 @@ from itertools import takewhile
 
 import islpy as isl
 
+from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.loops import Loop
-from irlens.flow.objects import objects
 from irlens.ide.markdown import bullets, code, escape, line_link
 from irlens.ide.scev_text import describe_access
 from irlens.ir.core import Function, Op, Value
@@ -42,9 +42,12 @@ def describe_zones(
         accesses = [a for a in scop.accesses_of(op) if a.array.base not in op.results]
         topics += [text.write(access) if access.is_write else text.read(access) for access in accesses]
     if storage:
-        scop, roots = scop_of(function, None, operations), function.analysis(objects).roots(storage)
+        scop, roots = (
+            scop_of(function, None, operations),
+            function.analysis(AliasAnalysis).underlying_objects(storage),
+        )
         topics += [
-            _Text(scop, document).array(a) for a in scop.arrays if a.base is storage or roots == {a.base}
+            _Text(scop, document).array(a) for a in scop.arrays if a.base is storage or roots == (a.base,)
         ]
     if phi:
         scop = scop_at(function, flow.merges[phi][0], operations)

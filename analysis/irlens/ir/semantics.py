@@ -131,6 +131,10 @@ class Semantics(ABC):
     def part_name(self, type: Type, offset: int, size: int) -> str:
         """The path to some cells of an object, as `[2].comp`. Empty for the whole object."""
 
+    def reinterpreted(self, op: Op) -> Value | None:
+        """The operand whose storage a cast's result names, perhaps with its cells numbered anew."""
+        return None
+
     def moves(self, op: Op) -> Sequence[Move]:
         return ()
 

@@ -104,6 +104,10 @@ class LlzkSemantics(Semantics):
         """The step of an `scf.for` has to be positive."""
         return nodes[0].loop_op is not None and nodes[0].loop_op.name == "scf.for"
 
+    def reinterpreted(self, op: Op) -> Value | None:
+        is_cast = op.name in ("poly.unifiable_cast", "builtin.unrealized_conversion_cast")
+        return op.operands[0] if is_cast and len(op.operands) == len(op.results) == 1 else None
+
     def moves(self, op: Op) -> Sequence[Move]:
         return moves_of(op)
 

@@ -41,10 +41,10 @@ if TYPE_CHECKING:
 
 def _check(function: Function, document: Document) -> Iterator[Finding]:
     for lost in analysed(function, document).lost_writes:
-        written, stale = _spelled(lost.echo.write.place), _spelled(lost.echo.place)
+        written, stale = _spelled(lost.aliased.write.place), _spelled(lost.aliased.place)
         message = f"this write to {written} does not reach {stale}, which is used later{when(lost.scenario)}"
         related = [
-            *(Related(head(link.op), f"{link.move.part.name} is copied here") for link in lost.echo.links),
+            *(Related(head(link.op), f"{link.move.part.name} is copied here") for link in lost.aliased.links),
             *decision_notes(lost.scenario, "nothing is stored back"),
             Related(head(lost.use), "this sees the old value, or the new one if aggregates are shared"),
         ]
@@ -62,8 +62,8 @@ def _spelled(place: Place) -> str:
 def _fixes(lost: LostWrite, document: Document) -> tuple[Fix, ...]:
     from irlens.passes.llzk.write_backs import write_back
 
-    edit = write_back(document.module, lost.op, lost.echo, set())
-    title = f"Store {lost.echo.write.place.base.name} back in {lost.echo.place.base.name}"
+    edit = write_back(document.module, lost.op, lost.aliased, set())
+    title = f"Store {lost.aliased.write.place.base.name} back in {lost.aliased.place.base.name}"
     return (Fix(title, (edit.shifted(-lost.op.block.function.start),)),) if edit else ()
 
 

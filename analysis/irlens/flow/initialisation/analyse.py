@@ -6,22 +6,22 @@ from irlens.flow.initialisation.faults import Fault, Initialisation, Limit
 from irlens.flow.initialisation.reporter import Reporter, loop_op
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.symbolic_executor import SymbolicExecutor
-from irlens.flow.sharing.aliased_writes import sharing
+from irlens.flow.sharing.aliased_writes import aliased_writes
 from irlens.ir.core import Function, Op
 
 
 def analyse(function: Function, survey: DefiniteAssignment, steps: int) -> Initialisation:
     faults: dict[Op, Fault] = {}
     try:
-        shared = function.analysis(sharing) if survey.changes_parts else None
-        if not (survey.suspects or (shared and shared.echoes)):
+        shared = function.analysis(aliased_writes) if survey.changes_parts else None
+        if not (survey.suspects or (shared and shared.by_op)):
             return Initialisation()
         program = Slice(function, survey.suspects, shared)
         machine = SymbolicExecutor(program, Budget(steps))
         machine.run()
         judge = Reporter(program, machine.memory)
         lost_writes = tuple(judge.lost_writes())
-        stored_too_early = {link.op for lost in lost_writes for link in lost.echo.links}
+        stored_too_early = {link.op for lost in lost_writes for link in lost.aliased.links}
         for fault in judge.faults():
             if fault.op not in stored_too_early:
                 faults.setdefault(fault.op, fault)
@@ -32,5 +32,5 @@ def analyse(function: Function, survey: DefiniteAssignment, steps: int) -> Initi
     if machine.memory.conditions.is_overtaxed:
         limits.append(Limit(None, "its branch conditions are too entangled"))
     doubtful = {op: None for (op, _), use in record.uses.items() if use.is_in_doubt and op not in faults}
-    undecided = () if shared and shared.echoes else tuple(doubtful)
+    undecided = () if shared and shared.by_op else tuple(doubtful)
     return Initialisation(tuple(faults.values()), lost_writes, tuple(limits[:1]), undecided)

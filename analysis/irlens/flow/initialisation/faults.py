@@ -57,7 +57,7 @@ class Fault(NamedTuple):
 
 class LostWrite(NamedTuple):
     op: Op
-    echo: "AliasedWrite"
+    aliased: "AliasedWrite"
     use: Op
     """Sees the old value if aggregates are copied, and the new one if they are shared."""
     scenario: Scenario

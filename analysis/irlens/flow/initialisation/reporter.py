@@ -37,9 +37,9 @@ class Reporter:
 
     def lost_writes(self) -> Iterator[LostWrite]:
         for op, uses in self._record.stale_uses.items():
-            for echo, use, guard, condition in uses:
+            for aliased, use, guard, condition in uses:
                 if found := one_branch_witness(self._conditions, guard, condition):
-                    yield LostWrite(op, echo, use, self._scenario(found, ()))
+                    yield LostWrite(op, aliased, use, self._scenario(found, ()))
                     break
 
     def faults(self) -> Iterator[Fault]:
@@ -81,7 +81,7 @@ class Reporter:
             scenario,
             tuple((loop_op(loop), count) for loop, count in sighting.iterations if count is not None),
             self._untaken_branch(use.effect, sighting) if is_never_written else None,
-            self._filling_loops.get(self._program.families.of(value)) if is_never_written else None,
+            self._filling_loops.get(self._program.effects.set_of(value)) if is_never_written else None,
         )
 
     def _scenario(self, found: Witness, writes: Collection[Op]) -> Scenario:
@@ -158,8 +158,8 @@ class Reporter:
         if isinstance(effect, EscapeByValue):
             return None
         base, steps, _ = effect.place
-        for family, node in self._stores_that_never_ran.get((base.type, steps), ()):
-            if sighting.storage.source or family is self._program.families.of(base):
+        for alias_set, node in self._stores_that_never_ran.get((base.type, steps), ()):
+            if sighting.storage.source or alias_set is self._program.effects.set_of(base):
                 while node not in self._record.visited:
                     node = self._tree.parent[node]
                 return node.branch.op if node.branch else None
@@ -168,27 +168,31 @@ class Reporter:
     @cached_property
     def _stores_that_never_ran(self) -> dict[tuple[Type, tuple[Step, ...]], list[tuple[Value, Node]]]:
         found: dict[tuple[Type, tuple[Step, ...]], list[tuple[Value, Node]]] = {}
-        for family, effects in self._program.families.effects.items():
+        for alias_set, effects in self._program.effects.by_set.items():
             for op, effect in effects:
                 node = self._function.flow.node_of[op]
-                is_direct = isinstance(effect, Store) and (effect.place.steps or effect.place.base is family)
+                is_direct = isinstance(effect, Store) and (
+                    effect.place.steps or effect.place.base is alias_set
+                )
                 if is_direct and isinstance(effect, Store) and node not in self._record.visited:
-                    found.setdefault((effect.place.base.type, effect.place.steps), []).append((family, node))
+                    found.setdefault((effect.place.base.type, effect.place.steps), []).append(
+                        (alias_set, node)
+                    )
         return found
 
     @cached_property
     def _filling_loops(self) -> dict[Value | None, tuple[Op, int]]:
-        """For a family, the one loop of constant length that writes its elements."""
+        """For a alias_set, the one loop of constant length that writes its elements."""
         found: dict[Value | None, tuple[Op, int]] = {}
-        for family in self._program.watched:
+        for alias_set in self._program.watched:
             around = {
                 self._loop_of.get(self._function.flow.node_of[op])
-                for op, effect in self._program.families.effects[family]
+                for op, effect in self._program.effects.by_set[alias_set]
                 if isinstance(effect, Store | Copy) and self._is_indexed(effect)
             }
             if len(around) == 1 and (loop := around.pop()) and loop in self._record.trip_counts:
                 is_tested_last = any(node in loop.latches for node, _ in loop.exits)
-                found[family] = (loop_op(loop), self._record.trip_counts[loop] + is_tested_last)
+                found[alias_set] = (loop_op(loop), self._record.trip_counts[loop] + is_tested_last)
         return found
 
     def _is_indexed(self, write: Store | Copy) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.initialisation.terms import PARAMETER
 from irlens.flow.loops import Loop, loops
 from irlens.flow.sharing.accesses import Access
-from irlens.flow.sharing.aliased_writes import AliasedWrite, Sharing
-from irlens.flow.underlying_objects import passed_on
+from irlens.flow.sharing.aliased_writes import AliasedWrite, AliasedWrites
 from irlens.ir.core import Constant, Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.form import Form
@@ -48,7 +48,7 @@ class Track(NamedTuple):
     """Keeps up with what copying leaves stale."""
 
     accesses: list[Access]
-    echoes: Sequence[AliasedWrite]
+    aliased_writes: Sequence[AliasedWrite]
 
 
 class Look(NamedTuple):
@@ -61,40 +61,23 @@ LocalEffect = Allocate | Load | Store | Copy | Fill | Reset | EscapeByValue | Ca
 Instruction = Compute | Address | Havoc | Assume | Track | Look | LocalEffect
 
 
-class Families:
-    """Groups the values that may point into the same object, and each group's effects."""
+class LocalEffects:
+    """The effects on the function's own objects, by alias set. One allocation stands for each set."""
 
     def __init__(self, function: Function) -> None:
-        self._leaders: dict[Value, Value] = {}
         semantics, nodes = function.semantics, function.flow.reverse_postorder
         effects = [(op, effect) for node in nodes for op in node.ops for effect in _effects(semantics, op)]
-        self._gather(function, [effect.value for _, effect in effects if isinstance(effect, Allocate)])
-        self.effects: dict[Value, list[tuple[Op, LocalEffect]]] = {f: [] for f in self._leaders.values()}
+        aliases = function.analysis(AliasAnalysis)
+        allocations = [effect.value for _, effect in effects if isinstance(effect, Allocate)]
+        leaders = aliases.alias_sets(aliases.pointers(), allocations).leaders()
+        self.set_of = leaders.get
+        """None for what points into none of the function's objects."""
+        self.by_set: dict[Value, list[tuple[Op, LocalEffect]]] = {each: [] for each in leaders.values()}
         self.by_op: dict[Op, list[tuple[Value, LocalEffect]]] = {}
         for op, effect in effects:
-            if family := self.of(object_of(effect)):
-                self.effects[family].append((op, effect))
-                self.by_op.setdefault(op, []).append((family, effect))
-
-    def of(self, value: Value) -> Value | None:
-        """None for what points into none of the function's objects."""
-        return self._leaders.get(value)
-
-    def _gather(self, function: Function, allocations: list[Value]) -> None:
-        derived: dict[Value, list[Value]] = {}
-        sources: dict[Value, list[Value]] = {}
-        for node in function.flow.reverse_postorder:
-            for value in [m.value for m in node.merges] + [op.results[0] for op in node.ops if op.results]:
-                domain = function.semantics.domain(value.type)
-                if domain is None or domain.kind is DomainKind.POINTER:
-                    sources[value] = [place.base for place in passed_on(function, value)]
-                    for source in sources[value]:
-                        derived.setdefault(source, []).append(value)
-        local = _closure(allocations, derived)
-        neighbours = {v: derived.get(v, []) + [s for s in sources.get(v, ()) if s in local] for v in local}
-        for allocation in allocations:
-            if allocation not in self._leaders:
-                self._leaders |= dict.fromkeys(_closure([allocation], neighbours), allocation)
+            if leader := leaders.get(object_of(effect)):
+                self.by_set[leader].append((op, effect))
+                self.by_op.setdefault(op, []).append((leader, effect))
 
 
 class Probe(NamedTuple):
@@ -112,18 +95,18 @@ class Slice:
         self,
         function: Function,
         suspects: Mapping[Op, Sequence[Value]],
-        sharing: Sharing | None = None,
+        sharing: AliasedWrites | None = None,
         probe: Probe | None = None,
     ) -> None:
         self.function = function
         self.suspects = suspects
-        self.families = function.analysis(Families)
+        self.effects = function.analysis(LocalEffects)
         self.needed: set[Value] = set()
         self.constants: dict[Value, int] = {}
         self.leaving: dict[Loop, dict[Value, None]] = {}
         """The values that each loop defines and that are needed after it."""
         self.watched: set[Value] = set()
-        """Families."""
+        """Alias sets."""
         self._probe = probe
         self._graph, self._semantics = function.flow, function.semantics
         self._loop_of = function.analysis(loops).loop_of
@@ -138,7 +121,7 @@ class Slice:
         if probe:
             self.watched.update(self._track(probe.value, with_numbers=True))
             self._need(probe.node, [probe.value])
-        if sharing and sharing.echoes:
+        if sharing and sharing.by_op:
             self._follow_sharing(sharing)
         self.relevant = self._relevant_nodes()
         for node in filter(self.relevant.__contains__, self._graph.reverse_postorder):
@@ -160,17 +143,17 @@ class Slice:
         if self._probe:
             goals = [self._probe.node]
         else:
-            effects = (each for family in self.watched for each in self.families.effects[family])
+            effects = (each for alias_set in self.watched for each in self.effects.by_set[alias_set])
             writes = (op for op, effect in effects if not isinstance(effect, Load | Reset | EscapeByValue))
             goals = [self._graph.node_of[op] for op in (*self.suspects, *self._tracks, *writes)]
         return _closure(goals, {node: node.predecessors for node in self._graph.nodes})
 
     def _instructions_of(self, op: Op) -> list[Instruction]:
         found = list(self._definitions.get(op, ()))
-        for family, effect in self.families.by_op.get(op, ()):
+        for alias_set, effect in self.effects.by_op.get(op, ()):
             is_idle = isinstance(effect, Load) and op not in self.suspects and effect.value not in self.needed
-            if family in self._tracked and not is_idle:
-                found.append(effect if self._tracked[family] else _without_number(effect))
+            if alias_set in self._tracked and not is_idle:
+                found.append(effect if self._tracked[alias_set] else _without_number(effect))
         if op in self._tracks:
             found.append(self._tracks[op])
         if condition := self._semantics.assumption(op):
@@ -179,26 +162,26 @@ class Slice:
             found.append(Look(self._probe.value))
         return found
 
-    def _follow_sharing(self, sharing: Sharing) -> None:
-        for echo in (echo for echoes in sharing.echoes.values() for echo in echoes):
-            self._track(echo.place.base, with_numbers=True)
+    def _follow_sharing(self, sharing: AliasedWrites) -> None:
+        for aliased in (aliased for writes in sharing.by_op.values() for aliased in writes):
+            self._track(aliased.place.base, with_numbers=True)
         for op, found in sharing.accesses.items():
-            self._tracks[op] = Track(found, sharing.echoes.get(op, ()))
+            self._tracks[op] = Track(found, sharing.by_op.get(op, ()))
             for access in found:
                 self._track(access.place.base, with_numbers=False)
-                written = [access.value] if access.value and op in sharing.echoes else []
+                written = [access.value] if access.value and op in sharing.by_op else []
                 self._need(self._graph.node_of[op], _values_of(access.place) + written)
 
     def _track(self, value: Value, with_numbers: bool) -> list[Value]:
-        """Follows an object and those that are copied into it. Gives the families that this adds."""
+        """Follows an object and those that are copied into it. Gives the alias sets that this adds."""
         added, pending = [], [value]
         while pending:
-            family = self.families.of(pending.pop())
-            if family is None or self._tracked.get(family) in (True, with_numbers):
+            alias_set = self.effects.set_of(pending.pop())
+            if alias_set is None or self._tracked.get(alias_set) in (True, with_numbers):
                 continue
-            self._tracked[family] = with_numbers
-            added.append(family)
-            for op, effect in self.families.effects[family]:
+            self._tracked[alias_set] = with_numbers
+            added.append(alias_set)
+            for op, effect in self.effects.by_set[alias_set]:
                 self._need(self._graph.node_of[op], _inputs_of(effect, with_numbers))
                 if isinstance(effect, Copy):
                     pending.append(effect.source.base)
@@ -219,7 +202,7 @@ class Slice:
         domain = self._semantics.domain(value.type)
         if domain and (number := self._semantics.constant(value)) is not None:
             self.constants[value] = number
-        elif domain is None and not self.families.of(value):
+        elif domain is None and not self.effects.set_of(value):
             return
         elif value in self._graph.merges:
             node, merge = self._graph.merges[value]
@@ -231,7 +214,7 @@ class Slice:
     def _define_result(self, value: Value, op: Op, domain: Domain | None) -> None:
         semantics, node = self._semantics, self._graph.node_of[op]
         effects = semantics.effects(op)
-        loaded = [e.place.base for e in effects if isinstance(e, Load) and self.families.of(e.place.base)]
+        loaded = [e.place.base for e in effects if isinstance(e, Load) and self.effects.set_of(e.place.base)]
         instruction: Instruction
         if loaded:
             self._track(loaded[0], with_numbers=True)
@@ -240,10 +223,10 @@ class Slice:
             source = semantics.domain(computation.operands[-1].type) if computation.operands else None
             instruction, inputs = Compute(value, computation, source, domain), list(computation.operands)
         elif place := semantics.address(op):
-            if not self.families.of(value):
+            if not self.effects.set_of(value):
                 return
             instruction, inputs = Address(value, place), _values_of(place)
-        elif domain and not self.families.of(value):
+        elif domain and not self.effects.set_of(value):
             inputs = [v for v in op.operands if self._is_number(v) and not isinstance(v, Constant)]
             is_pure = op.form.spec.is_pure and not effects
             # Such as an array's length, which is related to other numbers in ways that are not modelled.

@@ -3,12 +3,13 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import NEVER, Condition
 from irlens.flow.initialisation.slice import Slice, Track
 from irlens.flow.initialisation.terms import TOP, Choice, Pointer
 from irlens.flow.initialisation.trace import MAX_SIGHTINGS, StaleUse
-from irlens.flow.sharing.accesses import Access, Kind, Names
+from irlens.flow.sharing.accesses import Access, Kind
 from irlens.flow.sharing.aliased_writes import AliasedWrite
 from irlens.ir.core import Op, Value
 from irlens.ir.memory import Place
@@ -23,20 +24,20 @@ class _Mark(NamedTuple):
     path: _Path
     condition: Condition
     op: Op
-    echo: AliasedWrite
+    aliased: AliasedWrite
 
 
 class Staleness:
     def __init__(self, program: Slice, memory: Memory) -> None:
         self._memory = memory
-        self._names = Names(program.function)
+        self._aliases = program.function.analysis(AliasAnalysis)
         self._marks: dict[Hashable, list[_Mark]] = {}
 
     def track(self, op: Op, instruction: Track) -> None:
         for access in instruction.accesses if self._marks else ():
             self._apply(op, access)
-        for echo in instruction.echoes:
-            self._echo(op, echo)
+        for aliased in instruction.aliased_writes:
+            self._write_alias(op, aliased)
 
     def forget(self) -> None:
         """On the current paths, anything may have been stored back."""
@@ -63,21 +64,21 @@ class Staleness:
         condition = self._memory.conditions.both(guard, mark.condition)
         seen = self._memory.record.stale_uses.setdefault(mark.op, [])
         if condition != NEVER and len(seen) < MAX_SIGHTINGS:
-            seen.append(StaleUse(mark.echo, op, guard, condition))
+            seen.append(StaleUse(mark.aliased, op, guard, condition))
 
-    def _echo(self, op: Op, echo: AliasedWrite) -> None:
+    def _write_alias(self, op: Op, aliased: AliasedWrite) -> None:
         """Execution goes on as if aggregates were shared, so that one fault does not cause others."""
-        memory, write = self._memory, echo.write
-        is_known = echo.is_certain and write.kind is Kind.WRITE
+        memory, write = self._memory, aliased.write
+        is_known = aliased.is_certain and write.kind is Kind.WRITE
         content = memory.term(write.value) if is_known and write.value else TOP
-        pointer = memory.locate(echo.place)
+        pointer = memory.locate(aliased.place)
         old = [storage.runs(start, end) for _, storage, start, end, _ in memory.regions(pointer, write.size)]
         memory.write(op, pointer, write.size, content)
         is_change = content is TOP or [run[2] for runs in old for run in runs] != [content]
-        holder, path = self._resolve(echo.place)
-        if echo.is_certain and is_change and not echo.may_be_void and None not in path:
+        holder, path = self._resolve(aliased.place)
+        if aliased.is_certain and is_change and not aliased.may_be_void and None not in path:
             self._clear(holder, path)
-            self._add(holder, _Mark(path, memory.guard, op, echo))
+            self._add(holder, _Mark(path, memory.guard, op, aliased))
 
     def _add(self, holder: Hashable, mark: _Mark) -> None:
         condition = self._memory.conditions.both(mark.condition, self._memory.guard)
@@ -109,7 +110,7 @@ class Staleness:
         term = self._memory.term(value)
         if isinstance(term, Pointer):
             return term.storage
-        roots = self._names.roots(value)
+        roots = self._aliases.underlying_objects(value)
         return roots[0] if len(roots) == 1 else None
 
 

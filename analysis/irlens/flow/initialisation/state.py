@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from irlens.flow.budget import Budget
-from irlens.flow.initialisation.slice import Families, Probe, Slice
+from irlens.flow.initialisation.slice import LocalEffects, Probe, Slice
 from irlens.flow.initialisation.symbolic_executor import SymbolicExecutor
 from irlens.flow.initialisation.terms import TOP, UNWRITTEN, Plain, alternatives
 from irlens.flow.initialisation.trace import Glimpse
@@ -34,7 +34,7 @@ def state_at(function: Function, value: Value, op: Op) -> tuple[Type, list[Part]
 
     None if it is no object of the function's own, or `op` never runs. Raises `OutOfBudgetError`.
     """
-    if function.semantics.domain(value.type) or not function.analysis(Families).of(value):
+    if function.semantics.domain(value.type) or not function.analysis(LocalEffects).set_of(value):
         return None
     probe, known = _probe(function, value, op), function.analysis(_states)
     if probe and probe not in known:

@@ -120,7 +120,7 @@ class SymbolicExecutor:
         summary = self._summaries[loop]
         decided = [self._went_one_way.pop(node, False) for node in summary.tests]
         goes_on = any(decided) and (not has_exited or count < _MAX_ITERATIONS_WITH_EARLY_EXITS)
-        if not goes_on and count >= (2 if summary.has_echoes else 1):
+        if not goes_on and count >= (2 if summary.has_aliased_writes else 1):
             return False
         if (count < 16 or count % 16 == 0) and not summary.matters(self.memory):
             self._spare_steps -= summary.size

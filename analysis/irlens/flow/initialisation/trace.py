@@ -58,7 +58,7 @@ class Fork(NamedTuple):
 class StaleUse(NamedTuple):
     """`use` sees, under `condition`, what copying left stale."""
 
-    echo: AliasedWrite
+    aliased: AliasedWrite
     use: Op
     guard: Condition
     condition: Condition

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from irlens.flow.alias_analysis import Path, origins
 from irlens.flow.initialisation.memory import Memory, anywhere_in
 from irlens.flow.initialisation.slice import Slice, Track, object_of
 from irlens.flow.initialisation.terms import TOP, Pointer, Term, abandon, alternatives
 from irlens.flow.loops import Loop
-from irlens.flow.underlying_objects import Steps, origins
 from irlens.ir.core import Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Allocate, Capture, Copy, EscapeByValue, Fill, Load, Place, Reset, Size, Store
@@ -15,7 +15,7 @@ from irlens.ir.memory import Allocate, Capture, Copy, EscapeByValue, Fill, Load,
 class _Write(NamedTuple):
     op: Op
     base: Value
-    steps: Steps
+    steps: Path | None
     size: Size
 
 
@@ -28,7 +28,7 @@ class Widening:
         self._exposures: list[tuple[Op, Capture]] = []
         self._watched: set[Value] = set()
         self._starts_objects = False
-        self.has_echoes = False
+        self.has_aliased_writes = False
         self.size = sum(len(program.instructions(node)) + 1 for node in loop.nodes)
         self.tests = [node for node, _ in loop.exits if _is_test(node, loop)]
         for node in loop.nodes:
@@ -40,7 +40,7 @@ class Widening:
                             _Write(op, v, None, None) for v in self._outer_origins(instruction.value)
                         ]
                 elif isinstance(instruction, Track):
-                    self.has_echoes = True
+                    self.has_aliased_writes = True
                 elif isinstance(instruction, Load | Store | Copy | Fill | EscapeByValue | Capture):
                     self._note(op, instruction)
 
@@ -51,12 +51,12 @@ class Widening:
         is_filled = any(
             isinstance(effect, Copy | Fill | Store) and effect.size in sizes for effect in effects
         )
-        return self._program.families.of(value) in self._program.watched and not is_filled
+        return self._program.effects.set_of(value) in self._program.watched and not is_filled
 
     def _note(self, op: Op, effect: Load | Store | Copy | Fill | EscapeByValue | Capture) -> None:
         outer = self._outer_origins(object_of(effect))
         touched = [*outer, *self._outer_origins(effect.source.base)] if isinstance(effect, Copy) else outer
-        self._watched.update(v for v in touched if self._program.families.of(v) in self._program.watched)
+        self._watched.update(v for v in touched if self._program.effects.set_of(v) in self._program.watched)
         if isinstance(effect, Capture):
             self._exposures += [(op, effect._replace(value=base)) for base in outer]
         elif not isinstance(effect, Load | EscapeByValue):
@@ -64,10 +64,10 @@ class Widening:
             for base, steps in outer.items():
                 self._writes.append(_Write(op, base, None if steps is None else steps + last, effect.size))
 
-    def _origins(self, value: Value) -> dict[Value, Steps]:
+    def _origins(self, value: Value) -> dict[Value, Path | None]:
         return origins(self._program.function, value, lambda each: each not in self._defined)
 
-    def _outer_origins(self, value: Value) -> dict[Value, Steps]:
+    def _outer_origins(self, value: Value) -> dict[Value, Path | None]:
         return {base: steps for base, steps in self._origins(value).items() if base not in self._defined}
 
     def matters(self, memory: Memory) -> bool:
@@ -75,7 +75,7 @@ class Widening:
         pointers = (plain for value in self._watched for _, plain in alternatives(memory.term(value)))
         return (
             self._starts_objects
-            or self.has_echoes
+            or self.has_aliased_writes
             or any(
                 isinstance(pointer, Pointer) and pointer.storage.has_unwritten(memory.guard)
                 for pointer in pointers

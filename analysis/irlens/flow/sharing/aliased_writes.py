@@ -1,7 +1,7 @@
-"""Finds the writes that would also show elsewhere, and be seen there, if aggregates were shared.
+"""Aliased writes: those that would also show elsewhere, and be seen there, if aggregates were shared.
 
-Moving an aggregate into or out of a container *links* the two. A write on one side of a link has an *echo*
-on the other: the place that sharing would change and copying leaves stale. An echo matters if that place
+Moving an aggregate into or out of a container *links* the two. A write on one side of a link has an aliased
+write on the other, to the place that sharing would change and copying leaves stale. It matters if that place
 may be used before it is overwritten. This is a forward data-flow analysis of links and of stale places.
 """
 
@@ -11,9 +11,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from irlens.flow.alias_analysis import ANY_INDEX, AliasAnalysis, Overlap, Path
 from irlens.flow.budget import Budget
 from irlens.flow.loops import Loop, loops
-from irlens.flow.sharing.accesses import ANY_INDEX, Access, Kind, Names, Overlap, Path, accesses
+from irlens.flow.sharing.accesses import Access, Kind, accesses
 from irlens.ir.core import UNKNOWN, Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Move, Place
@@ -38,21 +39,21 @@ class AliasedWrite(NamedTuple):
     is_certain: bool
     """The links hold on every path, and their subscripts are known to match."""
     is_outward: bool
-    """Each link leads from a part to its container, so storing the parts back brings the echo about."""
+    """Each link leads from a part to its container, so storing the parts back brings it about."""
     may_be_void: bool = False
     """The write puts an aggregate where, if shared, it may already be."""
 
 
-class Sharing(NamedTuple):
-    echoes: dict[Op, list[AliasedWrite]]
+class AliasedWrites(NamedTuple):
+    by_op: dict[Op, list[AliasedWrite]]
     """Those that matter, by the op that writes."""
     accesses: dict[Op, list[Access]]
     changed_arguments: dict[Value, Op]
     """The function's arguments that sharing would let it change, each with one op that does."""
 
 
-def sharing(function: Function) -> Sharing:
-    """Ask through `function.analysis(sharing)`. Raises `OutOfBudgetError`."""
+def aliased_writes(function: Function) -> AliasedWrites:
+    """Ask through `function.analysis(aliased_writes)`. Raises `OutOfBudgetError`."""
     return _Analysis(function).run()
 
 
@@ -80,7 +81,8 @@ class _Analysis:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._order = function.flow.reverse_postorder
-        self._names = Names(function)
+        self._aliases = function.analysis(AliasAnalysis)
+        self._roots = self._aliases.underlying_objects
         self._budget = Budget(STEPS)
         self._accesses = {op: found for n in self._order for op in n.ops if (found := accesses(function, op))}
         self._state = _State({}, {})
@@ -89,20 +91,20 @@ class _Analysis:
         self._merged: set[Value] = set()
         """Roots that share a name with others, under which storage from an earlier iteration may live on."""
         self._ghosts: dict[Value, Value] = {}
-        self._echoes: dict[Op, list[AliasedWrite]] = {}
+        self._found: dict[Op, list[AliasedWrite]] = {}
         self._seen_stale: set[tuple[Op, Value]] = set()
         self._changed_arguments: dict[Value, Op] = {}
 
-    def run(self) -> Sharing:
+    def run(self) -> AliasedWrites:
         if any(self._changes_existing(op, a) for op, found in self._accesses.items() for a in found):
             self._add_returns()
             self._find_last_uses()
             self._iterate()
         seen = {
-            op: [echo for echo in echoes if (op, echo.place.base) in self._seen_stale]
-            for op, echoes in self._echoes.items()
+            op: [aliased for aliased in writes if (op, aliased.place.base) in self._seen_stale]
+            for op, writes in self._found.items()
         }
-        return Sharing(
+        return AliasedWrites(
             {op: found for op, found in seen.items() if found}, self._accesses, self._changed_arguments
         )
 
@@ -127,7 +129,7 @@ class _Analysis:
         }
         for op, found in self._accesses.items():
             for value in (v for access in found for v in (access.place.base, access.value) if v):
-                roots = self._names.roots(value)
+                roots = self._roots(value)
                 self._merged.update(roots if len(roots) > 1 else ())
                 for root in roots:
                     home = graph.defining_node(root) if len(roots) == 1 else None
@@ -177,20 +179,20 @@ class _Analysis:
         for op in node.ops:
             if op in self._accesses:
                 self._budget.spend(1 + len(self._state.links) + len(self._state.stale))
-                self._echoes[op] = []
+                self._found[op] = []
                 for access in self._accesses[op]:
                     self._apply(op, access)
                 self._drop_dead(self._position[op])
 
     def _apply(self, op: Op, access: Access) -> None:
         kind, (base, path, _), part = access[:3]
-        roots = self._names.roots(base)
+        roots = self._roots(base)
         if kind is Kind.CREATE:
             self._retire(base)
             return
         if kind in (Kind.READ, Kind.TAKE):
             self._use(roots, path)
-        parts = self._names.roots(part) if part and kind in (Kind.TAKE, Kind.PUT) else ()
+        parts = self._roots(part) if part and kind in (Kind.TAKE, Kind.PUT) else ()
         if kind is Kind.PUT:
             self._use(parts, ())
         is_plain = len(roots) == 1 and len(parts) <= 1
@@ -212,48 +214,48 @@ class _Analysis:
         return any(
             (link.part, link.container, len(link.path)) == (part, container, len(path))
             and (is_certain or put.is_slice)
-            and self._names.overlap(link.path, path) is Overlap.YES
+            and self._aliases.overlap(link.path, path) is Overlap.YES
             for link, is_certain in self._state.links.items()
         )
 
     def _use(self, roots: tuple[Value, ...], path: Path) -> None:
         for stale in list(self._state.stale):
-            if stale.root in roots and self._names.overlap(stale.path, path) is not Overlap.NO:
+            if stale.root in roots and self._aliases.overlap(stale.path, path) is not Overlap.NO:
                 self._seen_stale.add((stale.op, stale.root))
                 del self._state.stale[stale]
 
     def _overwrite(self, root: Value, path: Path) -> None:
         for stale in list(self._state.stale):
             is_inside = stale.root is root and len(stale.path) >= len(path)
-            if is_inside and self._names.overlap(stale.path, path) is Overlap.YES:
+            if is_inside and self._aliases.overlap(stale.path, path) is Overlap.YES:
                 del self._state.stale[stale]
 
     def _write(self, op: Op, access: Access, root: Value, is_certain: bool) -> None:
         start = AliasedWrite(access, Place(root, access.place.steps), (), is_certain, True)
-        parts = self._names.roots(access.value) if access.value and access.kind is Kind.PUT else ()
+        parts = self._roots(access.value) if access.value and access.kind is Kind.PUT else ()
         homes = [home.place for part in parts for home in self._spread(start._replace(place=Place(part)))]
-        for echo in self._spread(start):
-            base, path, _ = echo.place
-            self._unlink(base, path, echo.is_certain)
+        for aliased in self._spread(start):
+            base, path, _ = aliased.place
+            self._unlink(base, path, aliased.is_certain)
             if base in self._function.arguments:
                 self._changed_arguments.setdefault(base, op)
-            if echo.is_outward:
+            if aliased.is_outward:
                 # Storing this part back would also store what is stale in it.
                 stale_parts = (s for s in self._state.stale if s.root is base and not s.is_outward)
                 self._seen_stale.update((stale.op, base) for stale in stale_parts)
-            if echo.links:
+            if aliased.links:
                 here = (home.steps for home in homes if home.base is base)
-                may_be_void = any(self._names.overlap(steps, path) is not Overlap.NO for steps in here)
-                self._echoes[op].append(echo._replace(may_be_void=may_be_void))
-                self._state.stale[_Stale(op, base, path, echo.is_outward)] = None
+                may_be_void = any(self._aliases.overlap(steps, path) is not Overlap.NO for steps in here)
+                self._found[op].append(aliased._replace(may_be_void=may_be_void))
+                self._state.stale[_Stale(op, base, path, aliased.is_outward)] = None
 
     def _spread(self, start: AliasedWrite) -> list[AliasedWrite]:
         """`start`, and each place that the links lead to from there, by the shortest way."""
         found, seen = [start], set()
-        for echo in found:
+        for aliased in found:
             self._budget.spend(len(self._state.links))
-            for further in self._across_links(echo):
-                is_round_trip = further.links[-1] in echo.links and any(
+            for further in self._across_links(aliased):
+                is_round_trip = further.links[-1] in aliased.links and any(
                     e.place == further.place for e in found
                 )
                 if not is_round_trip and (further.place, further.links[-1]) not in seen:
@@ -261,28 +263,32 @@ class _Analysis:
                     found.append(further)
         return found
 
-    def _across_links(self, echo: AliasedWrite) -> Iterator[AliasedWrite]:
-        root, path, _ = echo.place
+    def _across_links(self, aliased: AliasedWrite) -> Iterator[AliasedWrite]:
+        root, path, _ = aliased.place
         for link, is_certain in self._state.links.items():
-            if root not in (link.part, link.container) or link in echo.links[-1:]:
+            if root not in (link.part, link.container) or link in aliased.links[-1:]:
                 continue
-            links, is_certain = (*echo.links, link), is_certain and echo.is_certain
+            links, is_certain = (*aliased.links, link), is_certain and aliased.is_certain
             if link.part is root:
                 yield AliasedWrite(
-                    echo.write, Place(link.container, link.path + path), links, is_certain, echo.is_outward
+                    aliased.write,
+                    Place(link.container, link.path + path),
+                    links,
+                    is_certain,
+                    aliased.is_outward,
                 )
             elif (
                 len(link.path) < len(path)
-                and (overlap := self._names.overlap(link.path, path)) is not Overlap.NO
+                and (overlap := self._aliases.overlap(link.path, path)) is not Overlap.NO
             ):
                 place = Place(link.part, path[len(link.path) :])
-                yield AliasedWrite(echo.write, place, links, is_certain and overlap is Overlap.YES, False)
+                yield AliasedWrite(aliased.write, place, links, is_certain and overlap is Overlap.YES, False)
 
     def _unlink(self, container: Value, path: Path, is_certain: bool) -> None:
         """What was at `path` is replaced. Parts that were taken from there stay linked to each other."""
         links = self._state.links
         inside = [link for link in links if link.container is container and len(link.path) >= len(path)]
-        overlaps = {link: self._names.overlap(link.path, path) for link in inside}
+        overlaps = {link: self._aliases.overlap(link.path, path) for link in inside}
         touched = [link for link in inside if overlaps[link] is not Overlap.NO]
         for link in touched:
             if is_certain and len(touched) == 1 and overlaps[link] is Overlap.YES:

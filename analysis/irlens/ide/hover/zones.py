@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 
 from irlens import scev
+from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.loops import loops
-from irlens.flow.objects import objects
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.markdown import escape, line_link
@@ -62,7 +62,7 @@ def _names_storage(value: Value, function: Function) -> bool:
         return True
     domain = function.semantics.domain(value.type)
     is_pointer = domain is not None and domain.kind is DomainKind.POINTER
-    return is_pointer and function.analysis(objects).roots(value) == {value}
+    return is_pointer and function.analysis(AliasAnalysis).underlying_objects(value) == (value,)
 
 
 def _is_plain_merge(value: Value, function: Function) -> bool:

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import islpy as isl
 
-from irlens.flow.objects import objects
+from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.ir.core import Value
 from irlens.ir.memory import Capture, Copy, Place, Reset, Step
 from irlens.ir.semantics import Domain, DomainKind
@@ -37,7 +37,7 @@ class Memory:
         self.assumptions: list[Assumption] = []
         self.obstacles: list[Obstacle] = []
         self._region, self._function, self._tools = region, region.function, tools
-        self._objects = region.function.analysis(objects)
+        self._aliases = region.function.analysis(AliasAnalysis)
         self._count = 0
         touches = [
             self._resolved(t) for statement in statements for t in touches_of(statement, self._function)
@@ -56,20 +56,22 @@ class Memory:
             self._add_accesses(index, touch, touches[index - 1])
 
     def _resolved(self, touch: RawAccess) -> RawAccess:
-        return touch._replace(place=self._objects.resolve(touch.place)) if touch.place else touch
+        return touch._replace(place=self._aliases.resolve(touch.place)) if touch.place else touch
 
     def _base(self, place: Place) -> Value:
-        roots = self._objects.roots(place.base)
-        if not self._is_pointer(place.base):
-            return next(iter(roots)) if len(roots) == 1 else place.base
-        return self._tools.translator.base(place.base)
+        if self._is_pointer(place.base):
+            return self._tools.translator.base(place.base)
+        first, *others = self._aliases.underlying_objects(place.base)
+        # A cast that numbers the cells anew captures its operand.
+        is_alike = first.type is place.base.type or self._aliases.is_private(first)
+        return first if is_alike and not others else place.base
 
     def _is_pointer(self, value: Value) -> bool:
         domain = self._function.semantics.domain(value.type)
         return domain is not None and domain.kind is DomainKind.POINTER
 
     def _lay_out(self, base: Value, touches: dict[int, RawAccess]) -> None:
-        allocation, origin = self._objects.allocation(base), self._function.semantics.origin(base)
+        allocation, origin = self._aliases.allocation(base), self._function.semantics.origin(base)
         array = Array(f"A{len(self.arrays)}", ArrayKind.MEMORY, base)
         array.is_local = allocation is not None
         array.is_live_out = not array.is_local or self._region.loop is not None
@@ -120,7 +122,7 @@ class Memory:
         _check_size(len(self.arrays) * 4)
         writers = {base: [t.op for t in own.values() if t.is_write] for base, own in by_base.items()}
         for (one, a), (other, b) in combinations(zip(self.arrays, by_base, strict=True), 2):
-            if not self._objects.may_overlap(a, b):
+            if not self._aliases.may_alias(a, b):
                 continue
             is_given = not (self._region.defines(a) or self._region.defines(b))
             if not (may_assume and is_given and self._is_pointer(a)):
@@ -135,7 +137,7 @@ class Memory:
 
     def _find_reachable(self) -> list[Array]:
         """The arrays that unknown code can touch."""
-        shared = [array for array in self.arrays if array.base and not self._objects.is_private(array.base)]
+        shared = [array for array in self.arrays if array.base and not self._aliases.is_private(array.base)]
         self.arrays.append(Array("Outside", ArrayKind.OUTSIDE, None))
         return [*shared, self.arrays[-1]]
 

@@ -10,9 +10,9 @@ from operator import add
 from typing import Any, TypeVar
 
 from irlens import scev
+from irlens.flow.alias_analysis import passed_on
 from irlens.flow.arithmetic import signed
 from irlens.flow.loops import Loop
-from irlens.flow.underlying_objects import passed_on
 from irlens.ir.core import Op, Value
 from irlens.ir.memory import Load
 from irlens.ir.semantics import Computation, Domain, DomainKind, Operator

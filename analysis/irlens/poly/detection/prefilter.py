@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.loops import loops
-from irlens.flow.objects import objects
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Copy, Effect, Fill, Load, Place, Size, Step, Store
@@ -29,11 +29,11 @@ def is_plain_load(op: Op) -> bool:
 
 def repeated_loads(function: Function) -> list[Op]:
     """The loads from an object that another op loads from or stores to. Ask through `function.analysis`."""
-    roots_of = function.analysis(objects).roots
+    roots_of = function.analysis(AliasAnalysis).underlying_objects
     by_roots: dict[frozenset[Value], list[Op]] = {}
     for _, op, effect in _effects(function):
         if isinstance(effect, Load | Store):
-            by_roots.setdefault(roots_of(effect.place.base), []).append(op)
+            by_roots.setdefault(frozenset(roots_of(effect.place.base)), []).append(op)
     loads = [op for ops in by_roots.values() if len(ops) > 1 for op in ops if is_plain_load(op)]
     return sorted(loads, key=lambda op: op.start)
 
@@ -48,14 +48,14 @@ def has_affine_places(op: Op) -> bool:
     """Whether no subscript of the op is plainly something else than a function of counters and parameters."""
     function = op.block.function
     places = (place for effect in function.semantics.effects(op) for place, _ in _places(effect))
-    steps = (step for place in places for step in function.analysis(objects).resolve(place).steps)
+    steps = (step for place in places for step in function.analysis(AliasAnalysis).resolve(place).steps)
     return all(isinstance(step.subscript, int) or _is_computed(step.subscript, function) for step in steps)
 
 
 def may_be_out_of_bounds(function: Function) -> list[Op]:
     """The ops whose subscripts may reach past their object whatever the arguments are."""
     found: dict[Op, None] = {}
-    resolve = function.analysis(objects).resolve
+    resolve = function.analysis(AliasAnalysis).resolve
     for node, op, effect in _effects(function):
         for place, size in _places(effect):
             is_plain = not place.steps and isinstance(effect, Load | Store)
@@ -87,8 +87,8 @@ def _is_derived(pointer: Value, function: Function) -> bool:
 def _reaches_past(function: Function, node: Node, place: Place, size: Size) -> bool:
     if function.semantics.parts(place.base.type) is not None:
         return any(_leaves_dimension(function, node, step) for step in place.steps if step.record is None)
-    known = function.analysis(objects)
-    root, *others = known.roots(place.base)
+    known = function.analysis(AliasAnalysis)
+    root, *others = known.underlying_objects(place.base)
     whole = None if others else known.allocation(root) or function.semantics.origin(root)
     if whole is None or not isinstance(whole.size, int) or not isinstance(size, int) or not size:
         return False

@@ -114,7 +114,7 @@ class Actions:
             return {}
         found: dict[Value, _Local] = {}
         for web, values in plan.webs.items():
-            definer = plan.sharing.definers[values[0]].source
+            definer = plan.merges.definers[values[0]].source
             refusal = plan.refusals.get(web)
             if refusal is None and definer.name not in ALLOCATIONS:
                 refusal = Refusal(definer, "it is split along with what it is read from")

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
+from irlens.flow.union_find import UnionFind
 from irlens.ir.core import Value
 from irlens.llzk.form import form_of
 from irlens.llzk.ops.table import OPS
 from irlens.llzk.types import ArrayType, TypeVariable
 from irlens.passes.llzk.scalarize.draft import WRITES, Node, bundles_of, is_new, substitute, walk
-from irlens.passes.llzk.scalarize.sharing import Sharing, UnionFind
+from irlens.passes.llzk.scalarize.interference import Merges
 
 _FRESH_ARRAYS = ("array.new", "array.extract", "llzk.nondet")
 
@@ -26,46 +27,48 @@ def clean_up(function: Node, copies: Collection[Node], was_used: Collection[Valu
 def _forward_constant_merges(function: Node) -> None:
     """A new merge that only ever gets one value is that value."""
     if any(node.bodies or node.name == "arith.select" for body in function.bodies for node in body.nodes):
-        sharing = Sharing(function, is_new)
-        substitute(function, {v: origin for v in sharing.sources if (origin := sharing.origin(v)) is not v})
+        merges = Merges(function, is_new)
+        substitute(function, {v: origin for v in merges.sources if (origin := merges.origin(v)) is not v})
 
 
 def _needless_copies(function: Node, copies: list[Node]) -> list[Node]:
     """An array and its copy can be one if no write to either happens while the other is still to be used."""
     if not copies:
         return []
-    sharing = Sharing(function, lambda value: isinstance(value.type, ArrayType | TypeVariable))
-    webs, rivals = sharing.webs, _rivals(function, sharing, copies)
+    merges = Merges(function, lambda value: isinstance(value.type, ArrayType | TypeVariable))
+    webs, neighbours = merges.webs, _interference(function, merges, copies)
     needless = []
     for copy in copies:
         larger, smaller = (webs.find(value) for value in (copy.operands[0], copy.results[0]))
-        if len(rivals[larger]) < len(rivals[smaller]):
+        if len(neighbours[larger]) < len(neighbours[smaller]):
             larger, smaller = smaller, larger
-        if larger in rivals[larger] or any(webs.find(r) in (larger, smaller) for r in rivals[smaller]):
+        if larger in neighbours[larger] or any(
+            webs.find(r) in (larger, smaller) for r in neighbours[smaller]
+        ):
             continue
         needless.append(copy)
         webs.join(larger, smaller)
-        rivals[larger] |= rivals[smaller]
+        neighbours[larger] |= neighbours[smaller]
     return needless
 
 
-def _rivals(function: Node, sharing: Sharing, copies: list[Node]) -> dict[Value, set[Value]]:
-    """For each web, those that must not share its storage. One that is its own rival shares with none."""
-    webs, joined = sharing.webs, UnionFind()
+def _interference(function: Node, merges: Merges, copies: list[Node]) -> dict[Value, set[Value]]:
+    """For each web, those that must not share its storage. One that lists itself shares with none."""
+    webs, joined = merges.webs, UnionFind[Value]()
     for copy in copies:
         joined.join(webs.find(copy.operands[0]), webs.find(copy.results[0]))
     sizes = Counter(joined.find(webs.find(copy.results[0])) for copy in copies)
-    families = {v: family for v in sharing.definers if (family := joined.find(webs.find(v))) in sizes}
-    unsure = {*sharing.sources, *(copy.results[0] for copy in copies)}
-    rivals: dict[Value, set[Value]] = defaultdict(set)
-    for _, written, other in sharing.clashes(families, lambda value: value not in unsure):
-        rivals[webs.find(written)].add(webs.find(other))
-        rivals[webs.find(other)].add(webs.find(written))
+    families = {v: family for v in merges.definers if (family := joined.find(webs.find(v))) in sizes}
+    unsure = {*merges.sources, *(copy.results[0] for copy in copies)}
+    neighbours: dict[Value, set[Value]] = defaultdict(set)
+    for _, written, other in merges.clashes(families, lambda value: value not in unsure):
+        neighbours[webs.find(written)].add(webs.find(other))
+        neighbours[webs.find(other)].add(webs.find(written))
     for node in walk(function):
         if form_of(node.source).spec.is_opaque or node.name == "builtin.unrealized_conversion_cast":
             for value in map(webs.find, node.operands + node.results):
-                rivals[value].add(value)
-    return rivals
+                neighbours[value].add(value)
+    return neighbours
 
 
 class _Sweep:

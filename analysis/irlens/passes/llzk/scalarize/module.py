@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from irlens.flow.budget import OutOfBudgetError
-from irlens.flow.sharing.aliased_writes import sharing
+from irlens.flow.sharing.aliased_writes import aliased_writes
 from irlens.ir.core import Function, Op, Type
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol
@@ -166,7 +166,7 @@ class ModuleSplitter:
     def _refusals(self, plan: Plan) -> Iterator[Note]:
         for web, (op, reason) in plan.refusals.items():
             value = plan.webs[web][0]
-            definer = plan.sharing.definers[value]
+            definer = plan.merges.definers[value]
             follows_its_container = definer.name in READS and definer.source is op
             if _starts_in(definer.source, self._scope.allocations) and not follows_its_container:
                 yield Note(op.span, f"{value.name or 'the result'} stays whole: {reason}")
@@ -182,12 +182,12 @@ def _lost_writes(function: Function, plan: Plan) -> Iterator[Note]:
     if not any(map(plan.is_split, plan.webs)):
         return
     try:
-        echoes = function.analysis(sharing).echoes
+        writes = function.analysis(aliased_writes).by_op
     except OutOfBudgetError:
         yield Note(function.span, "too large to look for writes that rely on aggregates being shared")
         return
-    for op, echo in ((op, found[0]) for op, found in echoes.items() if found):
-        written, stale = echo.write.place.base, echo.place.base
+    for op, aliased in ((op, found[0]) for op, found in writes.items() if found):
+        written, stale = aliased.write.place.base, aliased.place.base
         if plan.is_split(written) or plan.is_split(stale):
             lost = f"this write to {written.name} may not reach {stale.name}"
             yield Note(op.span, f"{lost} as it does in LLZK's interpreter; see `--aggregates alias`")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from irlens.flow.union_find import UnionFind
 from irlens.ir.core import Op, Type, Value
 from irlens.llzk.types import ArrayType, PodType, TypeVariable
 from irlens.passes.llzk.scalarize.constants import Constants
@@ -20,8 +21,8 @@ from irlens.passes.llzk.scalarize.draft import (
     walk,
 )
 from irlens.passes.llzk.scalarize.interfaces import CROSSINGS, Crossing
+from irlens.passes.llzk.scalarize.interference import Merges
 from irlens.passes.llzk.scalarize.layouts import MAX_LEAVES_IN_FUNCTION, Layout, PodLayout
-from irlens.passes.llzk.scalarize.sharing import Sharing, UnionFind
 from irlens.passes.registry import DeclinedError
 
 READS = ("pod.read", "array.read", "array.extract")
@@ -55,14 +56,14 @@ class Plan:
         self.crossings = crossings
         """For the function itself, `outputs` are about its arguments."""
         self.constants = Constants()
-        self.sharing = Sharing(function, lambda value: layout.is_composite(value.type))
+        self.merges = Merges(function, lambda value: layout.is_composite(value.type))
         self.webs: dict[Value, list[Value]] = defaultdict(list)
         self.refusals: dict[Value, Refusal] = {}
         """By web."""
         self._function = function
         self._uses: dict[Value, list[tuple[Node, int]]] = defaultdict(list)
         self._split: dict[Value, None] = {}
-        for value, definer in self.sharing.definers.items():
+        for value, definer in self.merges.definers.items():
             if layout.is_composite(value.type):
                 self.webs[self.web(value)].append(value)
                 if isinstance(layout, PodLayout):
@@ -74,13 +75,13 @@ class Plan:
         while sum(map(self._drop_if_pointless, list(self._split))):
             pass
         for web in self._split:
-            layout.limit(web.type, self.sharing.definers[web].source)
+            layout.limit(web.type, self.merges.definers[web].source)
         if sum(layout.size(web.type) * len(self.webs[web]) for web in self._split) > MAX_LEAVES_IN_FUNCTION:
             message = f"the {layout.noun}s in this function have more than {MAX_LEAVES_IN_FUNCTION:,} leaves"
             raise DeclinedError(message, function.source.span, "input-limit")
 
     def web(self, value: Value) -> Value:
-        return self.sharing.webs.find(value)
+        return self.merges.webs.find(value)
 
     def is_split(self, value: Value) -> bool:
         return self.web(value) in self._split
@@ -139,9 +140,9 @@ class Plan:
             return "an index is not a constant within its bounds"
         if not self.layout.are_congruent(part[1], (node.results or node.operands)[-1].type):
             return "a part of it is accessed at a type with other leaves"
-        origin = self.sharing.origin(container)
+        origin = self.merges.origin(container)
         for outer in reversed(around) if node.name in WRITES else ():
-            if not self.sharing.is_outside(origin, outer):
+            if not self.merges.is_outside(origin, outer):
                 break
             if outer.name not in BRANCHES + LOOPS:
                 return f"it is written inside {outer.name}, which cannot yield the new value"
@@ -151,9 +152,9 @@ class Plan:
 
     def _candidates(self, is_wanted: Callable[[Op], bool]) -> Iterator[Value]:
         """What is wanted or crosses a split definition, with all that is stored in that or read out of it."""
-        nests, seeds = UnionFind(), []
+        nests, seeds = UnionFind[Value](), []
         for web, values in self.webs.items():
-            definers = [self.sharing.definers[value] for value in values if value not in self.sharing.sources]
+            definers = [self.merges.definers[value] for value in values if value not in self.merges.sources]
             if any(node in self.crossings or is_wanted(node.source) for node in definers):
                 seeds.append(web)
             for node, position in self._uses[web]:
@@ -170,16 +171,16 @@ class Plan:
 
     def _refuse_shared_writes(self) -> None:
         """A merge gets a copy of the leaves, which is right unless a write should be seen on both sides."""
-        sharing = self.sharing
-        merged = {self.web(merge) for merge in sharing.sources if sharing.origin(merge) is merge}
+        merges, objects = self.merges, self.merges.underlying_objects
+        merged = {self.web(merge) for merge in merges.sources if merges.origin(merge) is merge}
         families = {
             value: web
             for web in self._split
             if web in merged and self.layout.has_variables(web.type)
             for value in self.webs[web]
         }
-        for write, written, other in sharing.clashes(families, lambda value: value not in sharing.sources):
-            if self.is_split(written) and not sharing.roots(written).isdisjoint(sharing.roots(other)):
+        for write, written, other in merges.clashes(families, lambda value: value not in merges.sources):
+            if self.is_split(written) and set(objects(written)).intersection(objects(other)):
                 reason = f"this write to {written.name} may also change {other.name}, which is used later"
                 self._refuse(written, write.source, reason)
 
@@ -200,10 +201,10 @@ class Plan:
 
     def _whole_source(self, web: Value) -> Refusal | None:
         for value in self.webs[web]:
-            node = self.sharing.definers[value]
+            node = self.merges.definers[value]
             if node.name == CAST and not self.layout.are_congruent(node.operands[0].type, value.type):
                 return Refusal(node.source, "it is cast from a type whose leaves are not known")
-            if value in self.sharing.sources or node.name in ALLOCATIONS:
+            if value in self.merges.sources or node.name in ALLOCATIONS:
                 continue
             if node is self._function:
                 if node not in self.crossings:
@@ -221,7 +222,7 @@ class Plan:
         if whole is None:
             return None
         values = self.webs[web]
-        is_made_here = all(self.sharing.definers[value].name in ALLOCATIONS for value in values)
+        is_made_here = all(self.merges.definers[value].name in ALLOCATIONS for value in values)
         gains_nothing = is_made_here and all(use is not _Use.LEAVES for _, use in uses)
         if gains_nothing or not all(self.layout.can_rebuild(value.type) for value in values):
             return Refusal(whole.source, f"{whole.name} needs it whole")

@@ -3,28 +3,28 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.loops import loops
-from irlens.flow.sharing.accesses import Kind, Names
-from irlens.flow.sharing.aliased_writes import Sharing
+from irlens.flow.sharing.accesses import Kind
+from irlens.flow.sharing.aliased_writes import AliasedWrites
 from irlens.ir.core import Function, Op, Value
 from irlens.llzk.module import LlzkModule
-from irlens.llzk.types import is_aggregate
+from irlens.llzk.types import TypeVariable, is_aggregate
 from irlens.passes.llzk.scalarize.interfaces import target_of
-from irlens.passes.llzk.scalarize.sharing import UnionFind
 
 _MOVES = (Kind.TAKE, Kind.PUT)
 
 
-def sharing_calls(module: LlzkModule, shared: Mapping[Function, Sharing]) -> Iterator[tuple[Op, str]]:
+def sharing_calls(module: LlzkModule, shared: Mapping[Function, AliasedWrites]) -> Iterator[tuple[Op, str]]:
     """The calls for which it may matter, each with what may happen."""
-    kin: dict[Op, _Kin] = {function: _Kin(function, found) for function, found in shared.items()}
+    summaries: dict[Op, _Summary] = {
+        function: _Summary(function, found) for function, found in shared.items()
+    }
     calls = [
-        (caller, call, kin[target.op])
-        for caller in kin.values()
-        for call in caller.accesses
-        if call.name == "function.call"
-        and (target := target_of(call, module.symbol_around(caller.function)))
-        and target.op in kin
+        (caller, call, summaries[target.op])
+        for caller in summaries.values()
+        for call in caller.calls
+        if (target := target_of(call, module.symbol_around(caller.function))) and target.op in summaries
     ]
     while sum(caller.learn(call, callee) for caller, call, callee in calls):
         pass
@@ -32,7 +32,7 @@ def sharing_calls(module: LlzkModule, shared: Mapping[Function, Sharing]) -> Ite
         yield from ((call, what) for what in _hazards(caller, call, callee))
 
 
-def _hazards(caller: "_Kin", call: Op, callee: "_Kin") -> Iterator[str]:
+def _hazards(caller: "_Summary", call: Op, callee: "_Summary") -> Iterator[str]:
     name = call.attributes["callee"]
     if callee.returns_twins() and caller.writes_after(call):
         yield f"a later write may change several parts of what {name} returns"
@@ -43,22 +43,25 @@ def _hazards(caller: "_Kin", call: Op, callee: "_Kin") -> Iterator[str]:
             yield f"a later write may change both {operand.name} and what {name} returns"
 
 
-class _Kin:
-    """Groups the pods and arrays of a function that may have storage in common at any time."""
+class _Summary:
+    """A function's alias sets, each container's joined with those of its parts, as if nothing were copied."""
 
-    def __init__(self, function: Function, found: Sharing) -> None:
+    def __init__(self, function: Function, found: AliasedWrites) -> None:
         self.function = function
         self.accesses = found.accesses
         self.changed_arguments = found.changed_arguments
-        self._names = Names(function)
-        self._webs = UnionFind()
-        self._returns = [op for op in found.accesses if op.name == "function.return"]
+        aliases = function.analysis(AliasAnalysis)
+        self._objects = aliases.underlying_objects
+        self._sets = aliases.alias_sets(aliases.pointers())
+        ops = [op for node in function.flow.reverse_postorder for op in node.ops]
+        self.calls = [op for op in ops if op.name == "function.call"]
+        self._returns = [op for op in ops if op.name == "function.return"]
         for access in (access for accesses in found.accesses.values() for access in accesses):
             self._join(*filter(None, (access.place.base, access.value)))
         self._twins = self._parts_stored_twice()
         """Values whose group may hold one piece of storage in two places."""
 
-    def learn(self, call: Op, callee: "_Kin") -> bool:
+    def learn(self, call: Op, callee: "_Summary") -> bool:
         """Takes in what is known of a callee's results. Gives whether that was news."""
         pairs = zip(callee.function.arguments, call.operands, strict=False)
         returned = [operand for parameter, operand in pairs if callee.returns(parameter)]
@@ -80,10 +83,10 @@ class _Kin:
 
     def _join(self, *values: Value) -> Value | None:
         """Gives what stands for the values' group."""
-        roots = [root for value in values if is_aggregate(value.type) for root in self._names.roots(value)]
-        for root in roots:
-            self._webs.join(roots[0], root)
-        return self._webs.find(roots[0]) if roots else None
+        held = [v for v in values if is_aggregate(v.type) or isinstance(v.type, TypeVariable)]
+        for value in held:
+            self._sets.join(held[0], value)
+        return self._sets.find(held[0]) if held else None
 
     def _is_repeated(self, op: Op) -> bool:
         return self.function.flow.node_of[op] in self.function.analysis(loops).loop_of
@@ -93,7 +96,7 @@ class _Kin:
         homes: Counter[Value] = Counter()
         for op, accesses in self.accesses.items():
             for kind, _, part, *_ in accesses:
-                for root in self._names.roots(part) if part and kind in _MOVES else ():
+                for root in self._objects(part) if part and kind in _MOVES else ():
                     homes[root] += 1 if self._is_made_for(op, root) else 2
         return {root for root, count in homes.items() if count > 1}
 
@@ -115,10 +118,10 @@ class _Kin:
 
     def outlives(self, call: Op, operand: Value) -> bool:
         """Whether anything but this call may yet see the operand's storage."""
-        roots = set(self._names.roots(operand))
+        roots = set(self._objects(operand))
 
         def is_named(value: Value | None) -> bool:
-            return value is not None and not roots.isdisjoint(self._names.roots(value))
+            return value is not None and not roots.isdisjoint(self._objects(value))
 
         if any(root in self.function.arguments or not self._is_made_for(call, root) for root in roots):
             return True
@@ -127,7 +130,7 @@ class _Kin:
         is_later = False
         for op, accesses in self.accesses.items():
             for kind, (base, _, _), part, *_ in accesses:
-                is_carried = self._is_repeated(call) and len(self._names.roots(base)) > 1
+                is_carried = self._is_repeated(call) and len(self._objects(base)) > 1
                 if is_named(part) or (is_named(base) and (is_later or is_carried or kind in _MOVES)):
                     return True
             is_later = is_later or op is call

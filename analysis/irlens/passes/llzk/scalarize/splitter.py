@@ -44,7 +44,7 @@ class Splitter:
             if inner.bodies:
                 written.update(self._collect_writes(inner))
             elif inner.name in WRITES and self._has_variables(inner.operands[0]):
-                origin = self._plan.sharing.origin(inner.operands[0])
+                origin = self._plan.merges.origin(inner.operands[0])
                 first, type = self._accessed(inner)
                 written.update(((origin, first + n), None) for n in range(len(self._layout.leaves(type))))
         return written
@@ -151,7 +151,7 @@ class Splitter:
         state.define(result, merged)
 
     def _is_another_name(self, merge: Value) -> bool:
-        return self._plan.is_split(merge) and self._plan.sharing.origin(merge) is not merge
+        return self._plan.is_split(merge) and self._plan.merges.origin(merge) is not merge
 
     def _split_regions(self, node: Node) -> None:
         """What the regions write of outer variables is handed on, behind what the op handed on before."""

@@ -24,7 +24,7 @@ class State:
 
     def variables(self, value: Value) -> list[Value]:
         """The leaves of a split value, to be changed in place."""
-        return self._leaves[self.plan.sharing.origin(value)]
+        return self._leaves[self.plan.merges.origin(value)]
 
     def values_of(self, variables: Sequence[Variable]) -> list[Value]:
         return [self._leaves[origin][number] for origin, number in variables]

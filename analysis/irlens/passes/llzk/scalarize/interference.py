@@ -1,30 +1,11 @@
-"""Which values name the same storage. `scf`, `arith.select` and casts hand an aggregate on without a copy."""
+"""Interference between the merges of a draft and their sources: writes to one while the other is live."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from irlens.flow.alias_analysis import AliasGraph
 from irlens.ir.core import Value
 from irlens.passes.llzk.scalarize.draft import BRANCHES, CAST, WRITES, Body, Node, bundles_of, walk
-
-
-class UnionFind:
-    """Disjoint sets of values."""
-
-    def __init__(self) -> None:
-        self._parents: dict[Value, Value] = {}
-
-    def find(self, value: Value) -> Value:
-        root = value
-        while root in self._parents:
-            root = self._parents[root]
-        while value is not root:
-            self._parents[value], value = root, self._parents[value]
-        return root
-
-    def join(self, kept: Value, other: Value) -> None:
-        kept, other = self.find(kept), self.find(other)
-        if kept is not other:
-            self._parents[other] = kept
 
 
 class Clash(NamedTuple):
@@ -35,38 +16,26 @@ class Clash(NamedTuple):
     other: Value
 
 
-class Sharing:
+class Merges(AliasGraph):
     """A *merge* is a value that is handed others. Those that `follows` admits are traced to their sources."""
 
     def __init__(self, function: Node, follows: Callable[[Value], bool]) -> None:
+        super().__init__(lambda value: self.sources.get(value, ()))
         self.definers: dict[Value, Node] = {}
         self.sources: dict[Value, list[Value]] = {}
         """Of each merge, in the order of execution."""
-        self.webs = UnionFind()
-        """Values that may name the same storage are in one web."""
         self._function = function
         self._follows = follows
         self._numbers: dict[Node, int] = {}
         self._origins: dict[Value, Value] = {}
-        self._roots: dict[Value, set[Value]] = {}
         self._survey(function)
+        self.webs = self.alias_sets(self.sources)
         while self._improve_origins():
             pass
 
     def origin(self, value: Value) -> Value:
         """The earliest value that always is the same as this one, and is visible wherever this one is."""
         return self._origins.get(value, value)
-
-    def roots(self, value: Value) -> set[Value]:
-        """The values that are no merges, and that this one may be."""
-        if value not in self._roots:
-            seen, pending = {value}, [value]
-            while pending:
-                found = set(self.sources.get(pending.pop(), ())) - seen
-                seen |= found
-                pending += found
-            self._roots[value] = {root for root in seen if root not in self.sources}
-        return self._roots[value]
 
     def _survey(self, node: Node) -> None:
         self._numbers[node] = len(self._numbers)
@@ -82,8 +51,6 @@ class Sharing:
             self.definers[value] = node
             if value in handed and self._follows(value):
                 self.sources[value] = handed[value]
-                for source in handed[value]:
-                    self.webs.join(source, value)
 
     def _improve_origins(self) -> bool:
         """Optimistic: what a loop sends back is ignored until its origin is known."""
@@ -124,9 +91,9 @@ class Sharing:
 
 
 class _Liveness:
-    def __init__(self, sharing: Sharing, families: Mapping[Value, Value]) -> None:
+    def __init__(self, merges: Merges, families: Mapping[Value, Value]) -> None:
         self.clashes: list[Clash] = []
-        self._sharing = sharing
+        self._merges = merges
         self._families = families
 
     def scan(self, body: Body, live: set[Value]) -> set[Value]:
@@ -137,7 +104,7 @@ class _Liveness:
                 live = set().union(*(self.scan(branch, set(live)) for branch in node.bodies))
             elif node.bodies:
                 used = {origin for inner in walk(node) for origin in self._uses(inner)}
-                live.update(origin for origin in used if self._sharing.is_outside(origin, node))
+                live.update(origin for origin in used if self._merges.is_outside(origin, node))
                 for repeated in node.bodies:
                     self.scan(repeated, set(live))
             elif node.name in WRITES:
@@ -147,10 +114,10 @@ class _Liveness:
         return live
 
     def _uses(self, node: Node) -> Iterator[Value]:
-        return filter(self._families.__contains__, map(self._sharing.origin, node.operands))
+        return filter(self._families.__contains__, map(self._merges.origin, node.operands))
 
     def _note_write(self, node: Node, live: set[Value]) -> None:
-        written = self._sharing.origin(node.operands[0])
+        written = self._merges.origin(node.operands[0])
         if family := self._families.get(written):
             others = (other for other in live if self._families[other] is family and other is not written)
             self.clashes += (Clash(node, written, other) for other in others)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from irlens.syntax.text import Span
 
 _OPENING = re.compile(rb"\{\{|\[\[(?!\[)")
+_BLOCK_START = re.compile(rb"\[\[(#|\$?[A-Za-z_]\w*[:\]])")
 _BRACKET = re.compile(rb"\\.|[\[\]]")
 _STRING_VARIABLE = re.compile(rb"(\$?[A-Za-z_]\w*)(:|$)")
 # Formats, `@LINE`, literals and functions are matched too, so that they are not taken for variables.
@@ -45,6 +46,13 @@ def parse_pattern(data: bytes, span: Span) -> Pattern:
         if not is_regex:
             pattern.variables.extend(_variables(data, opening.end(), end))
     return pattern
+
+
+def may_use_before_defining(patterns: bytes) -> bool:
+    """False only if each variable is first met where it is defined."""
+    met = dict.fromkeys(_BLOCK_START.findall(patterns))
+    order = {name: index for index, name in enumerate(met)}
+    return any(order.get(name[:-1] + b":", len(order)) > index for name, index in order.items())
 
 
 def _block_end(data: bytes, start: int, end: int) -> int:

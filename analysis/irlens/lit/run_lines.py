@@ -9,7 +9,7 @@ from irlens.syntax.text import Span
 
 DEFAULT_PREFIX = b"CHECK"
 
-_RUN_LINE = re.compile(rb"(RUN:|(?:RE)?DEFINE:)([^\r\n]*)")
+_RUN_LINE = re.compile(rb"(RUN:|REDEFINE:|DEFINE:)([^\r\n]*)")
 _SHELL_WORD = re.compile(rb"""[|;&()]|(?:"[^"]*"|'[^']*'|[^\s|;&()])+""")
 _FILECHECK = re.compile(rb"(?i).*filecheck[-\w.]*|%\{?[-\w]*check[-\w]*\}?")
 _OPTION = re.compile(rb"--?(D|[-a-z]+)=?")
@@ -67,9 +67,9 @@ class Invocation:
             self.variables.append(Variable(Span(*defined.span(1)).shifted(value.start), defined[1], True))
 
 
-def run_keywords(data: bytes) -> list[Span]:
+def run_keywords(data: bytes, lines: Span) -> list[Span]:
     """Each `RUN:`, and each `DEFINE:` of a substitution."""
-    return [Span(*line.span(1)) for line in _RUN_LINE.finditer(data)]
+    return [Span(*line.span(1)) for line in _RUN_LINE.finditer(data, *lines)]
 
 
 def invocations(data: bytes) -> list[Invocation]:
@@ -84,7 +84,8 @@ def invocations(data: bytes) -> list[Invocation]:
 def _commands(data: bytes) -> Iterator[list[Word]]:
     """The words of each command of each pipeline. A line that ends in a backslash goes on in the next."""
     words: list[Word] = []
-    for line in _RUN_LINE.finditer(data):
+    last = _RUN_LINE.search(data, data.rfind(b"RUN:"))
+    for line in _RUN_LINE.finditer(data, 0, last.end() if last else 0):
         script = line[2].rstrip()
         for word in _SHELL_WORD.finditer(script.removesuffix(b"\\")):
             if word[0] in b"|;&()":

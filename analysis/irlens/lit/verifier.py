@@ -6,13 +6,13 @@ from difflib import get_close_matches
 
 from irlens.ir.findings import Finding, Fix
 from irlens.ir.names import MAX_SUGGESTIONS
-from irlens.lit.check_file import MODIFIERS, SUFFIX, SUFFIXES, CheckFile
+from irlens.lit.check_file import MODIFIERS, SUFFIX, SUFFIXES, CheckFile, directive_start
 from irlens.lit.patterns import parse_pattern
 from irlens.lit.run_lines import DEFAULT_PREFIX
 from irlens.syntax.text import Edit, Span
 
-# A comment's first word, if it could be meant as a directive, and the colon that may follow.
-_FIRST_WORD = re.compile(rb"(?:;|//)[ \t]*+([A-Za-z][-\w]*)(?:%s)?([ \t]*:)?([^\r\n]*)" % MODIFIERS)
+# A comment's first word and the colon that may follow, unless they begin a directive.
+_FIRST_WORD = rb"%s[ \t]*+(?!%s)([A-Za-z][-\w]*)(?:%s)?([ \t]*:)?([^\r\n]*)"
 _LINE = re.compile(rb"[^\r\n]*")
 _WITH_SUFFIX = re.compile(rb"(.+?)(%s)" % SUFFIX)
 # Lit's own keywords, and the words with which authors switch a line off or begin a remark.
@@ -25,8 +25,8 @@ _LOOKS_LIKE_PATTERN = re.compile(
 )
 
 
-def mistakes(file: CheckFile) -> list[Finding]:
-    ignored = list(_ignored_lines(file))
+def mistakes(file: CheckFile, comment_prefix: str) -> list[Finding]:
+    ignored = list(_ignored_lines(file, comment_prefix.encode()))
     # A line that FileCheck passes over may hold the very definition, or first match, that others lack.
     rests = (_LINE.match(file.data, finding.span.start) for finding in ignored)
     patterns = (parse_pattern(file.data, Span(*rest.span())) for rest in rests if rest)
@@ -37,16 +37,13 @@ def mistakes(file: CheckFile) -> list[Finding]:
 
 
 def _undefined_variables(file: CheckFile, reported: set[bytes]) -> Iterator[Finding]:
-    first_definitions = {
-        v.name: v for d in file.directives[::-1] for v in d.pattern.variables if v.is_definition
-    }
+    known = {call for call in file.invocations if call.reads_this_file and not call.has_substitutions}
+    if not any(map(file.may_lack_definitions, known)):
+        return
+    variables = (v for directive in reversed(file.directives) for v in directive.pattern.variables)
+    first_definitions = {variable.name: variable for variable in variables if variable.is_definition}
     for use, definition, invocation in file.bindings:
-        if (
-            definition
-            or use.name in reported
-            or invocation.has_substitutions
-            or not invocation.reads_this_file
-        ):
+        if definition or use.name in reported or invocation not in known:
             continue
         reported.add(use.name)
         message = f"FileCheck variable {use.name.decode()} is not defined"
@@ -65,17 +62,15 @@ def _misplaced(file: CheckFile) -> Iterator[Finding]:
     for invocation in file.invocations:
         if invocation.reads_this_file and not invocation.has_substitutions:
             # What -NOT and -DAG match is no place to count lines from.
-            first = next(
-                (d for d in file.directives_of(invocation) if d.suffix not in (b"-NOT", b"-DAG")), None
-            )
+            directives = file.directives_in(Span(0, len(file.data)), invocation)
+            first = next((d for d in directives if d.suffix not in (b"-NOT", b"-DAG")), None)
             if first and first.suffix in (b"-NEXT", b"-SAME", b"-EMPTY"):
                 name = _text(first.prefix + first.suffix)
                 yield _finding(first.span, f"{name} has no match before it to follow")
 
 
-def _ignored_lines(file: CheckFile) -> Iterator[Finding]:
+def _ignored_lines(file: CheckFile, comment: bytes) -> Iterator[Finding]:
     """The comments that look like directives, and that no invocation reads as one."""
-    read = {directive.text.end for directive in file.directives}
     # A RUN line that is switched off accounts for its prefixes.
     named = {
         p
@@ -83,9 +78,13 @@ def _ignored_lines(file: CheckFile) -> Iterator[Finding]:
         for p in listed.split(b",")
     }
     are_prefixes_known = not any(invocation.has_substitutions for invocation in file.invocations)
-    for line in _FIRST_WORD.finditer(file.data):
+    for line in re.finditer(_FIRST_WORD % (comment, directive_start(file.prefixes), MODIFIERS), file.data):
         word, colon, rest = line.groups()
-        if line.end() in read or word in file.comment_prefixes or _NO_PREFIX.fullmatch(word):
+        if (
+            word in file.comment_prefixes
+            or _NO_PREFIX.fullmatch(word)
+            or any(file.directives_in(Span(*line.span())))
+        ):
             continue
         span = Span(*line.span(1))
         split = _WITH_SUFFIX.fullmatch(word)
@@ -118,7 +117,7 @@ def _misspelt(file: CheckFile, span: Span, word: bytes, prefix: bytes, suffix: b
             )
     meant = _nearest(prefix.upper(), file.prefixes) if suffix or prefix.isupper() else None
     # A prefix that stands on several lines is no slip of the hand: its RUN line is missing.
-    if meant and len(re.findall(rb"(?<![-\w])%s(?:%s)?:" % (re.escape(prefix), SUFFIX), file.data)) == 1:
+    if meant and len(re.findall(rb"(?<![-\w])" + directive_start({prefix}), file.data)) == 1:
         message = f"no RUN line uses the prefix {_text(prefix)}, so this line checks nothing"
         return _finding(span, message, meant + suffix)
     return None

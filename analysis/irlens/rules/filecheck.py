@@ -31,7 +31,7 @@ def _check(document: Document) -> list[Finding]:
     from irlens.lit.verifier import mistakes
 
     file = check_file(document.source.data)
-    return mistakes(file) if file else []
+    return mistakes(file, document.module.spelling.comment_prefix) if file else []
 
 
 RULE = Rule("filecheck", Severity.WARNING, __doc__, check_document=_check)

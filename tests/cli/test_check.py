@@ -56,7 +56,7 @@ def test_github_commands_escape_what_comes_from_the_file():
     write("a,b.llzk", MISSPELLED)
     assert irlens("check", "--format", "github").text == (
         "::error file=a%2Cb.llzk,line=3,endLine=3,col=33,endColumn=39,title=irlens (undefined-name)"
-        "::%25valeu is not defined; did you mean %25value?\n"
+        "::a,b.llzk:3:33: undefined-name: %25valeu is not defined; did you mean %25value?\n"
     )
 
 
@@ -172,3 +172,18 @@ def test_a_small_check_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in listing.splitlines()}
     assert "tree_sitter" in imported
     assert not imported & {"islpy", "lsprotocol", "pygraphviz", "pathspec", "multiprocessing", "tomllib"}
+
+
+def test_a_flex_scanner_is_passed_over():
+    write("scanner.ll", "%option noyywrap\n%%\n[0-9]+ { return 1; }\n%%\n")
+    write("typo.ll", "%%T = type { i8 }\n")
+    assert {path for path, _, _ in found_by()} == {"typo.ll"}
+    assert found_by("--force-exclude", "scanner.ll") == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+@pytest.mark.parametrize("shell", ['"$@" >&-', 'ulimit -f 1; PYTHONUNBUFFERED=1 "$@" >out'])
+def test_output_that_cannot_all_be_written_is_status_2(shell):
+    write("a.ll", "".join(f"@a{n} = global ptr @b{n}\n" for n in range(50)))
+    done = subprocess.run(["sh", "-c", shell, "sh", *IRLENS, "check"], capture_output=True, timeout=120)
+    assert done.returncode == 2 and done.stderr.startswith(b"irlens: cannot write the output")

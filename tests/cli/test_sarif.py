@@ -63,3 +63,12 @@ def test_fingerprints_outlast_moved_lines_and_tell_equal_findings_apart():
 def test_a_name_cannot_become_a_link_or_a_placeholder():
     write("a.ll", '@a = global ptr @"[x](y){0}"\n')
     assert r"\[x\](y){{0}}" in results()[0]["message"]["text"]
+
+
+def test_what_github_reads_is_there():
+    write("a.llzk", FAULTY)
+    redefined = results()[1]
+    assert redefined["message"]["text"].endswith(
+        f"[{redefined['relatedLocations'][0]['message']['text']}](1)"
+    )
+    assert redefined["partialFingerprints"]["primaryLocationLineHash"]

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from irlens.syntax.encoding import decode
+from irlens.syntax.encoding import decode, raw_bytes, readable
 from irlens.syntax.lines import LineIndex
 from irlens.syntax.text import Edit, apply_edits
 
@@ -42,8 +42,24 @@ def test_an_edited_index_equals_a_fresh_one():
 def test_a_file_is_read_as_utf8_and_written_back_as_it_was(codec):
     stored = "module {} // déjà\r\n".encode(codec)
     data, encoding = decode(stored)
-    assert data.decode() == "module {} // déjà\r\n"
+    assert readable(data.decode()) == "module {} // déjà\r\n"
     assert encoding.encode(data) == stored
+
+
+def test_any_bytes_are_written_back_as_they_were():
+    chance = random.Random(0)
+    pieces = [b"a", b"\0", b"\xe9", b"\xff", b"\xfe", b"\xd8", *(c.encode() for c in "é\ufeff\U0010fee9")]
+    marked = [
+        "\ufeffé\U0010fee9".encode(f"utf-{bits}-{order}") for bits in (16, 32) for order in ("le", "be")
+    ]
+    for stored in [*marked, *(b"".join(chance.choices(pieces, k=chance.randrange(7))) for _ in range(3000))]:
+        data, encoding = decode(stored)
+        assert encoding.encode(data) == stored
+
+
+def test_a_stray_byte_leaves_the_other_characters_alone():
+    text = decode(b"\xe9 \xc3\xa9")[0].decode()
+    assert (len(text), text[2], raw_bytes(text)) == (3, "é", b"\xe9 \xc3\xa9")
 
 
 def test_overlapping_edits_are_refused():

@@ -90,3 +90,18 @@ def test_the_worker_imports_no_protocol_library():
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
     assert {"irlens", "pygls", "lsprotocol"} & set(loaded.split()) == {"irlens"}
+
+
+def test_enum_values_of_a_later_protocol_are_ignored(tmp_path):
+    text_document = {
+        "hover": {"contentFormat": ["html", "markdown"]},
+        "documentSymbol": {"symbolKind": {"valueSet": [1, 99]}},
+        "completion": {"completionItemKind": {"valueSet": [99]}, "insertTextMode": 9},
+        "publishDiagnostics": {"tagSupport": {"valueSet": [9]}},
+    }
+    workspace = {"workspaceEdit": {"failureHandling": "pray", "resourceOperations": ["copy"]}}
+    with Editor(tmp_path, {"textDocument": text_document, "workspace": workspace}, trace="loud") as editor:
+        place = {"textDocument": {"uri": editor.open("a.llzk", POD)}, "position": {"line": 0, "character": 1}}
+        editor.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": "file:///b.ll", "type": 9}]})
+        assert editor.request("textDocument/completion", place | {"context": {"triggerKind": 9}})
+        assert editor.request("textDocument/hover", place)["contents"]["kind"] == "markdown"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from irlens.ir.core import Type
+from irlens.syntax.encoding import raw_bytes
 
 _BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
@@ -29,7 +30,7 @@ def quote(text: str) -> str:
 
 
 def unquote(literal: str) -> str:
-    if "\\" not in literal:
+    if "\\" not in literal and literal.isascii():
         return literal[1:-1]
 
     def meaning(escape: re.Match[bytes]) -> bytes:
@@ -37,7 +38,7 @@ def unquote(literal: str) -> str:
             bytes.fromhex(escape[1].decode()) if len(escape[1]) == 2 else _ESCAPED.get(escape[1], escape[1])
         )
 
-    return _ESCAPE.sub(meaning, literal[1:-1].encode()).decode(errors="surrogateescape")
+    return _ESCAPE.sub(meaning, raw_bytes(literal[1:-1])).decode(errors="surrogateescape")
 
 
 def spell_symbol(name: str) -> str:

@@ -28,7 +28,7 @@ def quick_findings(document: Document) -> list[Finding]:
             return _selected(document, [refused])
         if parts := sections(document):
             return [finding.shifted(part.start) for part in parts for finding in quick_findings(part)]
-        return _reported(document, [with_cause(f, document.source) for f in document.module.findings])
+        return _reported(document, [with_cause(f, document.module) for f in document.module.findings])
     except Exception as error:
         return [internal_error(Span(0, 0), "reading this file", error)]
 

@@ -10,7 +10,8 @@ define i32 @twice(i32 %x) {
 ```
 
 If the line has what pasting leaves behind, such as a no-break space or a colour code, the message says so and
-the fix takes it out.
+the fix takes it out. It never changes what is between quotes. Where it would change a name, or it is unclear
+where a string ends, it takes `--unsafe-fixes`.
 
 A file that is something else gets one such error, which says what it is: bitcode, MLIR bytecode, other binary
 data, or a pasted `-print-after-all` or `--mlir-print-ir-after-all` dump.

@@ -1,7 +1,19 @@
-"""Reading a file in whatever encoding it was saved, and writing it back in the same one."""
+"""Decoding a file, and encoding it again to the very bytes that it had.
 
-import codecs
+IR is bytes: a string may hold some that are not UTF-8. The parsers, the editors and the output formats all
+need valid UTF-8, so each such byte is carried as a private-use character, its *escape*, as `surrogateescape`
+would carry it in a surrogate. `raw_bytes` gives the bytes back.
+"""
+
+import re
+from json import detect_encoding
 from typing import NamedTuple
+
+_ESCAPE_BASE = 0x10FE00
+# A character that looks like an escape is escaped too, byte by byte, so that nothing is ambiguous.
+_NEEDS_ESCAPE = "[\udc80-\udcff\U0010fe80-\U0010feff]+"
+_AS_SURROGATES = {_ESCAPE_BASE + byte: 0xDC00 + byte for byte in range(128, 256)}
+_AS_LATIN_1 = {base + byte: byte for base in (_ESCAPE_BASE, 0xDC00) for byte in range(128, 256)}
 
 
 class Encoding(NamedTuple):
@@ -9,38 +21,37 @@ class Encoding(NamedTuple):
     mark: bytes = b""
 
     def encode(self, data: bytes) -> bytes:
-        """The bytes to store for UTF-8 `data`."""
-        return self.mark + (data if self.codec == "utf-8" else data.decode().encode(self.codec))
-
-
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKED = (
-    Encoding("utf-32-le", codecs.BOM_UTF32_LE),
-    Encoding("utf-32-be", codecs.BOM_UTF32_BE),
-    Encoding("utf-16-le", codecs.BOM_UTF16_LE),
-    Encoding("utf-16-be", codecs.BOM_UTF16_BE),
-    Encoding("utf-8", codecs.BOM_UTF8),
-)
+        """The bytes to store for a document's `data`."""
+        raw = raw_bytes(data.decode())
+        return self.mark + (raw if self.codec == "utf-8" else raw.decode().encode(self.codec))
 
 
 def decode(stored: bytes) -> tuple[bytes, Encoding]:
     """A file's text as UTF-8, and the encoding that gives back exactly the stored bytes."""
-    encoding = next((e for e in _MARKED if stored.startswith(e.mark)), None) or _unmarked(stored)
-    body = stored[len(encoding.mark) :]
-    if encoding.codec == "utf-8" and body.isascii():
-        return body, encoding
+    codec = detect_encoding(stored).removesuffix("-sig")
+    if codec == "utf-8" and stored.isascii():
+        return stored, Encoding()
+    if codec in ("utf-16", "utf-32"):  # These two would write in the machine's byte order.
+        codec += "-le" if stored[0] == 0xFF else "-be"
+    mark = "\ufeff".encode(codec)
+    mark *= stored.startswith(mark)
     try:
-        return body.decode(encoding.codec).encode(), encoding
-    except UnicodeDecodeError:
-        # Latin-1 maps every byte, so nothing is lost even if the guess is wrong.
-        return body.decode("latin-1").encode(), Encoding("latin-1", encoding.mark)
+        text = stored[len(mark) :].decode(codec, "surrogateescape" if codec == "utf-8" else "strict")
+    except UnicodeDecodeError:  # It only began like UTF-16 or UTF-32, as binary files do.
+        codec, mark, text = "utf-8", b"", stored.decode(errors="surrogateescape")
+    return re.sub(_NEEDS_ESCAPE, _escaped, text).encode(), Encoding(codec, mark)
 
 
-def _unmarked(stored: bytes) -> Encoding:
-    """IR is nearly all ASCII, so UTF-16 without a mark shows as a zero in every other byte."""
-    even, odd = stored[0:32:2], stored[1:32:2]
-    if odd and all(even) and not any(odd):
-        return Encoding("utf-16-le")
-    if odd and all(odd) and not any(even):
-        return Encoding("utf-16-be")
-    return Encoding()
+def _escaped(run: re.Match[str]) -> str:
+    return "".join(chr(_ESCAPE_BASE + byte) for byte in run[0].encode(errors="surrogateescape"))
+
+
+def raw_bytes(text: str) -> bytes:
+    """The bytes that LLVM or MLIR would read for a piece of a document."""
+    data = text.encode()
+    return text.translate(_AS_SURROGATES).encode(errors="surrogateescape") if b"\xf4" in data else data
+
+
+def readable(text: str) -> str:
+    """A piece of a document as it is shown to people: a byte that is not UTF-8 is drawn as in Latin-1."""
+    return text if text.isascii() else text.translate(_AS_LATIN_1)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from os import fsdecode
 from pathlib import Path
 from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from irlens.syntax.encoding import decode
+from irlens.syntax.encoding import decode, raw_bytes
 from irlens.workspace.language import SUFFIXES
 from irlens.workspace.workspace import Workspace, absolute
 
@@ -78,7 +79,7 @@ def _outer_gitignores(folder: Path) -> list[_Patterns]:
 
 def _patterns_in(folder: Path, name: str) -> list[_Patterns]:
     try:
-        text = decode((folder / name).read_bytes())[0].decode()
+        text = fsdecode(raw_bytes(decode((folder / name).read_bytes())[0].decode()))
     except OSError:
         return []
     return [_Patterns(folder, _compiled(tuple(text.splitlines())))]

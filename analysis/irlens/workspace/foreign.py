@@ -3,12 +3,12 @@
 import re
 
 from irlens.ir.findings import Finding
+from irlens.syntax.encoding import raw_bytes
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 from irlens.workspace.workspace import too_large
 
 _HEAD = 1 << 16
-# A binary file is read as Latin-1, so these are the magic numbers as they are stored.
 _BINARIES = {
     b"BC\xc0\xde": "LLVM bitcode, not text; `llvm-dis` turns it into text",
     b"\xde\xc0\x17\x0b": "LLVM bitcode, not text; `llvm-dis` turns it into text",
@@ -29,8 +29,9 @@ def refusal(document: Document) -> Finding | None:
 
 
 def _binary_kind(head: bytes) -> str | None:
+    start = raw_bytes(head[:16].decode(errors="ignore"))
     for magic, kind in _BINARIES.items():
-        if head.startswith(magic.decode("latin-1").encode()):
+        if start.startswith(magic):
             return kind
     # Strings and comments may hold a few odd bytes.
     controls = len(head) - len(head.translate(None, bytes(range(9)) + bytes(range(14, 27))))

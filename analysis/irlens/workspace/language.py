@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from importlib import import_module
 from pathlib import Path
@@ -17,6 +18,7 @@ LANGUAGES = ("llzk", "llvm")
 SUFFIXES = {".llzk": "llzk", ".mlir": "llzk", ".ll": "llvm"}
 BINARY_SUFFIXES = {".bc": "llvm", ".mlirbc": "llzk"}
 """Not searched for. A user who names such a file is told how to turn it into text."""
+_LEX_RULES = rb"%%(?<![^\r\n]%%)[ \t]*(?:[\r\n]|/\*|\Z)"
 
 
 class FrontEnd(ABC):
@@ -36,8 +38,15 @@ def front_end_for(document: Document) -> FrontEnd:
 
 
 def language_of(path: Path, data: bytes) -> str | None:
-    """A `.mlir` file is ours only if it is marked as LLZK, in today's spelling or the old one."""
+    suffix = path.suffix.lower()
+    return None if other_language(path, data) else SUFFIXES.get(suffix) or BINARY_SUFFIXES.get(suffix)
+
+
+def other_language(path: Path, data: bytes) -> str | None:
+    """Why a file is not ours although it has one of our suffixes, as the end of a sentence about it."""
     suffix = path.suffix.lower()
     if suffix == ".mlir" and b"llzk.lang" not in data and b"veridise.lang" not in data:
-        return None
-    return SUFFIXES.get(suffix) or BINARY_SUFFIXES.get(suffix)
+        return "has no `llzk.lang` attribute"
+    if suffix == ".ll" and b"%%" in data and re.search(_LEX_RULES, data) and b"\ndefine " not in data:
+        return "is a Lex or Flex scanner"
+    return None

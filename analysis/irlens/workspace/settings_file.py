@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from irlens.ir.names import did_you_mean
-from irlens.syntax.encoding import decode
+from irlens.syntax.encoding import decode, readable
 from irlens.workspace.settings import Budgets, Settings
 
 SETTINGS_FILES = ("irlens.toml", "pyproject.toml")
@@ -47,7 +47,7 @@ def _table_in(path: Path) -> object:
         return None
     import tomllib
 
-    lines = [line.decode() for line in data.splitlines()]
+    lines = [readable(line.decode()) for line in data.splitlines()]
     try:
         table = tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from irlens.syntax.encoding import decode
 from irlens.workspace.document import Document
-from irlens.workspace.language import language_of
+from irlens.workspace.language import language_of, other_language
 from irlens.workspace.settings import Overrides, Settings
 from irlens.workspace.settings_file import SettingsError, settings_in
 
@@ -96,8 +96,7 @@ class Workspace:
         data, encoding = decode(b"".join(chunks))
         language = language or language_of(path, data)
         if language is None:
-            is_mlir = path.suffix.lower() == ".mlir"
-            reason = "has no `llzk.lang` attribute" if is_mlir else "is not named .llzk, .mlir or .ll"
+            reason = other_language(path, data) or "is not named .llzk, .mlir or .ll"
             raise UnknownLanguageError(f"{path} {reason}")
         return Document(self, path, data, language, encoding)
 

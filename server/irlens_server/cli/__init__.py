@@ -16,8 +16,19 @@ def main() -> NoReturn:
     sys.setrecursionlimit(_RECURSION_LIMIT)
     from irlens_server.cli.dispatch import run
 
+    _replace_closed_streams()
     status = run(sys.argv[1:])
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        with suppress(OSError, ValueError):
-            stream.flush()
+    try:
+        sys.stdout.flush()
+    except (OSError, ValueError):
+        status = status or 2
+    with suppress(OSError, ValueError):
+        sys.stderr.flush()
     os._exit(status)
+
+
+def _replace_closed_streams() -> None:
+    """Python makes them None. Each stand-in is opened the wrong way round, so that using it is an OSError."""
+    for name, access in (("stdin", os.O_WRONLY), ("stdout", os.O_RDONLY), ("stderr", os.O_RDONLY)):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), "r" if name == "stdin" else "w"))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from irlens.ir.findings import Finding
 from irlens.rules.registry import Severity
 from irlens.rules.selection import severity_of
+from irlens.syntax.encoding import readable
 from irlens.syntax.lines import LineIndex
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
@@ -63,9 +64,9 @@ def diagnostic_of(finding: Finding, document: Document, path: Path) -> Diagnosti
         path,
         finding.code,
         severity_of(finding.code, document.settings),
-        finding.message,
+        readable(finding.message),
         _location(lines, finding.span),
-        tuple((_location(lines, note.span), note.message) for note in finding.related),
+        tuple((_location(lines, note.span), readable(note.message)) for note in finding.related),
         tuple(fixes),
         "" if finding.is_invalidity else _function_around(document, finding.span),
     )
@@ -91,6 +92,6 @@ def _excerpt(lines: LineIndex, line: int, span: Span) -> tuple[str, str, str]:
     first, last = max(0, start - _BEFORE), start + _AFTER
     end = min(end, last)
     before, inside, after = (
-        text[a:b].decode(errors="ignore") for a, b in ((first, start), (start, end), (end, last))
+        readable(text[a:b].decode(errors="ignore")) for a, b in ((first, start), (start, end), (end, last))
     )
     return "…" * (first > 0) + before, inside, after + "…" * (last < len(text))

@@ -8,16 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from irlens.workspace.document import Document
-from irlens_server.cli.errors import InputError, UsageError, file_error
+from irlens_server.cli.errors import UsageError, file_error
 
 
 def stored_form(document: Document) -> bytes:
     """The text in the encoding that its file had."""
-    try:
-        return document.encoding.encode(document.source.data)
-    except UnicodeEncodeError as error:
-        lacking = error.object[error.start]
-        raise InputError(f"{document.path} is in {error.encoding}, which has no `{lacking}`") from error
+    return document.encoding.encode(document.source.data)
 
 
 def save(contents: Mapping[Path, bytes]) -> None:

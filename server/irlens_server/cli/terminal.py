@@ -3,8 +3,10 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import TextIO
 
+from irlens.syntax.encoding import readable
 from irlens_server.cli.errors import file_error
 
 # Controls and changes of direction in a user's file could redraw the terminal or disguise a line.
@@ -13,13 +15,15 @@ _UNPRINTABLE = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 
 def printable(text: str) -> str:
     """`text` on one line, with as many characters."""
-    return text if text.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", text)
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", readable(text))
 
 
 def emit(output: str | bytes) -> None:
     """Writes to stdout: text as UTF-8 whatever the locale, and no line end is translated."""
+    rest = memoryview(output.encode(errors="replace") if isinstance(output, str) else output)
     try:
-        sys.stdout.buffer.write(output.encode(errors="replace") if isinstance(output, str) else output)
+        while rest:  # Unbuffered, the stream may take only a part, and says why at the next attempt.
+            rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         raise
@@ -28,7 +32,8 @@ def emit(output: str | bytes) -> None:
 
 
 def tell(line: str) -> None:
-    print(printable(line), file=sys.stderr)
+    with suppress(OSError):  # There is nowhere left to complain, and the exit status still tells.
+        print(printable(line), file=sys.stderr)
 
 
 def wants_colour(stream: TextIO) -> bool:

@@ -54,7 +54,10 @@ def path_of(uri: str) -> Path:
 
 
 def markup(markdown: str, formats: Sequence[lsp.MarkupKind] | None) -> lsp.MarkupContent:
-    """In the first of the client's formats."""
-    if formats and formats[0] == lsp.MarkupKind.Markdown:
+    """In the first of the client's formats that we know."""
+    if (
+        next((kind for kind in formats or () if kind in list(lsp.MarkupKind)), None)
+        == lsp.MarkupKind.Markdown
+    ):
         return lsp.MarkupContent(lsp.MarkupKind.Markdown, markdown)
     return lsp.MarkupContent(lsp.MarkupKind.PlainText, plain(markdown))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from enum import Enum, EnumType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cattrs import Converter, transform_error
@@ -48,6 +49,9 @@ class IrlensProtocol(LanguageServerProtocol):
 
     def __init__(self, server: IrlensServer, converter: Converter) -> None:
         super().__init__(server, converter)
+        for kind in vars(lsp).values():
+            if isinstance(kind, EnumType):
+                converter.register_structure_hook(kind, _member_or_value)
         self.has_exited = False
         for method in _REPLACED:
             del self.fm.builtin_features[method]
@@ -105,6 +109,11 @@ class IrlensProtocol(LanguageServerProtocol):
 
     def _refuse(self, request: int | str | None, error: JsonRpcException) -> None:
         self._send_data({"jsonrpc": self.VERSION, "id": request, "error": error.to_response_error()})
+
+
+def _member_or_value(value: object, kind: type[Enum]) -> object:
+    """A client may know a later protocol. Its new values equal no member, and so are ignored."""
+    return next((member for member in kind if member.value == value), value)
 
 
 def _is_well_formed(message: object) -> bool:

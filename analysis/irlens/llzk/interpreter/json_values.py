@@ -14,6 +14,7 @@ from irlens.llzk.interpreter.store import Store, literal
 from irlens.llzk.interpreter.values import Array, Datum, StopError, Struct
 from irlens.llzk.limits import MAX_NUMBER_LENGTH
 from irlens.llzk.types import I1, STRING, ArrayType, FeltType, PodType, StructType, spell
+from irlens.syntax.encoding import readable
 
 _NUMBER = re.compile(rf"-?(?:[0-9]{{1,{MAX_NUMBER_LENGTH}}}|0x[0-9A-Fa-f]{{1,{MAX_NUMBER_LENGTH // 2}}})")
 
@@ -135,6 +136,7 @@ def _scalar(value: Datum, type: Type, scope: Scope) -> Any:
 
 
 def _by_name(given: Mapping[str, Any], names: list[str], whole: str) -> list[Any]:
+    names = [readable(name) for name in names]
     known = set(names)
     if (extra := next((key for key in given if key not in known), None)) is not None:
         raise StopError(f"nothing in {whole} is named `{extra}`{did_you_mean(extra, names)}")

@@ -10,7 +10,7 @@ from typing import Any
 from irlens.llzk.interpreter import Options, Place, RunError, call
 from irlens.llzk.interpreter import run as run_main
 from irlens.llzk.types import BUILTIN_FIELDS
-from irlens.syntax.encoding import decode
+from irlens.syntax.encoding import decode, readable
 from irlens_server.cli import inputs
 from irlens_server.cli.errors import InputError, UsageError, file_error
 from irlens_server.cli.parser import positive_integer
@@ -77,7 +77,7 @@ def _read_inputs(argument: str) -> Any:
         if is_inline:
             return json.loads(argument)
         stored = sys.stdin.buffer.read() if argument == "-" else Path(argument).read_bytes()
-        return json.loads(decode(stored)[0].decode())
+        return json.loads(readable(decode(stored)[0].decode()))
     except OSError as error:
         raise file_error("read", name, error) from error
     except json.JSONDecodeError as error:

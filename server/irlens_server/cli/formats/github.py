@@ -20,6 +20,10 @@ def _command(found: Diagnostic) -> str:
         properties |= {"col": place.column, "endColumn": place.end_column}
     properties["title"] = f"irlens ({found.code})"
     listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items())
-    lines = [found.message, *(f"line {note.line}: {message}" for note, message in found.related)]
+    # GitHub annotates only the first ten of a level. For the others there is the log, which has the message.
+    lines = [
+        f"{properties['file']}:{place.line}:{place.column}: {found.code}: {found.message}",
+        *(f"line {note.line}: {message}" for note, message in found.related),
+    ]
     message = "\n".join(lines).translate(_IN_MESSAGE)
     return f"::{_LEVELS[found.severity]} {listed}::{message}\n"

@@ -53,14 +53,16 @@ def _result(found: Diagnostic, fingerprint: str) -> Json:
         {"id": number, **_location(found.path, place), "message": _message(message)}
         for number, (place, message) in enumerate(found.related, 1)
     ]
+    # GitHub shows a related location only where the message links to it.
+    links = (f"\n[{_escaped(message)}]({number})" for number, (_, message) in enumerate(found.related, 1))
     return {
         "ruleId": found.code,
         "level": _LEVELS[found.severity],
-        "message": _message(found.message),
+        "message": {"text": _escaped(found.message) + "".join(links)} if related else _message(found.message),
         "locations": [_location(found.path, found.location)],
         "relatedLocations": related,
         "fixes": [_fix(found.path, fix) for fix in found.fixes if fix.replacements],
-        "partialFingerprints": {"irlens/v1": fingerprint},
+        "partialFingerprints": {"irlens/v1": fingerprint, "primaryLocationLineHash": fingerprint},
     }
 
 
@@ -87,10 +89,14 @@ def _fingerprints(diagnostics: list[Diagnostic]) -> Iterator[str]:
 
 
 def _message(text: str) -> Json:
+    return {"text": _escaped(text, has_links="](" in text)}
+
+
+def _escaped(text: str, has_links: bool = True) -> str:
     """In SARIF, braces mark placeholders and `[a](b)` is a link."""
-    if "](" in text:
+    if has_links:
         text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
-    return {"text": text.replace("{", "{{").replace("}", "}}")}
+    return text.replace("{", "{{").replace("}", "}}")
 
 
 def _location(path: Path, place: Location) -> Json:

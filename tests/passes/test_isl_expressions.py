@@ -7,7 +7,7 @@ import islpy as isl
 import pytest
 
 from irlens.llvm.types import I64, IntType
-from irlens.passes.llvm.loops.code import Code
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.loops.expressions import (
     FALSE,
     TRUE,
@@ -17,7 +17,7 @@ from irlens.passes.llvm.loops.expressions import (
     Tracking,
     arguments_of,
 )
-from irlens.passes.rewriter import Rewriter
+from irlens.passes.rewriter import Rewriter, at_end
 from irlens.syntax.text import apply_edits
 from support.fixtures import document_of
 from support.programs import program
@@ -44,7 +44,8 @@ class Built:
         self.module = document_of(SHELL, "llvm").module
         function = self.module.functions[0]
         self.rewriter, (self.entry, self.done) = Rewriter(self.module), function.regions[0].blocks
-        self.code = Code(self.module, self.rewriter, self.entry, "new")
+        self.code = IRBuilder(self.rewriter, at_end(self.entry))
+        self.code.start_block("new")
         self.rewriter.set_label(self.entry.ops[0], 0, self.code.block)
         self.builder = ExpressionBuilder(self.code, tracking)
         for value in function.arguments[:3]:

@@ -1,6 +1,6 @@
-"""Turns scalar evolutions back into IR, in either language."""
+"""SCEV expansion: turns scalar evolutions back into IR, in either language."""
 
-from irlens.passes.expander.emitter import ExpansionError
+from irlens.passes.builder import ExpansionError
 from irlens.passes.expander.expander import Expander
 
 __all__ = ["Expander", "ExpansionError"]

@@ -1,4 +1,4 @@
-"""From an expression to ops."""
+"""The SCEV expander, after LLVM's SCEVExpander: from an expression to ops."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,9 +6,9 @@ from irlens.flow.loops import Loop
 from irlens.ir.core import Op, Type, Value
 from irlens.ir.flow import Node
 from irlens.ir.semantics import Domain, Operator
-from irlens.passes.expander.emitter import Emitter, ExpansionError
+from irlens.passes.builder import ExpansionError, builder_for
 from irlens.passes.expander.reuse import Site
-from irlens.passes.rewriter import Point, Rewriter
+from irlens.passes.rewriter import Point, Rewriter, at_start
 from irlens.scev import (
     COULD_NOT_COMPUTE,
     Add,
@@ -83,7 +83,7 @@ class Expander:
         values: Mapping[Value, Value] | None = None,
     ) -> None:
         self._evolution = evolution
-        self._emitter = _emitter_for(language)(rewriter, evolution.function)
+        self._builder = builder_for(language, rewriter, at_start(node.block))
         self._site = Site(evolution, node, op)
         self._values = {} if values is None else values
         self._emitted: dict[tuple[Point, Expr], Value] = {}
@@ -94,65 +94,64 @@ class Expander:
         """`name` is a hint for the last op, if that is new. Raises `ExpansionError`."""
         if expr is COULD_NOT_COMPUTE:
             raise ExpansionError("it could not be computed")
+        self._builder.point = point
         if type:
-            self._emitter.prefer(type)
+            self._builder.prefer(type)
         try:
-            return self._emitter.adapt(point, self._value(expr, point, name), type)
+            return self._builder.adapt(self._value(expr, name), type)
         except TooLargeError:
             raise ExpansionError("its expression is too large") from None
 
     def frozen(self, unknown: Unknown, point: Point) -> Value:
         """The unknown's value, or any fixed one if that is poison."""
-        return self._emitter.frozen(point, self._value(unknown, point))
+        self._builder.point = point
+        return self._builder.frozen(self._value(unknown))
 
-    def _value(self, expr: Expr, point: Point, name: str = "") -> Value:
+    def _value(self, expr: Expr, name: str = "") -> Value:
         if isinstance(expr, Unknown) and expr.value in self._values:
-            return self._emitter.adapt(point, self._values[expr.value], None)
-        if (point, expr) not in self._emitted:
+            return self._builder.adapt(self._values[expr.value], None)
+        key = self._builder.point, expr
+        if key not in self._emitted:
             is_replaced = any(unknown.value in self._values for unknown in expr.unknowns)
-            found = (not is_replaced and self._existing(expr)) or self._emit(expr, point, name)
-            self._emitted[point, expr] = self._emitter.adapt(point, found, None)
-        return self._emitted[point, expr]
+            found = (not is_replaced and self._existing(expr)) or self._emit(expr, name)
+            self._emitted[key] = self._builder.adapt(found, None)
+        return self._emitted[key]
 
     def _existing(self, expr: Expr) -> Value | None:
         if isinstance(expr, Unknown) and self._site.can_use(expr.value):
             return expr.value
         return self._site.existing(expr)
 
-    def _emit(self, expr: Expr, point: Point, name: str) -> Value:
+    def _emit(self, expr: Expr, name: str) -> Value:
         match expr:
             case Const():
-                return self._emitter.constant(point, expr.signed, expr.domain)
+                return self._builder.constant(expr.signed, expr.domain)
             case Unknown(symbol=""):
-                return self._repeat(expr.value, point)
+                return self._repeat(expr.value)
             case Unknown():
-                return self._emitter.parameter(point, expr)
+                return self._builder.parameter(expr.symbol, expr.value.type)
             case Reciprocal():
-                return self._chain(
-                    Operator.FIELD_DIV, [expr.constant(1), expr.constant(expr.divisor)], point, name
-                )
+                return self._chain(Operator.FIELD_DIV, [expr.constant(1), expr.constant(expr.divisor)], name)
             case Cast():
-                return self._cast(expr, point, name)
+                return self._cast(expr, name)
             case Add():
-                return self._sum(expr, point, name)
+                return self._sum(expr, name)
             case Mul() if split_scale(expr)[0] == -1:
-                return self._chain(
-                    Operator.SUB, [expr.constant(0), multiply(*expr.operands[1:])], point, name
-                )
+                return self._chain(Operator.SUB, [expr.constant(0), multiply(*expr.operands[1:])], name)
             case Mul():
-                return self._chain(Operator.MUL, expr.operands[::-1], point, name)
+                return self._chain(Operator.MUL, expr.operands[::-1], name)
             case UDiv():
-                return self._division(Operator.UDIV, expr.operands, point, name)
+                return self._division(Operator.UDIV, expr.operands, name)
             case MinMax():
-                values = [self._value(operand, point) for operand in expr.operands]
+                values = [self._value(operand) for operand in expr.operands]
                 if isinstance(expr, SequentialMin):
-                    values[1:] = [self._emitter.frozen(point, value) for value in values[1:]]
-                    return self._fold([(expr.operator, value) for value in values], point, name)
-                return self._fold([(expr.operator, value) for value in reversed(values)], point, name)
+                    values[1:] = [self._builder.frozen(value) for value in values[1:]]
+                    return self._fold([(expr.operator, value) for value in values], name)
+                return self._fold([(expr.operator, value) for value in reversed(values)], name)
         assert isinstance(expr, Recurrence)
-        return self._recurrence(expr, point, name)
+        return self._recurrence(expr, name)
 
-    def _repeat(self, value: Value, point: Point) -> Value:
+    def _repeat(self, value: Value) -> Value:
         """Computes again what has run already, but in a region that has ended."""
         op, evolution = value.owner, self._evolution
         self._repeats += 1
@@ -162,46 +161,46 @@ class Expander:
             or self._repeats > _MAX_REPEATS
         ):
             raise ExpansionError(f"{value.name} is not available there")
-        operands = {o: self.expand(evolution.of(o), point, type=o.type) for o in op.operands}
-        return self._emitter.rewriter.clone(point, op, dict(operands.items())).results[0]
+        operands = {o: self.expand(evolution.of(o), self._builder.point, type=o.type) for o in op.operands}
+        return self._builder.rewriter.clone(self._builder.point, op, dict(operands.items())).results[0]
 
-    def _chain(self, operator: Operator, operands: Sequence[Expr], point: Point, name: str) -> Value:
-        return self._fold([(operator, self._value(operand, point)) for operand in operands], point, name)
+    def _chain(self, operator: Operator, operands: Sequence[Expr], name: str) -> Value:
+        return self._fold([(operator, self._value(operand)) for operand in operands], name)
 
-    def _fold(self, steps: Sequence[tuple[Operator, Value]], point: Point, name: str) -> Value:
+    def _fold(self, steps: Sequence[tuple[Operator, Value]], name: str) -> Value:
         """Starts with the first value, and applies each other to it."""
         result = steps[0][1]
         for number, (operator, value) in enumerate(steps[1:], 2):
             hint = name if name and number == len(steps) else _NOUNS[operator]
-            result = self._emitter.arithmetic(point, operator, [result, value], hint)
+            result = self._builder.arithmetic(operator, [result, value], hint)
         return result
 
-    def _sum(self, expr: Add, point: Point, name: str) -> Value:
+    def _sum(self, expr: Add, name: str) -> Value:
         if parts := as_remainder(expr):
-            return self._division(Operator.UREM, parts, point, name)
+            return self._division(Operator.UREM, parts, name)
         if expr.is_pointer:
             base = next(term for term in expr.operands if term.is_pointer)
             offset = add(*(term for term in expr.operands if term is not base))
-            return self._chain(Operator.ADD, [base, offset], point, name or "address")
+            return self._chain(Operator.ADD, [base, offset], name or "address")
         first, *others = sorted(expr.operands, key=lambda t: (split_scale(t)[0] < 0, isinstance(t, Const)))
-        steps = [(Operator.ADD, self._value(first, point))]
+        steps = [(Operator.ADD, self._value(first))]
         for term in others:
             is_negative = split_scale(term)[0] < 0 and not isinstance(negated := negate(term), Add)
             operator, operand = (Operator.SUB, negated) if is_negative else (Operator.ADD, term)
-            steps.append((operator, self._value(operand, point)))
-        return self._fold(steps, point, name)
+            steps.append((operator, self._value(operand)))
+        return self._fold(steps, name)
 
-    def _division(self, operator: Operator, operands: Sequence[Expr], point: Point, name: str) -> Value:
-        dividend, divisor = (self._value(operand, point) for operand in operands)
+    def _division(self, operator: Operator, operands: Sequence[Expr], name: str) -> Value:
+        dividend, divisor = (self._value(operand) for operand in operands)
         may_be_poison = any(unknown.may_be_poison for unknown in operands[1].unknowns)
         if may_be_poison:
-            divisor = self._emitter.frozen(point, divisor)
+            divisor = self._builder.frozen(divisor)
         if may_be_poison or not is_non_zero(operands[1]):
-            one = self._value(operands[1].constant(1), point)
-            divisor = self._emitter.arithmetic(point, Operator.UMAX, [divisor, one], "divisor")
-        return self._fold([(operator, dividend), (operator, divisor)], point, name)
+            one = self._value(operands[1].constant(1))
+            divisor = self._builder.arithmetic(Operator.UMAX, [divisor, one], "divisor")
+        return self._fold([(operator, dividend), (operator, divisor)], name)
 
-    def _cast(self, expr: Cast, point: Point, name: str) -> Value:
+    def _cast(self, expr: Cast, name: str) -> Value:
         operand, operator = expr.operand, _CASTS[type(expr)]
         if expr.in_field and operand.domain.bits > _INDEX_BITS:
             raise ExpansionError("it needs a field element from an integer wider than an index")
@@ -210,22 +209,22 @@ class Expander:
         if crosses and self._evolution.range_at(operand, self._site.node).unsigned.high >> _INDEX_BITS - 1:
             if operand.in_field:
                 raise ExpansionError("it needs a field element as an index, which might not fit")
-            return self._large_as_field(expr, point, name)
-        value = self._value(operand, point)
-        return self._emitter.convert(point, operator, value, expr.domain, name or f"{value.name}.cast")
+            return self._large_as_field(expr, name)
+        value = self._value(operand)
+        return self._builder.convert(operator, value, expr.domain, name or f"{value.name}.cast")
 
-    def _large_as_field(self, expr: Cast, point: Point, name: str) -> Value:
+    def _large_as_field(self, expr: Cast, name: str) -> Value:
         """Converts one half of the number, and then the rest."""
         two = expr.operand.constant(2)
         half, odd = (
-            self._emitter.convert(
-                point, Operator.ZEXT, self._division(o, [expr.operand, two], point, ""), expr.domain, hint
+            self._builder.convert(
+                Operator.ZEXT, self._division(o, [expr.operand, two], ""), expr.domain, hint
             )
             for o, hint in ((Operator.UDIV, "half"), (Operator.UREM, "odd"))
         )
-        return self._fold([(Operator.ADD, half), (Operator.ADD, half), (Operator.ADD, odd)], point, name)
+        return self._fold([(Operator.ADD, half), (Operator.ADD, half), (Operator.ADD, odd)], name)
 
-    def _recurrence(self, expr: Recurrence, point: Point, name: str) -> Value:
+    def _recurrence(self, expr: Recurrence, name: str) -> Value:
         """Evaluates it at the iteration's number, which is worked out from a counter of its loop."""
         # After a loop of unknown count, its counters still tell its last iteration, if they are in scope.
         is_in_sight = any(self._site.can_use(merge.value) for merge in expr.loop.header.merges)
@@ -237,9 +236,9 @@ class Expander:
         if iteration is None:
             key = expr.loop, Domain.integer(bits)
             if key not in self._counters:
-                self._counters[key] = self._emitter.counter(*key)
+                self._counters[key] = self._builder.counter(*key)
             iteration = self._evolution.unknown(self._counters[key])
-        return self._value(at_iteration(expr.operands, iteration), point, name)
+        return self._value(at_iteration(expr.operands, iteration), name)
 
     def _iteration(self, loop: Loop, bits: int | None) -> Expr | None:
         """The iteration's number, exactly or in its lowest `bits`."""
@@ -257,13 +256,3 @@ class Expander:
             if Wrap.NW in wrap_flags(counter) or (is_wide and abs(step.signed) == 1):
                 return divide(distance, distance.constant(abs(step.signed)))
         return None
-
-
-def _emitter_for(language: str) -> type[Emitter]:
-    if language == "llvm":
-        from irlens.passes.llvm.emitter import LlvmEmitter
-
-        return LlvmEmitter
-    from irlens.passes.llzk.emitter import LlzkEmitter
-
-    return LlzkEmitter

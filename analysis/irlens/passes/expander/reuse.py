@@ -1,4 +1,4 @@
-"""The values that new code may use."""
+"""Available values: those that dominate an insertion point, and so may be reused there."""
 
 from collections.abc import Iterator
 from functools import cached_property

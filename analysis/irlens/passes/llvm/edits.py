@@ -1,10 +1,10 @@
-"""What several passes need when they write LLVM IR."""
+"""Utilities of the LLVM passes: names, phis and declarations of intrinsics."""
 
 from collections.abc import Sequence
 
 from irlens.ir.core import Block, Op, Value
 from irlens.llvm.module import LLVMModule
-from irlens.passes.rewriter import Point, Rewriter
+from irlens.passes.rewriter import Rewriter, at_start
 from irlens.syntax.text import Edit, newline_of
 from irlens.workspace.document import Document
 
@@ -21,10 +21,13 @@ def stem(value: Value | Block) -> str:
     return "" if name.isdigit() else name
 
 
-def insert_phi(rewriter: Rewriter, point: Point, phi: Value, incoming: Sequence[tuple[Value, Block]]) -> None:
+def insert_phi(
+    rewriter: Rewriter, block: Block, phi: Value, incoming: Sequence[tuple[Value, Block]]
+) -> Value:
     """Defines `phi`, which may be in use already, and whose name is a hint."""
-    rewriter.insert(point, f"%? = phi {phi.type} {_edges(incoming)}", phi, *_fillings(incoming))
+    rewriter.insert(at_start(block), f"%? = phi {phi.type} {_edges(incoming)}", phi, *_fillings(incoming))
     rewriter.rename(phi, phi.name)
+    return phi
 
 
 def restate_phi(rewriter: Rewriter, phi: Op, incoming: Sequence[tuple[Value, Block]]) -> None:
@@ -47,19 +50,14 @@ def _edges(incoming: Sequence[object]) -> str:
     return ", ".join(["[ %?, %? ]"] * len(incoming))
 
 
-class Intrinsics:
+def declare_intrinsic(rewriter: Rewriter, result: str, name: str, parameters: str) -> None:
     """Before version 21, LLVM wants a declaration of each intrinsic that is called."""
-
-    def __init__(self, module: LLVMModule, rewriter: Rewriter) -> None:
-        self._module = module
-        self._rewriter = rewriter
-        self._declared: set[str] = set()
-
-    def declare(self, result: str, name: str, parameters: str) -> None:
-        if name not in self._declared and not self._module.scope.is_defined(name):
-            self._declared.add(name)
-            data = self._module.source.data
-            newline = newline_of(data)
-            ending = newline * data.endswith((b"\n", b"\r"))
-            text = f"{newline}declare {result} {name}({parameters}){ending}"
-            self._rewriter.edit_text(Edit(len(data), len(data), text))
+    module = rewriter.module
+    assert isinstance(module, LLVMModule)
+    if not module.scope.is_defined(name):
+        data = module.source.data
+        newline = newline_of(data)
+        ending = newline * data.endswith((b"\n", b"\r"))
+        rewriter.edit_text(
+            Edit(len(data), len(data), f"{newline}declare {result} {name}({parameters}){ending}")
+        )

@@ -1,4 +1,4 @@
-"""Changing the IR of a module."""
+"""The IR rewriter, after MLIR's: inserts, replaces and erases ops, and keeps their users up to date."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
@@ -33,7 +33,7 @@ class Rewriter:
         self._changes = Changes()
         self._unsettled: dict[Block, None] = {}
         self._users: dict[Function, dict[Value | Block, dict[Op, None]]] = {}
-        self._text_edits: list[Edit] = []
+        self._text_edits: dict[Edit, None] = {}
 
     def users(self, target: Value | Block) -> list[Op]:
         """The ops that have a value as an operand, or name a block; each once."""
@@ -161,8 +161,8 @@ class Rewriter:
         self._reword(block)
 
     def edit_text(self, edit: Edit) -> None:
-        """For text that belongs to no op, such as an alias."""
-        self._text_edits.append(edit)
+        """For text that belongs to no op, such as an alias. The same edit is made once."""
+        self._text_edits[edit] = None
 
     def settle(self) -> None:
         """Brings op lists and block lists up to date, and drops the analyses of what changed."""
@@ -184,7 +184,7 @@ class Rewriter:
             for target, name in renumbering.items():
                 self._set_name(target, name)
             follow_ups += self.module.spelling.follow_up(function, old_names)
-        edits = Printer(self.module, self._changes).edits(follow_ups) + self._text_edits
+        edits = Printer(self.module, self._changes).edits(follow_ups) + list(self._text_edits)
         return sorted(edits, key=lambda edit: edit[:2])
 
     def _bind(self, op: Op, template: str, fillings: Sequence[Filling]) -> None:

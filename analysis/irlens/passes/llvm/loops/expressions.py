@@ -15,8 +15,9 @@ import islpy as isl
 
 from irlens.ir.core import Type, Value
 from irlens.llvm.constants import IntConstant, integer
-from irlens.llvm.types import I1, I8, IntType, PointerType, pointer_to
-from irlens.passes.llvm.loops.code import Code
+from irlens.llvm.types import I1, I8, IntType, PointerType
+from irlens.passes.llvm.builder import IRBuilder
+from irlens.passes.llvm.edits import declare_intrinsic
 
 _Op = isl.ast_expr_op_type
 _TRACKED_BITS = 64
@@ -67,7 +68,7 @@ def arguments_of(expr: isl.AstExpr) -> list[isl.AstExpr]:
 
 
 class ExpressionBuilder:
-    def __init__(self, code: Code, tracking: Tracking = Tracking.ON_REQUEST) -> None:
+    def __init__(self, code: IRBuilder, tracking: Tracking = Tracking.ON_REQUEST) -> None:
         self.names: dict[str, Number] = {}
         self.arrays: dict[str, Memory] = {}
         self.overflowed: Value = FALSE
@@ -175,7 +176,7 @@ class ExpressionBuilder:
         if bits_for(low, high) <= type.bits:
             return Number(self._code.compute(f"{opcode} nsw {type} %?, %?", name, *values), low, high)
         pair, callee = f"{{ {type}, i1 }}", f"@llvm.s{opcode}.with.overflow.{type}"
-        self._code.intrinsics.declare(pair, callee, f"{type}, {type}")
+        declare_intrinsic(self._code.rewriter, pair, callee, f"{type}, {type}")
         both = self._code.compute(f"call {pair} {callee}({type} %?, {type} %?)", f"{name}.checked", *values)
         flag = self._code.compute(f"extractvalue {pair} %?, 1", f"{name}.overflowed", both)
         self._note_overflow(flag)
@@ -279,28 +280,18 @@ class ExpressionBuilder:
             for relation, limit in (("lt", -half), ("gt", half - 1)):
                 beyond = self.compare(relation, offset, self.constant(limit))
                 self._note_overflow(beyond.value)
-        base = self._pointer_to(I8, array.base)
+        base = self._code.pointer_to(I8, array.base)
         if offset.low == offset.high == 0:
             return Number(base)
         text = f"getelementptr i8, {base.type} %?, {index} %?"
         return Number(self._code.compute(text, f"{array.base.name}.at", base, self.resized(offset, index)))
 
-    def _pointer_to(self, pointee: Type, pointer: Value) -> Value:
-        type = pointer.type
-        assert isinstance(type, PointerType)
-        wanted = pointer_to(pointee, type.address_space, type.pointee is not None)
-        return (
-            pointer
-            if wanted is type
-            else self._code.compute(f"bitcast {type} %? to {wanted}", "cast", pointer)
-        )
-
     def _load(self, name: str, subscripts: list[isl.AstExpr]) -> Number:
         element = self.arrays[name].element
-        address = self._pointer_to(element, self.address(name, subscripts).value)
+        address = self.address(name, subscripts).value
         half = 1 << (element.bits - 1) if isinstance(element, IntType) else 0
         return Number(
-            self._code.emit(f"load {element}, {address.type} %?, align 1", "element", address),
+            self._code.load(element, address, 0, 1, "element"),
             -half,
             half - 1,
         )

@@ -6,17 +6,19 @@ from functools import partial
 import islpy as isl
 
 from irlens.ir.core import Value
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi
-from irlens.passes.llvm.loops.code import Code
 from irlens.passes.llvm.loops.expressions import TRUE, ExpressionBuilder, Number, arguments_of
-from irlens.passes.rewriter import at_start
 
 
 class ControlBuilder:
     """`run_statement` is given a statement's name and the iteration of each of its old loops."""
 
     def __init__(
-        self, code: Code, expressions: ExpressionBuilder, run_statement: Callable[[str, list[Number]], None]
+        self,
+        code: IRBuilder,
+        expressions: ExpressionBuilder,
+        run_statement: Callable[[str, list[Number]], None],
     ) -> None:
         self._code = code
         self._expressions = expressions
@@ -70,7 +72,7 @@ class ControlBuilder:
         more = code.emit(f"icmp {predicate} {type} %?, %?", f"{name}.more", tested, end)
         latch = code.block
         code.branch(latch, more, header, code.start_block(f"{name}.done"))
-        insert_phi(code.rewriter, at_start(header), counter, [(start, entering), (following, latch)])
+        insert_phi(code.rewriter, header, counter, [(start, entering), (following, latch)])
 
 
 def _kind(node: isl.AstNode) -> str:
@@ -101,7 +103,7 @@ def _runs(node: isl.AstNode) -> bool:
 
 
 def choose(
-    code: Code,
+    code: IRBuilder,
     condition: Value,
     name: str,
     then: Callable[[], None],

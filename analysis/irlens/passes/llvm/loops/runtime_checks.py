@@ -6,7 +6,7 @@ from itertools import pairwise
 import islpy as isl
 
 from irlens.ir.core import Value
-from irlens.passes.llvm.loops.code import Code
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.loops.expressions import FALSE, TRUE, ExpressionBuilder, Memory, Number
 from irlens.passes.llvm.loops.plan import Plan
 from irlens.poly import Array, AssumptionKind, Stride
@@ -28,7 +28,7 @@ def can_check_overlap(scop: Scop) -> bool:
     return all(array.strides and touched_elements(scop, array).is_bounded() for array in arrays)
 
 
-def build_check(plan: Plan, code: Code, expressions: ExpressionBuilder) -> Value:
+def build_check(plan: Plan, code: IRBuilder, expressions: ExpressionBuilder) -> Value:
     """True where the new nest may run. The constant `TRUE` if nothing is assumed."""
     scop, holds = plan.scop, TRUE
     with expressions.tracking():

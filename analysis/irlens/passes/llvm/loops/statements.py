@@ -15,11 +15,11 @@ from irlens.ir.flow import Node
 from irlens.llvm.constants import IntConstant, zero
 from irlens.llvm.semantics import is_debug
 from irlens.passes.expander import Expander
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi, stem
-from irlens.passes.llvm.loops.code import Code
 from irlens.passes.llvm.loops.expressions import TRUE, ExpressionBuilder, Number
 from irlens.passes.llvm.loops.node_builder import choose
-from irlens.passes.rewriter import Point, at_start
+from irlens.passes.rewriter import Point, at_end
 from irlens.poly import ArrayKind, Statement
 from irlens.poly.construction.scalar_accesses import ValueKind
 from irlens.poly.scop import Scop
@@ -29,7 +29,7 @@ from irlens.poly.transforms.delicm import ElementMapping, Home
 class Variables:
     """One alloca for each value and phi that is read in another statement than it is written in."""
 
-    def __init__(self, code: Code, scop: Scop) -> None:
+    def __init__(self, code: IRBuilder, scop: Scop) -> None:
         self._rewriter = code.rewriter
         self.allocas: dict[tuple[ArrayKind, Value], Value] = {}
         for accesses in scop.scalars.accesses.values():
@@ -55,7 +55,7 @@ class Variables:
 class StatementBuilder:
     def __init__(
         self,
-        code: Code,
+        code: IRBuilder,
         scop: Scop,
         expander: Expander,
         parameters: Mapping[scev.Unknown, scev.Expr],
@@ -178,21 +178,18 @@ class _Instance:
             )
         choose(self._code, condition, "edge", lambda: self._store(home, value))
 
-    def _address(self, home: Home) -> tuple[Value, str]:
-        """With the alignment that the store promises."""
+    def _address(self, home: Home) -> tuple[Value, int, int]:
+        """With its offset, and the alignment that the store promises."""
         op = home.store.op
         assert op is not None
         pointer = op.operands[1]
-        return self._expand(home.address, stem(pointer), pointer.type), f"align {op.attributes['alignment']}"
+        return self._expand(home.address, stem(pointer), pointer.type), 0, op.attributes["alignment"]
 
     def _load(self, home: Home, value: Value) -> Value:
-        pointer, alignment = self._address(home)
-        return self._code.emit(f"load {value.type}, {pointer.type} %?, {alignment}", stem(value), pointer)
+        return self._code.load(value.type, *self._address(home), stem(value))
 
     def _store(self, home: Home, value: Value) -> None:
-        pointer, alignment = self._address(home)
-        text = f"store {value.type} %?, {pointer.type} %?, {alignment}"
-        self._code.rewriter.insert(self._code.point, text, value, pointer)
+        self._code.store(value, *self._address(home))
 
     def _copy_box(self) -> None:
         """Control flow that is not affine is copied block by block."""
@@ -206,7 +203,7 @@ class _Instance:
             m.value: Value(stem(m.value), m.value.type, None) for node in nodes for m in node.merges
         }
         for node in nodes:
-            code.block = blocks[node.block]
+            code.point = at_end(blocks[node.block])
             for merge in node.merges:
                 self._define(merge.value, self._values[merge.value])
             for op in node.ops[:-1]:
@@ -219,9 +216,9 @@ class _Instance:
                 incoming = [(self._value(value), blocks[p.block]) for value, p in pairs if p in nodes]
                 if node is nodes[0]:
                     incoming.append((given[merge.value], entering))
-                insert_phi(code.rewriter, at_start(blocks[node.block]), self._values[merge.value], incoming)
+                insert_phi(code.rewriter, blocks[node.block], self._values[merge.value], incoming)
         code.jump(entering, blocks[nodes[0].block])
-        code.block = after
+        code.point = at_end(after)
 
 
 def _counter_name(depth: int) -> str:

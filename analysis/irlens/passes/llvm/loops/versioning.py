@@ -17,15 +17,15 @@ from irlens.ir.core import Block, Op, Value
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.types import IntType
 from irlens.passes.expander import Expander
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import restate_phi, stem
-from irlens.passes.llvm.loops.code import Code
 from irlens.passes.llvm.loops.expressions import TRUE, ExpressionBuilder, Number
 from irlens.passes.llvm.loops.node_builder import ControlBuilder, choose, may_idle
 from irlens.passes.llvm.loops.plan import Plan
 from irlens.passes.llvm.loops.runtime_checks import build_check
 from irlens.passes.llvm.loops.statements import StatementBuilder, Variables
 from irlens.passes.llvm.sroa.driver import promote
-from irlens.passes.rewriter import Rewriter
+from irlens.passes.rewriter import Rewriter, at_end
 from irlens.poly import ArrayKind, Parameter
 from irlens.poly.transforms.schedules import ast_of, last_iterations, statements_of
 from irlens.syntax.text import Edit
@@ -46,7 +46,8 @@ class _Nest:
         self._rewriter = Rewriter(module)
         blocks, self._name = function.regions[0].blocks, stem(loop.header.block) or "nest"
         previous = blocks[min(map(blocks.index, self._inside)) - 1]
-        self._code = Code(module, self._rewriter, previous, f"{self._name}.start")
+        self._code = IRBuilder(self._rewriter, at_end(previous))
+        self._code.start_block(f"{self._name}.start")
         above = function.analysis(dominators).parent[loop.header]
         self._expander = Expander(self._rewriter, self._evolution, "llvm", above, above.ops[-1])
         self._expressions = ExpressionBuilder(self._code)
@@ -72,7 +73,7 @@ class _Nest:
         ):
             self._rewriter.replace_label(source.ops[-1], header, start)
         if is_versioned:
-            for phi in code.phis(header):
+            for phi in self._phis(header):
                 self._collapse(
                     phi, lambda block: block not in self._inside, initial[phi.results[0]], deciding
                 )
@@ -81,13 +82,28 @@ class _Nest:
         self._rewriter.settle()
         allocas = [pointer.owner for pointer in variables.allocas.values() if isinstance(pointer.owner, Op)]
         promote(self._module, self._rewriter, self._scop.function, allocas)
-        code.skip_empty_blocks()
+        self._skip_empty_blocks()
         return self._rewriter.finish()
+
+    def _phis(self, block: Block) -> list[Op]:
+        """With the counter that the expander may have given to a loop around the nest."""
+        return [op for op in self._rewriter.ops_of(block) if op.name == "phi"]
+
+    def _skip_empty_blocks(self) -> None:
+        """Removes the new blocks that only jump to one without phis."""
+        for block in self._code.new_blocks:
+            jump, *others = self._rewriter.ops_of(block)
+            if others or jump.operands or len(jump.labels) != 1 or jump.labels[0] is block:
+                continue
+            if not self._phis(target := jump.labels[0]):
+                for user in self._rewriter.users(block):
+                    self._rewriter.replace_label(user, block, target)
+                self._rewriter.erase_block(block)
 
     def _enter(self) -> dict[Value, Value]:
         """The value that each phi of the header starts with."""
         initial = {}
-        for phi in self._code.phis(self._loop.header.block):
+        for phi in self._phis(self._loop.header.block):
             incoming = [
                 pair for pair in zip(phi.operands, phi.labels, strict=True) if pair[1] not in self._inside
             ]
@@ -162,7 +178,7 @@ class _Nest:
             for old, new in results.items():
                 results[old] = code.merged(stem(old), [(new, last), *((old, source) for source in sources)])
         code.jump(code.block, target)
-        for phi in code.phis(target):
+        for phi in self._phis(target):
             value = next(
                 v for v, block in zip(phi.operands, phi.labels, strict=True) if block in self._inside
             )

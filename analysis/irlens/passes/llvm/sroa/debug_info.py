@@ -6,7 +6,7 @@ from typing import NamedTuple
 from irlens.ir.core import Op, Value
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
-from irlens.passes.llvm.edits import Intrinsics
+from irlens.passes.llvm.edits import declare_intrinsic
 from irlens.passes.rewriter import Point, Rewriter
 
 _DECLARATION = re.compile(
@@ -34,7 +34,6 @@ class DebugInfo:
     def __init__(self, module: LLVMModule, rewriter: Rewriter) -> None:
         self._module = module
         self._rewriter = rewriter
-        self._intrinsics = Intrinsics(module, rewriter)
 
     def variables_in(self, address: Value) -> list[Variable]:
         """A record with any other expression loses its location when the alloca goes."""
@@ -66,7 +65,7 @@ class DebugInfo:
         """Says that the variable, or as much of its start as `value` covers, now has that value."""
         stored = 8 * (self._module.layout.size(value.type) or 0)
         if variable.parts["wrapper"]:
-            self._intrinsics.declare("void", "@llvm.dbg.value", "metadata, metadata, metadata")
+            declare_intrinsic(self._rewriter, "void", "@llvm.dbg.value", "metadata, metadata, metadata")
         self._emit("value", variable, point, value, 0, min(stored, variable.bits) or variable.bits)
 
     def _emit(

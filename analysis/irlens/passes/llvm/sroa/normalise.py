@@ -6,9 +6,12 @@ from irlens.ir.core import Op, Value
 from irlens.llvm.constants import Aggregate, Null, Poison, Undef, zero
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import IntType, LLVMType
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import stem
 from irlens.passes.llvm.sroa.alloca_slices import MAX_LEAVES, SELF_COPY, AllocaSlices, Slice
-from irlens.passes.llvm.sroa.builder import Builder, has_bits
+from irlens.passes.llvm.sroa.coercion import (
+    has_bits,
+)
 from irlens.passes.llvm.sroa.partitions import Partition, overlapping
 from irlens.passes.llvm.sroa.pointers import Leaf, accessed_type, alignment_at, is_aggregate, leaves
 from irlens.passes.llvm.sroa.session import Session
@@ -41,7 +44,7 @@ def _restate_self_copy(op: Op, pieces: list[Slice], session: Session) -> bool:
     if size:
         if size not in (1, 2, 4, 8):
             return False
-        builder = Builder(session, before(op), op, stem(op.operands[2]))
+        builder = IRBuilder(session.rewriter, before(op), op, stem(op.operands[2]))
         value = builder.load(IntType(8 * size), op.operands[2], 0, bulk_alignment(op, 2), "copy")
         builder.store(value, op.operands[1], 0, bulk_alignment(op, 1))
     session.erase(op)
@@ -59,7 +62,7 @@ def _indices(leaf: Leaf) -> str:
 
 def _split_load(load: Op, session: Session) -> None:
     type = load.results[0].type
-    builder = Builder(session, before(load), load, stem(load.results[0]))
+    builder = IRBuilder(session.rewriter, before(load), load, stem(load.results[0]))
     whole: Value = Undef(type)
     for leaf in _all_leaves(type, session):
         alignment = alignment_at(load.attributes["alignment"], leaf.offset)
@@ -70,7 +73,7 @@ def _split_load(load: Op, session: Session) -> None:
 
 def _split_store(store: Op, session: Session) -> None:
     whole, pointer = store.operands[:2]
-    builder = Builder(session, before(store), store, stem(whole) if whole.owner else stem(pointer))
+    builder = IRBuilder(session.rewriter, before(store), store, stem(whole) if whole.owner else stem(pointer))
     for leaf in _all_leaves(store.form.operand_types[0], session):
         part = _known_part(whole, leaf) or builder.emit(
             f"extractvalue {whole.type} %?, {_indices(leaf)}", "_".join(map(str, leaf.path)), whole
@@ -124,7 +127,7 @@ def _copy_type(partition: Partition, session: Session) -> LLVMType:
 
 
 def _copy_in_parts(load: Op, parts: list[tuple[int, LLVMType]], session: Session) -> None:
-    builder = Builder(session, before(load), load, stem(load.results[0]))
+    builder = IRBuilder(session.rewriter, before(load), load, stem(load.results[0]))
     values = {
         offset: builder.load(
             type, load.operands[0], offset, alignment_at(load.attributes["alignment"], offset), "part"
@@ -133,7 +136,7 @@ def _copy_in_parts(load: Op, parts: list[tuple[int, LLVMType]], session: Session
     }
     for store in session.rewriter.users(load.results[0]):
         if not is_debug(store):
-            builder = Builder(session, before(store), store, stem(store.operands[1]))
+            builder = IRBuilder(session.rewriter, before(store), store, stem(store.operands[1]))
             for offset, value in values.items():
                 builder.store(
                     value, store.operands[1], offset, alignment_at(store.attributes["alignment"], offset)

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import I8, IntType, LLVMType, PointerType, VectorType, scalar_of
 from irlens.passes.llvm.sroa.alloca_slices import AllocaSlices, Slice
-from irlens.passes.llvm.sroa.builder import has_bits, lane_size
+from irlens.passes.llvm.sroa.coercion import (
+    has_bits,
+    lane_size,
+)
 from irlens.passes.llvm.sroa.pointers import intrinsic_of, leaves
 
 MAX_INTEGER_WIDTH, MAX_VECTOR_WIDTH = 128, 4096

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from irlens.ir.core import Block, Op, Value
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi, stem
-from irlens.passes.llvm.sroa.builder import Builder
 from irlens.passes.llvm.sroa.pointers import accessed_type, address_of, intrinsic_of
 from irlens.passes.llvm.sroa.session import Session
 from irlens.passes.llvm.sroa.view import View
-from irlens.passes.rewriter import Rewriter, at_end, at_start, before
+from irlens.passes.rewriter import Rewriter, at_end, before
 
 
 def can_branch_at(access: Op, view: View) -> bool:
@@ -25,19 +25,19 @@ def predicate(access: Op, condition: Value, places: Sequence[tuple[Value, int]],
     for role in ("then", "else", "done"):
         blocks.append(rewriter.new_block(blocks[-1], name and f"{name}.{role}"))
     _, then, otherwise, tail = blocks
-    builder = Builder(session, before(access), access, name)
+    builder = IRBuilder(session.rewriter, before(access), access, name)
     builder.emit_statement("br i1 %?, label %?, label %?", builder.frozen(condition), then, otherwise)
     loaded: list[tuple[Value, Block]] = []
     for block, (pointer, offset) in zip((then, otherwise), places, strict=True):
-        builder = Builder(session, at_end(block), access, name)
+        builder.point = at_end(block)
         address = builder.address(pointer, offset, accessed_type(access), is_in_bounds=False)
         copy = rewriter.clone(at_end(block), access, {address_of(access): address})
         loaded += [(result, block) for result in copy.results]
-        builder.emit_statement("br label %?", tail)
+        builder.jump(block, tail)
     _move(rest, head, tail, rewriter)
     if access.results:
         joined = Value(stem(access.results[0]), accessed_type(access), None)
-        insert_phi(rewriter, at_start(tail), joined, loaded)
+        insert_phi(rewriter, tail, joined, loaded)
         session.replace(access, joined)
     else:
         session.erase(access)

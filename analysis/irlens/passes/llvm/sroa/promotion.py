@@ -8,9 +8,9 @@ from irlens.ir.flow import Node
 from irlens.llvm.constants import Aggregate, Expression, Poison, Undef
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.semantics import is_debug
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi, stem
 from irlens.passes.llvm.sroa.alloca_slices import is_marker
-from irlens.passes.llvm.sroa.builder import Builder
 from irlens.passes.llvm.sroa.pointers import (
     accessed_type,
     allocated_type,
@@ -20,7 +20,7 @@ from irlens.passes.llvm.sroa.pointers import (
 )
 from irlens.passes.llvm.sroa.session import Session
 from irlens.passes.llvm.sroa.view import Users
-from irlens.passes.rewriter import at_start, before
+from irlens.passes.rewriter import before
 
 _PADS = ("phi", "landingpad", "catchpad", "cleanuppad")
 
@@ -63,7 +63,9 @@ def slot_of(alloca: Op, layout: DataLayout, users: Users) -> Slot | None:
 def drop_marker(op: Op, session: Session) -> None:
     """An assumption keeps its condition, and loses its bundles."""
     if intrinsic_of(op) == "assume" and op.operands[1].name != "true" and not session.rewriter.is_erased(op):
-        Builder(session, before(op), op, "").emit_statement("call void @llvm.assume(i1 %?)", op.operands[1])
+        IRBuilder(session.rewriter, before(op), op, "").emit_statement(
+            "call void @llvm.assume(i1 %?)", op.operands[1]
+        )
     session.erase(op)
 
 
@@ -99,7 +101,7 @@ class Promotion:
         needed = self._needed_phis()
         for phi in (phi for phis in self._phis.values() for phi in phis.values() if phi in needed):
             incoming = [(self._incoming(phi, source), source.block) for source in phi.node.predecessors]
-            insert_phi(self._session.rewriter, at_start(phi.node.block), phi, incoming)
+            insert_phi(self._session.rewriter, phi.node.block, phi, incoming)
         self._describe_variables(needed)
         for slot in self._slots.values():
             self._remove(slot, needed)

@@ -9,8 +9,8 @@ from irlens.llvm.effects import writes_memory
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import I1, IntType, PointerType
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi, stem
-from irlens.passes.llvm.sroa.builder import Builder
 from irlens.passes.llvm.sroa.pointers import (
     accessed_type,
     address_of,
@@ -24,7 +24,7 @@ from irlens.passes.llvm.sroa.pointers import (
 from irlens.passes.llvm.sroa.predication import can_branch_at, predicate
 from irlens.passes.llvm.sroa.session import Session
 from irlens.passes.llvm.sroa.view import Users, View
-from irlens.passes.rewriter import at_start, before
+from irlens.passes.rewriter import before
 
 _MAX_CHAIN_LENGTH = 16
 
@@ -221,7 +221,10 @@ def _resolve_select(choice: Choice, session: Session) -> None:
 
 
 def _select_load(choice: Choice, load: Op, distance: int, session: Session) -> Value:
-    builder, type = Builder(session, before(load), load, stem(load.results[0])), load.results[0].type
+    builder, type = (
+        IRBuilder(session.rewriter, before(load), load, stem(load.results[0])),
+        load.results[0].type,
+    )
     first, *other = (_load_arm(builder, arm, distance, load, is_certain=False) for arm in choice.arms)
     if not other:
         return first
@@ -232,15 +235,14 @@ def _merge_loads(choice: Choice, load: Op, distance: int, session: Session) -> V
     phi, name = choice.chooser, stem(load.results[0])
     loaded = {}
     for source, arm in dict(zip(phi.labels, choice.arms, strict=True)).items():
-        builder = Builder(session, before(source.ops[-1]), load, name)
+        builder = IRBuilder(session.rewriter, before(source.ops[-1]), load, name)
         is_certain = len(set(source.ops[-1].labels)) == 1
         loaded[source] = _load_arm(builder, arm, distance, load, is_certain)
     merged = Value(name, load.results[0].type, None)
-    insert_phi(session.rewriter, at_start(phi.block), merged, [(loaded[s], s) for s in phi.labels])
-    return merged
+    return insert_phi(session.rewriter, phi.block, merged, [(loaded[s], s) for s in phi.labels])
 
 
-def _load_arm(builder: Builder, arm: Arm, distance: int, load: Op, is_certain: bool) -> Value:
+def _load_arm(builder: IRBuilder, arm: Arm, distance: int, load: Op, is_certain: bool) -> Value:
     """The load's own alignment is a promise only about the arm that is chosen."""
     offset, owner = arm.offset + distance, arm.pointer.owner
     alignment = load.attributes["alignment"] if is_certain else 1

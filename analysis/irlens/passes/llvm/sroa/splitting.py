@@ -8,9 +8,17 @@ from irlens.ir.core import Op, Value
 from irlens.llvm.constants import Undef
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import I8, ArrayType, IntType, LLVMType, PointerType
+from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import stem
 from irlens.passes.llvm.sroa.alloca_slices import AllocaSlices, Slice
-from irlens.passes.llvm.sroa.builder import Builder
+from irlens.passes.llvm.sroa.coercion import (
+    convert,
+    either,
+    extract,
+    insert,
+    placed,
+    repeated,
+)
 from irlens.passes.llvm.sroa.normalise import bulk_alignment
 from irlens.passes.llvm.sroa.partitions import Partition, overlapping
 from irlens.passes.llvm.sroa.pointers import alignment_at, intrinsic_of
@@ -82,7 +90,9 @@ class _Splitter:
     def rewrite(self, access: Slice) -> None:
         op, pieces = access.op, list(self._pieces(access))
         named = op.results[0] if op.results else self._survey.alloca.results[0]
-        builder = Builder(self._session, before(op), op, stem(named) or stem(self._survey.alloca.results[0]))
+        builder = IRBuilder(
+            self._session.rewriter, before(op), op, stem(named) or stem(self._survey.alloca.results[0])
+        )
         stays = len(pieces) == 1 and pieces[0].partition.type is None and not access.is_splittable
         if stays and (access.type is None or pieces[0].size == access.end - access.begin):
             self._redirect(builder, access, pieces[0])
@@ -96,7 +106,7 @@ class _Splitter:
                     self._bulk(builder, access, piece)
             self._session.erase(op)
 
-    def _redirect(self, builder: Builder, access: Slice, piece: _Piece) -> None:
+    def _redirect(self, builder: IRBuilder, access: Slice, piece: _Piece) -> None:
         """The op stays as it is, volatile or atomic, but for its address and alignment."""
         op, rewriter = access.op, self._session.rewriter
         pointer = self._address(builder, piece, op.operands[access.position])
@@ -113,30 +123,30 @@ class _Splitter:
                 lowered = f"{head}, align {piece.alignment}{comma}{attachments}"
             rewriter.restate(op, lowered, *fillings)
 
-    def _address(self, builder: Builder, piece: _Piece, like: Value) -> Value:
+    def _address(self, builder: IRBuilder, piece: _Piece, like: Value) -> Value:
         pointer = builder.address(piece.storage, piece.in_partition)
         assert isinstance(pointer.type, PointerType) and isinstance(like.type, PointerType)
         is_same_space = pointer.type.address_space == like.type.address_space
         return builder.cast("bitcast" if is_same_space else "addrspacecast", pointer, like.type)
 
-    def _read(self, builder: Builder, piece: _Piece, type: LLVMType) -> Value:
+    def _read(self, builder: IRBuilder, piece: _Piece, type: LLVMType) -> Value:
         held = piece.partition.type
         if held is None:
             return builder.load(type, piece.storage, piece.in_partition, piece.alignment)
-        return builder.extract(builder.load(held, piece.storage, 0, 1), piece.in_partition, type)
+        return extract(builder, builder.load(held, piece.storage, 0, 1), piece.in_partition, type)
 
-    def _write(self, builder: Builder, piece: _Piece, value: Value) -> None:
+    def _write(self, builder: IRBuilder, piece: _Piece, value: Value) -> None:
         held = piece.partition.type
         value = builder.frozen(value) if piece.partition.blends else value
         if held is None:
             builder.store(value, piece.storage, piece.in_partition, piece.alignment)
         elif piece.is_whole:
-            builder.store(builder.convert(value, held), piece.storage, 0, 1)
+            builder.store(convert(builder, value, held), piece.storage, 0, 1)
         else:
             old = builder.load(held, piece.storage, 0, 1)
-            builder.store(builder.insert(old, piece.in_partition, value), piece.storage, 0, 1)
+            builder.store(insert(builder, old, piece.in_partition, value), piece.storage, 0, 1)
 
-    def _load(self, builder: Builder, access: Slice, pieces: list[_Piece]) -> Value:
+    def _load(self, builder: IRBuilder, access: Slice, pieces: list[_Piece]) -> Value:
         type, size = access.type, access.end - access.begin
         assert type is not None
         if not pieces:
@@ -145,24 +155,24 @@ class _Splitter:
             return self._read(builder, pieces[0], type)
         joined = None
         for piece in pieces:
-            part = builder.placed(self._read(builder, piece, IntType(8 * piece.size)), piece.in_access, size)
-            joined = builder.either(joined, part) if joined else part
-        return builder.convert(joined or Undef(type), type)
+            part = placed(builder, self._read(builder, piece, IntType(8 * piece.size)), piece.in_access, size)
+            joined = either(builder, joined, part) if joined else part
+        return convert(builder, joined or Undef(type), type)
 
-    def _stored_part(self, builder: Builder, access: Slice, piece: _Piece) -> Value:
+    def _stored_part(self, builder: IRBuilder, access: Slice, piece: _Piece) -> Value:
         value = access.op.operands[0]
         if piece.size == access.end - access.begin:
             return value
-        return builder.extract(value, piece.in_access, IntType(8 * piece.size))
+        return extract(builder, value, piece.in_access, IntType(8 * piece.size))
 
-    def _bulk(self, builder: Builder, access: Slice, piece: _Piece) -> None:
+    def _bulk(self, builder: IRBuilder, access: Slice, piece: _Piece) -> None:
         op, held = access.op, piece.partition.type
         other_position = 3 - access.position
         other, is_fill = op.operands[other_position], intrinsic_of(op).startswith("memset")
         if held is None:
             self._bulk_in_memory(builder, access, piece, is_fill)
         elif is_fill:
-            self._write(builder, piece, builder.repeated(other, piece.size))
+            self._write(builder, piece, repeated(builder, other, piece.size))
         else:
             type = held if piece.is_whole else IntType(8 * piece.size)
             alignment = alignment_at(bulk_alignment(op, other_position), piece.in_access)
@@ -171,7 +181,7 @@ class _Splitter:
             else:
                 builder.store(self._read(builder, piece, type), other, piece.in_access, alignment)
 
-    def _bulk_in_memory(self, builder: Builder, access: Slice, piece: _Piece, is_fill: bool) -> None:
+    def _bulk_in_memory(self, builder: IRBuilder, access: Slice, piece: _Piece, is_fill: bool) -> None:
         op, other_position = access.op, 3 - access.position
         values = {access.position: self._address(builder, piece, op.operands[access.position])}
         promises = {access.position: f" align {piece.alignment}", other_position: ""}
@@ -210,7 +220,9 @@ class _Splitter:
         return all((size or 0) >= self._survey.size for size in sizes)
 
     def _repeat_marker(self, marker: Op) -> None:
-        builder = Builder(self._session, before(marker), marker, stem(self._survey.alloca.results[0]))
+        builder = IRBuilder(
+            self._session.rewriter, before(marker), marker, stem(self._survey.alloca.results[0])
+        )
         for piece in self._pieces(Slice(0, self._survey.size, marker, 0, False)):
             if piece.partition.type is None:
                 size = f"i64 {piece.size}, " * (len(marker.operands) > 2)

@@ -1,13 +1,12 @@
-"""Single LLZK ops."""
+"""OpBuilder: inserts LLZK's scalar ops at a point."""
 
 from collections.abc import Sequence
 
-from irlens.ir.core import Function, Type, Value
+from irlens.ir.core import Type, Value
 from irlens.ir.semantics import Domain, DomainKind, Operator
 from irlens.llzk.types import I1, INDEX, FeltType, IntegerType
-from irlens.passes.expander.emitter import Emitter, ExpansionError
+from irlens.passes.builder import Builder, ExpansionError
 from irlens.passes.rewriter import Point, Rewriter
-from irlens.scev import Unknown
 
 _ON_FELTS = {
     Operator.ADD: "felt.add",
@@ -34,68 +33,67 @@ _ON_INTEGERS = {
 _NON_NATIVE = ("felt.uintdiv", "felt.umod", "cast.toindex")
 
 
-class LlzkEmitter(Emitter):
-    def __init__(self, rewriter: Rewriter, function: Function) -> None:
-        super().__init__(rewriter, function)
+class OpBuilder(Builder):
+    def __init__(self, rewriter: Rewriter, point: Point) -> None:
+        super().__init__(rewriter, point)
+        self.function = point.block.function
         self._types: dict[Domain | None, Type] = {}
 
     def prefer(self, type: Type) -> None:
         self._types.setdefault(self.function.semantics.domain(type), type)
 
-    def constant(self, point: Point, number: int, domain: Domain) -> Value:
+    def constant(self, number: int, domain: Domain) -> Value:
         type = self._type(domain)
-        text = self._spell(point, type)
+        text = self._spell(type)
         if type is I1:
-            return self._emit(point, f"arith.constant {'true' if number else 'false'}", "flag")
+            return self.emit(f"arith.constant {'true' if number else 'false'}", "flag")
         if not isinstance(type, FeltType):
-            return self._emit(point, f"arith.constant {number} : {text}", f"c{number}")
+            return self.emit(f"arith.constant {number} : {text}", f"c{number}")
         if number < 0:  # The reference tools misread a negative literal.
-            return self._emit(
-                point, f"felt.neg %? : {text}", "negated", self.constant(point, -number, domain)
-            )
+            return self.emit(f"felt.neg %? : {text}", "negated", self.constant(-number, domain))
         name = f"felt_{number}" if number < 10**6 else "factor"
-        return self._emit(point, f"felt.const {number}{f' : {text}' if type.field else ''}", name)
+        return self.emit(f"felt.const {number}{f' : {text}' if type.field else ''}", name)
 
-    def arithmetic(self, point: Point, operator: Operator, operands: Sequence[Value], name: str) -> Value:
-        text = self._spell(point, operands[0].type)
+    def arithmetic(self, operator: Operator, operands: Sequence[Value], name: str) -> Value:
+        text = self._spell(operands[0].type)
         if not isinstance(operands[0].type, FeltType):
-            return self._emit(point, f"{_ON_INTEGERS[operator]} %?, %? : {text}", name, *operands)
+            return self.emit(f"{_ON_INTEGERS[operator]} %?, %? : {text}", name, *operands)
         if operator in _ON_FELTS:
-            return self._emit(point, f"{_ON_FELTS[operator]} %?, %? : {text}, {text}", name, *operands)
+            return self.emit(f"{_ON_FELTS[operator]} %?, %? : {text}, {text}", name, *operands)
         predicate = {Operator.UMIN: "lt", Operator.UMAX: "gt"}[operator]
-        test = self._emit(point, f"bool.cmp {predicate}(%?, %?) : {text}, {text}", f"{name}.test", *operands)
-        return self._emit(point, f"arith.select %?, %?, %? : {text}", name, test, *operands)
+        test = self.emit(f"bool.cmp {predicate}(%?, %?) : {text}, {text}", f"{name}.test", *operands)
+        return self.emit(f"arith.select %?, %?, %? : {text}", name, test, *operands)
 
-    def convert(self, point: Point, operator: Operator, value: Value, domain: Domain, name: str) -> Value:
+    def convert(self, operator: Operator, value: Value, domain: Domain, name: str) -> Value:
         target, is_signed = self._type(domain), operator is Operator.SEXT
         if operator is Operator.FROM_FIELD:
-            text = f"cast.toindex %? : {self._spell(point, value.type)}"
-            return self._resized(point, operator, self._emit(point, text, name, value), target, name)
+            text = f"cast.toindex %? : {self._spell(value.type)}"
+            return self._resized(operator, self.emit(text, name, value), target, name)
         if not isinstance(target, FeltType):
-            return self._resized(point, operator, value, target, name)
+            return self._resized(operator, value, target, name)
         if is_signed or value.type is not I1:
-            value = self._resized(point, operator, value, INDEX, name)
-        return self._emit(point, f"cast.tofelt %? : {value.type}, {self._spell(point, target)}", name, value)
+            value = self._resized(operator, value, INDEX, name)
+        return self.emit(f"cast.tofelt %? : {value.type}, {self._spell(target)}", name, value)
 
-    def adapt(self, point: Point, value: Value, type: Type | None) -> Value:
+    def adapt(self, value: Value, type: Type | None) -> Value:
         self.prefer(value.type)
         type = type or self._types[self.function.semantics.domain(value.type)]
         if isinstance(type, FeltType) and value.type is not type:
             raise ExpansionError(f"it mixes {value.type} with {type}")
-        return self._resized(point, Operator.SEXT, value, type, value.name)
+        return self._resized(Operator.SEXT, value, type, value.name)
 
-    def parameter(self, point: Point, unknown: Unknown) -> Value:
-        text = f"poly.read_const {unknown.symbol} : {self._spell(point, unknown.value.type)}"
-        return self._emit(point, text, unknown.symbol)
+    def parameter(self, symbol: str, type: Type) -> Value:
+        text = f"poly.read_const {symbol} : {self._spell(type)}"
+        return self.emit(text, symbol)
 
-    def _resized(self, point: Point, operator: Operator, value: Value, target: Type, name: str) -> Value:
+    def _resized(self, operator: Operator, value: Value, target: Type, name: str) -> Value:
         if value.type is target:
             return value
         if INDEX in (value.type, target):
             word = "arith.index_cast" if operator is Operator.SEXT else "arith.index_castui"
         else:
             word = _ON_INTEGERS[operator]
-        return self._emit(point, f"{word} %? : {value.type} to {target}", name, value)
+        return self.emit(f"{word} %? : {value.type} to {target}", name, value)
 
     def _type(self, domain: Domain) -> Type:
         if domain not in self._types and domain.kind is DomainKind.FIELD:
@@ -105,13 +103,16 @@ class LlzkEmitter(Emitter):
                         self.prefer(value.type)
         return self._types.setdefault(domain, INDEX if domain.bits == 64 else IntegerType(domain.bits))
 
-    def _spell(self, point: Point, type: Type) -> str:
-        return self.rewriter.module.spelling.type_text(type, point.block)
+    def _spell(self, type: Type) -> str:
+        return self.rewriter.module.spelling.type_text(type, self.point.block)
 
-    def _emit(self, point: Point, text: str, name: str, *operands: Value) -> Value:
+    def emit(self, text: str, name: str, *operands: Value) -> Value:
         if (
             text.startswith(_NON_NATIVE)
             and "function.allow_non_native_field_ops" not in self.function.attributes
         ):
             raise ExpansionError(f"it needs {text.split()[0]}, which this function does not allow")
-        return self.rewriter.insert(point, f"%? = {text}", name, *operands).results[0]
+        return super().emit(text, name, *operands)
+
+
+BUILDER = OpBuilder

@@ -8,16 +8,26 @@ import pytest
 
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import PTR, StructType, VectorType
-from support.fixtures import document_of
+from irlens.passes.registry import Options, find_pass
+from irlens.passes.runner import run_pass
+from support.fixtures import document_of, findings_of
 from support.programs import program
 
-SCALARS = "i1 i8 i24 i32 i64 i128 i200 half float double fp128 ptr".split()  # noqa: SIM905
+SCALARS = "i1 i8 i24 i32 i64 i128 i200 i16 half float double x86_fp80 fp128 ptr".split()  # noqa: SIM905
 LAYOUTS = [
     "",
     "e-i64:64-i128:128-n8:16:32:64",
     "E-p:32:32-p1:16:16-f64:32:64-v128:64-a:32",
     "p:64:64:64:32-i32:16",
 ]
+TRIPLES = """
+x86_64-pc-linux-gnu x86_64-unknown-linux-gnux32 i686-pc-linux-gnu i686-pc-windows-msvc i686-w64-windows-gnu
+i386-apple-darwin aarch64_be-unknown-linux-gnu aarch64-unknown-linux-gnu_ilp32 arm64-apple-ios
+arm64_32-apple-watchos aarch64-pc-windows-msvc armv7-unknown-linux-gnueabihf thumbv7em-none-eabi
+armv7s-apple-ios thumbv7k-apple-watchos thumbv7m-apple-darwin riscv32 riscv64 powerpc64le-unknown-linux-gnu
+powerpc sparc sparcv9 wasm32 wasm32-unknown-emscripten wasm64 mipsel mips64 mips64el-unknown-linux-gnuabin32
+s390x nvptx nvptx64-nvidia-cuda amdgcn-amd-amdhsa spirv64 avr msp430 loongarch64 bpfel
+"""
 
 
 def random_type(rng, depth):
@@ -31,11 +41,13 @@ def random_type(rng, depth):
     return f"{{ {fields} }}" if kind == 3 else f"<{{ {fields} }}>"
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_offsets_are_those_that_opt_folds(layout):
-    rng = random.Random(layout)
-    text = f'target datalayout = "{layout}"\n'
-    for n in range(150):
+@pytest.mark.parametrize(
+    "target", [*(f'datalayout = "{x}"' for x in LAYOUTS), *(f'triple = "{x}"' for x in TRIPLES.split())]
+)
+def test_offsets_are_those_that_opt_folds(target):
+    rng = random.Random(target)
+    text = f"target {target}\n"
+    for n in range(40 if "triple" in target else 150):
         type = f"{{ {random_type(rng, 2)}, {random_type(rng, 3)} }}"
         address = f"getelementptr {type}, ptr %p, i32 {n % 2}, i32 1"
         text += f"define ptr @f{n}(ptr %p) {{\n  %q = {address}\n  ret ptr %q\n}}\n"
@@ -63,6 +75,23 @@ def test_facts_beside_sizes():
         {1, 7},
         5,
     )
+
+
+@pytest.mark.parametrize("target", ['triple = "newcpu-unknown-linux"', 'datalayout = "e-Q8"'])
+def test_an_unknown_layout_gives_no_offsets_and_so_no_warning_or_rewrite(target):
+    body = "%a = alloca [2 x i64]\nstore i64 1, ptr %a\n%p = getelementptr i8, ptr %a, i32 16\n"
+    text = f"target {target}\ndefine i8 @f() {{\n{body}%v = load i8, ptr %p\nret i8 %v\n}}\n"
+    document = document_of(text, "llvm")
+    assert {code for _, code in findings_of(document)} <= {"unknown-keyword"}
+    assert not run_pass(document, find_pass("sroa"), Options()).edits
+
+
+def test_vectors_may_be_aligned_as_their_elements():
+    assert [DataLayout(x).alignment(VectorType(4, PTR, False)) for x in ("e", "ve", "ve-v256:128")] == [
+        32,
+        8,
+        16,
+    ]
 
 
 def test_opaque_and_scalable_types_have_no_size():

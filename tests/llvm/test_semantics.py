@@ -75,6 +75,13 @@ def test_effects(instruction, effects):
     assert " ".join(map(shown, ask("effects", instruction))) == effects
 
 
+@pytest.mark.parametrize(("linkage", "size"), [("internal", 8), ("weak_odr", 8), ("weak", None)])
+def test_an_array_that_another_module_may_define_has_no_known_size(linkage, size):
+    text = f"@a = {linkage} global [2 x i32] zeroinitializer\ndefine ptr @f() {{\nret ptr @a\n}}"
+    [function] = document_of(text, "llvm").module.functions
+    assert function.semantics.origin(next(function.walk()).operands[0]).size == size
+
+
 def test_an_address_counts_bytes():
     place = ask("address", "%a = getelementptr inbounds %pair, ptr %p, i8 -1, i32 1, i32 %n")
     assert (shown(place), place.is_in_bounds) == ("%p+-1*16+4*1+%n*4", True)

@@ -62,6 +62,22 @@ def test_what_a_newer_llvm_may_add():
     assert document_of(text, "llvm").module.findings == []
 
 
+def test_the_text_of_llvm_23():
+    text = """
+        target datalayout = "e-ve-p2(global):32:32-po3:32:32"
+        module asm(target_features: "+sse2") "nop" "nop"
+        @g = addrspace("global") global x86_fp80 1.000000e-01
+        define b64 @f(ptr %p) prefalign(16) noipa denormal_fpenv(preservesign|ieee, float: dynamic) {
+          store <2 x b8> <b8 1, b8 poison>, ptr addrspace(2) @g
+          %a = atomicrmw volatile elementwise add ptr %p, <4 x i32> zeroinitializer monotonic
+          %b = uitofp nnan nneg i32 1 to float
+          %c = bitcast ptr %p to b64
+          ret b64 %c
+        }
+        """
+    assert document_of(text, "llvm").module.findings == []
+
+
 def test_typed_pointers_keep_their_spelling():
     types = {
         op.results[0].name: str(op.results[0].type)

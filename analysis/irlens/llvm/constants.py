@@ -60,11 +60,20 @@ class Global(Constant, metaclass=Interned):
     Of one that is undefined or broken, `kind` is empty and `value_type` unknown.
     """
 
-    def __init__(self, type: Type, name: str, kind: str, value_type: Type, alignment: int | None) -> None:
+    def __init__(
+        self, type: Type, name: str, kind: str, value_type: Type, alignment: int | None, linkage: str = ""
+    ) -> None:
         super().__init__(name, type, None)
         self.kind = kind
         self.value_type = value_type
         self.alignment = alignment
+        self.linkage = linkage
+        """Of a variable or constant, as it is written."""
+
+    @property
+    def is_interposable(self) -> bool:
+        """Another module's definition may take the place of this one, and be larger."""
+        return self.linkage in ("external", "extern_weak", "weak", "linkonce", "common", "appending")
 
 
 class Aggregate(Constant):

@@ -8,7 +8,7 @@ from irlens.ir.core import Op, Type, Value, users
 from irlens.ir.memory import Demand
 from irlens.llvm.addresses import part_at
 from irlens.llvm.data_layout import DataLayout
-from irlens.llvm.types import ArrayType, StructType, VectorType
+from irlens.llvm.types import ArrayType, ByteType, StructType, VectorType
 
 _CARRIERS = frozenset(
     {
@@ -32,7 +32,9 @@ def demand_of(load: Op, object_type: Type, offset: int, layout: DataLayout) -> D
     value = load.results[0]
     used_by = _users(value)
     is_variable = value.type is object_type and not isinstance(object_type, VectorType)
-    if isinstance(value.type, StructType | ArrayType) or (not is_variable and _is_partial_update(load)):
+    if isinstance(value.type, StructType | ArrayType | ByteType) or (
+        not is_variable and _is_partial_update(load)
+    ):
         return Demand.NOTHING
     if load.attributes["is_volatile"]:  # as after `longjmp`, along an edge that the function does not show
         return Demand.NOTHING

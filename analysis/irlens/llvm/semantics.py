@@ -60,7 +60,9 @@ class LLVMSemantics(Semantics):
     def constant(self, value: Value) -> int | None:
         if isinstance(value, IntConstant):
             return value.value
-        return 0 if isinstance(value, Null) and isinstance(value.type, PointerType) else None
+        if isinstance(value, Null) and isinstance(value.type, PointerType):
+            return None if value.type.address_space in self.layout.non_integral_spaces else 0
+        return None
 
     def computation(self, op: Op) -> Computation | None:
         spec, facts = op.form.spec, op.form.attributes
@@ -109,8 +111,8 @@ class LLVMSemantics(Semantics):
 
     def origin(self, value: Value) -> Origin | None:
         if isinstance(value, Global) and value.kind in ("variable", "constant"):
-            # Another module may define a structure, or an array of no length, with more than its type says.
-            size = self.layout.size(value.value_type) if isinstance(value.value_type, ArrayType) else None
+            is_exact = isinstance(value.value_type, ArrayType) and not value.is_interposable
+            size = self.layout.size(value.value_type) if is_exact else None
             return Origin(False, value.value_type, size or None)
         is_pointer = isinstance(value.type, PointerType)
         return (

@@ -89,10 +89,13 @@ class Symbols(World):
 
     @_recorded
     def layout(self) -> DataLayout:
-        if description := self._directive("datalayout"):
-            with suppress(ValueError):
-                return DataLayout(description)
-        return DataLayout.for_triple(self._directive("triple"))
+        description = self._directive("datalayout")
+        try:
+            return (
+                DataLayout(description) if description else DataLayout.for_triple(self._directive("triple"))
+            )
+        except ValueError:
+            return DataLayout(None)
 
     def _directive(self, name: str) -> str:
         match = _STRING.search(self.definitions[name].text) if name in self.definitions else None

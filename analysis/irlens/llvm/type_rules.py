@@ -8,6 +8,7 @@ from irlens.llvm.constants import Aggregate, IntConstant, Null
 from irlens.llvm.types import (
     I32,
     ArrayType,
+    ByteType,
     FloatType,
     IntType,
     LLVMType,
@@ -67,6 +68,8 @@ def _against_bitcast(source: LLVMType, target: LLVMType) -> str:
     old, new = scalar_of(source), scalar_of(target)
     if isinstance(source, StructType | ArrayType) or isinstance(target, StructType | ArrayType):
         return "it takes no aggregates"
+    if {type(old), type(new)} == {ByteType, PointerType}:
+        return ""
     if isinstance(old, PointerType) != isinstance(new, PointerType):
         return "a pointer converts only by ptrtoint or inttoptr"
     if isinstance(old, PointerType) and old.opaque is not new.opaque:
@@ -80,7 +83,7 @@ def _bits(type: LLVMType) -> int:
     """A pointer counts as 1, whatever the data layout."""
     if isinstance(type, VectorType):
         return type.count * _bits(type.element)
-    if isinstance(type, IntType | FloatType):
+    if isinstance(type, IntType | ByteType | FloatType):
         return type.bits
     return {"x86_amx": 8192, "x86_mmx": 64}.get(str(type), 1)
 

@@ -52,6 +52,14 @@ class IntType(LLVMType):
         self.bits = bits
 
 
+class ByteType(LLVMType):
+    """`b8` and so on: raw memory, which unlike an integer may hold pointers and undefined bits."""
+
+    def __init__(self, bits: int) -> None:
+        super().__init__(f"b{bits}")
+        self.bits = bits
+
+
 class FloatType(LLVMType):
     def __init__(self, name: str, bits: int) -> None:
         super().__init__(name)

@@ -29,7 +29,7 @@ typedef enum {
 // Longer words are cut, and then equal none of those below.
 typedef char Word[24];
 
-enum { MOST_FLAGS = 8 };
+enum { MAX_FLAGS = 8 };
 
 // Each list is sorted.
 static const Word OPCODES[] = {
@@ -58,7 +58,10 @@ static bool is(const char *word, const char *other) { return strcmp(word, other)
 static bool is_digit(int32_t c) { return c >= '0' && c <= '9'; }
 static bool is_line_end(int32_t c) { return c == '\n' || c == '\r'; }
 static bool is_space(int32_t c) { return c == ' ' || c == '\t' || is_line_end(c); }
-static bool is_type(const char *word) { return (word[0] == 'i' && is_digit(word[1])) || IS_IN(word, TYPES); }
+
+static bool is_type(const char *word) {
+    return ((word[0] == 'i' || word[0] == 'b') && is_digit(word[1])) || IS_IN(word, TYPES);
+}
 
 static bool is_name_character(int32_t c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '-' || c == '$' ||
@@ -165,7 +168,7 @@ static Token opening_brace(TSLexer *lexer, bool in_brackets) {
 // After its flags a constant expression has a parenthesis, where an instruction has a type.
 static bool is_constant_expression(TSLexer *lexer) {
     Word word;
-    for (int flags = 0; flags < MOST_FLAGS && read_next_word(lexer, word); flags++) {
+    for (int flags = 0; flags < MAX_FLAGS && read_next_word(lexer, word); flags++) {
         if (is_type(word)) return false;
     }
     return lexer->lookahead == '(';
@@ -178,7 +181,7 @@ static Token opcode(TSLexer *lexer, Word word) {
     } else if (is(word, "atomicrmw")) {
         while (read_next_word(lexer, word) && !is_type(word)) {
             lexer->mark_end(lexer);
-            if (!is(word, "volatile")) break;
+            if (!is(word, "volatile") && !is(word, "elementwise")) break;
         }
     }
     return OPCODE;

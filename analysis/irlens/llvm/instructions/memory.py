@@ -4,7 +4,17 @@ from irlens.llvm.instructions.reader import InstructionReader
 from irlens.llvm.parser.lexer import is_word
 from irlens.llvm.parser.types import is_type_word
 from irlens.llvm.type_rules import address_type
-from irlens.llvm.types import I1, VOID, FloatType, IntType, LLVMType, PointerType, StructType, scalar_of
+from irlens.llvm.types import (
+    I1,
+    VOID,
+    ByteType,
+    FloatType,
+    IntType,
+    LLVMType,
+    PointerType,
+    StructType,
+    scalar_of,
+)
 
 _ORDERINGS = ("unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
 
@@ -61,9 +71,9 @@ def _finish_access(reader: InstructionReader, type: LLVMType, ordering: str | No
     else:
         alignment = layout.alignment(type) if is_plain else layout.store_size(type) or 1
     if ordering:
-        bits = layout.bits(type) or 0
+        bits = layout.bits(type) or (0 if layout.is_known else 8)
         if (
-            not isinstance(scalar_of(type), IntType | FloatType | PointerType)
+            not isinstance(scalar_of(type), IntType | ByteType | FloatType | PointerType)
             or bits < 8
             or bits & (bits - 1)
         ):
@@ -130,7 +140,9 @@ def read_modify_write(reader: InstructionReader) -> LLVMType:
         type = reader.value_type()
     else:
         is_float = operation[0] == "f"
-        type = reader.type_of_kind(FloatType if is_float else IntType, "the operand", in_vectors=is_float)
+        type = reader.type_of_kind(
+            FloatType if is_float else IntType, "the operand", in_vectors=is_float or "elementwise" in words
+        )
     reader.operand(type)
     _finish_access(reader, type, _ordering(reader, "unordered"), first)
     return type

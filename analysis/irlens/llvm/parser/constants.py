@@ -27,6 +27,7 @@ from irlens.llvm.types import (
     I8,
     TOKEN,
     ArrayType,
+    ByteType,
     FloatType,
     IntType,
     LLVMType,
@@ -40,7 +41,7 @@ from irlens.llvm.types import (
 T = TypeVar("T")
 
 _INTEGER = re.compile(r"-?[0-9]+|[us]0x[0-9a-fA-F]+")
-_FLOAT = re.compile(r"[-+]?[0-9]+\..*|f?0x([KLMHR]?)([0-9a-fA-F]+)")
+_FLOAT = re.compile(r"[-+]?(?:[0-9]+|0x[0-9a-fA-F]+)\..*|[-+](?:inf|[qs]?nan).*|f?0x([KLMHR]?)([0-9a-fA-F]+)")
 _HEXADECIMAL_FLOATS = {"K": "x86_fp80", "L": "fp128", "M": "ppc_fp128", "H": "half", "R": "bfloat"}
 
 # LLVM has dropped most of these since version 14.
@@ -96,6 +97,8 @@ class ConstantReader(TypeReader):
     def constant(self, type: LLVMType) -> Constant:
         token = self.token
         if _INTEGER.fullmatch(token):
+            if isinstance(type, ByteType):
+                return Verbatim(type, self.advance())
             if not isinstance(type, IntType):
                 raise self.error("type-mismatch", f"an integer cannot have the type {type}", self.at)
             return integer(type, self.integer())
@@ -149,10 +152,9 @@ class ConstantReader(TypeReader):
 
     def _float(self, type: LLVMType) -> Constant:
         first, text = self.at, self.advance()
-        self.require(
-            isinstance(type, FloatType), f"a floating-point number cannot have the type {type}", first
-        )
-        if not _fits(text, str(type)):
+        if not isinstance(type, FloatType):
+            raise self.error("type-mismatch", f"a floating-point number cannot have the type {type}", first)
+        if not _fits(text, type):
             raise self.error("type-mismatch", f"{text} is not exactly a {type}", first)
         return FloatConstant(type, text)
 
@@ -331,16 +333,18 @@ def _opener(type: StructType | ArrayType | VectorType) -> str:
     return "[" if isinstance(type, ArrayType) else "<"
 
 
-def _fits(text: str, type: str) -> bool:
-    """A number is written as a double, unless a letter gives its type, and must lose nothing."""
-    match = _FLOAT.fullmatch(text)
-    if match is None or text[0] == "f":
+def _fits(text: str, float_type: FloatType) -> bool:
+    """Since LLVM 23 a decimal is rounded. Bits are a double's, unless a letter says otherwise, and exact."""
+    match, type = _FLOAT.fullmatch(text), str(float_type)
+    if match is None or not match[2]:
         return True
+    if text[0] == "f":
+        return 4 * len(match[2]) == float_type.bits
     if match[1]:
         return _HEXADECIMAL_FLOATS[match[1]] == type
-    if type not in ("half", "bfloat", "float", "double") or len((match[2] or "").lstrip("0")) > 16:
+    if type not in ("half", "bfloat", "float", "double") or len(match[2].lstrip("0")) > 16:
         return False
-    number = struct.unpack(">d", int(match[2], 16).to_bytes(8))[0] if match[2] else float(text)
+    number = struct.unpack(">d", int(match[2], 16).to_bytes(8))[0]
     if type == "double" or math.isnan(number):
         return True
     code = ">e" if type == "half" else ">f"

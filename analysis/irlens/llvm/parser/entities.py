@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from irlens.llvm.constants import Global
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.parser.attributes import Attributes, Reader
-from irlens.llvm.parser.lexer import ParseDiagnostic, canonical, is_hole, is_number, is_word
+from irlens.llvm.parser.lexer import ParseDiagnostic, canonical, is_hole, is_number, is_string, is_word
 from irlens.llvm.types import (
     LABEL,
     METADATA,
@@ -28,6 +28,7 @@ _DEFINING_LINKAGES = frozenset(
     {"private", "internal", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"}
 )
 _VARIABLE_LINKAGES = frozenset({"common", "appending"})
+_LINKAGES = _DEFINING_LINKAGES | _VARIABLE_LINKAGES | {"external", "extern_weak"}
 _COMDAT_KINDS = ("any", "exactmatch", "largest", "nodeduplicate", "samesize")
 
 
@@ -138,7 +139,8 @@ class EntityReader(Reader):
             return self._alias_head(name, kind, type)
         self.require(is_value_type(type) and type is not TOKEN, f"a global cannot hold {type}", first)
         pointer = self.pointer_to(type, attributes.get("addrspace", 0))
-        self._declared = Global(pointer, name, kind, type, self._later_alignment())
+        linkage = next((word for word in attributes if word in _LINKAGES), "")
+        self._declared = Global(pointer, name, kind, type, self._later_alignment(), linkage)
         return None if "external" in attributes or "extern_weak" in attributes else type
 
     def _alias_head(self, name: str, kind: str, type: LLVMType) -> LLVMType | None:
@@ -238,7 +240,11 @@ class EntityReader(Reader):
         word = self.advance()
         if word == "module":
             self.expect("asm")
+            if self.token == "(":
+                self.pass_brackets()
             self.string()
+            while is_string(self.token):
+                self.advance()
         elif word == "source_filename":
             self.expect("=")
             self.string()

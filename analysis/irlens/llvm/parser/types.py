@@ -23,6 +23,7 @@ from irlens.llvm.types import (
     TOKEN,
     VOID,
     ArrayType,
+    ByteType,
     FloatType,
     FunctionType,
     IntType,
@@ -43,7 +44,7 @@ _SUFFIXES = frozenset({"*", "(", "addrspace"})
 
 
 def is_type_word(token: str) -> bool:
-    return token in KEYWORD_TYPES or token in ("ptr", "target") or (token[:1] == "i" and token[1:].isdigit())
+    return token in KEYWORD_TYPES or token in ("ptr", "target") or (token[:1] in "ib" and token[1:].isdigit())
 
 
 class TypeReader(Cursor):
@@ -100,8 +101,10 @@ class TypeReader(Cursor):
             return default
         self.expect("(")
         first = self.at
-        if self.token in ('"A"', '"G"', '"P"'):
-            space = self.symbols.layout().address_spaces[self.advance()[1]]
+        if is_string(self.token):
+            spaces, name = self.symbols.layout().address_spaces, self.advance()
+            self.require(name[1:-1] in spaces, f"the data layout names no address space {name}", first)
+            space = spaces[name[1:-1]]
         else:
             space = self.number("an address space")
         self.require(space < 1 << 24, "an address space has at most 24 bits", first, "invalid-op")
@@ -129,11 +132,11 @@ class TypeReader(Cursor):
             if not self.symbols.is_defined(canonical(token)):
                 raise self.error("undefined-name", f"expected a type, and {token} is not one", first)
             return self.named_type(canonical(token))
-        if token[:1] == "i" and is_number(token[1:]):
+        if token[:1] in "ib" and is_number(token[1:]):
             self.advance()
             fits = len(token) < 12 and 0 < int(token[1:]) <= _MAX_INTEGER_WIDTH
             self.require(fits, f"an integer has 1 to {_MAX_INTEGER_WIDTH} bits", first, "syntax-error")
-            return IntType(int(token[1:]))
+            return (IntType if token[0] == "i" else ByteType)(int(token[1:]))
         if self.take("["):
             count = self._count()
             array = ArrayType(count, self._element_type())
@@ -177,7 +180,7 @@ class TypeReader(Cursor):
         element = self.type()
         self.expect(">")
         self.require(0 < count < 1 << 32, "a vector has 1 to 2^32 - 1 elements", first)
-        is_scalar = isinstance(element, IntType | FloatType | PointerType | TargetType)
+        is_scalar = isinstance(element, IntType | ByteType | FloatType | PointerType | TargetType)
         self.require(is_scalar, "a vector holds integers, floating-point numbers or pointers", first)
         return VectorType(count, element, is_scalable)
 

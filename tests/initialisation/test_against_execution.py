@@ -24,7 +24,7 @@ def verdicts(seed, printer, is_hard):
     found = initialisation(document.module.functions[-1], 1_000_000)
     reported = {
         int(re.search(r"read (\d+)$", lines[document.module.line(fault.op) - 1])[1]): fault.is_certain
-        for fault in found.faults
+        for fault in found.accesses
     }
     ran = outcomes(program, printer.can_return)
     return {read: is_certain for read, is_certain in reported.items() if read in ran}, ran

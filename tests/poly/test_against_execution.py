@@ -10,7 +10,7 @@ import pytest
 
 from irlens.ir.memory import Load
 from irlens.poly import NotModelledError, scop_of
-from irlens.poly.analysis.faults import dead_store
+from irlens.poly.analysis.bad_accesses import dead_store
 from irlens.poly.analysis.sources import maps_of
 from irlens.poly.printing.points import at, contains, points_in_order
 from irlens.poly.transforms.load_forwarding import known_value

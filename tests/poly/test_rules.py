@@ -44,8 +44,8 @@ def fill_and_read(subscript):
     ("subscript", "wanted"),
     [
         ("%i", []),
-        ("%next", [("uninit-read", "for %n = 1, %local[1] is read in iteration 0 and never written")]),
-        ("%twice", [("maybe-uninit-read", "for %n = 2, %local[2] is read in iteration 1 and never written")]),
+        ("%next", [("uninit-read", "%local[1] is read but never written for %n = 1")]),
+        ("%twice", [("maybe-uninit-read", "%local[2] is read but not written for %n = 2")]),
     ],
 )
 def test_an_unwritten_read_has_one_finding_with_a_witness(subscript, wanted):
@@ -59,15 +59,15 @@ def test_an_unwritten_read_under_a_symbolic_bound_in_llvm():
         store i64 %v, ptr %B
     """
     assert found(llvm_loop("store i64 %x, ptr %at", after=after, start=0, **LOCAL)) == [
-        (18, "uninit-read", "for %n = 0, %A[0] is read and never written")
+        (18, "uninit-read", "%A[0] is read but never written for %n = 0")
     ]
 
 
 def test_a_template_is_checked_for_all_sizes():
     assert found(circom_template(SHIFT, FIRST)) == []
     assert found(circom_template(SHIFT)) == [
-        (22, "uninit-read", "for @N = 2, %A[0] is read in iteration 0 and never written"),
-        (27, "uninit-escape", "for @N = 1, %A[0] is returned and never written"),
+        (22, "uninit-read", "%A[0] is read but never written for @N = 2"),
+        (27, "uninit-escape", "%A[0] is returned but never written for @N = 1"),
     ]
 
 
@@ -79,13 +79,13 @@ def test_a_fault_that_both_analyses_see_is_told_once():
 def test_one_iteration_too_many():
     assert found(llvm_loop("store i64 %x, ptr %at", end=8, **LOCAL)) == []
     assert found(llvm_loop("store i64 %x, ptr %at", end=9, **LOCAL)) == [
-        (12, "out-of-bounds", "%A[8] is written in iteration 7, but lies outside %A, which is [8 x i64]")
+        (12, "out-of-bounds", "%A[8] is written but lies outside %A ([8 x i64])")
     ]
 
 
 def test_before_the_start_for_every_argument():
     ((line, _, message),) = found(llvm_loop("store i64 %x, ptr %back", start=0, **LOCAL))
-    assert (line, message.partition(", but")[0]) == (12, "for %n = 1, %A[-1] is written in iteration 0")
+    assert (line, message) == (12, "%A[-1] is written but lies outside %A ([8 x i64]) for %n = 1")
 
 
 @pytest.mark.parametrize("field", [FELT, "!felt.type"])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from irlens.flow.dominators import Dominators, dominators
-from irlens.ir.core import Function
+from irlens.ir.core import Function, Op
 from irlens.ir.flow import FlowGraph, Node
 
 
@@ -19,6 +19,12 @@ class Loop:
         self.parent: Loop | None = None
         self.children: list[Loop] = []
         self.depth = 1
+
+    @property
+    def op(self) -> Op:
+        """The op by which a user knows the loop."""
+        tests = [source.branch.op for source, _ in self.exits if source.branch]
+        return self.header.loop_op or (tests[0] if tests else self.latches[0].block.ops[-1])
 
     def encloses(self, other: Loop | None) -> bool:
         """A loop encloses itself."""

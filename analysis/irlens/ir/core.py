@@ -91,6 +91,11 @@ class Op:
         return Span(self.start, self.end)
 
     @property
+    def head_span(self) -> Span:
+        """`local_span` up to the first region."""
+        return Span(self.start, self.regions[0].start) if self.regions else self.local_span
+
+    @property
     def span(self) -> Span:
         return self.local_span.shifted(self.block.function.start)
 

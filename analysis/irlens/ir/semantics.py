@@ -135,6 +135,14 @@ class Semantics(ABC):
         """The operand whose storage a cast's result names, perhaps with its cells numbered anew."""
         return None
 
+    def record_name(self, part: str) -> str | None:
+        """How the language spells the record that a `part_name` selects, if that is all it does."""
+        return None
+
+    def arbitrary_value(self, type: str) -> str | None:
+        """The text of an op that gives any value of the type on purpose, if the language has one."""
+        return None
+
     def moves(self, op: Op) -> Sequence[Move]:
         return ()
 

@@ -1,4 +1,4 @@
-"""Edits that mend faults of initialisation. Their offsets are in the file."""
+"""Edits that store a changed aggregate back. Their offsets are in the file."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -10,13 +10,6 @@ from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.types import PodType, StructType
 from irlens.syntax.text import Edit, newline_of
-
-
-def arbitrary_value(module: Module, read: Op) -> Edit:
-    """Replaces a read with `llzk.nondet`, under the same name."""
-    result = read.results[0]
-    name = module.own_text(read).partition("=")[0].strip() if module.own_text(read).startswith("%") else ""
-    return Edit(*read.span, f"{name and name + ' = '}llzk.nondet : {_type_of(module, read, result)}")
 
 
 def store_back(module: Module, write: Op, moves: Sequence[Move], new_names: set[str]) -> Edit | None:

@@ -114,6 +114,12 @@ class LlzkSemantics(Semantics):
     def assumption(self, op: Op) -> Value | None:
         return op.operands[0] if op.name == "bool.assert" and is_understood(op) else None
 
+    def record_name(self, part: str) -> str | None:
+        return f"@{part[1:]}" if part[:1] == "." and part[1:].isidentifier() else None
+
+    def arbitrary_value(self, type: str) -> str | None:
+        return f"llzk.nondet : {type}"
+
     def part_name(self, type: Type, offset: int, size: int) -> str:
         name = ""
         while (part := _part_at(type, offset)) and part[2] + size <= cells(part[1]):

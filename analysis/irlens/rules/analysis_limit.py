@@ -20,29 +20,9 @@ module attributes {llzk.lang} {
 ```
 """
 
-from collections.abc import Iterator
+from functools import partial
 
-from irlens.ir.core import Function
-from irlens.ir.findings import Finding
+from irlens.checker import findings
 from irlens.rules.registry import Rule, Severity
-from irlens.rules.unwritten import analysed, findings, head
-from irlens.workspace.document import Document
 
-
-def _check(function: Function, document: Document) -> Iterator[Finding]:
-    for loop, reason in analysed(function, document).limits:
-        if loop:
-            message = (
-                f"unwritten reads may be missed: this loop was not followed to its end, because {reason}"
-            )
-            yield Finding("analysis-limit", head(loop), message)
-        else:
-            signature = document.module.own_spans(function)[0].shifted(-function.start)
-            message = (
-                f"unwritten reads may be missed: this function was not analysed to its end, because {reason}"
-            )
-            yield Finding("analysis-limit", signature, message)
-    yield from findings("analysis-limit", function, document)
-
-
-RULE = Rule("analysis-limit", Severity.HINT, __doc__, _check)
+RULE = Rule("analysis-limit", Severity.HINT, __doc__, partial(findings, "analysis-limit"))

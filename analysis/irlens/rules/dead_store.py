@@ -29,20 +29,23 @@ from functools import partial
 from irlens.ir.core import Function, Op
 from irlens.ir.findings import Finding, Related
 from irlens.ir.memory import Store
-from irlens.rules.exact import decided
 from irlens.rules.registry import Rule, Severity
 from irlens.workspace.document import Document
 
 
 def _check(function: Function, document: Document) -> Iterable[Finding]:
+    from irlens.checker.polyhedral import decided_findings
+
     ops = (op for node in function.flow.reverse_postorder for op in node.ops if not op.results)
     stores = [op for op in ops if any(isinstance(effect, Store) for effect in function.semantics.effects(op))]
-    return decided(stores, partial(_decide, document.settings.budgets.isl_operations), "dead stores")
+    return decided_findings(
+        stores, partial(_decide, document.settings.budgets.isl_operations), "dead stores", document.module
+    )
 
 
 def _decide(operations: int, op: Op) -> Finding | None:
     from irlens.poly import scop_at
-    from irlens.poly.analysis.faults import dead_store
+    from irlens.poly.analysis.bad_accesses import dead_store
 
     function = op.block.function
     scop = scop_at(function, function.flow.node_of[op], operations, may_assume=False)

@@ -28,25 +28,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from irlens.flow.initialisation import initialisation
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, Fix, Related
 from irlens.ir.memory import Place
 from irlens.rules.registry import Rule, Severity
-from irlens.rules.unwritten import analysed, decision_notes, head, when
 from irlens.workspace.document import Document
 
 if TYPE_CHECKING:
-    from irlens.flow.initialisation.faults import LostWrite
+    from irlens.flow.initialisation.results import LostWrite
 
 
 def _check(function: Function, document: Document) -> Iterator[Finding]:
-    for lost in analysed(function, document).lost_writes:
+    for lost in initialisation(function, document.settings.budgets.init_steps).lost_writes:
+        from irlens.checker.messages import decision_notes, when
+
         written, stale = _spelled(lost.aliased.write.place), _spelled(lost.aliased.place)
         message = f"this write to {written} does not reach {stale}, which is used later{when(lost.scenario)}"
         related = [
-            *(Related(head(link.op), f"{link.move.part.name} is copied here") for link in lost.aliased.links),
+            *(
+                Related(link.op.head_span, f"{link.move.part.name} is copied here")
+                for link in lost.aliased.links
+            ),
             *decision_notes(lost.scenario, "nothing is stored back"),
-            Related(head(lost.use), "this sees the old value, or the new one if aggregates are shared"),
+            Related(lost.use.head_span, "this sees the old value, or the new one if aggregates are shared"),
         ]
         yield Finding("lost-write", lost.op.local_span, message, tuple(related), _fixes(lost, document))
 

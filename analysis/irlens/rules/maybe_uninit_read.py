@@ -23,7 +23,7 @@ stays silent.
 
 from functools import partial
 
+from irlens.checker import findings
 from irlens.rules.registry import Rule, Severity
-from irlens.rules.unwritten import findings
 
 RULE = Rule("maybe-uninit-read", Severity.WARNING, __doc__, partial(findings, "maybe-uninit-read"))

@@ -23,41 +23,9 @@ of `@N` elements is reported. In LLVM IR the objects are allocas and global arra
 object counts, not leaving one of its rows.
 """
 
-from collections.abc import Iterable
 from functools import partial
 
-from irlens.ir.core import Function, Op
-from irlens.ir.findings import Finding
-from irlens.rules.exact import decided, witness_notes
+from irlens.checker import findings
 from irlens.rules.registry import Rule, Severity
-from irlens.workspace.document import Document
 
-
-def _check(function: Function, document: Document) -> Iterable[Finding]:
-    from irlens.poly.detection.prefilter import may_be_out_of_bounds
-
-    decide = partial(_decide, document.settings.budgets.isl_operations)
-    return decided(may_be_out_of_bounds(function), decide, "accesses out of bounds")
-
-
-def _decide(operations: int, op: Op) -> Finding | None:
-    from irlens.poly import scop_at
-    from irlens.poly.analysis.faults import out_of_bounds
-
-    function = op.block.function
-    witness = out_of_bounds(scop_at(function, function.flow.node_of[op], operations), op)
-    if witness is None:
-        return None
-    array, action = witness.access.array, "written" if witness.access.is_write else "read"
-    message = (
-        f"{witness.prefix}{witness.element_name} is {action}{witness.when}, but lies outside {array.label}"
-    )
-    return Finding(
-        "out-of-bounds",
-        op.local_span,
-        f"{message}, which is {array.type}",
-        witness_notes(witness, "created here"),
-    )
-
-
-RULE = Rule("out-of-bounds", Severity.WARNING, __doc__, _check)
+RULE = Rule("out-of-bounds", Severity.WARNING, __doc__, partial(findings, "out-of-bounds"))

@@ -18,17 +18,16 @@ from functools import partial
 
 from irlens.ir.core import Function, Op
 from irlens.ir.findings import Finding, Related
-from irlens.rules.exact import decided
 from irlens.rules.registry import Rule, Severity
-from irlens.rules.unwritten import head
 from irlens.workspace.document import Document
 
 
 def _check(function: Function, document: Document) -> Iterable[Finding]:
+    from irlens.checker.polyhedral import decided_findings
     from irlens.poly.detection.prefilter import repeated_loads
 
     decide = partial(_decide, document.settings.budgets.isl_operations)
-    return decided(function.analysis(repeated_loads), decide, "redundant loads")
+    return decided_findings(function.analysis(repeated_loads), decide, "redundant loads", document.module)
 
 
 def _decide(operations: int, op: Op) -> Finding | None:
@@ -38,7 +37,9 @@ def _decide(operations: int, op: Op) -> Finding | None:
     if value is None:
         return None
     notes = (
-        (Related(head(value.owner), f"{value.name} is defined here"),) if isinstance(value.owner, Op) else ()
+        (Related(value.owner.head_span, f"{value.name} is defined here"),)
+        if isinstance(value.owner, Op)
+        else ()
     )
     return Finding("redundant-load", op.local_span, f"this load always gives {value.name}", notes)
 

@@ -5,7 +5,7 @@
 """
 
 from irlens.flow.initialisation.definite_assignment import survey
-from irlens.flow.initialisation.faults import Initialisation
+from irlens.flow.initialisation.results import Initialisation
 from irlens.ir.core import Function
 
 

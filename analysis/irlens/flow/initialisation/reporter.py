@@ -8,22 +8,17 @@ from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.algebra import sources_of
 from irlens.flow.initialisation.cells import Storage
-from irlens.flow.initialisation.faults import Decision, Fault, LostWrite, Scenario
 from irlens.flow.initialisation.feasibility import Witness, may_be_dead, one_branch_witness, witness
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, Condition, Literal, Unknown
+from irlens.flow.initialisation.results import BadAccess, Decision, LostWrite, Scenario
 from irlens.flow.initialisation.slice import Slice, object_of
 from irlens.flow.initialisation.terms import FIRST_ARGUMENT
 from irlens.flow.initialisation.trace import Fork, Sighting, Use
-from irlens.flow.loops import Loop, loops
+from irlens.flow.loops import loops
 from irlens.ir.core import Op, Type, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Copy, EscapeByValue, Load, Step, Store
-
-
-def loop_op(loop: Loop) -> Op:
-    """The op to point at for a loop."""
-    return loop.header.loop_op or loop.header.ops[-1]
 
 
 class Reporter:
@@ -42,12 +37,12 @@ class Reporter:
                     yield LostWrite(op, aliased, use, self._scenario(found, ()))
                     break
 
-    def faults(self) -> Iterator[Fault]:
+    def faults(self) -> Iterator[BadAccess]:
         for (op, _), use in self._record.uses.items():
             if use.sightings and (fault := self._judge(op, use)):
                 yield fault
 
-    def _judge(self, op: Op, use: Use) -> Fault | None:
+    def _judge(self, op: Op, use: Use) -> BadAccess | None:
         conditions = self._conditions
         reached = conditions.any(use.guards)
         is_certain = conditions.implies(reached, conditions.any(use.sightings))
@@ -62,24 +57,25 @@ class Reporter:
             return self._fault(op, use, sightings[0], True, Scenario())
         return None
 
-    def _fault(self, op: Op, use: Use, sighting: Sighting, is_certain: bool, scenario: Scenario) -> Fault:
+    def _fault(self, op: Op, use: Use, sighting: Sighting, is_certain: bool, scenario: Scenario) -> BadAccess:
         storage, start = _sources(sighting)[-1]
         value, type, _ = storage.allocation
         is_never_written = _is_never_written(sighting)
-        return Fault(
+        return BadAccess(
             op,
-            use.effect.how if isinstance(use.effect, EscapeByValue) else None,
+            use.effect.how if isinstance(use.effect, EscapeByValue) else "read",
             value,
             None
             if sighting.start is None
             else self._function.semantics.part_name(type, start, sighting.size),
+            scenario,
+            tuple((loop.op, count) for loop, count in sighting.iterations if count is not None),
+            None,
             sighting.size,
             sighting.cell_count,
             is_certain,
             is_never_written,
             is_certain and not use.may_succeed,
-            scenario,
-            tuple((loop_op(loop), count) for loop, count in sighting.iterations if count is not None),
             self._untaken_branch(use.effect, sighting) if is_never_written else None,
             self._filling_loops.get(self._program.effects.set_of(value)) if is_never_written else None,
         )
@@ -182,7 +178,7 @@ class Reporter:
 
     @cached_property
     def _filling_loops(self) -> dict[Value | None, tuple[Op, int]]:
-        """For a alias_set, the one loop of constant length that writes its elements."""
+        """For an alias set, the one loop of constant length that writes its elements."""
         found: dict[Value | None, tuple[Op, int]] = {}
         for alias_set in self._program.watched:
             around = {
@@ -192,7 +188,7 @@ class Reporter:
             }
             if len(around) == 1 and (loop := around.pop()) and loop in self._record.trip_counts:
                 is_tested_last = any(node in loop.latches for node, _ in loop.exits)
-                found[alias_set] = (loop_op(loop), self._record.trip_counts[loop] + is_tested_last)
+                found[alias_set] = (loop.op, self._record.trip_counts[loop] + is_tested_last)
         return found
 
     def _is_indexed(self, write: Store | Copy) -> bool:

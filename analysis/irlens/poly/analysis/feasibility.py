@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.flow.initialisation.results import BadAccess, Scenario
+from irlens.ir.memory import EscapeByValue
 from irlens.poly.construction.affinator import integer, parameter_box
 from irlens.poly.model import Access, Parameter
 from irlens.poly.printing.points import points_in_order
@@ -24,30 +26,13 @@ _PARAM, _SET = isl.dim_type.param, isl.dim_type.set
 
 class Witness(NamedTuple):
     access: Access
-    parameters: dict[Parameter, int]
-    """Those that can be chosen and matter."""
-    iterations: tuple[int, ...]
+    example: BadAccess
     element: tuple[int, ...]
-    element_name: str
     point: isl.Set
     """The value of every parameter."""
 
-    @property
-    def prefix(self) -> str:
-        """As `for %n = 3, `."""
-        chosen = " and ".join(
-            f"{parameter.label} = {number}" for parameter, number in self.parameters.items()
-        )
-        return f"for {chosen}, " if chosen else ""
 
-    @property
-    def when(self) -> str:
-        """As ` in iteration 1`."""
-        numbers = ", ".join(map(str, self.iterations))
-        return f" in iteration {numbers if len(self.iterations) == 1 else f'({numbers})'}" if numbers else ""
-
-
-class Fault:
+class Failures:
     """`faulty` is the part of the access's relation that goes wrong, for parameters in `context`."""
 
     def __init__(self, scop: Scop, access: Access, faulty: isl.Map, context: isl.Set) -> None:
@@ -108,10 +93,19 @@ class Fault:
         numbers = next(points_in_order(self._faulty.intersect_params(candidates).wrap()), None)
         if numbers is None:
             return None
-        depth = len(self._access.statement.loops)
-        name = element_name(self._scop, self._access.array, [str(number) for number in numbers[depth:]])
-        shown = {p: number for p, number in chosen.items() if p in self.matter and p.is_free}
-        return Witness(self._access, shown, numbers[:depth], numbers[depth:], name, candidates)
+        access, loops = self._access, self._access.statement.loops
+        array, element = access.array, numbers[len(loops) :]
+        assert access.op and array.base
+        action = "written" if access.is_write else "read"
+        example = BadAccess(
+            access.op,
+            access.effect.how if isinstance(access.effect, EscapeByValue) else action,
+            array.base,
+            element_name(self._scop, array, list(map(str, element))).removeprefix(array.label),
+            Scenario((), tuple((p.label, n) for p, n in chosen.items() if p in self.matter and p.is_free)),
+            tuple(zip((loop.op for loop in loops), numbers, strict=False)),
+        )
+        return Witness(access, example, element, candidates)
 
     def _is_tested(self, parameter: Parameter) -> bool:
         return self._access.statement.domain.params().is_disjoint(

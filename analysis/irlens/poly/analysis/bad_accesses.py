@@ -4,13 +4,13 @@ Each function raises `NotModelledError`.
 """
 
 from functools import reduce
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.flow.initialisation.results import BadAccess
 from irlens.ir.core import Op
 from irlens.ir.memory import Allocate, Demand, EscapeByValue, Load, Reset, Store
-from irlens.poly.analysis.feasibility import SMALL, Fault, Witness
+from irlens.poly.analysis.feasibility import SMALL, Failures, Witness
 from irlens.poly.budget import limited
 from irlens.poly.construction.subscripted_arrays import leaves_of
 from irlens.poly.model import Access
@@ -20,14 +20,7 @@ MAX_COPIES = 6
 """Through how many copies an unwritten leaf is followed."""
 
 
-class UnwrittenUse(NamedTuple):
-    witness: Witness
-    is_certain: bool
-    """Whenever the op runs, one of its instances fails."""
-    is_never_written: bool
-
-
-def unwritten_use(scop: Scop, op: Op) -> UnwrittenUse | None:
+def unwritten_use(scop: Scop, op: Op) -> BadAccess | None:
     """Of a load, or of an op that hands out a whole object."""
     with limited(scop.operations):
         for read in scop.accesses_of(op):
@@ -38,17 +31,18 @@ def unwritten_use(scop: Scop, op: Op) -> UnwrittenUse | None:
             ):
                 continue
             checks = (check.holds for check in scop.range_checks() if check.holds is not None)
-            fault = Fault(scop, read, faulty, reduce(isl.Set.intersect, checks, scop.assumed_context))
+            fault = Failures(scop, read, faulty, reduce(isl.Set.intersect, checks, scop.assumed_context))
             sensible, beyond = fault.at_least(0), read.out_of_range()
             sensible = sensible if beyond is None else sensible.subtract(beyond.params())
             is_certain = fault.is_certain(sensible)
             witness = fault.witness(sensible if is_certain else fault.plausible())
             if witness and _is_needed(scop, witness, op):
-                return UnwrittenUse(witness, is_certain, _is_never_written(scop, witness))
+                is_never_written = _is_never_written(scop, witness)
+                return witness.example._replace(is_certain=is_certain, is_never_written=is_never_written)
     return None
 
 
-def out_of_bounds(scop: Scop, op: Op) -> Witness | None:
+def out_of_bounds(scop: Scop, op: Op) -> BadAccess | None:
     """Only if no choice of the parameters avoids it, or no large one where they are the array's size."""
     with limited(scop.operations):
         for access in scop.accesses_of(op):
@@ -57,12 +51,13 @@ def out_of_bounds(scop: Scop, op: Op) -> Witness | None:
             # A test that is not modelled may be just what ends the walk, as in a vectorised loop.
             if not access.is_certain and not access.relation.range().is_singleton():
                 continue
-            fault = Fault(scop, access, beyond, scop.assumed_context)
+            fault = Failures(scop, access, beyond, scop.assumed_context)
             sizes = access.array.elements.get_var_dict(isl.dim_type.param) if access.array.elements else ()
             is_of_size = len(fault.matter) == 1 and fault.matter[0].name in sizes
             is_certain = fault.is_certain(fault.at_least(0)) and not fault.needs_large_number()
             if is_certain or (is_of_size and fault.is_certain(fault.at_least(SMALL))):
-                return fault.witness(fault.at_least(1)) or fault.witness(fault.at_least(0))
+                witness = fault.witness(fault.at_least(1)) or fault.witness(fault.at_least(0))
+                return witness.example._replace(bounds=str(access.array.type)) if witness else None
     return None
 
 

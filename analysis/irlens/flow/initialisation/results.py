@@ -24,34 +24,36 @@ class Scenario(NamedTuple):
     """When something goes wrong. Empty if that is whenever the op runs."""
 
     decisions: tuple[Decision, ...] = ()
-    arguments: tuple[tuple[Value, int], ...] = ()
-    """Values of the function's arguments that lead to those decisions."""
+    inputs: tuple[tuple[Value | str, int], ...] = ()
+    """Values of arguments, and of template parameters by name, for which it does."""
 
 
-class Fault(NamedTuple):
-    """An op that reads unwritten cells, or lets them out of the function."""
+class BadAccess(NamedTuple):
+    """An op that reads unwritten cells, lets them out of the function, or reaches outside its object."""
 
     op: Op
-    how: str | None
-    """`Consume.how`, or None for a read."""
+    action: str
+    """`read`, `written`, or `EscapeByValue.how`."""
     object: Value
     part: str | None
     """The path within the object, as `[2].comp`. None where the subscripts are not known."""
-    size: int
-    cell_count: int
-    """How many cells are unwritten: fewer than `size` if a read is partly so, more if several leaves are."""
-    is_certain: bool
-    """Whenever the op runs, one of its instances fails."""
-    is_never_written: bool
-    """Nor are the cells written later."""
-    is_always_unwritten: bool
-    """All of the op's instances fail."""
     scenario: Scenario
     iterations: tuple[tuple[Op, int], ...]
     """The first failing instance: each loop around it, and its iteration from 0."""
-    untaken_branch: Op | None
+    bounds: str | None = None
+    """For an access out of bounds: how large the object is, as its type."""
+    size: int = 1
+    cell_count: int = 1
+    """How many cells are unwritten: fewer than `size` if a read is partly so, more if several leaves are."""
+    is_certain: bool = True
+    """Whenever the op runs, one of its instances fails."""
+    is_never_written: bool = False
+    """Nor are the cells written later."""
+    is_always_unwritten: bool = False
+    """All of the op's instances fail."""
+    untaken_branch: Op | None = None
     """Holds a write of these cells, which never runs."""
-    short_loop: tuple[Op, int] | None
+    short_loop: tuple[Op, int] | None = None
     """A loop that writes other elements of the object, and how often it runs."""
 
 
@@ -64,13 +66,13 @@ class LostWrite(NamedTuple):
 
 
 class Limit(NamedTuple):
-    loop: Op | None
-    """None if the whole function was given up."""
-    reason: str
+    op: Op
+    """A loop, an access, or the function."""
+    message: str
 
 
 class Initialisation(NamedTuple):
-    faults: tuple[Fault, ...] = ()
+    accesses: tuple[BadAccess, ...] = ()
     """At most one for each op."""
     lost_writes: tuple[LostWrite, ...] = ()
     limits: tuple[Limit, ...] = ()

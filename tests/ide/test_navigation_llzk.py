@@ -140,6 +140,39 @@ def test_a_record_belongs_to_pods_with_the_same_records():
     )
 
 
+def test_layout_and_comments_inside_an_op_do_not_matter():
+    check_references(
+        "llzk",
+        """
+        !P = !pod.type<[«@x»            // first
+          : index]>
+        function.def @f(%i: index) -> index {
+          %p = pod.new {«@x» // not @x
+            = %i} : !P loc("@x":1:2)
+          %r:2 = function.call @g() : () -> (!P, !P)
+          pod.write %r#1[ // "x"
+            «@<|>x»] = %i : <[«@x» : index]>, index
+          cf.br ^next(%p : !P)
+        ^next(%q: !pod.type<[«@x»: index]>):
+          function.return %i : index
+        }
+    """,
+    )
+    check_definition(
+        "llzk",
+        """
+        module attributes {llzk.lang} {
+          module @M {
+            "function.def"() ({
+              "function.call"() <{callee = @M // here
+                :: @<|>f}> : () -> ()
+            }) {function_type = () -> (), sym_name = «"f"»} : () -> ()
+          }
+        }
+    """,
+    )
+
+
 def test_a_record_is_defined_by_its_alias():
     check_definition(
         "llzk",

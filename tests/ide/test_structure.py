@@ -89,7 +89,7 @@ def test_tokens_tell_names_of_one_shape_apart(text, language, line, expected):
 
 def test_calls_in_llvm():
     cursor = cursor_in(at(LOOP, "call i64 @<|>step"), "llvm")
-    workspace, step = cursor.document.workspace, call_hierarchy.routine_at(cursor)
+    workspace, step = cursor.document.workspace, call_hierarchy.item_at(cursor)
     ((caller, sites),) = call_hierarchy.callers(workspace, Location(step.path, step.name_span))
     assert (caller.name, [span.touches(cursor.offset) for span in sites]) == ("f", [True])
     assert call_hierarchy.callees(workspace, Location(caller.path, caller.name_span)) == [(step, sites)]

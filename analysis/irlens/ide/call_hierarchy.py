@@ -8,13 +8,13 @@ from irlens.ide.cursor import Cursor
 from irlens.ide.demangle import demangled
 from irlens.ide.locations import Location
 from irlens.ide.navigator import Navigator, navigator
-from irlens.ide.symbols import Kind, Mention, Symbol
+from irlens.ide.symbols import Kind, Mention, SymbolId
 from irlens.ir.core import Function
 from irlens.syntax.text import Span
 from irlens.workspace.workspace import Workspace
 
 
-class Routine(NamedTuple):
+class CallHierarchyItem(NamedTuple):
     name: str
     path: Path
     span: Span
@@ -22,18 +22,18 @@ class Routine(NamedTuple):
 
 
 class Call(NamedTuple):
-    other: Routine
+    other: CallHierarchyItem
     sites: list[Span]
     """In the caller."""
 
 
-def routine_at(cursor: Cursor) -> Routine | None:
+def item_at(cursor: Cursor) -> CallHierarchyItem | None:
     """The function that is named under the cursor, or else the one around it."""
     language = navigator(cursor.document)
     mention = language.mention_at(cursor.offset)
     if mention and mention.symbol.kind is Kind.FUNCTION:
         return _named_by(language, mention)
-    return _routine(language, cursor.function) if cursor.function else None
+    return _item(language, cursor.function) if cursor.function else None
 
 
 def callers(workspace: Workspace, place: Location) -> list[Call]:
@@ -48,14 +48,14 @@ def callers(workspace: Workspace, place: Location) -> list[Call]:
         for mention in there.mentions_of(name.symbol):
             if not mention.is_definition:
                 sites[there.module.function_at(mention.span.start)].append(mention.span)
-        calls += [Call(_routine(there, function), spans) for function, spans in sites.items() if function]
+        calls += [Call(_item(there, function), spans) for function, spans in sites.items() if function]
     return calls
 
 
 def callees(workspace: Workspace, place: Location) -> list[Call]:
     language = navigator(workspace.load(place.path))
     function = language.module.function_at(place.span.start)
-    sites: dict[Symbol, list[Mention]] = defaultdict(list)
+    sites: dict[SymbolId, list[Mention]] = defaultdict(list)
     for mention in language.mentions_in(function.span) if function else ():
         if mention.symbol.kind is Kind.FUNCTION and not mention.is_definition:
             sites[mention.symbol].append(mention)
@@ -63,22 +63,22 @@ def callees(workspace: Workspace, place: Location) -> list[Call]:
     return [Call(callee, [mention.span for mention in mentions]) for callee, mentions in called if callee]
 
 
-def _named_by(language: Navigator, mention: Mention) -> Routine | None:
+def _named_by(language: Navigator, mention: Mention) -> CallHierarchyItem | None:
     place = language.definition(mention)
     if place is None:
         return None
     there = language.navigator_of(place.path)
     function = there.module.function_at(place.span.start)
-    return _routine(there, function) if function else None
+    return _item(there, function) if function else None
 
 
-def _routine(language: Navigator, function: Function) -> Routine:
+def _item(language: Navigator, function: Function) -> CallHierarchyItem:
     names = (
         m.span
         for m in language.mentions_in(function.span)
         if m.is_definition and m.symbol.kind is Kind.FUNCTION
     )
     name_span = next(names, Span(function.start, function.start))
-    return Routine(
+    return CallHierarchyItem(
         demangled(function.symbol) or function.symbol, language.document.path, function.span, name_span
     )

@@ -1,4 +1,4 @@
-"""What can be written at the cursor: ops, values in scope, blocks, and each language's symbols and types."""
+"""Completion: ops, values in scope, blocks, and each language's symbols and types."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +10,7 @@ from irlens.ide import local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.navigator import Navigator, navigator
 from irlens.ide.symbols import Candidate, Kind, matcher
+from irlens.ide.tokens import OpPrefix
 from irlens.ir.core import UNKNOWN, Type, Value
 from irlens.ir.form import OpSpec
 from irlens.syntax.text import Span, byte_length
@@ -17,11 +18,10 @@ from irlens.syntax.text import Span, byte_length
 MAX_CANDIDATES = 60
 # Of the matching values in scope, so many of the nearest are ranked by type.
 _MAX_RANKED = 2000
-_MAX_CONTEXT_LENGTH = 2000
+_MAX_WORD_LENGTH = 2000
 
+# What is being typed is no token yet.
 _WORD = re.compile(r'[%@^!#$]?[-\w$.]*$|[%@]"[^"]*$', re.ASCII)
-_BEFORE_EQUALS = re.compile(r"\s*%[^=]*=")
-_VALUE = re.compile(r"%[-\w$.]+")
 
 
 class Completions(NamedTuple):
@@ -33,31 +33,25 @@ class Completions(NamedTuple):
 
 
 def complete(cursor: Cursor) -> Completions:
-    language, line = navigator(cursor.document), line_before(cursor)
-    match = _WORD.search(line)
-    assert match
-    before, word = line[: match.start()], match[0]
+    language = navigator(cursor.document)
+    start = max(language.line_around(cursor.offset).start, cursor.offset - _MAX_WORD_LENGTH)
+    word = _WORD.findall(language.data[start : cursor.offset].decode(errors="ignore"))[0]
     typed = Span(cursor.offset - byte_length(word), cursor.offset)
     if language.is_in_comment_or_string(typed.start):
         return Completions(typed, [], True)
+    before = language.op_prefix(language.code_before(typed.start))
     found = list(islice(_candidates(language, cursor, before, word), MAX_CANDIDATES + 1))
     return Completions(typed, found[:MAX_CANDIDATES], len(found) <= MAX_CANDIDATES)
 
 
-def line_before(cursor: Cursor) -> str:
-    source = cursor.document.source
-    start = max(source.lines.starts[source.lines.line_of(cursor.offset)], cursor.offset - _MAX_CONTEXT_LENGTH)
-    return source.data[start : cursor.offset].decode(errors="ignore")
-
-
-def _candidates(language: Navigator, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
+def _candidates(language: Navigator, cursor: Cursor, before: OpPrefix, word: str) -> Iterable[Candidate]:
     is_wanted, block = matcher(word), local_names.block_at(cursor)
     if block and language.wants_label(before, word):
         blocks = block.region.blocks
         named = [other for other in blocks[1:] if other.start < other.end]
         named[:0] = blocks[:1] if language.is_merge(before) else ()
         return (Candidate(other.name, Kind.BLOCK) for other in named if is_wanted(other.name))
-    if (word[:1].isalpha() or not word) and language.OP_START.fullmatch(before.encode()):
+    if (word[:1].isalpha() or not word) and not before.name:
         specs = (spec for spec in language.ops_at(cursor, before) if is_wanted(spec.name))
         return map(
             _op, sorted(specs, key=lambda spec: (not spec.name.startswith(word), word not in spec.name))
@@ -76,12 +70,12 @@ def _op(spec: OpSpec) -> Candidate:
     )
 
 
-def _values(language: Navigator, cursor: Cursor, before: str, word: str) -> Iterator[Candidate]:
+def _values(language: Navigator, cursor: Cursor, before: OpPrefix, word: str) -> Iterator[Candidate]:
     is_wanted, written = matcher(word), _written_type(cursor)
     # The op that is being typed may end before the cursor, and cannot use its own results.
-    own = _BEFORE_EQUALS.match(before)
-    results = set(_VALUE.findall(own[0])) if own else set()
-    visible: Iterable[Value] = (v for v in local_names.values_in_scope(cursor) if v.name not in results)
+    visible: Iterable[Value] = (
+        v for v in local_names.values_in_scope(cursor) if v.name not in before.results
+    )
     if cursor.function and language.is_merge(before):
         visible = chain(cursor.function.arguments, (v for op in cursor.function.walk() for v in op.results))
     nearest = islice((value for value in visible if is_wanted(value.name)), _MAX_RANKED)

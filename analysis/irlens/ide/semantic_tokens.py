@@ -13,22 +13,23 @@ from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 
 
-class Token(NamedTuple):
+class SemanticToken(NamedTuple):
     span: Span
     kind: Kind
     is_definition: bool
 
 
-def tokens(document: Document, visible: Span) -> list[Token]:
+def tokens(document: Document, visible: Span) -> list[SemanticToken]:
     """Those on the lines that `visible` touches, in order."""
     module, lines = document.module, document.source.lines
     span = Span(lines.starts[lines.line_of(visible.start)], lines.line_span(lines.line_of(visible.end)).end)
     found = {
-        m.span: Token(m.span, m.symbol.kind, m.is_definition) for m in navigator(document).mentions_in(span)
+        m.span: SemanticToken(m.span, m.symbol.kind, m.is_definition)
+        for m in navigator(document).mentions_in(span)
     }
     for op in ops_in(module, span):
         for name in module.occurrences(op):
-            found[name.span] = Token(name.span, kind_of(name.target), name.is_definition)
+            found[name.span] = SemanticToken(name.span, kind_of(name.target), name.is_definition)
     return sorted((token for token in found.values() if span.touches(token.span.start)), key=lambda t: t.span)
 
 

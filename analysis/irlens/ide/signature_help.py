@@ -1,18 +1,17 @@
 """Signature help: a callee's parameters inside a call's parentheses, and elsewhere how the op is written."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from irlens.ide.completion import line_before
 from irlens.ide.cursor import Cursor
 from irlens.ide.navigator import Navigator, navigator
 from irlens.ide.symbols import Kind
-from irlens.syntax.text import Span, byte_length
+from irlens.ide.tokens import Token, list_items
+from irlens.syntax.text import Span
 
 PART = re.compile(r"\$\{([^}]*)\}")
-
-_CALL = re.compile(r'@(?:[-\w$.]+|"[^"]*")(?:<[^()]*>)?\(')
-_NESTING = re.compile(r'"[^"]*"|->|[(\[{<]|[)\]}>]|,')
 
 
 class Signature(NamedTuple):
@@ -24,43 +23,41 @@ class Signature(NamedTuple):
 
 
 def signature(cursor: Cursor) -> Signature | None:
-    language, line = navigator(cursor.document), line_before(cursor)
+    language = navigator(cursor.document)
     if language.is_in_comment_or_string(cursor.offset):
         return None
-    return _of_callee(language, cursor, line) or _of_op(language, cursor.offset)
+    return _of_callee(language, cursor.offset) or _of_op(language, cursor.offset)
 
 
-def _of_callee(language: Navigator, cursor: Cursor, line: str) -> Signature | None:
-    for call in _CALL.finditer(line):
-        typed, is_closed = list_items(line, call.end())
-        mention = language.mention_at(cursor.offset - byte_length(line[call.start() + 1 :]))
-        if not is_closed and mention and mention.symbol.kind is Kind.FUNCTION and not mention.is_definition:
+def _of_callee(language: Navigator, offset: int) -> Signature | None:
+    for name, typed, is_closed in _calls(language.code_before(offset)):
+        mention = None if is_closed else language.resolve(name.span)
+        if mention and mention.symbol.kind is Kind.FUNCTION and not mention.is_definition:
             label = " ".join(language.describe(mention).split())
-            declared = _CALL.search(label)
-            parameters = list_items(label, declared.end())[0] if declared else []
-            parameters = [(start, end) for start, end in parameters if start < end]
-            last = len(parameters if parameters and label[slice(*parameters[-1])] == "..." else typed)
+            data = label.encode()
+            tokens = list(language.tokens(Span(0, len(data)), data))
+            items = [item for _, items, _ in islice(_calls(tokens), 1) for item in items if item]
+            spans = ((tokens[item[0]].span.start, tokens[item[-1]].span.end) for item in items)
+            parameters = [(len(data[:start].decode()), len(data[:end].decode())) for start, end in spans]
+            last = len(items if items and tokens[items[-1][0]].text == "..." else typed)
             return Signature(label, parameters, min(len(typed), last) - 1)
     return None
 
 
-def list_items(text: str, start: int) -> tuple[list[tuple[int, int]], bool]:
-    """The items of the list that is open at `start`, and whether it ends."""
-    items, depth = [], 0
-    for mark in _NESTING.finditer(text, start):
-        depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
-        if depth < 0 or (depth == 0 and mark[0] == ","):
-            items.append((start, mark.start()))
-            start = mark.end() + text.startswith(" ", mark.end())
-        if depth < 0:
-            return items, True
-    return [*items, (start, len(text))], False
+def _calls(tokens: list[Token]) -> Iterator[tuple[Token, list[range], bool]]:
+    """Each `@name(...` or `@name<...>(...`, with what `list_items` says of its parentheses."""
+    texts = [token.text for token in tokens]
+    for at, name in enumerate(tokens[:-1]):
+        if name.text[0] == "@":
+            opener = list_items(texts, at + 1)[0][-1].stop + 1 if texts[at + 1] == "<" else at + 1
+            if texts[opener : opener + 1] == ["("]:
+                yield name, *list_items(texts, opener)
 
 
 def _of_op(language: Navigator, offset: int) -> Signature | None:
-    name = language.op_name_on(language.module.source.lines.line_of(offset))
-    spec = language.op_specs().get(language.text(name)) if name else None
-    if name is None or spec is None or not spec.snippet or offset <= name.end:
+    name = language.op_name_on_line(offset)
+    spec = language.op_specs().get(name.text) if name else None
+    if name is None or spec is None or not spec.snippet or offset <= name.span.end:
         return None
     pieces = PART.split(" ".join(spec.snippet.split()))
     label, parameters = f"{spec.name} {pieces[0]}", []
@@ -68,7 +65,10 @@ def _of_op(language: Navigator, offset: int) -> Signature | None:
         parameters.append((len(label), len(label) + len(part)))
         label += part + literal
     return Signature(
-        label, parameters, _parts_done(language.text(Span(name.end, offset)), pieces[2:-1:2]), spec.summary
+        label,
+        parameters,
+        _parts_done(language.text(Span(name.span.end, offset)), pieces[2:-1:2]),
+        spec.summary,
     )
 
 

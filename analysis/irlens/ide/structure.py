@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterator
 from heapq import nlargest
+from string import punctuation
 from typing import NamedTuple
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.local_names import block_at
-from irlens.ide.navigator import navigator
+from irlens.ide.navigator import Navigator, navigator
+from irlens.ide.tokens import CLOSERS, OPENERS
 from irlens.ir.core import Block, Function, Op
 from irlens.ir.module import Module
-from irlens.syntax.lines import LineIndex
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 
-_BRACKETS = re.compile(rb'"(?:[^"\\\r\n]|\\.)*"|->|([(\[{<])|([)\]}>])')
 _MAX_SELECTIONS = 50
-_WORD = re.compile(rb"[%@^!#]?[-\w$.]+")
 
 
 class Fold(NamedTuple):
@@ -54,12 +53,10 @@ def extent(block: Block) -> Span:
 
 def selections(cursor: Cursor) -> list[Span]:
     """What growing the selection selects, each inside the next: a name, brackets, the op, its block, ..."""
-    data, offset = cursor.document.source.data, cursor.offset
-    lines = cursor.document.source.lines
-    on_line = lines.line_span(lines.line_of(offset))
-    name = cursor.occurrence or navigator(cursor.document).mention_at(offset)
-    spans = [name.span] if name else [Span(*word.span()) for word in _WORD.finditer(data, *on_line)]
-    spans += [*bracketed(lines, offset), *_enclosing(cursor), Span(0, len(data))]
+    language, offset = navigator(cursor.document), cursor.offset
+    words = (t.span for t in language.tokens(language.line_around(offset)) if t.text not in punctuation)
+    spans = [cursor.occurrence.span] if cursor.occurrence else list(words)
+    spans += [*bracketed(language, offset), *_enclosing(cursor), Span(0, len(language.data))]
     nested: list[Span] = []
     for span in sorted({span for span in spans if span.touches(offset)}, key=lambda s: (s.end - s.start, s)):
         if not nested or (span.start <= nested[-1].start and nested[-1].end <= span.end):
@@ -78,14 +75,14 @@ def _enclosing(cursor: Cursor) -> Iterator[Span]:
         op = op.parent
 
 
-def bracketed(lines: LineIndex, offset: int) -> Iterator[Span]:
+def bracketed(language: Navigator, offset: int) -> Iterator[Span]:
     """The pairs of brackets on its line around `offset`, the innermost first."""
     opened = []
-    for match in _BRACKETS.finditer(lines.data, *lines.line_span(lines.line_of(offset))):
-        if match[1]:
-            opened.append(match.start())
-        elif match[2] and opened and (start := opened.pop()) <= offset < match.end():
-            yield Span(start, match.end())
+    for span, text, _ in language.tokens(language.line_around(offset)):
+        if text in OPENERS:
+            opened.append(span.start)
+        elif text in CLOSERS and opened and (start := opened.pop()) <= offset < span.end:
+            yield Span(start, span.end)
 
 
 def _comment_runs(module: Module) -> Iterator[Fold]:

@@ -29,7 +29,7 @@ class Kind(Enum):
     OP = "op"
 
 
-class Symbol(NamedTuple):
+class SymbolId(NamedTuple):
     """Equal for all mentions of one thing, in whichever file they are."""
 
     kind: Kind
@@ -43,7 +43,7 @@ class Symbol(NamedTuple):
 
 class Mention(NamedTuple):
     span: Span
-    symbol: Symbol
+    symbol: SymbolId
     is_definition: bool = False
 
 

@@ -89,7 +89,8 @@ class Module(ABC):
     def node_name(self, node: Node) -> str:
         return f"%loop.{self.line(node.loop_op)}" if node.loop_op else node.name
 
-    def own_spans(self, op: Op) -> list[Span]:
+    @staticmethod
+    def own_spans(op: Op) -> list[Span]:
         """The op's text before, between and after its regions, braces included."""
         start, end = op.span
         spans = []

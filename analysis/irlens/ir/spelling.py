@@ -14,6 +14,8 @@ class Spelling(ABC):
     """Belongs to one version of one module, since types and aliases are part of how ops are written."""
 
     comment_prefix: str
+    annotation: str
+    """A pattern for the start of what trails an op and says nothing of its meaning, such as a location."""
 
     @abstractmethod
     def split(self, text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -101,7 +102,7 @@ class LLVMModule(Module):
 
     def _bad_block_addresses(self) -> Iterator[Finding]:
         blocks: dict[str, dict[str, int]] = {}
-        for address in self._block_addresses():
+        for address in self.block_addresses():
             target = self.scope.global_named(address.function)
             if not target or not target.kind:
                 continue
@@ -115,7 +116,7 @@ class LLVMModule(Module):
             elif blocks[address.function][address.block] == 0:
                 yield Finding("invalid-op", address.span, "the entry block has no address")
 
-    def _block_addresses(self) -> Iterator[BlockAddress]:
+    def block_addresses(self) -> Iterator[BlockAddress]:
         texts = [*((f.start, f.text) for f in self._functions), *self._sections]
         for offset, text in texts:
             for address in text.block_addresses:
@@ -130,6 +131,13 @@ class LLVMModule(Module):
                 if definition.spelled and definition.kind != "directive":
                     found.setdefault(definition.name, _symbol(offset, definition))
         return found
+
+    def defines_at(self, offset: int) -> bool:
+        """Whether the name that starts here is that of a definition."""
+        index = bisect_right(self._sections, offset, key=lambda placed: placed[0])
+        start, section = self._sections[index - 1]
+        index = bisect_right(section.definitions, offset - start, key=lambda found: found.name_start)
+        return index > 0 and start + section.definitions[index - 1].name_start == offset
 
     def symbol(self, name: str) -> Symbol | None:
         """One of `symbols`, without the work of listing all."""

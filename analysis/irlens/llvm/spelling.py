@@ -23,6 +23,7 @@ _COMMENT_COLUMN = 50
 
 class LLVMSpelling(Spelling):
     comment_prefix = ";"
+    annotation = r", align \d|, ![\w.]+ !"
 
     def __init__(self, data: bytes, symbols: Symbols) -> None:
         self._data = data
@@ -67,6 +68,12 @@ class LLVMSpelling(Spelling):
     def label_names(self, block: Block) -> Iterable[tuple[Span, Value | Block]]:
         start, end = block.span
         return [(Span(start, end - 1), block)] if start < end else []
+
+    def predecessor_names(self, block: Block) -> Iterator[Span]:
+        """Those in the comment after a block's label."""
+        if (comment := _PREDECESSORS.match(self._data, block.span.end)) and comment[2]:
+            names = re.compile(_LOCAL_NAME.pattern.encode()).finditer(self._data, *comment.span(2))
+            yield from (Span(*name.span()) for name in names)
 
     def renumbering(self, function: Function) -> Mapping[Value | Block, str]:
         numbered = (

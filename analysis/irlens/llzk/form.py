@@ -1,6 +1,7 @@
 """An LLZK op's form."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from irlens.ir.core import Op
@@ -8,6 +9,19 @@ from irlens.ir.findings import Finding
 from irlens.ir.form import Form
 from irlens.llzk.attributes import Field
 from irlens.llzk.ops.spec import LlzkSpec
+from irlens.llzk.types import PodType
+
+
+class NameRole(Enum):
+    """What a symbol or string names, if it is no reference that the symbol tables resolve."""
+
+    DEFINITION = auto()
+    FIELD = auto()  # the member or record that the op reads, writes or initialises
+    FILE = auto()
+
+
+Names = Sequence[NameRole | PodType | None]
+"""One for each token that `lexer.names_in` finds. A record's declaration has the pod type that lists it."""
 
 
 class MapGroup(NamedTuple):
@@ -43,6 +57,7 @@ class LlzkForm(Form):
         """For each `{...}`, whether it is a region; the grammar takes an empty dictionary for one."""
         self.fields: Sequence[Field] = ()
         """Those that the op declares."""
+        self.names: Names = ()
         self.problems: list[Finding] = []
         """Their offsets count characters of the template that was read."""
         self.has_stray_result = False

@@ -20,6 +20,7 @@ _ILLEGAL_IN_NAME = re.compile(r"[^A-Za-z0-9_$.]+")
 
 class LlzkSpelling(Spelling):
     comment_prefix = "//"
+    annotation = r" loc\("
 
     def __init__(self, source: Source, memo: FormMemo, view_at: Callable[[int], ChunkView]) -> None:
         self._source = source

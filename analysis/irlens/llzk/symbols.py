@@ -6,12 +6,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from irlens.ir.core import Function, Op
-from irlens.llzk.form import LlzkForm, form_of
-from irlens.llzk.parser.holes import STRING
+from irlens.ir.module import Module
+from irlens.llzk.form import LlzkForm, NameRole, form_of
+from irlens.llzk.parser.lexer import names_in
 from irlens.syntax.text import Span
 
-_CUSTOM_NAME = re.compile(rf"{STRING}|//[^\r\n]*|(@(?:[A-Za-z_][A-Za-z0-9_$.]*|{STRING}))".encode())
-_GENERIC_NAME = re.compile(rf"\bsym_name\s*=\s*({STRING})".encode())
 _OP_NAME = re.compile(rb'(?:%[^=]*=\s*)?("?[\w$.]+"?)')
 
 
@@ -75,15 +74,10 @@ class Symbol:
         return found[-1] if len(found) == len(path) else None
 
 
-def name_span(data: bytes, op: Op) -> Span:
-    """Where an op that defines a symbol gives its name: `@name`, or in the generic form `"name"`."""
-    start, end = op.span
-    if "sym_name" in op.attributes:
-        pattern = _GENERIC_NAME if data[start] == ord('"') else _CUSTOM_NAME
-        for found in pattern.finditer(data, start, end):
-            if found[1]:
-                return Span(*found.span(1))
-    return op_name_span(data, op)
+def name_span(data: bytes, op: Op, role: NameRole = NameRole.DEFINITION) -> Span:
+    """Where an op writes its name with that role: `@name`, or in the generic form `"name"`."""
+    names = zip(form_of(op).names, names_in(data, Module.own_spans(op)), strict=False)
+    return next((span for found, span in names if found is role), None) or op_name_span(data, op)
 
 
 def op_name_span(data: bytes, op: Op) -> Span:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pygls.io_ import StdoutWriter
 
 from irlens.ide import hover
+from irlens.workspace.language import LANGUAGES
 from irlens_server.lsp.collector import Collector
 from irlens_server.lsp.features import register_features
 from irlens_server.lsp.processes import is_alive
@@ -72,6 +73,7 @@ async def _handle_messages(server: IrlensServer) -> None:
 
 
 async def _use_pause(server: IrlensServer, collector: Collector) -> None:
-    hover.sections()  # Imports them, which the first hover would otherwise wait for.
+    for language in LANGUAGES:
+        hover.sections(language)  # Imports them, which the first hover would otherwise wait for.
     collector.collect_while_idle()
     await server.worker.rest()

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from irlens.ide.hints import all_hint_kinds
+from irlens.ide.hints import hint_kinds
 from irlens.ir.names import nearest_name
+from irlens.workspace.language import LANGUAGES
 
 SECTION = "irlens"
 
@@ -27,7 +28,7 @@ def read_options(section: object) -> EditorOptions:
     if not isinstance(hints, dict) or not all(isinstance(is_on, bool) for is_on in hints.values()):
         problems.append(f"{SECTION}.inlayHints must map kinds of hint to true or false")
         hints = {}
-    kinds = [kind.name for kind in all_hint_kinds()] if hints else []
+    kinds = sorted({kind.name for language in LANGUAGES for kind in hint_kinds(language)}) if hints else []
     for name in (name for name in hints if name not in kinds):
         near = nearest_name(name, kinds)
         advice = f"did you mean {near}?" if near else f"the kinds are {', '.join(kinds)}"

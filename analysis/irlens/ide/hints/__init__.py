@@ -1,4 +1,4 @@
-"""Inlay hints. Each module here that has a `HINTS` adds a kind, which users can turn off by its name:
+"""Inlay hints. Each module here or in `ide/LANGUAGE` with a `HINTS` adds a kind, which users can turn off:
 
     HINTS = HintKind("trip-counts", "How often a loop runs, after its header.", trip_counts)
 
@@ -35,7 +35,7 @@ class HintKind(NamedTuple):
 
 def inlay_hints(document: Document, visible: Span, chosen: Mapping[str, bool]) -> list[Hint]:
     """`chosen` turns kinds on or off by name."""
-    kinds = [kind for kind in all_hint_kinds() if chosen.get(kind.name, kind.is_default)]
+    kinds = [kind for kind in hint_kinds(document.language) if chosen.get(kind.name, kind.is_default)]
     module = document.module
     shown = (module.load(f) for f in module.declared if f.start <= visible.end and visible.start <= f.end)
     found: list[Hint] = []
@@ -49,5 +49,5 @@ def inlay_hints(document: Document, visible: Span, chosen: Mapping[str, bool]) -
 
 
 @cache
-def all_hint_kinds() -> list[HintKind]:
-    return discover(__name__, "HINTS", HintKind)
+def hint_kinds(language: str) -> list[HintKind]:
+    return [*discover(__name__, "HINTS", HintKind), *discover(f"irlens.ide.{language}", "HINTS", HintKind)]

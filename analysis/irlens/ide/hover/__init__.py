@@ -1,4 +1,4 @@
-"""Hovers are made of sections. Each module here that has a `SECTION` adds one:
+"""Hovers are made of sections. Each module here or in `ide/LANGUAGE` with a `SECTION` adds one:
 
     def describe(cursor: Cursor) -> str | None:
         return cursor.value and f"{code(cursor.value.name)} has type {code(cursor.value.type)}"
@@ -38,7 +38,9 @@ def paragraphs(cursor: Cursor, deep: bool) -> list[Paragraph]:
     """What the quick sections, or the deep ones, have to say."""
     if deep and not has_deep_sections(cursor):
         return []
-    described = ((s.order, _guarded(s, cursor)) for s in sections() if s.is_deep == deep)
+    described = (
+        (s.order, _guarded(s, cursor)) for s in sections(cursor.document.language) if s.is_deep == deep
+    )
     return sorted(Paragraph(order, text) for order, text in described if text)
 
 
@@ -71,5 +73,5 @@ def _guarded(section: Section, cursor: Cursor) -> str | None:
 
 
 @cache
-def sections() -> list[Section]:
-    return discover(__name__, "SECTION", Section)
+def sections(language: str) -> list[Section]:
+    return [*discover(__name__, "SECTION", Section), *discover(f"irlens.ide.{language}", "SECTION", Section)]

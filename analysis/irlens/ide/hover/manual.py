@@ -1,4 +1,4 @@
-"""What an op does and how it is written, on its name; and what the language's other words mean."""
+"""Documentation on hover: what an op does and how it is written, and what a keyword means."""
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
@@ -9,8 +9,8 @@ from irlens.ide.signature_help import PART
 
 def describe(cursor: Cursor) -> str | None:
     language = navigator(cursor.document)
-    name = language.op_name_on(cursor.document.source.lines.line_of(cursor.offset))
-    spec = language.op_specs().get(language.text(name)) if name and name.touches(cursor.offset) else None
+    name = language.op_name_on_line(cursor.offset)
+    spec = language.op_specs().get(name.text) if name and name.span.touches(cursor.offset) else None
     if spec is None:
         word = language.keyword_at(cursor.offset)
         return word and f"{code(word)}: {language.GLOSSARY[word]}"

@@ -1,32 +1,26 @@
 """Completion of LLVM's globals, types and metadata."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from irlens.ide.demangle import demangled
 from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, bare, matcher
+from irlens.ide.tokens import CLOSERS, OPENERS, OpPrefix
 from irlens.ir.core import Type
 from irlens.llvm.instructions.values import FLOAT_PREDICATES, INTEGER_PREDICATES
 from irlens.llvm.module import LLVMModule
+from irlens.llvm.parser.lexer import Cursor
 from irlens.llvm.top_level import Definition
 from irlens.llvm.types import KEYWORD_TYPES
 
 _KINDS = {"%": Kind.TYPE, "!": Kind.METADATA, "#": Kind.ATTRIBUTE, "$": Kind.ATTRIBUTE, "@": Kind.GLOBAL}
 _TYPE_WORDS = tuple(dict.fromkeys(("ptr", "i32", "i64", "i8", "i1", "double", "float", *KEYWORD_TYPES)))
-_AFTER_TYPE = re.compile(rf"(?:\b(?:i\d+|{'|'.join(_TYPE_WORDS)})|[\]}}>*])\s+$")
-_VALUE_NEXT = re.compile(
-    r"=\s*(?:f?(?:add|sub|mul)|[suf](?:div|rem)|shl|[la]shr|and|x?or|[if]cmp)\s[^,]*,\s*$|\bphi\b.*\[\s*$"
-)
-_TYPE_NEXT = re.compile(r"=\s*(?:alloca|load|getelementptr)(?:\s+(?:volatile|atomic|inbounds|nus?w))*\s+$")
-_PREDICATE_NEXT = re.compile(r"=\s*([if])cmp\s+$")
-_CALLEE_NEXT = re.compile(r"\b(?:call|invoke)\s[^@]*$")
-_DATA = re.compile(r"\s*=[\w\s]*\s(?:global|constant)\s")
-_LABEL_NEXT = re.compile(r"\blabel\s+$|\bphi\b.*\[[^\[\]]*,\s*$")
-# An op's second operand has the type of its first, and a phi's values have the phi's.
-_UNTYPED_OPERANDS = re.compile(r"(?:\s[^\s,]+\s*,\s*|\s*(?:\[[^\[\]]*,[^\[\]]*\]\s*,\s*)*\[\s*)$")
-_ATTRIBUTES = re.compile(r"(?:\s+(?:no\w+|signext|zeroext|readonly|writeonly|align \d+|\w+\([^()]*\)))*\s*$")
+_PREDICATES = {"icmp": INTEGER_PREDICATES, "fcmp": FLOAT_PREDICATES}
+# The ops that write one type for all their operands.
+_SAME_TYPE_OPS = {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or"}
+_SAME_TYPE_OPS |= {"xor", "fadd", "fsub", "fmul", "fdiv", "frem", "icmp", "fcmp", "phi"}
+_ACCESS_FLAGS = frozenset({"volatile", "atomic", "inbounds", "nuw", "nusw"})
 
 
 def kind_of(definition: Definition) -> Kind:
@@ -39,27 +33,46 @@ def detail_of(definition: Definition) -> str:
     return " ".join((ahead + behind).split()).removeprefix("= ")
 
 
-def wants_label(before: str) -> bool:
-    return bool(_LABEL_NEXT.search(before))
+def wants_label(before: OpPrefix) -> bool:
+    return before.last == "label" or (
+        before.name == "phi" and before.last == "," and not before.ends_with("]", ",")
+    )
 
 
-def wants_type(before: str) -> bool:
-    return bool(_TYPE_NEXT.search(before))
+def wants_type(before: OpPrefix) -> bool:
+    return before.name in ("alloca", "load", "getelementptr") and _ACCESS_FLAGS.issuperset(before.rest)
 
 
-def fitting(before: str) -> Callable[[Type], bool]:
-    written = [pattern.sub("", before, count=1) for pattern in (_ATTRIBUTES, _UNTYPED_OPERANDS)]
-    return lambda type: any(text.endswith((f" {type}", f"({type}")) for text in written)
+def fitting(before: OpPrefix) -> Callable[[Type], bool]:
+    """A type fits if the operand's text has it. Attributes may follow it there."""
+    operand = before.rest[0 if before.name in _SAME_TYPE_OPS else _start_of_operand(before.rest) :]
+    written = f" {' '.join(operand)} "
+    return lambda type: f" {' '.join(Cursor(str(type)).tokens).strip()} " in written
 
 
-def candidates(module: LLVMModule, before: str, word: str) -> Iterable[Candidate]:
+def _start_of_operand(tokens: list[str]) -> int:
+    depth = 0
+    for at in reversed(range(len(tokens))):
+        depth += (tokens[at] in CLOSERS) - (tokens[at] in OPENERS)
+        if depth < 0 or (depth == 0 and tokens[at] == ","):
+            return at + 1
+    return 0
+
+
+def _wants_value(before: OpPrefix) -> bool:
+    last = before.last
+    is_after_type = last in (*_TYPE_WORDS, "]", "}", ">", "*") or (last[:1] == "i" and last[1:].isdigit())
+    return is_after_type or (before.name in _SAME_TYPE_OPS and last == ("[" if before.name == "phi" else ","))
+
+
+def candidates(module: LLVMModule, before: OpPrefix, word: str) -> Iterable[Candidate]:
     is_wanted = matcher(word)
     if word[:1] in _KINDS:
-        return map(_candidate, _definitions(module, word, is_callee=bool(_CALLEE_NEXT.search(before))))
-    if comparison := _PREDICATE_NEXT.search(before):
-        predicates = INTEGER_PREDICATES if comparison[1] == "i" else FLOAT_PREDICATES
-        return (Candidate(name, Kind.OP) for name in predicates if is_wanted(name))
-    if not word and (_AFTER_TYPE.search(before) or _VALUE_NEXT.search(before)):
+        is_callee = before.name in ("call", "invoke") and not any(token[0] == "@" for token in before.rest)
+        return map(_candidate, _definitions(module, word, is_callee))
+    if before.last in _PREDICATES:
+        return (Candidate(name, Kind.OP) for name in _PREDICATES[before.last] if is_wanted(name))
+    if not word and _wants_value(before):
         return ()
     return (Candidate(name, Kind.TYPE) for name in _TYPE_WORDS if is_wanted(name))
 
@@ -71,7 +84,8 @@ def _definitions(module: LLVMModule, word: str, is_callee: bool) -> Iterator[Def
     similar = (name for name in reversed(definitions) if name[0] == word[0] and not name.startswith(word))
     # Scattered digits of a number are no likeness.
     for name in chain(begun, () if word[1:].isdigit() else filter(is_wanted, similar)):
-        if not (is_callee and word[0] == "@" and _DATA.match(definitions[name].text, len(name))):
+        target = module.scope.global_named(name) if is_callee and word[0] == "@" else None
+        if not (target and target.kind in ("variable", "constant")):
             yield definitions[name]
 
 

@@ -1,4 +1,4 @@
-"""LLVM's globals, named types, metadata and attribute groups, for navigation."""
+"""Navigation in LLVM IR: globals, named types, metadata and attribute groups."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,45 +10,36 @@ from irlens.ide.llvm.glossary import GLOSSARY
 from irlens.ide.locations import Location, SourceLine
 from irlens.ide.markdown import shortened
 from irlens.ide.navigator import Navigator
-from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, Symbol, bare
+from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, SymbolId, bare
+from irlens.ide.tokens import OpPrefix
 from irlens.ir.core import Type
 from irlens.ir.form import OpSpec
 from irlens.llvm.instructions.table import DECLARE, DEFINE, INSTRUCTIONS
 from irlens.llvm.module import LLVMModule
-from irlens.llvm.parser.lexer import NAME, canonical
+from irlens.llvm.parser.lexer import COMMENT, TOKEN, canonical
 from irlens.syntax.text import Edit, Span
 
 _MAX_DECLARATION_LENGTH = 1500
-_ASSIGNED = re.compile(rb"\s*=")
 _OP_SPECS: Mapping[str, OpSpec] = {**INSTRUCTIONS, DEFINE.name: DEFINE, DECLARE.name: DECLARE}
 
 
 class LLVMNavigator(Navigator):
-    TOKENS = re.compile(
-        rf';[^\r\n]*|/\*.*?\*/|"[^"\r\n]*"|(?P<name>(?<![-\w$.])\${NAME}|[@%]{NAME}|![-\w$.\\]+|#[0-9]+)'.encode()
-    )
-    OP_START = re.compile(rf"\s*(?:%{NAME}\s*=\s*)?(?:(?:must|no)?tail\s+)?".encode())
+    TOKENS = re.compile(rf"(?P<comment>{COMMENT})|(?=\S){TOKEN}".encode())
+    SIGILS = b"@%!#$"
+    OP_MARKERS = ("tail", "musttail", "notail")
     GLOSSARY = GLOSSARY
     module: LLVMModule
 
     def resolve(self, name: Span) -> Mention | None:
         symbol = self._symbol(canonical(self.text(name)))
-        if symbol is None or (symbol.kind is Kind.TYPE and self._is_local(name)):
+        # A value or block may have the name of a type, and a label may hold that of a comdat.
+        if symbol is None or (symbol.name[0] in "%$" and Cursor(self.document, name.start).occurrence):
             return None
-        if symbol.kind is not Kind.FUNCTION:
-            return Mention(name, symbol, bool(_ASSIGNED.match(self.data, name.end)))
-        function = self.module.function_at(name.start)
-        in_header = self.module.scope.definitions[symbol.name].name_start
-        return Mention(name, symbol, function is not None and function.start + in_header == name.start)
+        return Mention(name, symbol, self.module.defines_at(name.start))
 
-    def _symbol(self, name: str) -> Symbol | None:
+    def _symbol(self, name: str) -> SymbolId | None:
         definition = self.module.scope.definitions.get(name)
-        return definition and Symbol(completion.kind_of(definition), name, self.document.path)
-
-    def _is_local(self, name: Span) -> bool:
-        """A value or block may have the name of a type."""
-        op = self.module.op_at(name.start)
-        return op is not None and any(local.span == name for local in self.module.own_occurrences(op))
+        return definition and SymbolId(completion.kind_of(definition), name, self.document.path)
 
     def definition(self, mention: Mention) -> Location | None:
         entity = self.module.symbol(mention.symbol.name)
@@ -78,9 +69,9 @@ class LLVMNavigator(Navigator):
         return renaming.spell(kind, wanted, old)
 
     def rename_local(self, cursor: Cursor, mentions: Sequence[Span], kind: Kind, wanted: str) -> list[Edit]:
-        return renaming.rename_local(cursor, self.spell(kind, wanted, "%"))
+        return renaming.rename_local(cursor, self.module, self.spell(kind, wanted, "%"))
 
-    def renamed_with(self, symbol: Symbol) -> list[Symbol]:
+    def renamed_with(self, symbol: SymbolId) -> list[SymbolId]:
         """A bare `comdat` means the one of its global's name."""
         twin = {"@": "$", "$": "@"}.get(symbol.name[0])
         found = self._symbol(twin + symbol.name[1:]) if twin else None
@@ -92,20 +83,20 @@ class LLVMNavigator(Navigator):
     def op_specs(self) -> Mapping[str, OpSpec]:
         return _OP_SPECS
 
-    def ops_at(self, cursor: Cursor, before: str) -> Iterable[OpSpec]:
+    def ops_at(self, cursor: Cursor, before: OpPrefix) -> Iterable[OpSpec]:
         return INSTRUCTIONS.values() if cursor.function and cursor.function.regions else (DEFINE, DECLARE)
 
-    def wants_label(self, before: str, word: str) -> bool:
+    def wants_label(self, before: OpPrefix, word: str) -> bool:
         return completion.wants_label(before)
 
-    def is_merge(self, before: str) -> bool:
-        return "= phi " in before
+    def is_merge(self, before: OpPrefix) -> bool:
+        return before.name == "phi"
 
-    def candidates(self, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
+    def candidates(self, cursor: Cursor, before: OpPrefix, word: str) -> Iterable[Candidate]:
         return completion.candidates(self.module, before, word)
 
-    def wants_type(self, before: str) -> bool:
+    def wants_type(self, before: OpPrefix) -> bool:
         return completion.wants_type(before)
 
-    def fitting(self, cursor: Cursor, before: str) -> Callable[[Type], bool]:
+    def fitting(self, cursor: Cursor, before: OpPrefix) -> Callable[[Type], bool]:
         return completion.fitting(before)

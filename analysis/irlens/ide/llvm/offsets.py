@@ -1,7 +1,12 @@
-"""The distance that a `getelementptr` moves, in words."""
+"""The byte offset of a `getelementptr`, in words and as an inlay hint."""
 
-from irlens.ir.core import Op
+from collections.abc import Iterator
+
+from irlens.ide.hints import Hint, HintKind
+from irlens.ir.core import Function, Op
 from irlens.ir.memory import Place
+from irlens.syntax.text import Span
+from irlens.workspace.document import Document
 
 
 def place_computed_by(op: Op) -> Place | None:
@@ -25,3 +30,13 @@ def distance(place: Place) -> str:
     if constant or not terms:
         terms.append(f"{'-' if constant < 0 else '+'} {abs(constant)}")
     return " ".join(terms)
+
+
+def offsets(document: Document, function: Function, visible: Span) -> Iterator[Hint]:
+    for op in function.walk():
+        place = place_computed_by(op) if visible.touches(function.start + op.end) else None
+        if place and any(step.record for step in place.steps):
+            yield Hint(op.span.end, f"{distance(place)} bytes")
+
+
+HINTS = HintKind("offsets", "The byte offset of a `getelementptr` that selects a field.", offsets)

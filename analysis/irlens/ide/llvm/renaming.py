@@ -1,18 +1,15 @@
 """Renaming in LLVM IR, where numbers must stay in sequence and blocks are also named outside instructions."""
 
-import re
 from collections.abc import Iterator
 
 from irlens.ide.cursor import Cursor
-from irlens.ide.symbols import Kind, bare
+from irlens.ide.symbols import Kind
 from irlens.ir.core import Function
-from irlens.llvm.parser.lexer import NAME, canonical, is_number
+from irlens.llvm.module import LLVMModule
+from irlens.llvm.parser.lexer import canonical, is_number, symbol_of
+from irlens.llvm.spelling import LLVMSpelling
 from irlens.passes.registry import DeclinedError
 from irlens.syntax.text import Edit, Span
-
-_LOCAL = re.compile(f"%{NAME}".encode())
-_PREDECESSORS = re.compile(rb"[ \t]*; preds = ([^;\r\n]*)")
-_BLOCK_ADDRESS = re.compile(rf"blockaddress\s*\(\s*(@{NAME})\s*,\s*(%{NAME})".encode())
 
 
 def spell(kind: Kind, wanted: str, old: str) -> str:
@@ -23,11 +20,11 @@ def spell(kind: Kind, wanted: str, old: str) -> str:
     return canonical(old[0] + '"' + wanted.replace('"', r"\22") + '"')
 
 
-def rename_local(cursor: Cursor, new: str) -> list[Edit]:
+def rename_local(cursor: Cursor, module: LLVMModule, new: str) -> list[Edit]:
     """When a number becomes a name, the numbers above it move down."""
     assert cursor.occurrence and cursor.function
     old, edits = canonical(cursor.occurrence.target.name), []
-    for span in sorted(set(_local_names(cursor, cursor.function))):
+    for span in sorted(set(_local_names(module, cursor.function))):
         written = cursor.document.source.text(*span)
         is_label = not written.startswith("%")
         name = canonical("%" + written if is_label else written)
@@ -38,13 +35,12 @@ def rename_local(cursor: Cursor, new: str) -> list[Edit]:
     return edits
 
 
-def _local_names(cursor: Cursor, function: Function) -> Iterator[Span]:
-    data = cursor.document.source.data
+def _local_names(module: LLVMModule, function: Function) -> Iterator[Span]:
+    assert isinstance(module.spelling, LLVMSpelling)
     for op in (function, *function.walk()):
-        yield from (name.span for name in cursor.module.occurrences(op))
+        yield from (name.span for name in module.occurrences(op))
     for block in function.blocks():
-        if comment := _PREDECESSORS.match(data, block.span.end):
-            yield from (Span(*name.span()) for name in _LOCAL.finditer(data, *comment.span(1)))
-    for address in _BLOCK_ADDRESS.finditer(data):
-        if bare(canonical(address[1].decode())) == function.symbol:
-            yield Span(*address.span(2))
+        yield from module.spelling.predecessor_names(block)
+    yield from (
+        found.span for found in module.block_addresses() if symbol_of(found.function) == function.symbol
+    )

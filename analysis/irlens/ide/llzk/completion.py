@@ -1,20 +1,21 @@
 """Completion of LLZK's symbols, records, members, types and aliases."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from irlens.ide.cursor import Cursor
-from irlens.ide.llzk.definitions import SYMBOL, Definition, Scope
+from irlens.ide.llzk.definitions import Definition, Scope, path_ending
 from irlens.ide.llzk.expected_type import next_written_type, type_of
 from irlens.ide.local_names import block_at
 from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, matcher
+from irlens.ide.tokens import OpPrefix
 from irlens.ir.form import OpSpec
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS, OPS
+from irlens.llzk.parser.lexer import Tokens
 from irlens.llzk.types import PodType, StructType
 
 _TYPES = {
@@ -28,52 +29,69 @@ _TYPES = {
     "i1": "",
 }
 
-_SUBSCRIPTED = re.compile(r"(%[-\w$.#]+)\s*\[\s*$")
-_INITIALISER = re.compile(r"\bpod\.new\s*\{(?:[^}]*,)?\s*$")
-_TYPE_ALIAS_AFTER = re.compile(rb"[^:\r\n]*:\s*(![-\w$]+)")
-_PATH = re.compile(rf"(?:{SYMBOL}::)+$")
-_TYPE_POSITION = re.compile(r"(?::\s(?:[^=]*(?:[,(]|\sx\s))?|->\s*\(?)\s*$")
-_SYMBOL_NEXT = re.compile(
-    rf"(?:\[|::|\b(?:struct\.type|tvar)<|\b(?:call|global\.\w+)\s+)$|{_INITIALISER.pattern}"
-)
 _PREDICATES = {"bool.cmp": FELT_COMPARISONS, "arith.cmpi": INTEGER_COMPARISONS}
-_PREDICATE_NEXT = re.compile(r"\b(bool\.cmp|arith\.cmpi)\s+$")
 _SYMBOL_TABLES = frozenset({"builtin.module", "poly.template", "struct.def"})
-# What a path must lead to, by the text before it.
-_WANTED = (
-    (re.compile(r"\b(?:function\.call|verif\.include)\s+$"), Kind.FUNCTION),
-    (re.compile(r"\bglobal\.(?:read|write)\s+(?:const\s+)?$"), Kind.GLOBAL),
-    (re.compile(r"(?:\bpoly\.read_const\s+|\btvar<)$"), Kind.PARAMETER),
-    (re.compile(r"(?:\bstruct\.type<|\bstruct\.\w+\b[^:]*:\s*<)$"), Kind.STRUCT),
-)
+# What a path must lead to, by the tokens before it.
+_WANTED = {
+    ("function.call",): Kind.FUNCTION,
+    ("verif.include",): Kind.FUNCTION,
+    ("global.read",): Kind.GLOBAL,
+    ("global.read", "const"): Kind.GLOBAL,
+    ("global.write",): Kind.GLOBAL,
+    ("poly.read_const",): Kind.PARAMETER,
+    ("!poly.tvar", "<"): Kind.PARAMETER,
+    ("!struct.type", "<"): Kind.STRUCT,
+}
 
 
-def ops_at(cursor: Cursor, before: str) -> Iterable[OpSpec]:
-    specs = (spec for spec in OPS.values() if spec.results or "=" not in before)
+def ops_at(cursor: Cursor, before: OpPrefix) -> Iterable[OpSpec]:
+    specs = (spec for spec in OPS.values() if spec.results or not before.results)
     wants_declaration = block_at(cursor) is None
     return (spec for spec in specs if wants_declaration != _SYMBOL_TABLES.isdisjoint(spec.parents))
 
 
-def candidates(cursor: Cursor, module: LlzkModule, before: str, word: str) -> Iterable[Candidate]:
+def candidates(cursor: Cursor, module: LlzkModule, before: OpPrefix, word: str) -> Iterable[Candidate]:
     scope = Scope.around(cursor.document, cursor.op, cursor.offset)
     found: Iterable[Candidate] = ()
-    if word.startswith("@") or (not word and _SYMBOL_NEXT.search(before)):
+    if word.startswith("@") or (
+        not word and (before.last in ("[", "::") or _wanted(before) or _is_in_initialiser(before))
+    ):
         found = _symbols(cursor, module, scope, before)
     elif word.startswith("#"):
         found = _aliases(module, scope, "#")
-    elif comparison := _PREDICATE_NEXT.search(before):
-        found = (Candidate(name, Kind.OP) for name in _PREDICATES[comparison[1]])
-    elif word.startswith("!") or (not word.startswith("%") and _TYPE_POSITION.search(before)):
+    elif before.last in _PREDICATES:
+        found = (Candidate(name, Kind.OP) for name in _PREDICATES[before.last])
+    elif word.startswith("!") or (not word.startswith("%") and _wants_type(before)):
         found = _types(cursor, module, scope, before)
     is_wanted = matcher(word)
     return (candidate for candidate in found if is_wanted(candidate.label))
 
 
-def _types(cursor: Cursor, module: LlzkModule, scope: Scope, before: str) -> Iterable[Candidate]:
+def _wanted(before: OpPrefix) -> Kind | None:
+    if before.name.startswith("struct.") and before.ends_with(":", "<"):
+        return Kind.STRUCT
+    return next((kind for tokens, kind in _WANTED.items() if before.ends_with(*tokens)), None)
+
+
+def _is_in_initialiser(before: OpPrefix) -> bool:
+    return (
+        before.name == "pod.new"
+        and before.last in ("{", ",")
+        and "}" not in before.rest
+        and "{" in before.rest
+    )
+
+
+def _wants_type(before: OpPrefix) -> bool:
+    last_mark = next((token for token in reversed(before.rest) if token in (":", "->", "=")), "=")
+    return last_mark != "=" and before.last in (":", "->", ",", "(", "x")
+
+
+def _types(cursor: Cursor, module: LlzkModule, scope: Scope, before: OpPrefix) -> Iterable[Candidate]:
     """The one that the operands call for comes first."""
     found = {alias.label: alias for alias in _aliases(module, scope, "!")}
     found |= {name: Candidate(name, Kind.TYPE, snippet=snippet) for name, snippet in _TYPES.items()}
-    wanted = next_written_type(cursor, before)
+    wanted = next_written_type(cursor, before.rest)
     if wanted is None:
         return found.values()
     text = module.view_at(cursor.offset).spell(wanted)
@@ -87,22 +105,25 @@ def _aliases(module: LlzkModule, scope: Scope, sigil: str) -> Iterator[Candidate
             yield Candidate(name, Kind.TYPE if sigil == "!" else Kind.ATTRIBUTE, shortened(meaning))
 
 
-def _symbols(cursor: Cursor, module: LlzkModule, scope: Scope, before: str) -> Iterable[Candidate]:
-    if subscripted := _SUBSCRIPTED.search(before):
-        return _parts(cursor, module, scope, type_of(cursor, subscripted[1]))
-    if _INITIALISER.search(before):
-        written = _TYPE_ALIAS_AFTER.match(module.source.data, cursor.offset)
-        alias = scope.chunk.aliases.get(written[1].decode()) if written else None
-        return _parts(cursor, module, scope, alias and alias.value)
-    if path := _PATH.search(before):
-        table = scope.find(path[0])
+def _symbols(cursor: Cursor, module: LlzkModule, scope: Scope, before: OpPrefix) -> Iterable[Candidate]:
+    if before.last == "[" and len(before.rest) > 1 and before.rest[-2][0] == "%":
+        return _fields(cursor, module, scope, type_of(cursor, before.rest[-2]))
+    if _is_in_initialiser(before):
+        lines = module.source.lines
+        rest = Tokens(
+            module.source.text(cursor.offset, lines.line_span(lines.line_of(cursor.offset)).end)
+        ).tokens
+        alias = scope.chunk.aliases.get(rest[rest.index(":") + 1]) if ":" in rest else None
+        return _fields(cursor, module, scope, alias and alias.value)
+    if before.last == "::":
+        table = scope.find(path_ending(before.rest[:-1]))
         return [_candidate(m) for m in table.members() if m.kind is not Kind.MEMBER] if table else ()
-    kind = next((kind for pattern, kind in _WANTED if pattern.search(before)), None)
+    kind = _wanted(before)
     parameters = map(_candidate, scope.parameters() if kind in (None, Kind.PARAMETER) else ())
     return chain(parameters, () if kind is Kind.PARAMETER else _paths(scope.roots()[0], kind))
 
 
-def _parts(cursor: Cursor, module: LlzkModule, scope: Scope, type: object) -> Iterable[Candidate]:
+def _fields(cursor: Cursor, module: LlzkModule, scope: Scope, type: object) -> Iterable[Candidate]:
     if isinstance(type, PodType):
         describe = module.view_at(cursor.offset).describe
         return (Candidate(spell_symbol(name), Kind.RECORD, describe(held)) for name, held in type.records)

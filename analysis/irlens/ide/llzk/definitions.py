@@ -1,20 +1,16 @@
-"""Finding what a path names, and in which file."""
+"""Symbol resolution: which definition a path names, and in which file."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
-from irlens.ide.symbols import Kind, Symbol
-from irlens.ir.core import Op, Type
+from irlens.ide.symbols import Kind, SymbolId
+from irlens.ir.core import Function, Op, Type
 from irlens.llzk import symbols
 from irlens.llzk.attributes import SymbolRef, spell_symbol, unquote
 from irlens.llzk.chunk import Chunk
 from irlens.llzk.module import LlzkModule, module_of
-from irlens.llzk.parser.holes import STRING
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
-
-SYMBOL = rf"@(?:[A-Za-z_][A-Za-z0-9_$.]*|{STRING})"
 
 KINDS = {
     "builtin.module": Kind.MODULE,
@@ -36,6 +32,14 @@ def name_in(text: str) -> str:
     return unquote(text) if text.startswith('"') else text
 
 
+def path_ending(tokens: Sequence[str]) -> list[str]:
+    """The parts of the path `@a::@b` with which the tokens end."""
+    start = len(tokens) - 1
+    while start >= 2 and tokens[start - 1] == "::":
+        start -= 2
+    return [name_in(part) for part in tokens[start::2]]
+
+
 class Definition(NamedTuple):
     document: Document
     symbol: symbols.Symbol
@@ -46,7 +50,11 @@ class Definition(NamedTuple):
 
     @property
     def span(self) -> Span:
-        return symbols.name_span(self.document.source.data, self.symbol.op)
+        # The generic form may give the name after the body.
+        is_late = isinstance(self.symbol.op, Function) and self.symbol.form.is_generic
+        return symbols.name_span(
+            self.document.source.data, self.symbol.lowered() if is_late else self.symbol.op
+        )
 
     @property
     def type(self) -> Type | None:
@@ -59,8 +67,8 @@ class Definition(NamedTuple):
         view = module_of(self.document).view_at(self.symbol.op.span.start)
         return view.describe(self.type) if self.type else ""
 
-    def as_symbol(self) -> Symbol:
-        return Symbol(self.kind, spell_symbol(self.symbol.name), self.document.path, self.span)
+    def as_symbol(self) -> SymbolId:
+        return SymbolId(self.kind, spell_symbol(self.symbol.name), self.document.path, self.span)
 
     def table(self) -> "Definition":
         """What holds its members: for an include, the other file's module."""
@@ -120,9 +128,8 @@ class Scope(NamedTuple):
     def follow(self, path: Sequence[str]) -> Definition | None:
         return next(filter(None, (root.follow(path) for root in self.roots())), None)
 
-    def find(self, written: str) -> Definition | None:
-        path = [name_in(part) for part in re.findall(SYMBOL, written)]
+    def find(self, path: Sequence[str]) -> Definition | None:
         if found := self.follow(path):
             return found
-        parameters = [parameter for parameter in self.parameters() if [parameter.symbol.name] == path]
+        parameters = [parameter for parameter in self.parameters() if [parameter.symbol.name] == list(path)]
         return parameters[0] if len(set(parameters)) == 1 else None

@@ -1,4 +1,4 @@
-"""LLZK's symbols, aliases, members and records, for navigation."""
+"""Navigation in LLZK: symbols, aliases, members and records."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,71 +6,77 @@ from itertools import chain, islice
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.llzk import completion, expected_type, source_lines
-from irlens.ide.llzk.definitions import KINDS, SYMBOL, Definition, Scope, name_in
+from irlens.ide.llzk.definitions import KINDS, Definition, Scope
 from irlens.ide.llzk.glossary import GLOSSARY
-from irlens.ide.llzk.records import Listing, listings
+from irlens.ide.llzk.names import Name, names_of_alias, names_of_op
 from irlens.ide.locations import Link, Location, SourceLine
 from irlens.ide.markdown import shortened
 from irlens.ide.navigator import Navigator
-from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, Symbol
+from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, SymbolId
+from irlens.ide.tokens import OpPrefix
 from irlens.ir.core import Op, Type
 from irlens.ir.form import OpSpec
 from irlens.llzk import symbols
 from irlens.llzk.attributes import quote, spell_symbol
-from irlens.llzk.form import form_of
+from irlens.llzk.form import NameRole, form_of
 from irlens.llzk.includers import connected_documents
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.ops.table import OPS
-from irlens.llzk.parser.holes import STRING, SUFFIX
+from irlens.llzk.parser.holes import SUFFIX
+from irlens.llzk.parser.lexer import NAME_STARTS, SOURCE_TOKEN
 from irlens.llzk.types import LlzkType, PodType, StructType, spell
 from irlens.passes.registry import DeclinedError
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 
-_MAX_CONTEXT_LENGTH = 500
 _MAX_DECLARATION_LENGTH = 1500
 _MAX_EXPANDED_TYPE_LENGTH = 80
 _MAX_TYPE_LENGTH = 300
 _MAX_PIECES = 100
 _MAX_MEMBERS_SHOWN = 12
 
-_PATH_BEFORE = re.compile(rf"(?:{SYMBOL}\s*::\s*)+$".encode())
-_PART_BEFORE = re.compile(rb"(?:%[-\w$.#]+\s*\[|\b(?:member|record)_name\s*=)\s*$")
-_RECORDS_BEFORE = re.compile(rb"\binitializedRecords\s*=\s*\[[^\]]*$")
-_NAMING_STRING_BEFORE = re.compile(rb"_name\s*=\s*$|" + _RECORDS_BEFORE.pattern)
-_ASSIGNED = re.compile(rb"\s*=")
-
 
 class LlzkNavigator(Navigator):
-    TOKENS = re.compile(rf"//[^\r\n]*|(?P<name>{SYMBOL}|{STRING}|(?<![-\w$.])[!#]{SUFFIX})".encode())
-    OP_START = re.compile(rb"\s*(?:%[^=]*=\s*)?")
+    TOKENS = re.compile(rb"(?P<comment>//[^\r\n]*)|" + SOURCE_TOKEN)
+    SIGILS = NAME_STARTS.encode()
     GLOSSARY = GLOSSARY
     module: LlzkModule
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._listings: dict[Span, dict[int, Listing]] = {}
+        self._names: dict[Op | Span, dict[Span, Name]] = {}
 
     def resolve(self, name: Span) -> Mention | None:
         text = self.text(name)
         if text[0] in "!#":
             return self._alias(name, text)
-        before = self.data[max(0, name.start - _MAX_CONTEXT_LENGTH) : name.start]
-        if text[0] == '"' and not _NAMING_STRING_BEFORE.search(before):
-            return None
         op = self.module.op_at(name.start)
+        if op is None and text[0] == '"':
+            return None
+        role, path = self._names_around(name.start, op).get(name, (None, ()))
+        if isinstance(role, PodType):
+            return Mention(name, self._record(name, path[-1], role), True)
         scope = Scope.around(self.document, op, name.start)
-        if op and op is scope.symbol.op and symbols.name_span(self.data, op) == name:
+        if role is NameRole.DEFINITION and op is scope.symbol.op:
             return Mention(name, Definition(self.document, scope.symbol).as_symbol(), True)
-        if op and self._names_a_part(op, name, before):
-            return self._part(name, op, scope)
-        if listing := self._listing_at(name, op):
-            return Mention(name, self._record(name, listing.names), True)
-        path = _PATH_BEFORE.search(before) if before.rstrip().endswith(b"::") else None
-        found = text[0] == "@" and scope.find(
-            self.text(Span(name.start - len(path[0] if path else ""), name.end))
-        )
-        return Mention(name, found.as_symbol()) if found else None
+        if role is NameRole.FIELD and op:
+            return self._field(name, path[-1], op, scope)
+        found = scope.find(path) if path and text[0] == "@" else None
+        return found and Mention(name, found.as_symbol())
+
+    def _names_around(self, offset: int, op: Op | None) -> dict[Span, Name]:
+        """Those of `op`, or without one those of the alias that is defined at `offset`."""
+        aliases = (alias.span for alias in self.module.chunk_at(offset).aliases.values())
+        owner = op or next((span for span in aliases if span.touches(offset)), None)
+        if owner is None:
+            return {}
+        if owner not in self._names:
+            self._names[owner] = (
+                names_of_op(self.module, owner)
+                if isinstance(owner, Op)
+                else names_of_alias(self.module, owner)
+            )
+        return self._names[owner]
 
     def _alias(self, name: Span, text: str) -> Mention | None:
         whole = self._alias_span(text, name.start)
@@ -78,60 +84,38 @@ class LlzkNavigator(Navigator):
             return None
         defining = Span(whole.start, whole.start + len(text))
         kind = Kind.TYPE if text[0] == "!" else Kind.ATTRIBUTE
-        return Mention(name, Symbol(kind, text, self.document.path, defining), name == defining)
+        return Mention(name, SymbolId(kind, text, self.document.path, defining), name == defining)
 
     def _alias_span(self, name: str, offset: int) -> Span | None:
         chunk = self.module.chunk_at(offset)
         return chunk.aliases[name].span if name in chunk.aliases else chunk.locations.get(name)
 
-    def _names_a_part(self, op: Op, name: Span, before: bytes) -> bool:
-        """Whether this is the record or member that `op` reads, writes or initialises."""
-        if form_of(op).intended.name == "pod.new":
-            return bool(_ASSIGNED.match(self.data, name.end) or _RECORDS_BEFORE.search(before))
-        return bool(op.operands and _PART_BEFORE.search(before))
-
-    def _part(self, name: Span, op: Op, scope: Scope) -> Mention | None:
+    def _field(self, name: Span, field: str, op: Op, scope: Scope) -> Mention | None:
         holders = op.results if form_of(op).intended.name == "pod.new" else op.operands
-        type, part = holders[0].type if holders else None, name_in(self.text(name))
-        if isinstance(type, PodType) and part in type.record_types:
-            return Mention(name, self._record(name, tuple(type.record_types)))
-        member = isinstance(type, StructType) and scope.follow((*type.symbol.path, part))
+        type = holders[0].type if holders else None
+        if isinstance(type, PodType) and field in type.record_types:
+            return Mention(name, self._record(name, field, type))
+        member = isinstance(type, StructType) and scope.follow((*type.symbol.path, field))
         return Mention(name, member.as_symbol()) if member else None
 
-    def _record(self, name: Span, siblings: tuple[str, ...]) -> Symbol:
+    def _record(self, name: Span, record: str, pod: PodType) -> SymbolId:
         """Pod types have no names, so those with the same records count as one."""
-        key = (self.module.chunk_at(name.start).index, siblings)
-        return Symbol(Kind.RECORD, spell_symbol(name_in(self.text(name))), None, key)
-
-    def _listing_at(self, name: Span, op: Op | None) -> Listing | None:
-        if not self.data[name.end : name.end + 8].lstrip().startswith(b":"):
-            return None
-        statement = self._statement_at(name.start, op)
-        if statement not in self._listings:
-            self._listings[statement] = listings(self.data, statement)
-        return self._listings[statement].get(name.start)
-
-    def _statement_at(self, offset: int, op: Op | None) -> Span:
-        """The op's own text, the alias or the label around an offset; or else the line."""
-        if op:
-            spans = [*self.module.own_spans(op), *(block.span for block in op.blocks())]
-        else:
-            spans = [alias.span for alias in self.module.chunk_at(offset).aliases.values()]
-        lines = self.module.source.lines
-        return next((span for span in spans if span.touches(offset)), lines.line_span(lines.line_of(offset)))
+        key = (self.module.chunk_at(name.start).index, tuple(pod.record_types))
+        return SymbolId(Kind.RECORD, spell_symbol(record), None, key)
 
     def definition(self, mention: Mention) -> Location | None:
         home, key = mention.symbol.home, mention.symbol.key
         if home and isinstance(key, Span):
             return Location(home, key)
-        listed = self._listing_for(mention)
+        listed = self._declaration_of_record(mention)
         return listed and Location(self.document.path, listed.span)
 
-    def _listing_for(self, record: Mention) -> Mention | None:
+    def _declaration_of_record(self, record: Mention) -> Mention | None:
         """Where the record is declared: in the op itself, in an alias, or wherever else."""
         offset = record.span.start
         aliases = [alias.span for alias in self.module.chunk_at(offset).aliases.values()]
-        near = map(self.mentions_in, [self._statement_at(offset, self.module.op_at(offset)), *aliases])
+        own = filter(None, map(self.resolve, self._names_around(offset, self.module.op_at(offset))))
+        near = [own, *map(self.mentions_in, aliases)]
         mentions = chain([record], *near, self.mentions_of(record.symbol))
         return next((m for m in mentions if m.is_definition and m.symbol == record.symbol), None)
 
@@ -142,10 +126,11 @@ class LlzkNavigator(Navigator):
             return shortened(there._declaration(mention.symbol, place.span), _MAX_DECLARATION_LENGTH)
         return mention.symbol.name
 
-    def _declaration(self, symbol: Symbol, name: Span) -> str:
+    def _declaration(self, symbol: SymbolId, name: Span) -> str:
         op = self.module.op_at(name.start)
-        if symbol.kind is Kind.RECORD and (listing := self._listing_at(name, op)):
-            return self.text(listing.span)
+        pod, path = self._names_around(name.start, op).get(name, (None, ()))
+        if isinstance(pod, PodType):
+            return f"{symbol.name}: {self.module.view_at(name.start).describe(pod.record_types[path[-1]])}"
         if op is None:
             return self.text(self._alias_span(symbol.name, name.start) or name)
         if symbol.kind not in (Kind.STRUCT, Kind.TEMPLATE):
@@ -197,7 +182,7 @@ class LlzkNavigator(Navigator):
         pieces = (describe(p) if isinstance(p, Type) else str(p) for p in islice(type.pieces(), _MAX_PIECES))
         return shortened("".join(pieces), _MAX_TYPE_LENGTH)
 
-    def documents_that_may_mention(self, symbol: Symbol) -> Iterable[Document]:
+    def documents_that_may_mention(self, symbol: SymbolId) -> Iterable[Document]:
         is_alias = symbol.kind in (Kind.TYPE, Kind.ATTRIBUTE)
         return [self.document] if is_alias else connected_documents(self.document)
 
@@ -205,10 +190,9 @@ class LlzkNavigator(Navigator):
         links = []
         for op in (symbol.op for chunk in self.module.chunks for symbol in chunk.symbols if symbol.included):
             target = self.document.include(op.attributes["path"])
-            strings = (s for s in self.TOKENS.finditer(self.data, *op.span) if s[0].startswith(b'"'))
-            path = next((s for s in strings if name_in(s[0].decode()) == op.attributes["path"]), None)
-            if target and path:
-                links.append(Link(Span(path.start() + 1, path.end() - 1), target.path))
+            path = symbols.name_span(self.data, op, NameRole.FILE)
+            if target:
+                links.append(Link(Span(path.start + 1, path.end - 1), target.path))
         return links
 
     def source_line(self, cursor: Cursor) -> SourceLine | None:
@@ -217,14 +201,14 @@ class LlzkNavigator(Navigator):
     def op_specs(self) -> Mapping[str, OpSpec]:
         return OPS
 
-    def ops_at(self, cursor: Cursor, before: str) -> Iterable[OpSpec]:
+    def ops_at(self, cursor: Cursor, before: OpPrefix) -> Iterable[OpSpec]:
         return completion.ops_at(cursor, before)
 
-    def wants_label(self, before: str, word: str) -> bool:
+    def wants_label(self, before: OpPrefix, word: str) -> bool:
         return word.startswith("^")
 
-    def candidates(self, cursor: Cursor, before: str, word: str) -> Iterable[Candidate]:
+    def candidates(self, cursor: Cursor, before: OpPrefix, word: str) -> Iterable[Candidate]:
         return completion.candidates(cursor, self.module, before, word)
 
-    def fitting(self, cursor: Cursor, before: str) -> Callable[[Type], bool]:
+    def fitting(self, cursor: Cursor, before: OpPrefix) -> Callable[[Type], bool]:
         return expected_type.fitting(cursor, before)

@@ -122,8 +122,9 @@ def _element(part: str) -> _Element:
     name, _, kind = part[1:-1].removesuffix(".type").partition(":")
 
     def attribute(reading: _Reading) -> None:
-        if (value := _ATTRIBUTE_KINDS[kind].read(reading.reader)) is not None:
-            reading.reader.attributes[name] = value
+        reader = reading.reader
+        if (value := reader.value_of(name, lambda: _ATTRIBUTE_KINDS[kind].read(reader))) is not None:
+            reader.attributes[name] = value
 
     def type(reading: _Reading) -> None:
         reading.types[name] = reading.reader.type(reading.slots[name].kind.dialect)

@@ -15,13 +15,13 @@ from irlens.syntax.text import Edit
 
 def _module(reader: OpReader) -> None:
     if is_symbol(reader.next):
-        reader.attributes["sym_name"] = reader.name()
+        reader.defined_name()
     reader.keyword_attributes()
     reader.region()
 
 
 def _struct(reader: OpReader) -> None:
-    reader.attributes["sym_name"] = reader.name()
+    reader.defined_name()
     if reader.next == "<":
         first = reader.index
         has_parameters = bool(reader.parameters())
@@ -38,14 +38,14 @@ def _struct(reader: OpReader) -> None:
 def _function(reader: OpReader) -> None:
     if reader.next in ("private", "public", "nested"):
         reader.attributes["sym_visibility"] = reader.advance()
-    reader.attributes["sym_name"] = reader.name()
+    reader.defined_name()
     _function_signature(reader)
     if reader.next == REGION:
         reader.region()
 
 
 def _contract(reader: OpReader) -> None:
-    reader.attributes["sym_name"] = reader.name()
+    reader.defined_name()
     reader.expect("for")
     reader.attributes["target"] = reader.symbol()
     _function_signature(reader)
@@ -149,7 +149,7 @@ def _new_array(reader: OpReader) -> None:
 
 def _new_pod(reader: OpReader) -> None:
     def initialiser() -> str:
-        name = reader.name()
+        name: str = reader.value_of("initializedRecords", reader.name)
         reader.expect("=")
         reader.operand()
         return name
@@ -169,7 +169,7 @@ def _new_pod(reader: OpReader) -> None:
 def _global(reader: OpReader) -> None:
     if reader.take("const"):
         reader.attributes["constant"] = UNIT
-    reader.attributes["sym_name"] = reader.name()
+    reader.defined_name()
     reader.expect(":")
     type = reader.attributes["type"] = reader.type()
     is_of_felts = isinstance(type.element if isinstance(type, ArrayType) else type, FeltType)

@@ -162,6 +162,7 @@ def _form(reader: OpReader, spec: LlzkSpec) -> LlzkForm:
     form.label_operands = reader.label_operands
     form.braces = reader.braces
     form.fields = reader.fields
+    form.names = reader.names()
     form.problems = reader.problems
     form.has_stray_result = bool(form.problems) and _has_stray_result(reader)
     return form
@@ -208,7 +209,7 @@ def _broken(reader: OpReader, intended: LlzkSpec, fault: Finding, name_index: in
     symbols = [index for index, token in enumerate(reader.tokens) if is_symbol(token)]
     if symbols and not named and ("sym_name" in intended.required or intended is BROKEN):
         reader.index = symbols[0]
-        reader.attributes.setdefault("sym_name", reader.name())
+        reader.attributes.setdefault("sym_name", reader.value_of("sym_name", reader.name))
     if "llzk.lang" in reader.text or "veridise.lang" in reader.text:
         reader.attributes["llzk.lang"] = True
     form = _form(reader, BROKEN)

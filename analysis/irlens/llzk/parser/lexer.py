@@ -1,7 +1,7 @@
 """A cursor over tokens, and the errors that say what it expected."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeVar
@@ -16,10 +16,14 @@ from irlens.syntax.text import Span
 T = TypeVar("T")
 
 _WORD = r"[A-Za-z_][A-Za-z0-9_$.]*"
-_TOKEN = re.compile(
+TOKEN = (
     rf"[%^#]\?|@?{_WORD}|[!#%^]{SUFFIX}|0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][+-]?[0-9]+)?)?"
     rf"|@?{STRING}|->|::|\{{\.\.\.\}}|//[^\r\n]*|[^ \t\r\n]"
 )
+_TOKEN = re.compile(TOKEN)
+SOURCE_TOKEN = rf"%{SUFFIX}#[0-9]+|{TOKEN}".encode()
+"""For a file's text, where a value has its name in place of `%?`."""
+NAME_STARTS = '@"!#'
 _BAD_ESCAPE = re.compile(r'(?:[^\\]|\\(?:["\\nt]|[0-9A-Fa-f]{2}))*+\\')
 _CLOSERS = {"(": ")", "[": "]", "<": ">", "{": "}"}
 _DESCRIPTIONS = {
@@ -52,6 +56,12 @@ def is_string(token: str) -> bool:
 
 def is_symbol(token: str) -> bool:
     return token[:1] == "@" and len(token) > 1
+
+
+def names_in(data: bytes, spans: Iterable[Span]) -> Iterator[Span]:
+    """The symbols, strings and aliases. An op's text has as many as its template, where `#?` is one."""
+    tokens = (token for span in spans for token in re.compile(SOURCE_TOKEN).finditer(data, *span))
+    return (Span(*token.span()) for token in tokens if chr(token[0][0]) in NAME_STARTS)
 
 
 class Tokens:

@@ -49,6 +49,9 @@ class OpReader(TermReader):
         self.expect(":")
         self.argument_types[position] = self.type()
 
+    def defined_name(self) -> None:
+        self.attributes["sym_name"] = self.value_of("sym_name", self.name)
+
     def label(self) -> None:
         self.hole(Role.LABEL, len(self.label_operands), "^?")
         self.label_operands.append(0)

@@ -1,7 +1,7 @@
 """Reading types, attributes and locations."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 from irlens.ir.core import UNKNOWN, Type
@@ -21,9 +21,10 @@ from irlens.llzk.attributes import (
     quote,
     spell_symbol,
 )
+from irlens.llzk.form import NameRole, Names
 from irlens.llzk.limits import MAX_BITS, MAX_DIMENSIONS
 from irlens.llzk.parser.affine import read_affine_map
-from irlens.llzk.parser.lexer import Tokens, is_number, is_string, is_symbol, is_word
+from irlens.llzk.parser.lexer import NAME_STARTS, Tokens, is_number, is_string, is_symbol, is_word
 from irlens.llzk.parser.old_syntax import OLD_KEYS, OLD_TYPES, renamed
 from irlens.llzk.types import (
     BUILTIN_FIELDS,
@@ -51,6 +52,13 @@ _SHAPED_TYPES = ("tensor", "vector", "memref", "tuple", "complex")
 _BRACKETED_ATTRIBUTES = ("dense", "dense_resource", "sparse", "affine_set", "strided")
 _TYPE_DIALECTS = ("felt", "array", "pod", "struct", "poly", "string", "llzk")
 _GENERIC_DYNAMIC = -(1 << 63)
+_NAME_ROLES = {
+    "sym_name": NameRole.DEFINITION,
+    "member_name": NameRole.FIELD,
+    "record_name": NameRole.FIELD,
+    "initializedRecords": NameRole.FIELD,
+    "path": NameRole.FILE,
+}
 
 
 class Definitions(Protocol):
@@ -73,6 +81,19 @@ class TermReader(Tokens):
         self.problems: list[Finding] = []
         self.fields: list[Field] = []
         self.braces: list[bool] = []
+        self._names: dict[int, NameRole | PodType] = {}
+
+    def value_of(self, key: str, read: Callable[[], Any]) -> Any:
+        """Reads the attribute `key`, and notes the role of the names in it."""
+        first, value = self.index, read()
+        if key in _NAME_ROLES:
+            self._names |= dict.fromkeys(range(first, self.index), _NAME_ROLES[key])
+        return value
+
+    def names(self) -> Names:
+        if not self._names:
+            return ()
+        return [self._names.get(at) for at, token in enumerate(self.tokens[:-1]) if token[0] in NAME_STARTS]
 
     def type(self, dialect: str = "") -> Type:
         """With a `dialect`, its short form `<...>` is read too."""
@@ -197,16 +218,19 @@ class TermReader(Tokens):
     def _pod_type(self) -> Type:
         records: dict[str, Type] = {}
 
-        def record() -> None:
-            name = self.name()
+        def record() -> int:
+            at, name = self.index, self.name()
             if name in records:
                 message = f"the pod already has a record {spell_symbol(name)}"
                 raise self.error("redefined-name", message, self.index - 1)
             self.expect(":")
             records[name] = self.type()
+            return at
 
-        self.bracketed("[", record)
-        return PodType(tuple(records.items()))
+        declarations = self.bracketed("[", record)
+        pod = PodType(tuple(records.items()))
+        self._names |= dict.fromkeys(declarations, pod)
+        return pod
 
     def parameters(self) -> tuple[Parameter, ...]:
         """`<[...]>`, as struct types and calls have it."""
@@ -327,7 +351,7 @@ class TermReader(Tokens):
                 raise self.error(
                     "redefined-name", f"the attribute {quote(key)} is given twice", self.index - 1
                 )
-            entries[key] = self.attribute() if self.take("=") else UNIT
+            entries[key] = self.value_of(key, self.attribute) if self.take("=") else UNIT
 
         self.bracketed("{", entry)
         return entries

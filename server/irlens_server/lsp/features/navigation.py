@@ -103,7 +103,7 @@ def links(server: IrlensServer, buffer: Buffer, params: lsp.DocumentLinkParams) 
 def prepare_calls(
     server: IrlensServer, buffer: Buffer, params: lsp.CallHierarchyPrepareParams
 ) -> list[lsp.CallHierarchyItem] | None:
-    routine = call_hierarchy.routine_at(server.cursor(buffer, params.position))
+    routine = call_hierarchy.item_at(server.cursor(buffer, params.position))
     return routine and [_item(server.file(routine.path), routine)]
 
 
@@ -136,7 +136,7 @@ async def outgoing_calls(
     ]
 
 
-def _item(file: File, routine: call_hierarchy.Routine) -> lsp.CallHierarchyItem:
+def _item(file: File, routine: call_hierarchy.CallHierarchyItem) -> lsp.CallHierarchyItem:
     return lsp.CallHierarchyItem(
         name=routine.name,
         kind=lsp.SymbolKind.Function,

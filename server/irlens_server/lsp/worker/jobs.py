@@ -13,6 +13,7 @@ from irlens.ir.findings import Finding
 from irlens.passes.registry import DeclinedError
 from irlens.rules.check import function_findings, is_checked
 from irlens.workspace.document import Document
+from irlens.workspace.language import LANGUAGES
 
 T = TypeVar("T")
 
@@ -33,7 +34,8 @@ def prepare_for_hovers(_: object) -> None:
             "irlens.poly.analysis.zones",
         ):
             import_module(name)
-    sections()
+    for language in LANGUAGES:
+        sections(language)
 
 
 def at_cursor(document: Document, offset: int, ask: Callable[..., T], *arguments: Any) -> T:

@@ -12,8 +12,6 @@ from irlens.scev.pretty import trip_count
 
 _MAX_ROW_WIDTH = 52
 _MAX_ROWS = 10
-# What would crowd out the op itself: alignment and metadata in LLVM IR, locations in LLZK, an opening brace.
-_TRIMMINGS = re.compile(r"(?:, align \d+|, ![\w.]+ !| loc\().*| \{$")
 
 
 class Row(NamedTuple):
@@ -137,7 +135,8 @@ def _rows(module: Module, ops: list[Op]) -> tuple[Row, ...]:
     def row(op: Op) -> Row:
         start, end = module.own_spans(op)[0]
         text = module.source.data[start : min(end, start + 4 * _MAX_ROW_WIDTH)].decode(errors="ignore")
-        return Row(module.line(op), shortened(_TRIMMINGS.sub("", " ".join(text.split()))))
+        essence = re.split(module.spelling.annotation, " ".join(text.split()))[0]
+        return Row(module.line(op), shortened(essence.removesuffix(" {")))
 
     if len(ops) <= _MAX_ROWS:
         return tuple(map(row, ops))

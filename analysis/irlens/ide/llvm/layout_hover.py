@@ -23,8 +23,7 @@ _MAX_FIELDS = 40
 
 def describe(cursor: Cursor) -> str | None:
     module = cursor.module
-    if not isinstance(module, LLVMModule):
-        return None
+    assert isinstance(module, LLVMModule)
     type = None if cursor.occurrence else _type_at(cursor, module)
     if isinstance(type, StructType):
         return _fields(type, module.layout)
@@ -32,10 +31,10 @@ def describe(cursor: Cursor) -> str | None:
 
 
 def _type_at(cursor: Cursor, module: LLVMModule) -> Type | None:
-    mention = navigator(cursor.document).mention_at(cursor.offset)
-    if mention:
+    language = navigator(cursor.document)
+    if mention := language.mention_at(cursor.offset):
         return module.scope.named_type(mention.symbol.name) if mention.symbol.kind is Kind.TYPE else None
-    data, around = module.source.data, bracketed(module.source.lines, cursor.offset)
+    data, around = module.source.data, bracketed(language, cursor.offset)
     braces = next((span for span in around if data.startswith((b"{", b"<{"), span.start)), None)
     if braces is None:
         return None

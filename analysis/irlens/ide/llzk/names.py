@@ -1,0 +1,55 @@
+"""The names in an op, label or alias definition, each with the role that the parser gave it."""
+
+from contextlib import suppress
+from itertools import chain, repeat
+from typing import NamedTuple
+
+from irlens.ide.llzk.definitions import name_in
+from irlens.ir.core import Op
+from irlens.llzk.form import NameRole, Names, form_of
+from irlens.llzk.module import LlzkModule
+from irlens.llzk.parser.forms import read_label_form
+from irlens.llzk.parser.holes import split, template_of
+from irlens.llzk.parser.lexer import END, ReadError, Tokens, names_in
+from irlens.llzk.parser.types_and_attributes import TermReader
+from irlens.llzk.types import PodType
+from irlens.syntax.text import Span
+
+
+class Name(NamedTuple):
+    role: NameRole | PodType | None
+    path: tuple[str, ...]
+    """Its own text without `@` and quotes, after those of the names that `::` joins it to."""
+
+
+def names_of_op(module: LlzkModule, op: Op) -> dict[Span, Name]:
+    """With those in the labels of its blocks."""
+    found = _placed(module, module.own_spans(op), form_of(op).names)
+    for block in op.blocks():
+        if block.arguments and block.start < block.end:
+            template = template_of(split(module.source.text(*block.span)))
+            found |= _placed(
+                module, [block.span], read_label_form(template, module.view_at(op.span.start)).names
+            )
+    return found
+
+
+def names_of_alias(module: LlzkModule, definition: Span) -> dict[Span, Name]:
+    reader = TermReader(module.source.text(*definition), module.view_at(definition.start))
+    with suppress(ReadError):
+        reader.advance()
+        reader.expect("=")
+        reader.attribute()
+    return _placed(module, [definition], reader.names())
+
+
+def _placed(module: LlzkModule, spans: list[Span], roles: Names) -> dict[Span, Name]:
+    found: dict[Span, Name] = {}
+    path: tuple[str, ...] = ()
+    end, data = spans[0].start, module.source.data
+    for span, role in zip(names_in(data, spans), chain(roles, repeat(None)), strict=False):
+        gap = data[end : span.start]
+        is_joined = b"::" in gap and Tokens(gap.decode(errors="replace")).tokens == ["::", END]
+        path = (*(path if is_joined else ()), name_in(module.source.text(*span)))
+        found[span], end = Name(role, path), span.end
+    return found

@@ -5,6 +5,7 @@ from functools import partial
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, internal_error
+from irlens.process_pool import MIN_BYTES_TO_SHARE, parallel_map
 from irlens.rules.confusables import with_cause
 from irlens.rules.registry import all_rules
 from irlens.rules.selection import enabled_rules
@@ -16,9 +17,12 @@ from irlens.workspace.sections import sections
 from irlens.workspace.settings import Settings
 
 
-def check(document: Document) -> list[Finding]:
-    """Every finding, in the order of the text."""
-    return sorted(quick_findings(document) + deep_findings(document), key=lambda finding: finding.span)
+def check(document: Document, processes: int = 1) -> list[Finding]:
+    """Every finding, in the order of the text. Several processes share the functions of a large file."""
+    is_shared = processes > 1 and len(document.source.data) >= MIN_BYTES_TO_SHARE
+    # The deep ones come first, so that each function is lowered by the process that analyses it.
+    deep = deep_findings(document, processes if is_shared else 1)
+    return sorted(quick_findings(document) + deep, key=lambda finding: finding.span)
 
 
 def quick_findings(document: Document) -> list[Finding]:
@@ -33,12 +37,21 @@ def quick_findings(document: Document) -> list[Finding]:
         return [internal_error(Span(0, 0), "reading this file", error)]
 
 
-def deep_findings(document: Document) -> list[Finding]:
+def deep_findings(document: Document, processes: int = 1) -> list[Finding]:
     """What the analyses find. The four functions below give the same in steps."""
+
+    def examine(function: Function) -> tuple[list[Finding], list[Finding]]:
+        return document.module.load(function).findings, function_findings(document, function)
+
     try:
-        found = [
-            f for function in functions_to_check(document) for f in function_findings(document, function)
-        ]
+        functions = sorted(functions_to_check(document), key=lambda function: function.start - function.end)
+        found = []
+        for function, (quick, deep) in zip(
+            functions, parallel_map(examine, functions, processes), strict=True
+        ):
+            if processes > 1:
+                document.module.findings_from_elsewhere[function] = quick
+            found += deep
         return found + document_findings(document)
     except Exception:
         return []  # Rules are guarded, so this is the front end's failure, which `quick_findings` reports.

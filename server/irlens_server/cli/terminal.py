@@ -55,8 +55,8 @@ class Progress:
     def __exit__(self, *error: object) -> None:
         self._show(" " * len(self._line()) + "\r")
 
-    def advance(self) -> None:
-        self._done += 1
+    def reach(self, done: int) -> None:
+        self._done = done
         self._show(self._line())
 
     def _line(self) -> str:

@@ -1,4 +1,4 @@
-"""Running the rules over a document. The command line and the server both call this."""
+"""The lint driver, which runs the rules over a document for both the command line and the server."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -12,9 +12,9 @@ from irlens.rules.selection import enabled_rules
 from irlens.rules.suppressions import unsuppressed
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
-from irlens.workspace.foreign import refusal
 from irlens.workspace.sections import sections
 from irlens.workspace.settings import Settings
+from irlens.workspace.sniffing import refusal
 
 
 def check(document: Document, processes: int = 1) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""Applying every fix in a file. `check --fix` and the editor's fix-all both call this."""
+"""The fix-all loop, for `check --fix` and the editor."""
 
 from bisect import bisect_right, insort
 from collections.abc import Sequence

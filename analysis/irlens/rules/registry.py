@@ -1,4 +1,4 @@
-"""What a rule is, and where rules are found."""
+"""The registry of lint rules."""
 
 from collections.abc import Callable, Iterable
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""Which rules the settings turn on, and at what severity."""
+"""Rule selection: which rules the settings turn on, and at what severity."""
 
 from collections.abc import Iterable
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""A file whose text changes over time."""
+"""A document: one file's current text, with its lowered module."""
 
 from __future__ import annotations
 

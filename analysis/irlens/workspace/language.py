@@ -1,4 +1,4 @@
-"""How a language plugs in. Its package is imported only when a file needs it."""
+"""The interface of a language's front end, whose package is imported only when a file needs it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a user can set."""
+"""The settings of a project, and their overrides from the command line."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The files that are being looked at: those open in an editor, and those read from disk."""
+"""The workspace: the documents that are open in an editor, and those read from disk."""
 
 import os
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""From the words of a call to an exit status."""
+"""Command dispatch: parses the arguments, runs the command, and turns exceptions into exit statuses."""
 
 import gc
 import os

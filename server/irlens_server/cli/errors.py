@@ -1,4 +1,4 @@
-"""How a command stops with a message."""
+"""The exceptions that end a command with a message and an exit status."""
 
 
 class CommandError(Exception):

@@ -1,4 +1,4 @@
-"""Findings as plain data, with lines and columns: what worker processes send back and every format prints."""
+"""Diagnostics: findings with lines and columns, which worker processes send back and every format prints."""
 
 from bisect import bisect_right
 from pathlib import Path
@@ -16,7 +16,7 @@ from irlens.workspace.document import Document
 _BEFORE, _AFTER = 80, 160
 
 
-class Location(NamedTuple):
+class Range(NamedTuple):
     """Lines and characters count from 1, and the end is exclusive."""
 
     line: int = 1
@@ -30,7 +30,7 @@ class Location(NamedTuple):
 class Suggestion(NamedTuple):
     title: str
     is_safe: bool
-    replacements: list[tuple[Location, str]]
+    replacements: list[tuple[Range, str]]
 
 
 class Diagnostic(NamedTuple):
@@ -38,8 +38,8 @@ class Diagnostic(NamedTuple):
     code: str
     severity: Severity
     message: str
-    location: Location
-    related: tuple[tuple[Location, str], ...] = ()
+    location: Range
+    related: tuple[tuple[Range, str], ...] = ()
     fixes: tuple[Suggestion, ...] = ()
     function: str = ""
 
@@ -79,11 +79,11 @@ def _function_around(document: Document, span: Span) -> str:
     return declared[index].symbol if index >= 0 and span.start <= declared[index].end else ""
 
 
-def _location(lines: LineIndex, span: Span) -> Location:
+def _location(lines: LineIndex, span: Span) -> Range:
     start, end = lines.position(span.start), lines.position(span.end)
     # An empty span at the very start is how a finding about the whole file is placed.
     excerpt = _excerpt(lines, start.line, span) if span.end else None
-    return Location(start.line + 1, start.column + 1, end.line + 1, end.column + 1, excerpt)
+    return Range(start.line + 1, start.column + 1, end.line + 1, end.column + 1, excerpt)
 
 
 def _excerpt(lines: LineIndex, line: int, span: Span) -> tuple[str, str, str]:

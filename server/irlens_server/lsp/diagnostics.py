@@ -13,7 +13,7 @@ from irlens.rules.check import document_findings, functions_to_check, quick_find
 from irlens.rules.registry import Severity
 from irlens.rules.selection import settings_error, severity_of
 from irlens.syntax.text import Span
-from irlens.workspace.foreign import refusal
+from irlens.workspace.sniffing import refusal
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.progress import Progress
 from irlens_server.lsp.worker.handle import DeadlineError, WorkerError

@@ -21,8 +21,8 @@ from irlens.ide.locations import Location
 from irlens.passes.registry import Rewrite
 from irlens.syntax.encoding import decode
 from irlens.syntax.lines import ColumnUnit, LineIndex
-from irlens.workspace.foreign import refusal
 from irlens.workspace.settings import Budgets
+from irlens.workspace.sniffing import refusal
 from irlens.workspace.workspace import Workspace, absolute
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.convert import File, Positions

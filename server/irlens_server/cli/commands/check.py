@@ -11,7 +11,7 @@ from irlens.workspace.language import BINARY_SUFFIXES, SUFFIXES
 from irlens.workspace.settings import Overrides
 from irlens.workspace.workspace import Workspace, absolute
 from irlens_server.cli import inputs
-from irlens_server.cli.checking import Job, check_files
+from irlens_server.cli.check_driver import CheckOptions, check_files
 from irlens_server.cli.errors import UsageError, file_error
 from irlens_server.cli.formats import FORMATS, render
 from irlens_server.cli.parser import positive_integer
@@ -50,10 +50,12 @@ def run(arguments: Namespace) -> int:
         _codes(arguments.ignore),
         _codes(arguments.extend_select),
     )
-    job = Job(overrides, arguments.language, arguments.fix or arguments.unsafe_fixes, arguments.unsafe_fixes)
+    options = CheckOptions(
+        overrides, arguments.language, arguments.fix or arguments.unsafe_fixes, arguments.unsafe_fixes
+    )
     unreadable: list[str] = []
     paths = _files(arguments, inputs.workspace_for([], overrides), unreadable)
-    report = check_files(paths, job, arguments.jobs)
+    report = check_files(paths, options, arguments.jobs)
     report = report._replace(failures=(*unreadable, *report.failures))
     for failure in report.failures:
         tell(f"irlens: {failure}")
@@ -61,7 +63,7 @@ def run(arguments: Namespace) -> int:
         return 2
     if not report.file_count:
         tell("irlens: found no .ll or .llzk file, and no .mlir file that has `llzk.lang`")
-    if job.fix and inputs.STDIN in paths:
+    if options.fix and inputs.STDIN in paths:
         sys.stderr.write(render(report, arguments.format))  # The fixed text is on stdout.
     else:
         emit(render(report, arguments.format))

@@ -8,11 +8,11 @@ from irlens.passes.registry import DeclinedError, Options, Pass, all_passes, fin
 from irlens.passes.runner import run_pass
 from irlens.syntax.text import apply_edits
 from irlens.workspace.document import Document
-from irlens.workspace.foreign import refusal
+from irlens.workspace.sniffing import refusal
 from irlens_server.cli import inputs
+from irlens_server.cli.atomic_write import save, stored_form
 from irlens_server.cli.errors import InputError, UsageError
 from irlens_server.cli.parser import positive_integer
-from irlens_server.cli.saving import save, stored_form
 from irlens_server.cli.terminal import emit, tell
 
 

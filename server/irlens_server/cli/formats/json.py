@@ -2,7 +2,7 @@
 
 import json
 
-from irlens_server.cli.report import Diagnostic, Location, Report
+from irlens_server.cli.report import Diagnostic, Range, Report
 
 
 def render(report: Report) -> str:
@@ -29,7 +29,7 @@ def _entry(found: Diagnostic) -> dict[str, object]:
     }
 
 
-def _range(place: Location) -> dict[str, int]:
+def _range(place: Range) -> dict[str, int]:
     return {
         "line": place.line,
         "column": place.column,

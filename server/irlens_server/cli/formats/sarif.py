@@ -12,7 +12,7 @@ from urllib.parse import quote
 from irlens import __version__
 from irlens.rules.registry import Rule, all_rules
 from irlens_server.cli.inputs import from_here
-from irlens_server.cli.report import Diagnostic, Location, Report, Suggestion
+from irlens_server.cli.report import Diagnostic, Range, Report, Suggestion
 
 Json = dict[str, object]
 
@@ -99,7 +99,7 @@ def _escaped(text: str, has_links: bool = True) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def _location(path: Path, place: Location) -> Json:
+def _location(path: Path, place: Range) -> Json:
     return {"physicalLocation": {"artifactLocation": _artifact(path), "region": _region(place)}}
 
 
@@ -108,7 +108,7 @@ def _artifact(path: Path) -> Json:
     return {"uri": path.as_uri() if path.is_absolute() else quote(fsencode(path.as_posix()))}
 
 
-def _region(place: Location) -> Json:
+def _region(place: Range) -> Json:
     return {
         "startLine": place.line,
         "startColumn": place.column,

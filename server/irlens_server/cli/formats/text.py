@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
-from irlens_server.cli.report import Diagnostic, Location, Report
+from irlens_server.cli.report import Diagnostic, Range, Report
 from irlens_server.cli.terminal import printable, wants_colour
 
 _STYLES = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "1;34", "strong": "1"}
 
 
 class _Label(NamedTuple):
-    place: Location
+    place: Range
     mark: str
     style: str
     message: str

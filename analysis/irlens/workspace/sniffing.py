@@ -1,4 +1,4 @@
-"""Recognising what is named like IR but is something else, so that it gets one message and not thousands."""
+"""Content sniffing: what is named like IR but is something else gets one message, and not thousands."""
 
 import re
 

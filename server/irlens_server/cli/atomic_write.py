@@ -1,4 +1,4 @@
-"""Writing files so that a failure leaves each as it was."""
+"""Atomic writes: a failure leaves each file as it was."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Checking many files, on several cores where that pays."""
+"""The driver of `check`: many files, on several cores where that pays."""
 
 import gc
 from collections.abc import Sequence
@@ -13,13 +13,13 @@ from irlens.workspace.settings import Overrides
 from irlens.workspace.workspace import TooLargeError, UnknownLanguageError, Workspace
 from irlens_server.cli.errors import CommandError
 from irlens_server.cli.inputs import STDIN, load_document
-from irlens_server.cli.report import Diagnostic, Location, Report, diagnostic_of
+from irlens_server.cli.report import Diagnostic, Range, Report, diagnostic_of
 from irlens_server.cli.terminal import Progress, emit
 
 _BYTES_BETWEEN_COLLECTIONS = 2_000_000
 
 
-class Job(NamedTuple):
+class CheckOptions(NamedTuple):
     overrides: Overrides
     language: str | None
     fix: bool
@@ -27,10 +27,10 @@ class Job(NamedTuple):
 
 
 class Checker:
-    def __init__(self, job: Job, processes: int = 1) -> None:
-        self._job = job
+    def __init__(self, options: CheckOptions, processes: int = 1) -> None:
+        self._options = options
         self._processes = processes
-        self._workspace = Workspace(overrides=job.overrides)
+        self._workspace = Workspace(overrides=options.overrides)
         self._uncollected_bytes = 0
 
     def check(self, path: Path) -> Report:
@@ -39,11 +39,11 @@ class Checker:
             gc.collect()
             self._uncollected_bytes = 0
         try:
-            return self._report(load_document(self._workspace, path, self._job.language), path)
+            return self._report(load_document(self._workspace, path, self._options.language), path)
         except UnknownLanguageError:
             return Report([], file_count=0)
         except TooLargeError as error:
-            return Report([Diagnostic(path, "input-limit", Severity.ERROR, str(error), Location())])
+            return Report([Diagnostic(path, "input-limit", Severity.ERROR, str(error), Range())])
         except CommandError as error:
             return Report([], file_count=0, failures=(str(error),))
         finally:
@@ -51,14 +51,14 @@ class Checker:
 
     def _report(self, document: Document, path: Path) -> Report:
         self._uncollected_bytes += len(document.source.data)
-        if not self._job.fix:
+        if not self._options.fix:
             return Report(
                 [diagnostic_of(finding, document, path) for finding in check(document, self._processes)]
             )
         from irlens.rules.fixing import fix_all
-        from irlens_server.cli.saving import save, stored_form
+        from irlens_server.cli.atomic_write import save, stored_form
 
-        edits, document, fix_count, remaining = fix_all(document, self._job.unsafe_fixes)
+        edits, document, fix_count, remaining = fix_all(document, self._options.unsafe_fixes)
         if path == STDIN:
             emit(stored_form(document))
         elif edits:
@@ -66,14 +66,14 @@ class Checker:
         return Report([diagnostic_of(finding, document, path) for finding in remaining], fix_count=fix_count)
 
 
-def check_files(paths: Sequence[Path], job: Job, processes: int | None) -> Report:
+def check_files(paths: Sequence[Path], options: CheckOptions, processes: int | None) -> Report:
     """The findings come in the order of `paths`, however the work was shared."""
     sizes = {path: path.stat().st_size if path.is_file() else 0 for path in paths}
     processes = processes or available_cores()
     # If one file is most of the work, it is better to share its functions than the files.
     largest, total = max(sizes.values(), default=0), sum(sizes.values())
     shares_files = total >= max(MIN_BYTES_TO_SHARE, 2 * largest) and all(map(Path.is_file, paths))
-    checker = Checker(job, 1 if shares_files else processes)
+    checker = Checker(options, 1 if shares_files else processes)
     ordered = sorted(paths, key=sizes.__getitem__, reverse=True) if shares_files else paths
     with Progress(len(paths)) as progress:
         finished = parallel_map(checker.check, ordered, processes if shares_files else 1, progress.reach)

@@ -88,3 +88,10 @@ def test_what_pasting_leaves_behind_is_named_and_taken_out(text, language, plain
 def test_an_open_text_past_the_size_limit_is_not_checked():
     document = document_of(MISSPELLED + "/" * 2**20, "llzk", Settings(budgets=Budgets(file_megabytes=1)))
     assert findings_of(document) == [(1, "input-limit")]
+
+
+def test_a_byte_that_is_not_utf8_counts_as_one_and_names_what_its_escape_names():
+    stored = (
+        b'@"\xe9" = constant [1 x i8] c"\xe9"\n@t = constant [2 x i8] c"\xc3\xa9"\n@p = global ptr @"\\E9"\n'
+    )
+    assert check(Workspace().read(BytesIO(stored), Path("a.ll"), None)) == []

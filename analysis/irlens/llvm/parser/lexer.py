@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from irlens.llvm.limits import MAX_DIGITS, MAX_NESTING
+from irlens.syntax.encoding import raw_bytes
 from irlens.syntax.text import Span, byte_length
 
 NAME = r'(?:[-a-zA-Z$._0-9]+|"[^"\r\n]*")'
@@ -54,12 +55,12 @@ def is_number(text: str) -> bool:
 
 def unescaped(string: str) -> bytes:
     """The bytes that a string in quotes stands for."""
-    return _ESCAPE.sub(lambda m: b"\\" if m[1] == b"\\" else bytes([int(m[1], 16)]), string[1:-1].encode())
+    return _ESCAPE.sub(lambda m: b"\\" if m[1] == b"\\" else bytes([int(m[1], 16)]), raw_bytes(string[1:-1]))
 
 
 def string_length(string: str) -> int:
     """`len(unescaped(string))`, but quick for megabytes of data."""
-    return len(_ESCAPE.sub(b"?", string[1:-1].encode()))
+    return len(_ESCAPE.sub(b"?", raw_bytes(string[1:-1])))
 
 
 def canonical(name: str) -> str:

@@ -83,7 +83,7 @@ def test_an_unknown_layout_gives_no_offsets_and_so_no_warning_or_rewrite(target)
     text = f"target {target}\ndefine i8 @f() {{\n{body}%v = load i8, ptr %p\nret i8 %v\n}}\n"
     document = document_of(text, "llvm")
     assert {code for _, code in findings_of(document)} <= {"unknown-keyword"}
-    assert not run_pass(document, find_pass("sroa"), Options()).edits
+    assert not run_pass(document, find_pass("sroa"), Options()).rewrite.edits
 
 
 def test_vectors_may_be_aligned_as_their_elements():

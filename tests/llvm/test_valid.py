@@ -67,6 +67,7 @@ def test_the_text_of_llvm_23():
         target datalayout = "e-ve-p2(global):32:32-po3:32:32"
         module asm(target_features: "+sse2") "nop" "nop"
         @g = addrspace("global") global x86_fp80 1.000000e-01
+        @h = global <5 x float> <float +inf, float -qnan, float +snan(0x1), float -0x1.8p3, float f0x3DCCCCCD>
         define b64 @f(ptr %p) prefalign(16) noipa denormal_fpenv(preservesign|ieee, float: dynamic) {
           store <2 x b8> <b8 1, b8 poison>, ptr addrspace(2) @g
           %a = atomicrmw volatile elementwise add ptr %p, <4 x i32> zeroinitializer monotonic

@@ -3,7 +3,7 @@ TREE_SITTER ?= tree-sitter
 BIN := .venv/bin
 GRAMMARS := $(dir $(wildcard grammars/*/grammar.js))
 
-.PHONY: setup demo test lint grammars
+.PHONY: setup demo test lint bench grammars
 
 setup: .venv/installed
 
@@ -25,6 +25,10 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Prints the tables of docs/performance.md. Takes Linux, clang-22, llvm-22 and libstb-dev, and a quiet machine.
+bench: setup
+	for name in peers command_line; do PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 # Needed only after a change to a grammar.js; takes the tree-sitter CLI, version 0.26.7.
 grammars:

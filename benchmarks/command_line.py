@@ -3,33 +3,17 @@
 Usage: python benchmarks/command_line.py. Needs Linux, clang-22, llvm-22, libstb-dev, and irlens on PATH.
 """
 
-import statistics
 import subprocess
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 
+import inputs
+from report import milliseconds, seconds, table
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
-STB = """
-#define STB_IMAGE_IMPLEMENTATION
-#define STB_TRUETYPE_IMPLEMENTATION
-#include <stb/stb_image.h>
-#include <stb/stb_truetype.h>
-"""
-CLANG = "clang-22 -S -emit-llvm -w -O0 -Xclang -disable-O0-optnone -fno-discard-value-names -x c - -o -"
-LARGEST_BYTES = 60_000_000
 COMMANDS = ("opt-22 -passes=verify -disable-output", "irlens check --jobs 1", "irlens check")
-
-
-def seconds(command, runs):
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        done = subprocess.run(command, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
-        assert done.returncode in (0, 1), command
-    return statistics.median(times)
 
 
 def peak_megabytes(command):
@@ -45,25 +29,21 @@ def peak_megabytes(command):
     return peak / 1024
 
 
-def modules(folder):
-    """The stb headers as clang compiles them, and one module of many renamed copies."""
-    text = subprocess.run(CLANG.split(), input=STB, stdout=subprocess.PIPE, text=True, check=True).stdout
-    copies = [folder / f"{number}.ll" for number in range(-(-LARGEST_BYTES // len(text)))]
-    for number, path in enumerate(copies):
-        path.write_text(text.replace("@stb", f"@stb{number}"))
-    subprocess.run(["llvm-link-22", "-S", *copies, "-o", folder / "all.ll"], check=True)
-    return copies[0], folder / "all.ll"
+def cost(command):
+    return f"{seconds(command, runs=1):.2f} s, {peak_megabytes(command):,.0f} MB"
 
 
 def main():
-    for path in sorted(EXAMPLES.glob("*.ll*")):
-        print(f"{path.name:<40} {seconds(['irlens', 'check', path], runs=15) * 1e3:6.0f} ms")
+    examples = sorted(EXAMPLES.glob("*.ll*"))
+    small = ((f"`{path.name}`", milliseconds(seconds(["irlens", "check", path], 15))) for path in examples)
+    table(("File", "`irlens check`"), small)
     with tempfile.TemporaryDirectory() as folder:
-        for path in modules(Path(folder)):
-            print(f"\n{path.stat().st_size / 1e6:.1f} MB of LLVM IR")
-            for command in COMMANDS:
-                words = [*command.split(), path]
-                print(f"{command:<40} {seconds(words, runs=3):6.2f} s {peak_megabytes(words):6.0f} MB")
+        module = inputs.module(Path(folder))
+        paths = (module, inputs.linked_copies(module))
+        large = (
+            (f"`{command}`", *(cost([*command.split(), path]) for path in paths)) for command in COMMANDS
+        )
+        table(("Command", *(f"{path.stat().st_size / 1e6:.1f} MB" for path in paths)), large)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ module.exports = grammar({
     $.missing_brace,
     $.chunk_separator,
     $.comment,
+    $.metadata,
   ],
 
   extras: $ => [/[ \t\r\n]/, $.comment],
@@ -32,7 +33,7 @@ module.exports = grammar({
   inline: $ => [$._statement, $._part, $._token],
 
   rules: {
-    source_file: $ => repeat(choice($._statement, $.chunk_separator, alias('}', $.stray_brace))),
+    source_file: $ => repeat(choice($._statement, $.chunk_separator, $.metadata, alias('}', $.stray_brace))),
 
     _statement: $ => choice($.operation, $.alias_definition, $.block_label),
 

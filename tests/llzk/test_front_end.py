@@ -53,6 +53,13 @@ def test_a_valid_program_has_no_finding():
     assert problems(PROGRAM) == []
 
 
+@pytest.mark.parametrize("before", [PROGRAM, body(""), body("") + "// resources\n"])
+def test_file_metadata_is_passed_over(before):
+    metadata = '{-#\n  dialect_resources: { builtin: { blob: "0x04#-}" } }\n#-}\n'
+    assert problems(before + metadata) == []
+    assert problems(before + metadata.removesuffix("#-}\n")) != []
+
+
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [

@@ -165,7 +165,51 @@ module {} //! belongs directly in
 scf.while : () -> () { scf.yield } do { scf.yield } //! must end in scf.condition
 scf.while : () -> () { scf.condition(%t) } do { } //! needs a terminator
 scf.index_switch %i case 1 { scf.yield } case 1 { scf.yield } default { scf.yield } //! given twice
+scf.for unsigned %k = %i to %i step %i { }
+scf.execute_region no_inline { scf.yield }
+%r = arith.divsi %i, %i exact : index
+%r = arith.addi %i, %i exact : index //! found `exact`
+%r = arith.index_castui %t exact nneg : i1 to index
+%r = arith.constant {x.id = distinct[0]<42 : i32>, x.none = distinct[1]<>} dense_resource<b> : tensor<2xi32>
+cf.assert %t, "no"
+cf.asert %t, "no" //! did you mean cf.assert?
+function.call @T::@length<[@size]>() : () -> index
+function.call @T::@length<[@total]>() : () -> index //! not `const`
+function.call @T::@length<[@double]>() : () -> index //! not a global.def
+function.call @T::@length<[@sise]>() : () -> index //! did you mean @size?
 """
+
+VECTOR_OPS = """\
+%r = arith.addi %w, %w : vector<4 x i32>
+%c = arith.cmpi slt, %w, %w : vector<4xi32> %r = arith.select %c, %w, %w : vector<4xi1>, vector<4xi32>
+%c = arith.cmpi slt, %w, %w : vector<4xi32> scf.if %c { } //! has type vector<4xi1>
+%r = arith.index_cast %w : vector<4xi32> to vector<4xindex>
+%f = arith.constant 1.0 : f32 %r = arith.truncf %f upward fastmath<fast> : f32 to f16
+%r = arith.extsi %w : vector<4xi32> to vector<2xi64> //! keeps the shape
+%r = arith.addf %w, %w : vector<4xi32> //! must be a float
+"""
+
+
+@pytest.mark.parametrize("line", VECTOR_OPS.splitlines())
+def test_arithmetic_on_vectors(line):
+    check_marked(in_function(f"%w = arith.constant dense<1> : vector<4xi32>\n{line}"))
+
+
+@pytest.mark.parametrize(
+    "branch",
+    [
+        "cf.switch %n : i8, [\ndefault: ^other(%i : index),\n-1: ^last\n]",
+        '"cf.switch"(%n, %i) [^other, ^last] <{case_operand_segments = array<i32: 0>,'
+        " case_values = dense<-1> : vector<1xi8>, operandSegmentSizes = array<i32: 1, 1, 0>}>"
+        " : (i8, index) -> ()",
+    ],
+)
+def test_a_switch_has_an_edge_for_each_case_and_the_default_last(branch):
+    blocks = "^other(%k: index):\ncf.cond_br %t weights([1, 2]), ^last, ^last\n^last:"
+    document = document_of(in_function(f"%n = arith.constant 1 : i8\n{branch}\n{blocks}"), "llzk")
+    assert errors(document) == []
+    entry = document.module.functions[-1].flow.nodes[0]
+    assert (entry.branch.cases, [node.name for node in entry.successors]) == ((255,), ["^last", "^other"])
 
 
 @pytest.mark.parametrize("line", OPS.splitlines())

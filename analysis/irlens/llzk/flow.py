@@ -8,7 +8,7 @@ from irlens.ir.flow import Branch, FlowGraph, Merge, Node
 from irlens.llzk.attributes import OtherAttribute
 from irlens.llzk.form import LlzkForm, form_of
 from irlens.llzk.ops.table import OPS
-from irlens.llzk.types import I1
+from irlens.llzk.types import I1, IntegerType
 
 
 class _Exit(NamedTuple):
@@ -63,10 +63,17 @@ class _Builder:
     def _branch(self, op: Op, node: Node, nodes: dict[Block, Node]) -> None:
         counts = form_of(op).label_operands
         first = len(op.operands) - sum(counts)
-        node.branch = Branch(op, op.operands[0] if first > 0 else None) if len(counts) > 1 else None
+        edges = []
         for label, count in zip(op.labels, counts, strict=True):
-            self._jump(node, nodes[label], op.operands[first : first + count])
+            edges.append((nodes[label], op.operands[first : first + count]))
             first += count
+        if len(edges) > 1 and op.name == "cf.switch":
+            edges.append(edges.pop(0))  # The default is written first.
+            node.branch = _switch_branch(op, len(edges))
+        elif len(edges) > 1:
+            node.branch = Branch(op, op.operands[0] if len(op.operands) > sum(counts) else None)
+        for target, values in edges:
+            self._jump(node, target, values)
 
     def _node(self, name: str, block: Block, merged: Sequence[Value] = ()) -> Node:
         node = self.graph.add_node(name, block)
@@ -100,9 +107,8 @@ class _Builder:
         regions = list(op.regions)
         if form_of(op).is_generic:  # which puts the default first
             regions.append(regions.pop(0))
-        cases = tuple(case % (1 << 64) for case in op.attributes["cases"] if isinstance(case, int))
         if len(regions) > 1:
-            node.branch = Branch(op, op.operands[0] if len(cases) == len(regions) - 1 else None, cases)
+            node.branch = _switch_branch(op, len(regions))
         return self._join(op, [exit for region in regions for exit in self._enter("case", node, region)])
 
     def _execute(self, op: Op, node: Node) -> Node:
@@ -124,11 +130,12 @@ class _Builder:
         lower, upper, step, *initial = op.operands
         header = self._header(op, node, [lower, *initial])
         counter, *carried = header.block.arguments or [Value("", UNKNOWN, None)]
-        test = _implied(op, header, "arith.cmpi", [counter, upper], I1, predicate="slt")
+        predicate, flags = ("ult", _NUW) if "unsignedCmp" in op.attributes else ("slt", _NSW)
+        test = _implied(op, header, "arith.cmpi", [counter, upper], I1, predicate=predicate)
         header.branch = Branch(op, test)
         for exit in self._enter("body", header, op.regions[0]):
             following = _implied(
-                op, exit.node, "arith.addi", [counter, step], counter.type, overflowFlags=_NSW
+                op, exit.node, "arith.addi", [counter, step], counter.type, overflowFlags=flags
             )
             self._jump(exit.node, header, [following, *exit.values])
         return self._leave(op, header, carried)
@@ -159,7 +166,16 @@ class _Builder:
         return after
 
 
-_NSW = OtherAttribute("#arith.overflow", ("nsw",))
+_NSW, _NUW = (OtherAttribute("#arith.overflow", (flag,)) for flag in ("nsw", "nuw"))
+
+
+def _switch_branch(op: Op, successors: int) -> Branch:
+    if not form_of(op).is_sound:
+        return Branch(op, None)
+    type = op.form.operand_types[0]
+    modulus = 1 << (type.bits if isinstance(type, IntegerType) else 64)
+    cases = tuple(case % modulus for case in op.attributes["cases"] if isinstance(case, int))
+    return Branch(op, op.operands[0] if len(cases) == successors - 1 else None, cases)
 
 
 def _implied(

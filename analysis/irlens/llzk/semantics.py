@@ -12,7 +12,18 @@ from irlens.llzk.effects import effects_of, is_understood, moves_of, same_layout
 from irlens.llzk.flow import build_flow
 from irlens.llzk.form import form_of
 from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS
-from irlens.llzk.types import I1, INDEX, NONE, ArrayType, FeltType, IntegerType, PodType, cells, is_aggregate
+from irlens.llzk.types import (
+    I1,
+    INDEX,
+    NONE,
+    ArrayType,
+    FeltType,
+    IntegerType,
+    PodType,
+    ShapedType,
+    cells,
+    is_aggregate,
+)
 
 _COMPARISONS = {"bool.cmp": FELT_COMPARISONS, "arith.cmpi": INTEGER_COMPARISONS}
 _OPEN_FIELD = Domain(DomainKind.FIELD, 31, None)
@@ -72,7 +83,7 @@ class LlzkSemantics(Semantics):
             operator = _COMPARISONS[op.name].get(str(op.attributes.get("predicate")))
         elif op.name == "array.len" and isinstance(length := self._length(op), SymbolRef):
             return Computation(Operator.PARAMETER, (), symbol=str(length))
-        if operator is None or not is_understood(op):
+        if operator is None or not is_understood(op) or isinstance(op.results[0].type, ShapedType):
             return None
         if operator is Operator.PARAMETER:
             return Computation(operator, (), symbol=spell_symbol(op.attributes["const_name"]))
@@ -112,7 +123,7 @@ class LlzkSemantics(Semantics):
         return moves_of(op)
 
     def assumption(self, op: Op) -> Value | None:
-        return op.operands[0] if op.name == "bool.assert" and is_understood(op) else None
+        return op.operands[0] if op.name in ("bool.assert", "cf.assert") and is_understood(op) else None
 
     def record_name(self, part: str) -> str | None:
         return f"@{part[1:]}" if part[:1] == "." and part[1:].isidentifier() else None

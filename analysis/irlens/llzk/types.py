@@ -56,7 +56,7 @@ class LlzkType(Type):
     @cached_property
     def is_valid(self) -> bool:
         """Whether LLZK's own ops take it. Of the builtin types, they take only `i1` and `index`."""
-        if isinstance(self, NamedType | IntegerType | FunctionType):
+        if isinstance(self, NamedType | IntegerType | ShapedType | FunctionType):
             return self in (I1, INDEX, STRING)
         return all(is_valid(part) or (part is NONE and isinstance(self, ArrayType)) for part in self.parts())
 
@@ -82,6 +82,19 @@ class IntegerType(LlzkType):
 
     def pieces(self) -> Iterable[Piece]:
         return (f"i{self.bits}",)
+
+
+class ShapedType(LlzkType):
+    """MLIR's `vector` or `tensor`, on which `arith` works element by element."""
+
+    __match_args__ = ("opening", "element", "closing")
+    opening: str
+    """The text before the element's type, as `vector<4x`."""
+    element: Type
+    closing: str
+
+    def pieces(self) -> Iterable[Piece]:
+        return (self.opening, self.element, self.closing)
 
 
 class FeltType(LlzkType):
@@ -203,6 +216,16 @@ FELT = FeltType(None)
 
 def is_aggregate(type: Type) -> TypeGuard[ArrayType | PodType]:
     return isinstance(type, ArrayType | PodType)
+
+
+def scalar_of(type: Type) -> Type:
+    """The element of a vector or tensor. Any other type is its own."""
+    return type.element if isinstance(type, ShapedType) else type
+
+
+def shaped_like(type: Type, scalar: Type) -> Type:
+    """`scalar`, in the shape of `type` if that is a vector or tensor."""
+    return ShapedType(type.opening, scalar, type.closing) if isinstance(type, ShapedType) else scalar
 
 
 def is_valid(type: Type) -> bool:

@@ -1,5 +1,6 @@
 (comment) @comment
 (chunk_separator) @keyword.directive
+(metadata) @comment
 
 (value) @variable
 (block_name) @label

@@ -16,6 +16,7 @@ enum Token {
     MISSING_BRACE,
     CHUNK_SEPARATOR,
     COMMENT,
+    METADATA,
 };
 
 // These bound the look-ahead, which would otherwise make some texts take quadratic time.
@@ -99,8 +100,8 @@ static bool names_op(const Word *word) {
 
 static bool is_of_known_dialect(const Word *word) {
     static const char *const prefixes[] = {
-        "arith.", "array.", "bool.", "cast.", "constrain.", "felt.", "function.", "global.", "include.", "pod.",
-        "poly.", "ram.", "scf.", "string.", "struct.", "verif.", NULL,
+        "arith.", "array.", "bool.", "cast.", "cf.", "constrain.", "felt.", "function.", "global.", "include.",
+        "pod.", "poly.", "ram.", "scf.", "string.", "struct.", "verif.", NULL,
     };
     for (const char *const *prefix = prefixes; *prefix; prefix++)
         if (starts_with(word, *prefix)) return true;
@@ -118,8 +119,8 @@ static bool names_terminator(const Word *word) {
 // The words that can stand before a value, a symbol or a brace in the middle of an op.
 static bool continues_op(const Word *word) {
     static const char *const words[] = {
-        "as", "assert", "attributes", "const", "default", "do", "else", "for", "in", "index", "nested", "none",
-        "private", "public", "sat", "step", "to", "trunc", "unknown", "unsat", "wrap", NULL,
+        "as", "assert", "attributes", "const", "default", "do", "else", "for", "in", "index", "nested", "no_inline",
+        "none", "private", "public", "sat", "step", "to", "trunc", "unknown", "unsat", "unsigned", "wrap", NULL,
     };
     return is_among(word, words) || (word->text[0] && is_digit(word->text[1]));
 }
@@ -213,6 +214,7 @@ static bool finish_alias_name(TSLexer *lexer) {
 static bool starts_statement(TSLexer *lexer, bool new_line) {
     switch (lexer->lookahead) {
         case '}': return true;
+        case '{': return take(lexer, '{') && lexer->lookahead == '-';
         case '%': return starts_op_with_results(lexer, new_line);
         case '"': return starts_generic_op(lexer);
         case '^': return starts_label(lexer);
@@ -263,6 +265,7 @@ static enum Token classify_brace(TSLexer *lexer) {
 static bool scan_brace_or_nul(TSLexer *lexer, const bool *valid) {
     bool is_brace = lexer->lookahead == '{';
     advance(lexer);
+    if (is_brace && valid[END] && lexer->lookahead == '-') return emit(lexer, END);  // Metadata follows the op.
     lexer->mark_end(lexer);
     if (!is_brace) return emit(lexer, STRAY);
     return emit(lexer, valid[REGION_OPEN] ? classify_brace(lexer) : GROUP_OPEN);
@@ -304,6 +307,22 @@ static bool scan_comments(TSLexer *lexer, const bool *valid) {
     return emit(lexer, COMMENT);
 }
 
+// After `{-#`: takes the file's resources up to `#-}`, unless the chunk ends or another block starts first.
+static bool finish_metadata(TSLexer *lexer) {
+    while (!lexer->eof(lexer)) {
+        if (lexer->lookahead == '"') {
+            skip_string(lexer);
+        } else if (take(lexer, '/')) {
+            if (take(lexer, '/') && finish_comment(lexer)) return false;
+        } else if (take(lexer, '#')) {
+            return take(lexer, '-') && take(lexer, '}');
+        } else {
+            advance(lexer);
+        }
+    }
+    return false;
+}
+
 static bool scan_statement_start(TSLexer *lexer, const bool *valid) {
     int32_t c = lexer->lookahead;
     if (lexer->eof(lexer)) return valid[MISSING_BRACE] && emit(lexer, MISSING_BRACE);
@@ -311,6 +330,10 @@ static bool scan_statement_start(TSLexer *lexer, const bool *valid) {
     if (starts_word(c) || c == '"') return scan_op_name(lexer, valid);
     if (take(lexer, '/')) return take(lexer, '/') ? scan_comments(lexer, valid) : emit(lexer, NAMELESS);
     lexer->mark_end(lexer);
+    if (valid[METADATA] && take(lexer, '{') && take(lexer, '-') && take(lexer, '#') && finish_metadata(lexer)) {
+        lexer->mark_end(lexer);
+        return emit(lexer, METADATA);
+    }
     if ((c != '%' && c != '^' && c != '!' && c != '#') || !skip_sigil_name(lexer)) return emit(lexer, NAMELESS);
     lexer->mark_end(lexer);
     if (c == '^') return emit(lexer, LABEL_NAME);

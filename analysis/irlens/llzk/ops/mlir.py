@@ -1,12 +1,14 @@
-"""MLIR's own ops: `builtin`, `arith`, `scf` and the two branches of `cf`."""
+"""MLIR's own ops: `builtin`, `arith`, `scf` and `cf`."""
 
 from irlens.ir.semantics import Operator
 from irlens.llzk.ops.spec import (
     AN_INDEX,
     ANY,
     BOOLEAN,
-    FLOAT,
+    BOOLEAN_LIKE,
+    FLOAT_LIKE,
     INTEGER,
+    INTEGER_LIKE,
     Agreement,
     Ending,
     Kind,
@@ -16,14 +18,18 @@ from irlens.llzk.ops.spec import (
 )
 
 _FORWARDED = "${values} : ${types}"
-_TAIL = "(? {overflowFlags:flags} ?) {attributes} : {lhs.type}"
+_OVERFLOW, _FAST_MATH = "(? {overflowFlags:overflow_flags} ?)", "(? {fastmath:fastmath_flags} ?)"
+_EXACT, _NON_NEGATIVE = "(? {isExact:exact} ?)", "(? {nonNeg:nneg} ?)"
+_ROUNDED = "(? {roundingmode:rounding} ?) " + _FAST_MATH
 
 
-def _binary(name: str, operator: Operator | None, summary: str, kind: Kind = INTEGER) -> LlzkSpec:
+def _binary(
+    name: str, operator: Operator | None, summary: str, flags: str = "", kind: Kind = INTEGER_LIKE
+) -> LlzkSpec:
     return LlzkSpec(
         f"arith.{name}",
         summary,
-        "{lhs}, {rhs} " + _TAIL,
+        "{lhs}, {rhs} " + flags + " {attributes} : {lhs.type}",
         snippet="${lhs}, ${rhs} : ${type}",
         operands=(Slot("lhs", kind), Slot("rhs", kind, "lhs")),
         results=(Slot("result", kind, "lhs"),),
@@ -34,27 +40,39 @@ def _binary(name: str, operator: Operator | None, summary: str, kind: Kind = INT
     )
 
 
+def _unary(name: str, summary: str) -> LlzkSpec:
+    return LlzkSpec(
+        f"arith.{name}",
+        summary,
+        "{value} " + _FAST_MATH + " {attributes} : {value.type}",
+        snippet="${value} : ${type}",
+        operands=(Slot("value", FLOAT_LIKE),),
+        results=(Slot("result", default="value"),),
+        is_pure=True,
+    )
+
+
 def _extended(name: str, summary: str, second: Slot, written: str = "") -> LlzkSpec:
     return LlzkSpec(
         f"arith.{name}",
         summary,
         "{lhs}, {rhs} {attributes} : {lhs.type}" + written,
-        operands=(Slot("lhs", INTEGER), Slot("rhs", INTEGER, "lhs")),
-        results=(Slot("low", INTEGER, "lhs"), second),
+        operands=(Slot("lhs", INTEGER_LIKE), Slot("rhs", INTEGER_LIKE, "lhs")),
+        results=(Slot("low", INTEGER_LIKE, "lhs"), second),
         agreeing=("lhs", "rhs", "low", "high"),
         agreement=Agreement.EQUAL,
         is_pure=True,
     )
 
 
-def _comparison(name: str, summary: str, predicate: str, kind: Kind) -> LlzkSpec:
+def _comparison(name: str, summary: str, predicate: str, kind: Kind, flags: str = "") -> LlzkSpec:
     return LlzkSpec(
         f"arith.{name}",
         summary,
-        "{predicate:" + predicate + "}, {lhs}, {rhs} " + _TAIL,
+        "{predicate:" + predicate + "}, {lhs}, {rhs} " + flags + " {attributes} : {lhs.type}",
         snippet="${predicate}, ${lhs}, ${rhs} : ${type}",
         operands=(Slot("lhs", kind), Slot("rhs", kind, "lhs")),
-        results=(Slot("result", BOOLEAN),),
+        results=(Slot("result", BOOLEAN_LIKE, "lhs"),),
         required={"predicate": str},
         agreeing=("lhs", "rhs"),
         agreement=Agreement.EQUAL,
@@ -62,16 +80,28 @@ def _comparison(name: str, summary: str, predicate: str, kind: Kind) -> LlzkSpec
     )
 
 
-def _cast(name: str, operator: Operator | None, summary: str) -> LlzkSpec:
-    kind = INTEGER if operator else ANY
+def _cast(name: str, operator: Operator | None, summary: str, flags: str = "") -> LlzkSpec:
+    kind = INTEGER_LIKE if operator else ANY
     return LlzkSpec(
         f"arith.{name}",
         summary,
-        "{value} (? {overflowFlags:flags} ?) {attributes} : {value.type} to {result.type}",
+        "{value} " + flags + " {attributes} : {value.type} to {result.type}",
         snippet="${value} : ${value.type} to ${result.type}",
         operands=(Slot("value", kind),),
         results=(Slot("result", kind),),
         operator=operator,
+        is_pure=True,
+    )
+
+
+def _scaling_cast(name: str, summary: str) -> LlzkSpec:
+    return LlzkSpec(
+        f"arith.scaling_{name}",
+        summary,
+        "{value}, {scale} " + _ROUNDED + " {attributes} : {value.type}, {scale.type} to {result.type}",
+        snippet="${value}, ${scale} : ${value.type}, ${scale.type} to ${result.type}",
+        operands=(Slot("value", FLOAT_LIKE), Slot("scale", FLOAT_LIKE)),
+        results=(Slot("result", FLOAT_LIKE),),
         is_pure=True,
     )
 
@@ -113,11 +143,11 @@ OPS = (
         required={"value": object},
         is_pure=True,
     ),
-    _binary("addi", Operator.ADD, "Adds, wrapping around."),
-    _binary("subi", Operator.SUB, "Subtracts, wrapping around."),
-    _binary("muli", Operator.MUL, "Multiplies, wrapping around."),
-    _binary("divui", Operator.UDIV, "Divides unsigned numbers, rounding down."),
-    _binary("divsi", Operator.SDIV, "Divides signed numbers, rounding toward zero."),
+    _binary("addi", Operator.ADD, "Adds, wrapping around.", _OVERFLOW),
+    _binary("subi", Operator.SUB, "Subtracts, wrapping around.", _OVERFLOW),
+    _binary("muli", Operator.MUL, "Multiplies, wrapping around.", _OVERFLOW),
+    _binary("divui", Operator.UDIV, "Divides unsigned numbers, rounding down.", _EXACT),
+    _binary("divsi", Operator.SDIV, "Divides signed numbers, rounding toward zero.", _EXACT),
     _binary("ceildivui", Operator.CEIL_UDIV, "Divides unsigned numbers, rounding up."),
     _binary("ceildivsi", Operator.CEIL_SDIV, "Divides signed numbers, rounding up."),
     _binary("floordivsi", Operator.FLOOR_SDIV, "Divides signed numbers, rounding down."),
@@ -126,49 +156,56 @@ OPS = (
     _binary("andi", Operator.AND, "The bits set in both operands."),
     _binary("ori", Operator.OR, "The bits set in either operand."),
     _binary("xori", Operator.XOR, "The bits set in just one operand."),
-    _binary("shli", Operator.SHL, "Shifts left, filling with zeros."),
-    _binary("shrui", Operator.LSHR, "Shifts right, filling with zeros."),
-    _binary("shrsi", Operator.ASHR, "Shifts right, keeping the sign."),
+    _binary("shli", Operator.SHL, "Shifts left, filling with zeros.", _OVERFLOW),
+    _binary("shrui", Operator.LSHR, "Shifts right, filling with zeros.", _EXACT),
+    _binary("shrsi", Operator.ASHR, "Shifts right, keeping the sign.", _EXACT),
     _binary("minui", Operator.UMIN, "The smaller of two unsigned numbers."),
     _binary("maxui", Operator.UMAX, "The larger of two unsigned numbers."),
     _binary("minsi", Operator.SMIN, "The smaller of two signed numbers."),
     _binary("maxsi", Operator.SMAX, "The larger of two signed numbers."),
-    *(_binary(name, None, f"The {noun} of two floats.", FLOAT) for name, noun in _FLOAT_BINARY.items()),
-    LlzkSpec(
-        "arith.negf",
-        "A float with its sign flipped.",
-        "{lhs} " + _TAIL,
-        snippet="${value} : ${type}",
-        operands=(Slot("lhs", FLOAT),),
-        results=(Slot("result", default="lhs"),),
-        is_pure=True,
+    *(
+        _binary(name, None, f"The {noun} of two floats.", _ROUNDED, FLOAT_LIKE)
+        for name, noun in _FLOAT_BINARY.items()
     ),
-    _extended("addui_extended", "A sum and its carry.", Slot("carry", BOOLEAN), ", {carry.type}"),
-    _extended("mulsi_extended", "Both halves of a signed product.", Slot("high", INTEGER, "lhs")),
-    _extended("mului_extended", "Both halves of an unsigned product.", Slot("high", INTEGER, "lhs")),
-    _comparison("cmpi", "Compares integers; `s...` as signed, `u...` as unsigned.", "relation", INTEGER),
-    _comparison("cmpf", "Compares floats.", "word", FLOAT),
+    _unary("negf", "A float with its sign flipped."),
+    _unary("flush_denormals", "Zero for a denormal float, and any other as it is."),
+    _extended("addui_extended", "A sum and its carry.", Slot("carry", BOOLEAN_LIKE), ", {carry.type}"),
+    _extended(
+        "subui_extended", "A difference and its borrow.", Slot("borrow", BOOLEAN_LIKE), ", {borrow.type}"
+    ),
+    _extended("mulsi_extended", "Both halves of a signed product.", Slot("high", INTEGER_LIKE, "lhs")),
+    _extended("mului_extended", "Both halves of an unsigned product.", Slot("high", INTEGER_LIKE, "lhs")),
+    _comparison("cmpi", "Compares integers; `s...` as signed, `u...` as unsigned.", "relation", INTEGER_LIKE),
+    _comparison("cmpf", "Compares floats.", "word", FLOAT_LIKE, _FAST_MATH),
     LlzkSpec(
         "arith.select",
         "The first value if the condition holds, or else the second. An aggregate is not copied.",
         snippet="${condition}, ${chosen}, ${other} : ${chosen.type}",
-        operands=(Slot("condition", BOOLEAN), Slot("chosen"), Slot("other")),
+        operands=(Slot("condition", BOOLEAN_LIKE), Slot("chosen"), Slot("other")),
         results=(Slot("result"),),
         operator=Operator.SELECT,
         is_pure=True,
         agreeing=("chosen", "other", "result"),
         agreement=Agreement.EQUAL,
     ),
-    _cast("index_cast", Operator.SEXT, "Converts to or from `index`, keeping the sign."),
-    _cast("index_castui", Operator.ZEXT, "Converts to or from `index`, filling with zeros."),
+    _cast("index_cast", Operator.SEXT, "Converts to or from `index`, keeping the sign.", _EXACT),
+    _cast(
+        "index_castui",
+        Operator.ZEXT,
+        "Converts to or from `index`, filling with zeros.",
+        _EXACT + _NON_NEGATIVE,
+    ),
     _cast("extsi", Operator.SEXT, "Widens an integer, keeping the sign."),
-    _cast("extui", Operator.ZEXT, "Widens an integer, filling with zeros."),
-    _cast("trunci", Operator.TRUNC, "Keeps the low bits of an integer."),
+    _cast("extui", Operator.ZEXT, "Widens an integer, filling with zeros.", _NON_NEGATIVE),
+    _cast("trunci", Operator.TRUNC, "Keeps the low bits of an integer.", _OVERFLOW),
     _cast("bitcast", None, "The same bits at another type."),
-    _cast("extf", None, "Widens a float."),
-    _cast("truncf", None, "Narrows a float."),
+    _cast("extf", None, "Widens a float.", _FAST_MATH),
+    _cast("truncf", None, "Narrows a float.", _ROUNDED),
+    _cast("convertf", None, "A float in another format of the same width.", _ROUNDED),
+    _scaling_cast("extf", "Widens a float, and multiplies it by a scale."),
+    _scaling_cast("truncf", "Divides a float by a scale, and narrows it."),
     _cast("sitofp", None, "A signed integer as a float."),
-    _cast("uitofp", None, "An unsigned integer as a float."),
+    _cast("uitofp", None, "An unsigned integer as a float.", _NON_NEGATIVE),
     _cast("fptosi", None, "A float as a signed integer, rounded toward zero."),
     _cast("fptoui", None, "A float as an unsigned integer, rounded toward zero."),
     LlzkSpec(
@@ -248,5 +285,19 @@ OPS = (
         snippet="${condition}, ${then}, ${else}",
         operands=(Slot("condition", BOOLEAN), many("values")),
         is_terminator=True,
+    ),
+    LlzkSpec(
+        "cf.switch",
+        "Goes on at the block of the case that equals an integer, or else at the default one.",
+        snippet="${flag} : ${type}, [default: ${otherwise}, ${number}: ${block}]",
+        operands=(Slot("flag", INTEGER), many("values")),
+        required={"cases": tuple},
+        is_terminator=True,
+    ),
+    LlzkSpec(
+        "cf.assert",
+        "Stops execution, with the message, if the condition is false.",
+        "{condition}, {msg:string}",
+        operands=(Slot("condition", BOOLEAN),),
     ),
 )

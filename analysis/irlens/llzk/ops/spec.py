@@ -20,6 +20,7 @@ from irlens.llzk.types import (
     StructType,
     TypeVariable,
     is_valid,
+    scalar_of,
 )
 
 
@@ -49,6 +50,14 @@ FELT_OR_VARIABLE = Kind("a felt or a type variable", lambda type: isinstance(typ
 ARRAY = Kind("an array", lambda type: isinstance(type, ArrayType), "array")
 POD = Kind("a pod", lambda type: isinstance(type, PodType), "pod")
 STRUCT = Kind("a struct", lambda type: isinstance(type, StructType), "struct")
+
+
+def _elementwise(kind: Kind) -> Kind:
+    return Kind(kind.description, lambda type: kind.admits(scalar_of(type)))
+
+
+BOOLEAN_LIKE, INTEGER_LIKE, FLOAT_LIKE = map(_elementwise, (BOOLEAN, INTEGER, FLOAT))
+"""As `arith` takes them: alone, or in a vector or tensor."""
 
 
 class Slot(NamedTuple):
@@ -113,8 +122,8 @@ class LlzkSpec(OpSpec):
     _POSITIONAL = ("name", "summary", "syntax")
 
     syntax: str = ""
-    """What follows the name in the custom form; see `reading/format.py`. Odd ops are in `reading/special.py`,
-    and give a `snippet` instead."""
+    """What follows the name in the custom form; see `parser/assembly_format.py`. Odd ops are in
+    `parser/custom_forms.py`, and give a `snippet` instead."""
     operands: tuple[Slot, ...] = ()
     results: tuple[Slot, ...] = ()
     required: Mapping[str, Any] = MappingProxyType({})

@@ -9,7 +9,7 @@ OPS: dict[str, LlzkSpec] = {
 }
 
 # The one op of `undef` is an old spelling.
-_COMPLETE_DIALECTS = ({name.partition(".")[0] for name in OPS} - {"cf"}) | {"undef"}
+_COMPLETE_DIALECTS = {name.partition(".")[0] for name in OPS} | {"undef"}
 _UNMODELLED = {
     "scf.parallel",
     "scf.forall",

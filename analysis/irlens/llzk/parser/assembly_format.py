@@ -12,14 +12,15 @@ from typing import Any, NamedTuple
 
 from irlens.ir.core import UNKNOWN, Type
 from irlens.llzk.attributes import UNIT, OtherAttribute
-from irlens.llzk.ops.spec import LlzkSpec, Slot
+from irlens.llzk.ops.spec import BOOLEAN_LIKE, LlzkSpec, Slot
 from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS
 from irlens.llzk.parser.lexer import is_string
 from irlens.llzk.parser.op_reader import OpReader
-from irlens.llzk.types import ArrayType
+from irlens.llzk.types import I1, ArrayType, shaped_like
 
 _ELEMENT = re.compile(r"\(\?|\?\)|\{[\w.:]+\}|->|\w+|\S")
 _OVERFLOW = ("assert", "sat", "wrap", "trunc")
+_ROUNDING = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
 
 
 class _AttributeKind(NamedTuple):
@@ -45,12 +46,17 @@ _ATTRIBUTE_KINDS = {
     "symbol": _AttributeKind(OpReader.symbol),
     "string": _AttributeKind(OpReader.string),
     "type": _AttributeKind(OpReader.type),
-    "word": _AttributeKind(OpReader.word),
+    "word": _AttributeKind(lambda reader: reader.string() if is_string(reader.next) else reader.word()),
     "comparison": _AttributeKind(lambda reader: reader.word(*FELT_COMPARISONS)),
     "relation": _AttributeKind(_relation),
     "overflow": _AttributeKind(OpReader.word, _OVERFLOW),
-    "const": _AttributeKind(lambda reader: reader.word() and UNIT, ("const",)),
-    "flags": _AttributeKind(_flags, ("overflow", "fastmath")),
+    "rounding": _AttributeKind(OpReader.word, _ROUNDING),
+    "overflow_flags": _AttributeKind(_flags, ("overflow",)),
+    "fastmath_flags": _AttributeKind(_flags, ("fastmath",)),
+    **{
+        word: _AttributeKind(lambda reader: reader.word() and UNIT, (word,))
+        for word in ("const", "exact", "nneg")
+    },
     "region": _AttributeKind(OpReader.region),
     "maps": _AttributeKind(OpReader.braced_map_groups),
 }
@@ -69,7 +75,8 @@ class _Reading:
         if slot.name in self.types:
             return self.types[slot.name]
         if isinstance(slot.default, str):
-            return self.type_of(self.slots[slot.default])
+            other = self.type_of(self.slots[slot.default])
+            return shaped_like(other, I1) if slot.kind is BOOLEAN_LIKE else other
         if slot.name == "subarray" and isinstance(array := self.types["array"], ArrayType):
             return array.indexed(len(self.positions["indices"]))
         return slot.default or slot.kind.only or UNKNOWN

@@ -167,8 +167,7 @@ def _new_pod(reader: OpReader) -> None:
 
 
 def _global(reader: OpReader) -> None:
-    if reader.take("const"):
-        reader.attributes["constant"] = UNIT
+    _keyword(reader, "const", "constant")
     reader.defined_name()
     reader.expect(":")
     type = reader.attributes["type"] = reader.type()
@@ -247,7 +246,13 @@ def _assignments(reader: OpReader) -> list[int]:
     return reader.bracketed("(", assignment)
 
 
+def _keyword(reader: OpReader, keyword: str, attribute: str) -> None:
+    if reader.take(keyword):
+        reader.attributes[attribute] = UNIT
+
+
 def _for(reader: OpReader) -> None:
+    _keyword(reader, "unsigned", "unsignedCmp")
     reader.argument()
     for keyword in ("=", "to", "step"):
         reader.expect(keyword)
@@ -276,6 +281,7 @@ def _while(reader: OpReader) -> None:
 
 def _execute_region(reader: OpReader) -> None:
     _arrow_results(reader)
+    _keyword(reader, "no_inline", "no_inline")
     reader.region()
     reader.more_attributes()
 
@@ -315,9 +321,29 @@ def _branch(reader: OpReader) -> None:
 
 def _conditional_branch(reader: OpReader) -> None:
     reader.operand(I1)
+    if reader.take("weights"):
+        reader.expect("(")
+        reader.attributes["branch_weights"] = tuple(reader.bracketed("[", reader.integer))
+        reader.expect(")")
     for _ in range(2):
         reader.expect(",")
         _target(reader)
+    reader.more_attributes()
+
+
+def _switch_branch(reader: OpReader) -> None:
+    flag, cases = reader.operand(), []
+    reader.expect(":")
+    reader.operand_types[flag] = reader.type()
+    for token in (",", "[", "default", ":"):
+        reader.expect(token)
+    _target(reader)
+    while reader.take(",") and reader.next != "]":
+        cases.append(reader.integer())
+        reader.expect(":")
+        _target(reader)
+    reader.expect("]")
+    reader.attributes["cases"] = tuple(cases)
     reader.more_attributes()
 
 
@@ -350,4 +376,5 @@ SPECIAL_SYNTAX: dict[str, Callable[[OpReader], None]] = {
     "scf.index_switch": _switch,
     "cf.br": _branch,
     "cf.cond_br": _conditional_branch,
+    "cf.switch": _switch_branch,
 }

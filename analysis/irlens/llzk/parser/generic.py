@@ -1,5 +1,6 @@
 """Reading the generic form, and bringing the attributes of both forms to one shape."""
 
+import re
 from typing import Any
 
 from irlens.llzk.attributes import FeltConstant, OtherAttribute, SymbolRef, Typed, quote
@@ -37,6 +38,9 @@ def read_generic(reader: OpReader, name: str) -> None:
         reader.label_operands = [len(operands)]
     elif name == "cf.cond_br" and len(segments) == len(reader.label_operands) + 1:
         reader.label_operands = segments[1:]
+    elif name == "cf.switch" and len(segments) == 3:
+        reader.label_operands = [segments[1], *_numbers(attributes.pop("case_operand_segments", ()))]
+        attributes["cases"] = _dense_integers(attributes.pop("case_values", None))
     if isinstance(parameters := attributes.get("templateParams"), tuple):
         attributes["templateParams"] = tuple(reader.as_parameter(entry, first) for entry in parameters)
     if name == "pod.new":
@@ -62,6 +66,13 @@ def _note_old_properties(reader: OpReader, name: str) -> None:
 
 def _numbers(attribute: object) -> list[int]:
     return [n for n in attribute if isinstance(n, int) and n >= 0] if isinstance(attribute, tuple) else []
+
+
+def _dense_integers(attribute: object) -> tuple[int, ...]:
+    """The elements of `dense<[1, -2]>`. Generic `cf.switch` has its cases so."""
+    text = "".join(attribute.body) if isinstance(attribute, OtherAttribute) else ""
+    elements = text.replace("true", "1").replace("false", "0").strip("[]").split(",")
+    return tuple(int(element) for element in elements if re.fullmatch("-?[0-9]{1,99}", element))
 
 
 def simplify_attributes(attributes: dict[str, Any], name: str) -> None:

@@ -30,7 +30,7 @@ def shape_faults(form: LlzkForm) -> Faults:
     regions = sum(form.braces)
     if spec.regions is not None and regions != spec.regions:
         yield invalid(f"{spec.name} has {counted(spec.regions, 'region')}, not {regions}")
-    labels = _LABELS.get(spec.name, 0)
+    labels = len(form.attributes["cases"]) + 1 if spec.name == "cf.switch" else _LABELS.get(spec.name, 0)
     if len(form.label_operands) != labels:
         yield invalid(f"{spec.name} names {counted(labels, 'block')}, not {len(form.label_operands)}")
 

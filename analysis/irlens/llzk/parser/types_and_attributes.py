@@ -40,6 +40,7 @@ from irlens.llzk.types import (
     LlzkType,
     NamedType,
     PodType,
+    ShapedType,
     StructType,
     TypeVariable,
     is_valid,
@@ -49,6 +50,7 @@ from irlens.llzk.verifier.violations import ONCE
 _INTEGER_TYPE = re.compile(r"i[0-9]{1,7}")
 _OTHER_BUILTIN_TYPE = re.compile(r"index|none|[su]i[0-9]+|(?:bf|tf|f)[0-9]+\w*")
 _SHAPED_TYPES = ("tensor", "vector", "memref", "tuple", "complex")
+_SHAPE = re.compile(r"((?:(?:[0-9]+|\[[0-9]+\]|[?*])x)*+)(!?[\w$]+)(,.*)?")
 _BRACKETED_ATTRIBUTES = ("dense", "dense_resource", "sparse", "affine_set", "strided")
 _TYPE_DIALECTS = ("felt", "array", "pod", "struct", "poly", "string", "llzk")
 _GENERIC_DYNAMIC = -(1 << 63)
@@ -136,7 +138,7 @@ class TermReader(Tokens):
             if _INTEGER_TYPE.fullmatch(token):
                 return IntegerType(self._limited(int(token[1:]), MAX_BITS, "bits", first))
             has_body = self.next == "<" and (token[0] == "!" or token in _SHAPED_TYPES)
-            return NamedType(f"{token}<{' '.join(self.skip_brackets())}>" if has_body else token)
+            return self._bracketed_type(token) if has_body else NamedType(token)
         if not dot:
             self.expect("<")
             mnemonic = self.word()
@@ -146,6 +148,17 @@ class TermReader(Tokens):
         if not dot:
             self.expect(">")
         return type
+
+    def _bracketed_type(self, name: str) -> Type:
+        body = self.skip_brackets()
+        if name in ("vector", "tensor") and (shaped := _SHAPE.fullmatch("".join(body))):
+            shape, element, encoding = shaped.groups("")
+            if (
+                self._starts_type(element)
+                and (scalar := TermReader(element, self._definitions).type()) is not UNKNOWN
+            ):
+                return ShapedType(f"{name}<{shape}", scalar, encoding + ">")
+        return NamedType(f"{name}<{('' if name in _SHAPED_TYPES else ' ').join(body)}>")
 
     def _limited(self, count: int, most: int, noun: str, first: int) -> int:
         if count > most:
@@ -290,6 +303,11 @@ class TermReader(Tokens):
         if token == "loc":
             self.location()
             return OtherAttribute("loc")
+        if token == "distinct" and self.ahead(1) == "[":
+            self.advance()
+            number = self.skip_brackets()
+            self.bracketed("<", self.attribute)
+            return OtherAttribute(token, number)
         if token == "array":
             return self._dense_array()
         if token[:1] == "#" and len(token) > 1 and token != "#?":

@@ -1,10 +1,12 @@
 """`function.call`, and `verif.include`, which is checked like one."""
 
+from collections.abc import Generator
+
 from irlens.ir.core import UNKNOWN, Type
 from irlens.llzk.attributes import DYNAMIC, FeltConstant, Parameter, SymbolRef, spell_symbol
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.ops.spec import Needs
-from irlens.llzk.types import FeltType, StructType, TypeVariable, inner_types, parameters_in
+from irlens.llzk.types import FELT, FeltType, StructType, TypeVariable, inner_types, parameters_in
 from irlens.llzk.unification import Bindings, Unifier, unify, variable_name
 from irlens.llzk.verifier.context import Context, seen_from_outside
 from irlens.llzk.verifier.facts import FORCED_PERMISSIONS, Definition, permissions
@@ -99,9 +101,9 @@ def _argument_faults(name: str, declared: Type | None, argument: Parameter, cont
         fits = takes_type
     elif declared is None:
         fits = True
-    elif isinstance(argument, SymbolRef) and len(argument.path) == 1:
-        own = yield from context.constant_type(argument.path[0])
-        fits = own is None or unify(own, declared)
+    elif isinstance(argument, SymbolRef):
+        own = yield from _symbol_type(argument, context)
+        fits = own is None or unify(own, declared) or (declared is FELT and isinstance(own, FeltType))
     elif takes_type:
         fits = isinstance(argument, Type)
     else:
@@ -109,6 +111,19 @@ def _argument_faults(name: str, declared: Type | None, argument: Parameter, cont
     if not fits:
         wanted = "a type" if takes_type else context.describe(declared) if declared else "a definite argument"
         yield mismatch(f"{spell_symbol(name)} takes {wanted}, not {_describe(argument, context)}")
+
+
+def _symbol_type(reference: SymbolRef, context: Context) -> Generator[Violation, None, Type | None]:
+    """Of a template argument that names a parameter, an expression or a constant global."""
+    types = context.site.template.types
+    if (name := variable_name(reference) or "") in types:
+        return types[name]
+    found = yield from context.find_global(reference)
+    if found and "constant" not in found.form.attributes:
+        yield Violation(
+            "invalid-op", f"{reference} is not `const`, so it is no template argument", reference.path
+        )
+    return found.form.attributes["type"] if found else None
 
 
 def _describe(argument: Parameter, context: Context) -> str:

@@ -76,11 +76,15 @@ class Context:
                 yield from self._symbol_faults(argument)
 
     def _symbol_faults(self, reference: SymbolRef) -> Faults:
-        name, known = variable_name(reference), self.site.template.types
-        if name not in known:
-            for fault in self.find(reference, "global.def"):
-                is_near = name is not None and fault.code == "undefined-name"
-                yield fault._replace(candidates=(*known, *fault.candidates)) if is_near else fault
+        if variable_name(reference) not in self.site.template.types:
+            yield from self.find_global(reference)
+
+    def find_global(self, reference: SymbolRef) -> Lookup:
+        """Where one of the template's own symbols could stand too, so that those are suggested."""
+        found = self.ask(definition_of, reference.path)
+        if isinstance(found, Violation) and len(reference.path) == 1:
+            yield found._replace(candidates=(*self.site.template.types, *found.candidates))
+        return (yield from self.find(reference, "global.def"))
 
     def _dimension_faults(self, reference: SymbolRef) -> Faults:
         yield from self._symbol_faults(reference)

@@ -145,6 +145,7 @@ def _length(op: Op, context: Context) -> Faults:
 OP_CHECKS: dict[str, Callable[[Op, Context], Faults]] = {
     "cf.br": _branch,
     "cf.cond_br": _branch,
+    "cf.switch": _branch,
     "array.len": _length,
 }
 

@@ -3,7 +3,7 @@
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.ops.spec import FLOAT, INTEGER, Agreement
 from irlens.llzk.ops.table import FELT_COMPARISONS
-from irlens.llzk.types import INDEX, IntegerType, NamedType, spell_all
+from irlens.llzk.types import INDEX, IntegerType, NamedType, ShapedType, scalar_of, shaped_like, spell_all
 from irlens.llzk.unification import unify
 from irlens.llzk.verifier.local.common import Check, Describe, group_faults
 from irlens.llzk.verifier.violations import Faults, counted, invalid, mismatch
@@ -28,16 +28,27 @@ def _constant(form: LlzkForm, describe: Describe) -> Faults:
         # An index is signed. Other integers may be written either way.
         if (~value if value < 0 else value).bit_length() > bits - (value < 0 or type is INDEX):
             yield invalid(f"this number does not fit {describe(type)}")
-    elif not (isinstance(type, NamedType) and "<" in type.text) and not FLOAT.admits(type):
+    elif not (
+        isinstance(type, ShapedType)
+        or (isinstance(type, NamedType) and "<" in type.text)
+        or FLOAT.admits(type)
+    ):
         yield mismatch(
             f"arith.constant gives an integer, an index or a float, and this is no {describe(type)}"
         )
 
 
+def _same_shape(form: LlzkForm, describe: Describe) -> Faults:
+    source, target = form.operand_types[0], form.result_types[0]
+    if shaped_like(source, INDEX) is not shaped_like(target, INDEX):
+        yield mismatch(f"{form.spec.name} keeps the shape, unlike {describe(source)} to {describe(target)}")
+
+
 def _resize(form: LlzkForm, describe: Describe) -> Faults:
+    yield from _same_shape(form, describe)
     source, target = form.operand_types[0], form.result_types[0]
     widens = form.spec.name != "arith.trunci"
-    narrow, wide = (source, target) if widens else (target, source)
+    narrow, wide = map(scalar_of, (source, target) if widens else (target, source))
     if not (isinstance(narrow, IntegerType) and isinstance(wide, IntegerType) and narrow.bits < wide.bits):
         change = f"{describe(source)} to {describe(target)}"
         yield mismatch(
@@ -46,8 +57,14 @@ def _resize(form: LlzkForm, describe: Describe) -> Faults:
 
 
 def _index_cast(form: LlzkForm, describe: Describe) -> Faults:
-    if (form.operand_types[0] is INDEX) == (form.result_types[0] is INDEX):
+    yield from _same_shape(form, describe)
+    if (scalar_of(form.operand_types[0]) is INDEX) == (scalar_of(form.result_types[0]) is INDEX):
         yield mismatch(f"{form.spec.name} converts between index and an integer type")
+
+
+def _select(form: LlzkForm, describe: Describe) -> Faults:
+    if isinstance(form.operand_types[0], ShapedType):
+        yield from _same_shape(form, describe)
 
 
 def _comparison(form: LlzkForm, describe: Describe) -> Faults:
@@ -90,6 +107,7 @@ CHECKS: dict[str, Check] = {
     "arith.trunci": _resize,
     "arith.index_cast": _index_cast,
     "arith.index_castui": _index_cast,
+    "arith.select": _select,
     "bool.cmp": _comparison,
     "poly.applymap": _apply_map,
     "scf.if": _if,

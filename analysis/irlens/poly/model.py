@@ -1,4 +1,4 @@
-"""What a SCoP is made of. Nothing here imports isl, and nothing holds a line or an offset in the file."""
+"""The data types of a SCoP. Nothing here imports isl, or holds a line or an offset in the file."""
 
 from __future__ import annotations
 

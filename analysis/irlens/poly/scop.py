@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING
 
 import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
+from irlens.poly.analysis.zones import Zones
 from irlens.poly.construction.domains import Domains
 from irlens.poly.construction.scalar_accesses import Scalars
 from irlens.poly.model import (
@@ -25,9 +25,6 @@ from irlens.poly.model import (
     Region,
     Statement,
 )
-
-if TYPE_CHECKING:
-    from irlens.poly.analysis.zones import Zones
 
 
 @dataclass(eq=False)
@@ -66,8 +63,6 @@ class Scop:
 
     @cached_property
     def zones(self) -> Zones:
-        from irlens.poly.analysis.zones import Zones
-
         return Zones(self)
 
     @cached_property

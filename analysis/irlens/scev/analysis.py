@@ -1,4 +1,4 @@
-"""The scalar evolution of one function."""
+"""The scalar evolution of one function, as LLVM's ScalarEvolution."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from irlens.ir.semantics import Domain, Operator, Semantics
 from irlens.scev.brute_force import MAX_ITERATIONS, simulate
 from irlens.scev.comparisons import Comparison
 from irlens.scev.counts import UNCOUNTED, BackedgeCount
-from irlens.scev.exits import ExitCounter
+from irlens.scev.exits import ExitAnalysis
 from irlens.scev.expressions import (
     COULD_NOT_COMPUTE,
     Const,
@@ -23,10 +23,11 @@ from irlens.scev.expressions import (
 )
 from irlens.scev.guards import Guards, Outcome
 from irlens.scev.intervals import Range
+from irlens.scev.no_wrap import WrapProver
+from irlens.scev.notation import notation
 from irlens.scev.ranges import known_value, range_of
-from irlens.scev.reasoning import Reasoner
 from irlens.scev.rewriters import Visitor, at_iteration
-from irlens.scev.values import MAX_PENDING, Translator
+from irlens.scev.values import MAX_PENDING, ScevBuilder
 
 _STEPS_PER_LOOP = 3000
 _STEPS_PER_QUESTION = 3000
@@ -37,24 +38,24 @@ _COUNT_WEIGHT = 4
 
 
 class ScalarEvolution:
-    """Loops are studied at once and in order, so that no answer depends on what was asked before."""
+    """Loops are analysed at once and in order, so that no answer depends on what was asked before."""
 
     def __init__(self, function: Function) -> None:
         self.function = function
         self.graph = function.flow
         self.forest = function.analysis(loops)
-        self.pool = Pool(function.analysis(dominators), self.forest.loops)
-        self._values = Translator(function, self.pool, self)
+        self.pool = Pool(function.analysis(dominators), self.forest.loops, notation)
+        self._values = ScevBuilder(function, self.pool, self)
         self._guards = Guards(function, self._values.of)
-        self._reasoner = Reasoner(self._guards, lambda loop: self._counts.get(loop, UNCOUNTED).bound)
-        self.pool.oracle = self._reasoner
-        self._exits = ExitCounter(function, self.pool, self._guards, self._values.of, self._seen_from)
+        self._wrap_prover = WrapProver(self._guards, lambda loop: self._counts.get(loop, UNCOUNTED).bound)
+        self.pool.oracle = self._wrap_prover
+        self._exits = ExitAnalysis(function, self.pool, self._guards, self._values.of, self._seen_from)
         self._counts: dict[Loop, BackedgeCount] = {}
         self._counted_early: list[Loop] = []
         self.too_large_loops: set[Loop] = set()
         """Those that have no count only because of a limit."""
         for loop in self.forest.loops:
-            self._study(loop)
+            self._analyse_loop(loop)
         self._record_flags()
 
     def of(self, value: Value) -> Expr:
@@ -111,7 +112,7 @@ class ScalarEvolution:
         """Whether the claim is sure to hold whenever `node` starts. False means "not known"."""
         try:
             with self.pool.allowance(_STEPS_PER_QUESTION):
-                return self._reasoner.prover_at(node).proves(claim)
+                return self._wrap_prover.prover_at(node).proves(claim)
         except TooLargeError:
             return False
 
@@ -119,7 +120,7 @@ class ScalarEvolution:
         """`range_of`, narrowed by the conditions that lead to `node`."""
         try:
             with self.pool.allowance(_STEPS_PER_QUESTION):
-                return self._reasoner.prover_at(node).range(expr)
+                return self._wrap_prover.prover_at(node).range(expr)
         except TooLargeError:
             return range_of(expr)
 
@@ -128,7 +129,7 @@ class ScalarEvolution:
         while self._counted_early:
             del self._counts[self._counted_early.pop()]
 
-    def _study(self, loop: Loop) -> None:
+    def _analyse_loop(self, loop: Loop) -> None:
         mark = len(self._values.known)
         for merge in loop.header.merges:
             self.of(merge.value)
@@ -158,7 +159,7 @@ class ScalarEvolution:
             if self._values.pending > MAX_PENDING:
                 raise TooLargeError
             with self.pool.allowance(_STEPS_PER_LOOP):
-                self._counts[loop] = self._exits.count(loop, self._reasoner.prover_at(loop.header))
+                self._counts[loop] = self._exits.count(loop, self._wrap_prover.prover_at(loop.header))
         except TooLargeError:
             self.too_large_loops.add(loop)
         finally:

@@ -1,4 +1,4 @@
-"""Running the arithmetic of a short loop whose inputs are all constants."""
+"""Brute-force evaluation of a short loop whose inputs are all constants."""
 
 from collections.abc import Callable, Iterator, Sequence
 

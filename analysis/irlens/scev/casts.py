@@ -1,4 +1,4 @@
-"""Conversions between domains, moved as far inside as wrap flags and ranges allow."""
+"""Casts in canonical form, moved as far inside as wrap flags and ranges allow."""
 
 from irlens.ir.semantics import Domain, DomainKind
 from irlens.scev.division import divide

@@ -1,4 +1,4 @@
-"""When a recurrence of constants first takes a value in some set, however often it wraps before."""
+"""Linear congruences: when a constant recurrence first enters a set, however often it wraps before."""
 
 from collections.abc import Sequence
 

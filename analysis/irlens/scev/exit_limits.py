@@ -1,4 +1,4 @@
-"""For how many iterations one comparison keeps a loop going."""
+"""Exit limits: for how many iterations one comparison keeps a loop going."""
 
 from typing import NamedTuple
 

@@ -6,7 +6,7 @@ canonical, and are compared with `is`.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Flag, auto
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
@@ -99,9 +99,7 @@ class Expr:
         return all(anchor is not node and self.pool.dominators.dominates(anchor, node) for anchor in anchors)
 
     def __repr__(self) -> str:
-        from irlens.scev.notation import notation
-
-        return notation(self)
+        return self.pool.printer(self)
 
 
 class Const(Expr):
@@ -294,6 +292,9 @@ class CouldNotCompute(Expr):
         self.unknowns = frozenset()
         self.loops = frozenset()
 
+    def __repr__(self) -> str:
+        return "***COULDNOTCOMPUTE***"
+
 
 COULD_NOT_COMPUTE = CouldNotCompute()
 
@@ -315,8 +316,9 @@ class Pool:
 
     oracle: WrapOracle
 
-    def __init__(self, dominators: Dominators, loops: Sequence[Loop]) -> None:
+    def __init__(self, dominators: Dominators, loops: Sequence[Loop], printer: Callable[[Expr], str]) -> None:
         self.dominators = dominators
+        self.printer = printer
         self.loop_numbers = {loop: number for number, loop in enumerate(loops)}
         self.interned: dict[Hashable, Any] = {}
         self.ranges: dict[Expr, Range] = {}

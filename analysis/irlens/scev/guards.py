@@ -1,4 +1,4 @@
-"""The conditions that hold at a place, because of the branches and assumptions that lead to it."""
+"""Guards: the conditions that hold at a node, because of the branches and assumptions before it."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice

@@ -1,4 +1,4 @@
-"""Writing expressions as LLVM does."""
+"""The printer for LLVM's SCEV notation."""
 
 from irlens.flow.loops import Loop
 from irlens.ir.module import Module
@@ -55,7 +55,7 @@ def notation(expr: Expr, module: Module | None = None) -> str:
             return f"({f' {expr.operator.name.lower()} '.join(parts)})"
         case Add() | Mul() | UDiv() | SequentialMin():
             return f"({f' {_JOINTS[type(expr)]} '.join(parts)}){_flags(expr)}"
-    return "***COULDNOTCOMPUTE***"
+    return repr(expr)
 
 
 def loop_name(loop: Loop, module: Module | None) -> str:

@@ -1,4 +1,4 @@
-"""Reading expressions in LLVM's notation."""
+"""The parser for LLVM's SCEV notation."""
 
 import re
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class Names(NamedTuple):
     loop: Callable[[str], Loop]
 
 
-class _Part(NamedTuple):
+class _Operand(NamedTuple):
     """A part of an expression. One of only numbers takes its domain from where it stands."""
 
     domain: Domain | None
@@ -65,7 +65,7 @@ class _Reader:
         if (found := self._next()) != wanted:
             raise NotationError(f"expected {_described(wanted)}, found {_described(found)}")
 
-    def operation(self, depth: int) -> _Part:
+    def operation(self, depth: int) -> _Operand:
         if self._tokens[-1] in CAST_WORDS.values():
             return self._cast(depth)
         parts = [self._operand(depth)]
@@ -85,7 +85,7 @@ class _Reader:
     def _next(self) -> str:
         return self._tokens.pop() if len(self._tokens) > 1 else ""
 
-    def _operand(self, depth: int) -> _Part:
+    def _operand(self, depth: int) -> _Operand:
         if depth > MAX_DEPTH:
             raise TooLargeError
         token = self._next()
@@ -97,13 +97,13 @@ class _Reader:
             return self._recurrence(depth + 1)
         if re.fullmatch(NAME, token):
             expr = self._names.value(token)
-            return _Part(expr.domain, lambda _: expr)
+            return _Operand(expr.domain, lambda _: expr)
         digits = {"true": "1", "false": "0"}.get(token, token)
         if not re.fullmatch(r"-?[0-9]{1,160}", digits):
             raise NotationError(f"expected a number, a name or `(`, found {_described(token)}")
-        return _Part(None, lambda domain: self._pool.constant(int(digits), offsets_of(domain)))
+        return _Operand(None, lambda domain: self._pool.constant(int(digits), offsets_of(domain)))
 
-    def _recurrence(self, depth: int) -> _Part:
+    def _recurrence(self, depth: int) -> _Operand:
         parts = [self._operand(depth)]
         while self._tokens[-1] == ",+,":
             self._next()
@@ -122,7 +122,7 @@ class _Reader:
 
         return _joined(parts, build)
 
-    def _cast(self, depth: int) -> _Part:
+    def _cast(self, depth: int) -> _Operand:
         word, source, part = self._next(), self._next(), self._operand(depth)
         self.expect("to")
         target = self._domain(self._next())
@@ -131,7 +131,7 @@ class _Reader:
             raise NotationError(f"{operand} is {type_name(operand.domain)}, not {source}")
         if operand.in_field and target.kind is DomainKind.FIELD:
             raise NotationError("there is no conversion between fields")
-        return _Part(target, lambda _: convert(operand, target, word == "sext"))
+        return _Operand(target, lambda _: convert(operand, target, word == "sext"))
 
     def _domain(self, name: str) -> Domain:
         if re.fullmatch(r"i[1-9][0-9]{0,2}", name) and int(name[1:]) <= MAX_BITS:
@@ -142,12 +142,12 @@ class _Reader:
         raise NotationError(f"expected a type such as i64, found {_described(name)}")
 
 
-def _joined(parts: list[_Part], join: Callable[[list[Expr]], Expr]) -> _Part:
+def _joined(parts: list[_Operand], join: Callable[[list[Expr]], Expr]) -> _Operand:
     domains = [part.domain for part in parts if part.domain]
     if len(set(map(offsets_of, domains))) > 1:
         raise NotationError(f"it mixes {' and '.join(sorted(set(map(type_name, domains))))}")
     own = max(domains, key=lambda domain: domain.kind is DomainKind.POINTER, default=None)
-    return _Part(own, lambda domain: join([part.build(offsets_of(domain)) for part in parts]))
+    return _Operand(own, lambda domain: join([part.build(offsets_of(domain)) for part in parts]))
 
 
 def _described(token: str) -> str:

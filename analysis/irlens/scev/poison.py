@@ -1,4 +1,4 @@
-"""When the wrap flags of one op hold for its expression as a whole.
+"""Poison analysis: when the wrap flags of one op hold for its expression as a whole.
 
 An op that breaks its flag only gives poison, and another op may compute the same expression without a flag.
 So a flag counts only if the op runs whenever its operands are defined, and poison from it is undefined
@@ -22,12 +22,12 @@ _MAX_SCAN_IN_LOOP = 400
 _DIVIDING = (Operator.UDIV, Operator.SDIV, Operator.UREM, Operator.SREM)
 
 
-def runs_through(loop: Loop, semantics: Semantics) -> bool:
+def has_no_abnormal_exits(loop: Loop, semantics: Semantics) -> bool:
     """Whether only its branches can end the loop."""
     return not any(semantics.may_not_return(op) for node in loop.nodes for op in node.ops)
 
 
-class PoisonCheck:
+class PoisonAnalysis:
     def __init__(self, function: Function) -> None:
         self._semantics = function.semantics
         self._graph = function.flow
@@ -64,7 +64,9 @@ class PoisonCheck:
         """Whether the op that steps a counter keeps its flags in the last iteration too."""
         if loop not in self._certain:
             exiting = {node for node, _ in loop.exits}
-            last = exiting.pop() if len(exiting) == 1 and runs_through(loop, self._semantics) else None
+            last = (
+                exiting.pop() if len(exiting) == 1 and has_no_abnormal_exits(loop, self._semantics) else None
+            )
             certain = [node for node in loop.nodes if last and self._dominators.dominates(node, last)]
             self._certain[loop] = [op for node in certain for op in _all_ops(node)][-_MAX_SCAN_IN_LOOP:]
         return self._is_fatal(op, iter(self._certain[loop]), stops=False)

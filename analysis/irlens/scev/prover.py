@@ -1,4 +1,4 @@
-"""What follows from some comparisons.
+"""Implication between comparisons, as LLVM's isKnownPredicate and isImpliedCond.
 
 An expression, read as signed or as unsigned, becomes a linear form over the integers wherever it is shown
 not to wrap. Whatever else it is becomes a variable, with the inequalities that its kind implies. A

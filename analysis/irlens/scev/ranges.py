@@ -1,4 +1,4 @@
-"""What an expression's shape says of its value: range, wrap flags and factors of two."""
+"""Range analysis: the range, wrap flags and trailing zeros that follow from an expression's shape."""
 
 from functools import reduce
 from math import comb

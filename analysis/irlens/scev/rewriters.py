@@ -1,4 +1,4 @@
-"""The visitor that rebuilds expressions, and the two rewriters on it."""
+"""SCEV rewriters: the visitor, substitution of parameters, and evaluation at an iteration."""
 
 from collections.abc import Mapping, Sequence
 from math import comb, factorial

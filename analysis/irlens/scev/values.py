@@ -1,4 +1,4 @@
-"""From the values of a function to their expressions."""
+"""SCEV construction for the values of a function, as LLVM's createSCEV."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -29,7 +29,7 @@ from irlens.scev.guards import outcomes_of
 from irlens.scev.intervals import Interval, Range
 from irlens.scev.min_max import sequential_minimum
 from irlens.scev.operators import as_division, choose, complement, express, result_range
-from irlens.scev.poison import PoisonCheck
+from irlens.scev.poison import PoisonAnalysis
 from irlens.scev.ranges import is_non_negative, range_of
 from irlens.scev.rewriters import Visitor, apply
 from irlens.scev.sums import add, multiply, recurrence, subtract
@@ -45,7 +45,7 @@ class LoopCounter(Protocol):
     def forget_early_counts(self) -> None: ...
 
 
-class Translator:
+class ScevBuilder:
     """Works through operands with a stack of its own, so a chain of any length needs no recursion.
 
     A merge at a loop's header is an unknown while its update is translated. All that is found meanwhile is
@@ -58,7 +58,7 @@ class Translator:
         self._loop_of = function.analysis(loops).loop_of
         self._pool = pool
         self._counter = counter
-        self._poison = PoisonCheck(function)
+        self._poison = PoisonAnalysis(function)
         self._parameters: dict[tuple[str, Domain], Unknown] = {}
         self.known: dict[Value, Expr] = {}
         """In the order in which they were found."""
@@ -340,7 +340,7 @@ class Translator:
         if update in (itself, start):
             return start
         if not (isinstance(update, Add) and itself in update.operands):
-            return _one_behind(update, start, loop)
+            return _shifted_recurrence(update, start, loop)
         step = add(*(term for term in update.operands if term is not itself))
         if not step.is_invariant(loop):
             is_polynomial = isinstance(step, Recurrence) and step.loop is loop
@@ -382,7 +382,7 @@ class _PreviousIteration(Visitor):
         return recurrence(operands, expr.loop)
 
 
-def _one_behind(update: Expr, start: Expr, loop: Loop) -> Expr | None:
+def _shifted_recurrence(update: Expr, start: Expr, loop: Loop) -> Expr | None:
     """A merge that takes another's value is that value one iteration late, if its start fits."""
     inner = [other for other in update.loops if other is not loop and loop.encloses(other)]
     if (

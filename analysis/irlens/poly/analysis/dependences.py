@@ -1,4 +1,4 @@
-"""Dependences: which orders keep a nest's meaning, and which loops have independent iterations."""
+"""Dependence analysis: which schedules are legal, and which loops are parallel."""
 
 from collections.abc import Iterator, Mapping
 from itertools import product

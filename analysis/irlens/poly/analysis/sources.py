@@ -1,13 +1,17 @@
-"""Which write a read sees, by isl's dataflow analysis."""
+"""Array dataflow analysis (Feautrier's): the write that each read sees, computed by isl."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import islpy as isl
 
 from irlens.poly.model import Access
-from irlens.poly.scop import Scop
+
+if TYPE_CHECKING:
+    from irlens.poly.scop import Scop
 
 _IN, _OUT = isl.dim_type.in_, isl.dim_type.out
 

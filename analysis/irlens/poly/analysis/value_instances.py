@@ -1,7 +1,9 @@
-"""Value instances: which execution of a definition a use sees."""
+"""Value instances (Polly's ValInst): which execution of a definition a use sees."""
+
+from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import islpy as isl
 
@@ -13,7 +15,9 @@ from irlens.poly.analysis.sources import maps_of, to_point, united
 from irlens.poly.budget import limited, question
 from irlens.poly.construction.scalar_accesses import ValueKind
 from irlens.poly.model import Access, AccessKind, Statement
-from irlens.poly.scop import Scop
+
+if TYPE_CHECKING:
+    from irlens.poly.scop import Scop
 
 UNKNOWN = "Unknown"
 UNWRITTEN = "Unwritten"
@@ -21,7 +25,7 @@ UNWRITTEN = "Unwritten"
 _IN, _OUT = isl.dim_type.in_, isl.dim_type.out
 
 
-class Meaning(NamedTuple):
+class Definition(NamedTuple):
     """What the tuple of a value instance stands for. It has one dimension for each of `loops`."""
 
     kind: ValueKind
@@ -29,14 +33,14 @@ class Meaning(NamedTuple):
     loops: tuple[Loop, ...] = ()
 
 
-class Instances:
+class ValueInstances:
     """Two uses have the same instance only if they see the same bits. `Unknown[]` equals nothing."""
 
     def __init__(self, scop: Scop) -> None:
         self.scop = scop
         self.operations = scop.operations
         self.answers: dict[Hashable, Any] = {}
-        self.meanings = {UNKNOWN: Meaning(ValueKind.UNKNOWN), UNWRITTEN: Meaning(ValueKind.UNWRITTEN)}
+        self.meanings = {UNKNOWN: Definition(ValueKind.UNKNOWN), UNWRITTEN: Definition(ValueKind.UNWRITTEN)}
         """By tuple name."""
         self._names: dict[Hashable, str] = {}
 
@@ -49,17 +53,17 @@ class Instances:
             home = self.scop.statement_at(self.scop.function.flow.defining_node(value))
             if home is None:
                 return to_point(user.domain, UNKNOWN)
-            name = self._name(value, Meaning(kind, value, home.loops))
+            name = self._name(value, Definition(kind, value, home.loops))
             if user.loops[: len(home.loops)] == home.loops:
                 return _projection(user, home.loops, name)
             return self.definition_to_target(home, user).reverse().set_tuple_name(_OUT, name)
         if expr := kind is ValueKind.SYNTHESIZABLE and scalars.synthesized(value, user):
             depth = max((d for d, loop in enumerate(user.loops, 1) if loop in expr.loops), default=0)
             loops = user.loops[:depth]
-            return _projection(user, loops, self._name(expr, Meaning(kind, value, loops)))
+            return _projection(user, loops, self._name(expr, Definition(kind, value, loops)))
         number = self.scop.function.semantics.constant(value)
         key = value if kind is ValueKind.READ_ONLY else (value.type, value.name if number is None else number)
-        return to_point(user.domain, self._name(key, Meaning(kind, value)))
+        return to_point(user.domain, self._name(key, Definition(kind, value)))
 
     @question
     def definition_to_target(self, definition: Statement, target: Statement) -> isl.Map:
@@ -155,7 +159,7 @@ class Instances:
         step = isl.Map(f"{{ {source.name}[{','.join(before)}] -> {home.name}[{','.join(after)}] }}")
         return step.intersect_domain(self.scop.edge_domain(source, node)).reverse().apply_range(seen)
 
-    def _name(self, key: Hashable, meaning: Meaning) -> str:
+    def _name(self, key: Hashable, meaning: Definition) -> str:
         if key not in self._names:
             self._names[key] = f"V{len(self._names)}"
             self.meanings[self._names[key]] = meaning

@@ -1,23 +1,27 @@
-"""The zone algorithm: what each element holds between any two timepoints.
+"""Zone analysis (Polly's ZoneAlgorithm): what each element holds between any two timepoints.
 
 Every access has a timepoint of its own (`Scop.time`). A zone is named by the timepoint that ends it: zone t
 lies after all earlier timepoints, and before t. So a read at t sees zone t, and a write at t ends it.
 Each method runs under the SCoP's budget, and raises `NotModelledError` when that is spent.
 """
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterator
 from functools import cached_property, reduce
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import islpy as isl
 
 from irlens.ir.memory import Clobber, Load, Store
 from irlens.poly.analysis.sources import Source, find_followers, find_sources, to_point, united
-from irlens.poly.analysis.value_instances import UNKNOWN, Instances
+from irlens.poly.analysis.value_instances import UNKNOWN, ValueInstances
 from irlens.poly.budget import question
 from irlens.poly.model import Access, AccessKind, Array, ArrayKind, Statement
-from irlens.poly.scop import Scop
+
+if TYPE_CHECKING:
+    from irlens.poly.scop import Scop
 
 _IN, _OUT = isl.dim_type.in_, isl.dim_type.out
 
@@ -25,7 +29,7 @@ _IN, _OUT = isl.dim_type.in_, isl.dim_type.out
 class Zones:
     def __init__(self, scop: Scop) -> None:
         self.scop = scop
-        self.values = Instances(scop)
+        self.values = ValueInstances(scop)
         self.operations = scop.operations
         self.answers: dict[Hashable, Any] = {}
         self.exit = Statement("Exit", [], (), isl.Set("{ Exit[] }"), (len(scop.tree),))
@@ -45,11 +49,11 @@ class Zones:
         """Those whose accesses are in a known order, and are not of mixed width."""
         accesses, unfit = self.accesses(array), []
         for write in self.writes(array):
-            rivals = (
+            interfering = (
                 a for a in accesses if a.statement is write.statement and a.is_repeated and a is not write
             )
             unfit += [
-                write.relation.range().intersect(a.relation.range()) for a in rivals if write.is_repeated
+                write.relation.range().intersect(a.relation.range()) for a in interfering if write.is_repeated
             ]
         scalar = [a for a in accesses if isinstance(a.effect, Load | Store) and a.is_direct and a.is_exact]
         if any(_width(access) > 1 for access in scalar):

@@ -1,4 +1,4 @@
-"""From exact expressions to isl, and what has to be assumed on the way."""
+"""Conversion of polynomials to isl's piecewise affine functions, as in Polly's SCEVAffinator."""
 
 from collections.abc import Callable, Hashable
 from enum import IntEnum
@@ -11,17 +11,17 @@ from irlens.flow.loops import Loop
 from irlens.ir.core import Op
 from irlens.poly.construction.polynomials import (
     Atom,
-    Choice,
     Condition,
     Counter,
-    Extremum,
-    Fitted,
+    MinMax,
     NotAffineError,
+    Param,
     Poly,
-    Proviso,
     Quotient,
-    Symbol,
+    RangeCheck,
+    Select,
     Test,
+    Wrapped,
 )
 from irlens.poly.model import Array, AssumptionKind, Parameter
 
@@ -33,7 +33,7 @@ _MAX_PIECES = 32
 
 
 class Wrapping(IntEnum):
-    """How a `Fitted` is modelled. Each is tried when the one before it needs too strong an assumption."""
+    """How a `Wrapped` is modelled. Each is tried when the one before it needs too strong an assumption."""
 
     NEVER = 0
     ONCE = 1
@@ -48,29 +48,29 @@ class Obligation(NamedTuple):
     claim: str
     broken: isl.Set
     reached: isl.Set
-    culprit: Fitted | Loop | None = None
+    culprit: Wrapped | Loop | None = None
     arrays: tuple[Array, ...] = ()
 
 
-class Affine:
+class Affinator:
     """Converts for a point inside `loops`. Raises `NotAffineError`."""
 
-    def __init__(self, wrapping: dict[Fitted, Wrapping]) -> None:
+    def __init__(self, wrapping: dict[Wrapped, Wrapping]) -> None:
         self.parameters: dict[Parameter, None] = {}
         """Those that were converted."""
         self.last_iterations: dict[Loop, tuple[Loops, isl.Set]] = {}
         """For each loop that has ended: the loops around it, and its header's domain."""
         self._wrapping = wrapping
-        self._known: dict[Hashable, tuple[isl.PwAff, dict[Fitted, isl.Set]]] = {}
+        self._known: dict[Hashable, tuple[isl.PwAff, dict[Wrapped, isl.Set]]] = {}
 
-    def value(self, poly: Poly, loops: Loops, wraps: dict[Fitted, isl.Set]) -> isl.PwAff:
+    def value(self, poly: Poly, loops: Loops, wraps: dict[Wrapped, isl.Set]) -> isl.PwAff:
         """Adds to `wraps` where each wrapping that is not modelled would happen."""
         if not poly.is_affine:
             raise NotAffineError("a product of two numbers that are not constant is part of it")
         names, summands, pieces = [], [str(poly.terms.get((), 0))], []
         for monomial, scale in poly.terms.items():
             match monomial:
-                case (Symbol(parameter=parameter),):
+                case (Param(parameter=parameter),):
                     self.parameters[parameter] = None
                     names.append(parameter.name)
                     summands.append(f"{scale}*{parameter.name}")
@@ -84,7 +84,7 @@ class Affine:
 
     def name_of(self, symbol: Poly) -> str:
         (atom,) = symbol.atoms()
-        assert isinstance(atom, Symbol)
+        assert isinstance(atom, Param)
         self.parameters[atom.parameter] = None
         return atom.parameter.name
 
@@ -92,7 +92,7 @@ class Affine:
         """Whether it is modelled as wrapping."""
         return atom in self._wrapping
 
-    def holds(self, condition: Condition, loops: Loops, wraps: dict[Fitted, isl.Set]) -> isl.Set:
+    def holds(self, condition: Condition, loops: Loops, wraps: dict[Wrapped, isl.Set]) -> isl.Set:
         parts = [self.holds(part, loops, wraps) for part in condition.parts]
         match condition.test:
             case Test.NOT_NEGATIVE:
@@ -103,31 +103,31 @@ class Affine:
                 return parts[0].complement()
         return reduce(isl.Set.intersect if condition.test is Test.ALL else isl.Set.union, parts).coalesce()
 
-    def _atom(self, atom: Atom, loops: Loops, wraps: dict[Fitted, isl.Set]) -> isl.PwAff:
+    def _atom(self, atom: Atom, loops: Loops, wraps: dict[Wrapped, isl.Set]) -> isl.PwAff:
         if (atom, loops) not in self._known:
-            own: dict[Fitted, isl.Set] = {}
+            own: dict[Wrapped, isl.Set] = {}
             self._known[atom, loops] = _few_pieces(self._convert(atom, loops, own)), own
         found, own = self._known[atom, loops]
         wraps.update(own)
         return found
 
-    def _convert(self, atom: Atom, loops: Loops, wraps: dict[Fitted, isl.Set]) -> isl.PwAff:
+    def _convert(self, atom: Atom, loops: Loops, wraps: dict[Wrapped, isl.Set]) -> isl.PwAff:
         operands = [self.value(operand, loops, wraps) for operand in atom.operands]
         match atom:
             case Counter():
                 return self._last_iteration(atom.loop, loops)
-            case Fitted():
-                return self._fitted(atom, operands[0], wraps)
-            case Proviso():
+            case Wrapped():
+                return self._wrapped(atom, operands[0], wraps)
+            case RangeCheck():
                 return self.value(Poly.of(0), loops, wraps)
             case Quotient(is_truncated=True):
                 return operands[0].tdiv_q(self.value(Poly.of(atom.divisor), loops, wraps))
             case Quotient():
                 return operands[0].scale_down_val(integer(atom.divisor)).floor()
-            case Extremum():
+            case MinMax():
                 choose: Callable[..., isl.PwAff] = isl.PwAff.max if atom.is_max else isl.PwAff.min
                 return reduce(choose, operands)
-            case Choice():
+            case Select():
                 return self.holds(atom.condition, loops, wraps).indicator_function().cond(*operands)
         return operands[0]
 
@@ -139,7 +139,7 @@ class Affine:
         last = by_outer.lexmax_pw_multi_aff().get_pw_aff(0)
         return last.add_dims(isl.dim_type.in_, len(loops) - len(around))
 
-    def _fitted(self, atom: Fitted, exact: isl.PwAff, wraps: dict[Fitted, isl.Set]) -> isl.PwAff:
+    def _wrapped(self, atom: Wrapped, exact: isl.PwAff, wraps: dict[Wrapped, isl.Set]) -> isl.PwAff:
         wrapping = self._wrapping.get(atom, Wrapping.NEVER)
         if wrapping is Wrapping.NEVER:
             wraps[atom] = outside(exact, atom.low, atom.high)

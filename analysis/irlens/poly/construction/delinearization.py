@@ -1,4 +1,4 @@
-"""Arrays that are reached by an offset from a base, and the dimensions that can be recovered for them.
+"""Delinearization: recovering the dimensions of an array that is reached by an offset from a base.
 
 A shape is a list of strides, each a multiple of the next. They come from the types that addresses step over
 and from the parameters that counters are multiplied by, as the `n` of `A[i*n + j]`. A shape is right only
@@ -14,10 +14,10 @@ from typing import NamedTuple
 import islpy as isl
 
 from irlens.ir.semantics import Domain
-from irlens.poly.analysis.footprints import Footprint, Tools, anywhere, as_relation, points_of
 from irlens.poly.construction.affinator import Obligation, integer, shifted
 from irlens.poly.construction.domains import wrap_obligations
-from irlens.poly.construction.polynomials import ZERO, Fitted, Monomial, NotAffineError, Poly, Proviso
+from irlens.poly.construction.footprints import BuildContext, Footprint, anywhere, as_relation, points_of
+from irlens.poly.construction.polynomials import ZERO, Monomial, NotAffineError, Poly, RangeCheck, Wrapped
 from irlens.poly.detection.raw_accesses import RawAccess
 from irlens.poly.model import Array, AssumptionKind, Stride
 
@@ -34,7 +34,7 @@ class _Span(NamedTuple):
 
     terms: list[tuple[Poly, int]]
     size: Poly
-    provisos: Poly
+    range_checks: Poly
 
     @property
     def offset(self) -> Poly:
@@ -47,79 +47,79 @@ Spans = list[_Span | str]
 
 
 def lay_out(
-    array: Array, touches: list[RawAccess], tools: Tools, size: int | None, domain: Domain
+    array: Array, raws: list[RawAccess], build: BuildContext, size: int | None, domain: Domain
 ) -> list[Footprint]:
-    """Gives the array its shape, and each touch its footprint. `size` is the object's, in cells."""
-    for spans, shape in _candidates(touches, tools, domain):
+    """Gives the array its shape, and each access its footprint. `size` is the object's, in cells."""
+    for spans, shape in _candidates(raws, build, domain):
         try:
-            _take_shape(array, shape, size, tools)
-            return [_footprint(array, shape, t, span, tools) for t, span in zip(touches, spans, strict=True)]
-        except _MisfitError:
+            _take_shape(array, shape, size, build)
+            return [_footprint(array, shape, t, span, build) for t, span in zip(raws, spans, strict=True)]
+        except _ShapeMismatchError:
             continue
     raise AssertionError("a flat shape fits everything")
 
 
-class _MisfitError(Exception):
+class _ShapeMismatchError(Exception):
     pass
 
 
-def _candidates(touches: list[RawAccess], tools: Tools, domain: Domain) -> Iterator[tuple[Spans, Shape]]:
-    spans = [_span(touch, tools, domain, True) for touch in touches]
+def _candidates(raws: list[RawAccess], build: BuildContext, domain: Domain) -> Iterator[tuple[Spans, Shape]]:
+    spans = [_span(raw, build, domain, True) for raw in raws]
     for variant in spans, [_ungrouped(span) for span in spans]:
         shape = _shape([span for span in variant if isinstance(span, _Span)])
         if shape and shape[0].factors:
             yield variant, shape
-    spans = [_span(touch, tools, domain, False) for touch in touches]
+    spans = [_span(raw, build, domain, False) for raw in raws]
     known = [span for span in spans if isinstance(span, _Span)]
     if (shape := _shape(known)) and len(shape) > 1:
         yield spans, shape
     yield spans, [_Stride((), _element_size(known))]
 
 
-def _span(touch: RawAccess, tools: Tools, domain: Domain, products: bool) -> _Span | str:
-    place, translator = touch.place, tools.translator
+def _span(raw: RawAccess, build: BuildContext, domain: Domain, products: bool) -> _Span | str:
+    place, translator = raw.place, build.translator
     assert place is not None
-    if touch.is_whole:
+    if raw.is_whole:
         return ""
-    if touch.size is None or any(step.stride is None for step in place.steps):
+    if raw.size is None or any(step.stride is None for step in place.steps):
         return "the size of a type is not known"
     try:
         terms = [(translator.subscript(step.subscript, products), step.stride or 0) for step in place.steps]
-        terms.append((_opened(translator.offset(place.base, products), tools), 1))
+        terms.append((_opened(translator.offset(place.base, products), build), 1))
         size = (
-            Poly.of(touch.size)
-            if isinstance(touch.size, int)
-            else translator.number(touch.size, False, products)
+            Poly.of(raw.size) if isinstance(raw.size, int) else translator.number(raw.size, False, products)
         )
         everything = [size, *(subscript for subscript, _ in terms)]
         if not place.is_in_bounds:
             fitted = translator.fit(_Span(terms, size, ZERO).offset, domain, True, "the address")
             if (number := fitted.constant) is not None:
                 terms = [(Poly.of(number), 1)]
-            elif fitted.is_affine and any(map(tools.affine.wraps, fitted.atoms())):
+            elif fitted.is_affine and any(map(build.affine.wraps, fitted.atoms())):
                 terms = [(fitted, 1)]
             elif fitted.is_affine:
-                fitted = Poly.of(Proviso(fitted))
+                fitted = Poly.of(RangeCheck(fitted))
             everything.append(fitted)
-        provisos: dict[Monomial, int] = {
-            (atom,): 1 for poly in everything for atom in poly.atoms() if isinstance(atom, Proviso)
+        range_checks: dict[Monomial, int] = {
+            (atom,): 1 for poly in everything for atom in poly.atoms() if isinstance(atom, RangeCheck)
         }
-        terms = [(_without_provisos(poly), stride) for poly, stride in terms]
-        return _Span(terms, _without_provisos(size), Poly(provisos))
+        terms = [(_without_range_checks(poly), stride) for poly, stride in terms]
+        return _Span(terms, _without_range_checks(size), Poly(range_checks))
     except NotAffineError as error:
         return str(error)
 
 
-def _opened(offset: Poly, tools: Tools) -> Poly:
+def _opened(offset: Poly, build: BuildContext) -> Poly:
     """An offset that is taken not to wrap shows its steps, and so the size of the elements."""
     match list(offset.terms.items()):
-        case [((Fitted() as atom,), 1)] if not tools.affine.wraps(atom):
-            return atom.operands[0] + Poly.of(Proviso(offset))
+        case [((Wrapped() as atom,), 1)] if not build.affine.wraps(atom):
+            return atom.operands[0] + Poly.of(RangeCheck(offset))
     return offset
 
 
-def _without_provisos(poly: Poly) -> Poly:
-    return Poly({m: scale for m, scale in poly.terms.items() if not any(isinstance(a, Proviso) for a in m)})
+def _without_range_checks(poly: Poly) -> Poly:
+    return Poly(
+        {m: scale for m, scale in poly.terms.items() if not any(isinstance(a, RangeCheck) for a in m)}
+    )
 
 
 def _ungrouped(span: _Span | str) -> _Span | str:
@@ -171,14 +171,14 @@ def _extents(shape: Shape) -> list[Poly]:
     return [_divided(outer, inner) or ZERO for outer, inner in pairwise(shape)]
 
 
-def _take_shape(array: Array, shape: Shape, size: int | None, tools: Tools) -> None:
+def _take_shape(array: Array, shape: Shape, size: int | None, build: BuildContext) -> None:
     try:
         array.strides = tuple(
-            Stride(s.cells, tuple(tools.affine.value(Poly.of(factor), (), {}) for factor in s.factors))
+            Stride(s.cells, tuple(build.affine.value(Poly.of(factor), (), {}) for factor in s.factors))
             for s in shape
         )
     except NotAffineError:
-        raise _MisfitError from None
+        raise _ShapeMismatchError from None
     array.rank, array.elements = len(shape), None
     if size is not None and not shape[0].factors:
         cells = _cell_of_element(shape)
@@ -195,25 +195,25 @@ def _cell_of_element(shape: Shape) -> isl.Map:
     return isl.Map(f"{{ [{','.join(names)}] -> [{offset}] : {' and '.join(ranges)} }}")
 
 
-def _footprint(array: Array, shape: Shape, touch: RawAccess, span: _Span | str, tools: Tools) -> Footprint:
-    statement = touch.statement
+def _footprint(
+    array: Array, shape: Shape, raw: RawAccess, span: _Span | str, build: BuildContext
+) -> Footprint:
+    statement = raw.statement
     if isinstance(span, str):
         return Footprint(anywhere(statement, array), not span, span)
-    wraps: dict[Fitted, isl.Set] = {}
+    wraps: dict[Wrapped, isl.Set] = {}
     obligations: list[Obligation] = []
     try:
-        tools.affine.value(span.provisos, statement.loops, wraps)
-        if touch.value and span.size.constant is not None and not _spans_rows(span, shape):
-            relation, obligations = _subscripted(array, shape, span, touch, tools, wraps)
+        build.affine.value(span.range_checks, statement.loops, wraps)
+        if raw.value and span.size.constant is not None and not _spans_rows(span, shape):
+            relation, obligations = _subscripted(array, shape, span, raw, build, wraps)
         elif shape[0].factors:
-            relation, obligations = _in_rows(array, shape, span, touch, tools, wraps)
+            relation, obligations = _in_rows(array, shape, span, raw, build, wraps)
         else:
-            relation = _stretch(shape, span, touch, tools, wraps)
+            relation = _stretch(shape, span, raw, build, wraps)
     except NotAffineError as error:
         return Footprint(anywhere(statement, array), False, str(error))
-    return Footprint(
-        relation, True, "", wrap_obligations(wraps, touch.op, points_of(statement)) + obligations
-    )
+    return Footprint(relation, True, "", wrap_obligations(wraps, raw.op, points_of(statement)) + obligations)
 
 
 def _spans_rows(span: _Span, shape: Shape) -> bool:
@@ -221,12 +221,10 @@ def _spans_rows(span: _Span, shape: Shape) -> bool:
 
 
 def _stretch(
-    shape: Shape, span: _Span, touch: RawAccess, tools: Tools, wraps: dict[Fitted, isl.Set]
+    shape: Shape, span: _Span, raw: RawAccess, build: BuildContext, wraps: dict[Wrapped, isl.Set]
 ) -> isl.Map:
     """The elements of a run of cells, which may cross from one row to the next."""
-    start, size = (
-        tools.affine.value(poly, touch.statement.loops, wraps) for poly in (span.offset, span.size)
-    )
+    start, size = (build.affine.value(poly, raw.statement.loops, wraps) for poly in (span.offset, span.size))
     return _between(start, start.add(size)).apply_range(_cell_of_element(shape).reverse())
 
 
@@ -239,43 +237,53 @@ def _between(start: isl.PwAff, end: isl.PwAff) -> isl.Map:
 
 
 def _in_rows(
-    array: Array, shape: Shape, span: _Span, touch: RawAccess, tools: Tools, wraps: dict[Fitted, isl.Set]
+    array: Array,
+    shape: Shape,
+    span: _Span,
+    raw: RawAccess,
+    build: BuildContext,
+    wraps: dict[Wrapped, isl.Set],
 ) -> tuple[isl.Map, list[Obligation]]:
     """Where a row's length is a parameter, a run of cells must lie within a row or be whole rows."""
     for rank in range(len(shape), 0, -1):
-        with suppress(_MisfitError):
-            relation, obligations = _subscripted(array, shape[:rank], span, touch, tools, wraps)
-            zero = tools.affine.value(ZERO, touch.statement.loops, wraps)
+        with suppress(_ShapeMismatchError):
+            relation, obligations = _subscripted(array, shape[:rank], span, raw, build, wraps)
+            zero = build.affine.value(ZERO, raw.statement.loops, wraps)
             for extent in _extents(shape)[rank - 1 :]:
-                length = tools.affine.value(extent, touch.statement.loops, wraps)
+                length = build.affine.value(extent, raw.statement.loops, wraps)
                 relation = relation.flat_range_product(_between(zero, length))
             return relation, obligations
     raise NotAffineError("it may cross rows whose length is a parameter")
 
 
 def _subscripted(
-    array: Array, shape: Shape, span: _Span, touch: RawAccess, tools: Tools, wraps: dict[Fitted, isl.Set]
+    array: Array,
+    shape: Shape,
+    span: _Span,
+    raw: RawAccess,
+    build: BuildContext,
+    wraps: dict[Wrapped, isl.Set],
 ) -> tuple[isl.Map, list[Obligation]]:
-    statement, points = touch.statement, points_of(touch.statement)
+    statement, points = raw.statement, points_of(raw.statement)
     polys, extents, count = _split(span, shape), _extents(shape), _in_steps(span.size, shape[-1])
     if not all(poly.is_affine for poly in (*polys, *extents, count)):
         is_flat = array.rank == 1
-        raise NotAffineError("a subscript is a product of two variables") if is_flat else _MisfitError
-    *subscripts, width = (tools.affine.value(poly, statement.loops, wraps) for poly in (*polys, count))
+        raise NotAffineError("a subscript is a product of two variables") if is_flat else _ShapeMismatchError
+    *subscripts, width = (build.affine.value(poly, statement.loops, wraps) for poly in (*polys, count))
     obligations = []
     for inner in reversed(range(1, len(shape))):
-        extent = tools.affine.value(extents[inner - 1], statement.loops, wraps)
+        extent = build.affine.value(extents[inner - 1], statement.loops, wraps)
         room = extent.sub(width) if inner == len(shape) - 1 else shifted(extent, -1)
         # `(i + 1)*n - 1` is the end of row i, and not a place before row i + 1.
         for carry in (0, 1, -1):
             moved = subscripts[inner].add(extent.scale_val(integer(carry)))
             broken = moved.neg().pos_set().union(moved.gt_set(room)).intersect(points)
             claim = f"the subscripts of {array.label} stay within their rows"
-            obligation = Obligation(AssumptionKind.IN_RANGE, touch.op, claim, broken, points, None, (array,))
-            if tools.may_assume(obligation):
+            obligation = Obligation(AssumptionKind.IN_RANGE, raw.op, claim, broken, points, None, (array,))
+            if build.may_assume(obligation):
                 break
         else:
-            raise _MisfitError
+            raise _ShapeMismatchError
         subscripts[inner - 1 : inner + 1] = shifted(subscripts[inner - 1], -carry), moved
         obligations.append(obligation)
     if count.constant == 1:
@@ -288,7 +296,7 @@ def _in_steps(cells: Poly, step: _Stride) -> Poly:
     total = ZERO
     for monomial, scale in cells.terms.items():
         if (quotient := _divided(_Stride(monomial, scale), step)) is None:
-            raise _MisfitError
+            raise _ShapeMismatchError
         total += quotient
     return total
 
@@ -310,7 +318,11 @@ def _split(span: _Span, shape: Shape) -> list[Poly]:
                     cells = 0
                     break
             if cells and monomial:
-                raise _MisfitError if len(shape) > 1 else NotAffineError("an offset is not a whole element")
+                raise (
+                    _ShapeMismatchError
+                    if len(shape) > 1
+                    else NotAffineError("an offset is not a whole element")
+                )
             left_over += cells
     subscripts[-1] += _in_steps(Poly.of(left_over), shape[-1])
     return subscripts

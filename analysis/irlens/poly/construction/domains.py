@@ -10,8 +10,8 @@ from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op
 from irlens.ir.flow import Node
-from irlens.poly.construction.affinator import Affine, Loops, Obligation
-from irlens.poly.construction.polynomials import Condition, Fitted, NotAffineError
+from irlens.poly.construction.affinator import Affinator, Loops, Obligation
+from irlens.poly.construction.polynomials import Condition, NotAffineError, Wrapped
 from irlens.poly.detection.region_tree import RegionNode, loop_op
 from irlens.poly.model import AssumptionKind, NotModelledError, Obstacle, Region
 
@@ -38,7 +38,7 @@ class Domains:
         self,
         region: Region,
         parts: Sequence[RegionNode],
-        affine: Affine,
+        affine: Affinator,
         cases: Callable[[Node], list[Condition]],
     ) -> None:
         """`cases` gives the condition of each successor but the last."""
@@ -105,7 +105,7 @@ class Domains:
     def _branch(self, node: Node, loops: Loops, domain: isl.Set) -> dict[Node, isl.Set]:
         if node.branch is None:
             return dict.fromkeys(node.successors, domain)
-        wraps: dict[Fitted, isl.Set] = {}
+        wraps: dict[Wrapped, isl.Set] = {}
         try:
             holding = [self._affine.holds(case, loops, wraps) for case in self._cases(node)]
         except NotAffineError as error:
@@ -141,7 +141,7 @@ class Domains:
         return [_Edge(e.target, e.taken.intersect(header).project_out(_SET, depth, 1)) for e in exits]
 
 
-def wrap_obligations(wraps: dict[Fitted, isl.Set], op: Op, domain: isl.Set) -> list[Obligation]:
+def wrap_obligations(wraps: dict[Wrapped, isl.Set], op: Op, domain: isl.Set) -> list[Obligation]:
     return [
         Obligation(AssumptionKind.NO_WRAP, op, atom.claim, broken.intersect(domain), domain, atom)
         for atom, broken in wraps.items()

@@ -1,4 +1,4 @@
-"""The arrays of a region, and the accesses of its statements to them."""
+"""Memory accesses: the arrays of a region, and the access relations of its statements."""
 
 from itertools import combinations
 
@@ -8,10 +8,10 @@ from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.ir.core import Value
 from irlens.ir.memory import Capture, Copy, Place, Reset, Step
 from irlens.ir.semantics import Domain, DomainKind
-from irlens.poly.analysis.footprints import Footprint, Tools, anywhere
 from irlens.poly.construction import delinearization, subscripted_arrays
 from irlens.poly.construction.affinator import Obligation
-from irlens.poly.detection.raw_accesses import RawAccess, is_certain, is_repeated, touches_of
+from irlens.poly.construction.footprints import BuildContext, Footprint, anywhere
+from irlens.poly.detection.raw_accesses import RawAccess, is_certain, is_repeated, raw_accesses
 from irlens.poly.model import (
     Access,
     AccessKind,
@@ -28,39 +28,41 @@ from irlens.poly.model import (
 MAX_ACCESSES = 2000
 
 
-class Memory:
+class AccessBuilder:
     """Fills in the statements' accesses."""
 
-    def __init__(self, region: Region, statements: list[Statement], tools: Tools, may_assume: bool) -> None:
+    def __init__(
+        self, region: Region, statements: list[Statement], build: BuildContext, may_assume: bool
+    ) -> None:
         self.arrays: list[Array] = []
         self.obligations: list[Obligation] = []
         self.assumptions: list[Assumption] = []
         self.obstacles: list[Obstacle] = []
-        self._region, self._function, self._tools = region, region.function, tools
+        self._region, self._function, self._build = region, region.function, build
         self._aliases = region.function.analysis(AliasAnalysis)
         self._count = 0
-        touches = [
-            self._resolved(t) for statement in statements for t in touches_of(statement, self._function)
+        raws = [
+            self._resolved(t) for statement in statements for t in raw_accesses(statement, self._function)
         ]
-        _check_size(len(touches))
+        _check_size(len(raws))
         self._footprints: dict[int, tuple[Array, Footprint]] = {}
         by_base: dict[Value, dict[int, RawAccess]] = {}
-        for index, touch in enumerate(touches):
-            if touch.place:
-                by_base.setdefault(self._base(touch.place), {})[index] = touch
+        for index, raw in enumerate(raws):
+            if raw.place:
+                by_base.setdefault(self._base(raw.place), {})[index] = raw
         for base, own in by_base.items():
             self._lay_out(base, own)
         self._overlaps = self._find_overlaps(by_base, may_assume)
-        self._reachable = self._find_reachable() if any(t.place is None for t in touches) else []
-        for index, touch in enumerate(touches):
-            self._add_accesses(index, touch, touches[index - 1])
+        self._reachable = self._find_reachable() if any(t.place is None for t in raws) else []
+        for index, raw in enumerate(raws):
+            self._add_accesses(index, raw, raws[index - 1])
 
-    def _resolved(self, touch: RawAccess) -> RawAccess:
-        return touch._replace(place=self._aliases.resolve(touch.place)) if touch.place else touch
+    def _resolved(self, raw: RawAccess) -> RawAccess:
+        return raw._replace(place=self._aliases.resolve(raw.place)) if raw.place else raw
 
     def _base(self, place: Place) -> Value:
         if self._is_pointer(place.base):
-            return self._tools.translator.base(place.base)
+            return self._build.translator.base(place.base)
         first, *others = self._aliases.underlying_objects(place.base)
         # A cast that numbers the cells anew captures its operand.
         is_alike = first.type is place.base.type or self._aliases.is_private(first)
@@ -70,14 +72,14 @@ class Memory:
         domain = self._function.semantics.domain(value.type)
         return domain is not None and domain.kind is DomainKind.POINTER
 
-    def _lay_out(self, base: Value, touches: dict[int, RawAccess]) -> None:
+    def _lay_out(self, base: Value, raws: dict[int, RawAccess]) -> None:
         allocation, origin = self._aliases.allocation(base), self._function.semantics.origin(base)
         array = Array(f"A{len(self.arrays)}", ArrayKind.MEMORY, base)
         array.is_local = allocation is not None
         array.is_live_out = not array.is_local or self._region.loop is not None
         array.type, size = (known.type, known.size) if (known := allocation or origin) else (None, None)
-        own = list(touches.values())
-        if not array.is_local and not self._tools.parameters.is_available(base):
+        own = list(raws.values())
+        if not array.is_local and not self._build.parameters.is_available(base):
             reason = f"{base.name} may point somewhere else in each iteration"
             footprints = [
                 Footprint(anywhere(t.statement, array), False, reason * (not t.is_whole)) for t in own
@@ -87,28 +89,28 @@ class Memory:
         else:
             domain = self._function.semantics.domain(base.type) or Domain.integer(64)
             footprints = delinearization.lay_out(
-                array, own, self._tools, size if isinstance(size, int) else None, domain
+                array, own, self._build, size if isinstance(size, int) else None, domain
             )
         if array.elements is not None:
             array.elements = array.elements.set_tuple_name(array.name)
         self.arrays.append(array)
-        for (index, touch), footprint in zip(touches.items(), footprints, strict=True):
+        for (index, raw), footprint in zip(raws.items(), footprints, strict=True):
             self._footprints[index] = array, footprint
             self.obligations += footprint.obligations
             if footprint.reason:
-                self.obstacles.append(Obstacle(touch.op, footprint.reason))
+                self.obstacles.append(Obstacle(raw.op, footprint.reason))
 
-    def _by_paths(self, array: Array, touches: list[RawAccess]) -> list[Footprint]:
+    def _by_paths(self, array: Array, raws: list[RawAccess]) -> list[Footprint]:
         """A plain list of leaves may be a matrix that is subscripted with `i*n + j`."""
         assert array.base is not None
         array.type = array.base.type
-        footprints = subscripted_arrays.lay_out(array, touches, self._tools, self._function.semantics)
+        footprints = subscripted_arrays.lay_out(array, raws, self._build, self._function.semantics)
         failures = sum(bool(footprint.reason) for footprint in footprints)
-        if not failures or array.rank != 1 or any(isinstance(touch.effect, Copy) for touch in touches):
+        if not failures or array.rank != 1 or any(isinstance(raw.effect, Copy) for raw in raws):
             return footprints
         matrix = Array(array.name, array.kind, array.base)
         as_offsets = delinearization.lay_out(
-            matrix, list(map(_in_leaves, touches)), self._tools, None, Domain.integer(64)
+            matrix, list(map(_in_leaves, raws)), self._build, None, Domain.integer(64)
         )
         if sum(bool(footprint.reason) for footprint in as_offsets) >= failures:
             return footprints
@@ -136,66 +138,64 @@ class Memory:
         return overlaps
 
     def _find_reachable(self) -> list[Array]:
-        """The arrays that unknown code can touch."""
+        """The arrays that unknown code can reach."""
         shared = [array for array in self.arrays if array.base and not self._aliases.is_private(array.base)]
         self.arrays.append(Array("Outside", ArrayKind.OUTSIDE, None))
         return [*shared, self.arrays[-1]]
 
-    def _add_accesses(self, index: int, touch: RawAccess, previous: RawAccess) -> None:
+    def _add_accesses(self, index: int, raw: RawAccess, previous: RawAccess) -> None:
         others = self._reachable
-        if touch.place:
+        if raw.place:
             array, footprint = self._footprints[index]
-            is_partial = isinstance(touch.effect, Capture) or (
-                isinstance(touch.effect, Reset) and touch.effect.value is not array.base
+            is_partial = isinstance(raw.effect, Capture) or (
+                isinstance(raw.effect, Reset) and raw.effect.value is not array.base
             )
-            access = self._add(touch, array, footprint.relation, footprint.is_exact and not is_partial)
-            access.value, access.is_direct = touch.value, True
+            access = self._add(raw, array, footprint.relation, footprint.is_exact and not is_partial)
+            access.value, access.is_direct = raw.value, True
             others = self._overlaps[array]
-            if isinstance(touch.effect, Copy) and touch.is_write:
-                self._link_copy(access, touch, previous)
+            if isinstance(raw.effect, Copy) and raw.is_write:
+                self._link_copy(access, raw, previous)
         for other in others:
-            self._add(touch, other, anywhere(touch.statement, other), False)
+            self._add(raw, other, anywhere(raw.statement, other), False)
 
-    def _link_copy(self, write: Access, touch: RawAccess, source: RawAccess) -> None:
+    def _link_copy(self, write: Access, raw: RawAccess, source: RawAccess) -> None:
         """Only paths are followed: bytes may be copied between arrays of different shapes."""
         reads = [
-            a for a in write.statement.accesses if a.effect is touch.effect and a.is_direct and a is not write
+            a for a in write.statement.accesses if a.effect is raw.effect and a.is_direct and a is not write
         ]
-        if len(reads) == 1 and source.effect is touch.effect and touch.place and source.place:
+        if len(reads) == 1 and source.effect is raw.effect and raw.place and source.place:
             read = reads[0]
             if all(access.is_exact and not access.array.strides for access in (read, write)):
-                depths = len(touch.place.steps), len(source.place.steps)
+                depths = len(raw.place.steps), len(source.place.steps)
                 write.copy = read, subscripted_arrays.copy_relation(write.relation, read.relation, *depths)
 
-    def _add(self, touch: RawAccess, array: Array, relation: isl.Map, is_exact: bool) -> Access:
-        statement = touch.statement
+    def _add(self, raw: RawAccess, array: Array, relation: isl.Map, is_exact: bool) -> Access:
+        statement = raw.statement
         self._count += 1
         _check_size(self._count)
         relation = relation.set_tuple_name(isl.dim_type.in_, statement.name)
         relation = relation.set_tuple_name(isl.dim_type.out, array.name).intersect_domain(statement.domain)
-        certain = is_certain(touch, self._function)
+        certain = is_certain(raw, self._function)
         kind = AccessKind.MUST_WRITE if certain and is_exact else AccessKind.MAY_WRITE
         access = Access(
             statement,
-            touch.op,
+            raw.op,
             array,
-            kind if touch.is_write else AccessKind.READ,
+            kind if raw.is_write else AccessKind.READ,
             relation.coalesce(),
-            effect=touch.effect,
+            effect=raw.effect,
             is_exact=is_exact,
             is_certain=certain,
-            is_repeated=is_repeated(touch, self._function),
+            is_repeated=is_repeated(raw, self._function),
             position=len(statement.accesses),
         )
         statement.accesses.append(access)
         return access
 
 
-def _in_leaves(touch: RawAccess) -> RawAccess:
-    assert touch.place is not None
-    return touch._replace(
-        place=Place(touch.place.base, tuple(Step(s.subscript, 1) for s in touch.place.steps))
-    )
+def _in_leaves(raw: RawAccess) -> RawAccess:
+    assert raw.place is not None
+    return raw._replace(place=Place(raw.place.base, tuple(Step(s.subscript, 1) for s in raw.place.steps)))
 
 
 def _check_size(accesses: int) -> None:

@@ -1,4 +1,4 @@
-"""The parameters of a region: which expressions can be one, and their names."""
+"""SCoP parameters: which expressions can be one, and their names in isl."""
 
 import re
 import textwrap
@@ -8,7 +8,7 @@ from irlens.flow.loops import loops
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
 from irlens.ir.semantics import Domain, DomainKind
-from irlens.poly.construction.polynomials import NotAffineError, Poly, Symbol
+from irlens.poly.construction.polynomials import NotAffineError, Param, Poly
 from irlens.poly.model import Parameter, Region
 from irlens.scev.intervals import room
 
@@ -71,7 +71,7 @@ class Parameters:
     def _add(self, key: object, parameter: Parameter) -> None:
         if len(self._known) >= MAX_PARAMETERS:
             raise NotAffineError(f"{parameter.label} would be one more than {MAX_PARAMETERS} parameters")
-        self._known[key] = Poly.of(Symbol(parameter))
+        self._known[key] = Poly.of(Param(parameter))
 
     def _name(self, label: str) -> str:
         """isl prints any name, but reads back only identifiers."""

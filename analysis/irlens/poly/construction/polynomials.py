@@ -1,4 +1,4 @@
-"""Exact integer expressions over loop counters and parameters, before they are handed to isl."""
+"""Polynomials over loop counters and parameters, in exact integers: the form between SCEVs and isl."""
 
 from __future__ import annotations
 
@@ -37,17 +37,17 @@ class Counter(Atom):
         self.loops = frozenset((loop,))
 
 
-class Symbol(Atom):
+class Param(Atom):
     def __init__(self, parameter: Parameter) -> None:
         super().__init__()
         self.parameter = parameter
 
 
-class Group(Atom):
+class Parenthesized(Atom):
     """A sum that is a factor, and is kept together since it may be an array's dimension."""
 
 
-class Fitted(Atom):
+class Wrapped(Atom):
     """The number from `low` to `high` that is congruent to the operand. Mostly that is the operand.
 
     Without a modulus nothing is known of an operand out of range.
@@ -64,13 +64,13 @@ class Fitted(Atom):
     def claim(self) -> str:
         """That the operand is in range."""
         match list(self.operands[0].terms.items()):
-            case [((Symbol(parameter=parameter),), 1)] if self.low == 0 and self.high >= parameter.high:
+            case [((Param(parameter=parameter),), 1)] if self.low == 0 and self.high >= parameter.high:
                 return f"{parameter.label} is not negative"
         return f"{self.label} does not wrap"
 
 
-class Proviso(Atom):
-    """Zero, provided that its operands, which are `Fitted`, are in range."""
+class RangeCheck(Atom):
+    """Zero, provided that its operands, which are `Wrapped`, are in range."""
 
 
 class Quotient(Atom):
@@ -80,13 +80,13 @@ class Quotient(Atom):
         self.is_truncated = is_truncated
 
 
-class Extremum(Atom):
+class MinMax(Atom):
     def __init__(self, operands: Iterable[Poly], is_max: bool) -> None:
         super().__init__(*operands)
         self.is_max = is_max
 
 
-class Choice(Atom):
+class Select(Atom):
     def __init__(self, condition: Condition, if_true: Poly, if_false: Poly) -> None:
         super().__init__(if_true, if_false)
         self.condition = condition
@@ -145,7 +145,7 @@ class Poly:
         for monomial, scale in self.terms.items():
             product = Poly.of(scale)
             for atom in monomial:
-                product *= atom.operands[0] if isinstance(atom, Group) else Poly.of(atom)
+                product *= atom.operands[0] if isinstance(atom, Parenthesized) else Poly.of(atom)
             total += product
         return total
 

@@ -1,4 +1,4 @@
-"""SSA values as accesses: which ops a statement has to run, and which values pass between statements."""
+"""Scalar accesses: the SSA values and phis that pass between statements, and the ops that they need."""
 
 from __future__ import annotations
 

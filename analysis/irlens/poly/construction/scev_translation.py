@@ -1,4 +1,4 @@
-"""From values and their SCEVs to exact integer expressions.
+"""Translation of values and their SCEVs to polynomials, with wrapping made explicit.
 
 An op's no-wrap flag holds where its result is used, while a SCEV keeps only the flags that hold everywhere.
 So flagged ops are read directly, and scalar evolution is asked about everything else.
@@ -18,17 +18,17 @@ from irlens.ir.memory import Load
 from irlens.ir.semantics import Computation, Domain, DomainKind, Operator
 from irlens.poly.construction.parameters import Parameters, is_signed_by_nature
 from irlens.poly.construction.polynomials import (
-    Choice,
     Condition,
     Counter,
-    Extremum,
-    Fitted,
-    Group,
+    MinMax,
     NotAffineError,
+    Parenthesized,
     Poly,
-    Proviso,
     Quotient,
+    RangeCheck,
+    Select,
     Test,
+    Wrapped,
     label_of,
 )
 from irlens.poly.model import Region
@@ -51,7 +51,7 @@ _ORDERINGS = {
 }
 
 
-class Translator:
+class ScevTranslator:
     """Its methods raise `NotAffineError`. With `products`, as in a subscript, factors may be parameters."""
 
     def __init__(self, region: Region, parameters: Parameters) -> None:
@@ -245,7 +245,7 @@ class Translator:
             if not isinstance(self._evolution.of(value), scev.Unknown):
                 return None
             sides = (self.number(operand, is_signed) for operand in operands[1:])
-            return Poly.of(Choice(self.condition(operands[0]), *sides))
+            return Poly.of(Select(self.condition(operands[0]), *sides))
         exact = self._signed_operation(found, domain, products) if domain.kind is DomainKind.INTEGER else None
         if exact is None or is_signed or _is_not_negative(self._evolution.of(value)):
             return exact
@@ -290,7 +290,7 @@ class Translator:
                 left, right = right, left
             if left.loops and len(right.terms) > 1 and right.is_affine:
                 factor = right
-                right = self._once(frozenset(factor.terms.items()), lambda: Poly.of(Group(factor)))
+                right = self._once(frozenset(factor.terms.items()), lambda: Poly.of(Parenthesized(factor)))
         return left * right
 
     def _read(self, expr: scev.Expr, is_signed: bool, products: bool, user: Value) -> Poly:
@@ -332,9 +332,7 @@ class Translator:
             case scev.ZeroExtend() | scev.SignExtend() if not expr.in_field:
                 return operands(isinstance(expr, scev.SignExtend))[0]
             case scev.MinMax():
-                return read_as(
-                    Poly.of(Extremum(operands(expr.is_signed, False), expr.is_max)), expr.is_signed
-                )
+                return read_as(Poly.of(MinMax(operands(expr.is_signed, False), expr.is_max)), expr.is_signed)
             case scev.UDiv(operands=(_, scev.Const(value=divisor))) if divisor > 1:
                 return Poly.of(Quotient(operands(False, False)[0], divisor))
             case scev.Add() | scev.Mul() | scev.Recurrence() | scev.Cast() if not isinstance(
@@ -392,15 +390,15 @@ class Translator:
 def _within(poly: Poly, window: scev.Interval, modulus: int | None, label: str) -> Poly:
     low, high = window
     if poly.is_affine:
-        return Poly.of(Fitted(poly, low, high, modulus, label))
+        return Poly.of(Wrapped(poly, low, high, modulus, label))
     # isl cannot say that a product is in range, but it can say that each factor is small.
     if low == 0 and min(poly.terms.values()) < 0:
         raise NotAffineError(f"{label} may wrap")
     degree, weight = max(map(len, poly.terms)), sum(map(abs, poly.terms.values()))
     most = 1 << (max(0, ((-low - 1 if low else high) // weight).bit_length() - 1) // degree)
     factors = (Poly.of(atom) for atom in dict.fromkeys(poly.atoms()))
-    small = (Fitted(factor, -most if low else 0, most, None, label) for factor in factors)
-    return poly + Poly.of(Proviso(*map(Poly.of, small)))
+    small = (Wrapped(factor, -most if low else 0, most, None, label) for factor in factors)
+    return poly + Poly.of(RangeCheck(*map(Poly.of, small)))
 
 
 def _is_not_negative(expr: scev.Expr) -> bool:

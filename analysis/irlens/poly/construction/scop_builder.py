@@ -1,4 +1,4 @@
-"""Building the SCoP of a region.
+"""SCoP construction for one region, as in Polly's ScopBuilder.
 
 The first attempt assumes that nothing wraps and that every loop ends. Where that is false, or too much to
 assume, the culprit is modelled with more care or put in a box, and the region is modelled again.
@@ -14,22 +14,22 @@ from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
-from irlens.poly.analysis.footprints import Tools
 from irlens.poly.budget import limited
 from irlens.poly.construction.affinator import (
     LARGE_MODULUS,
-    Affine,
+    Affinator,
     Loops,
     Obligation,
     Wrapping,
     parameter_box,
 )
 from irlens.poly.construction.domains import BranchNotAffineError, Domains
-from irlens.poly.construction.memory_accesses import Memory
+from irlens.poly.construction.footprints import BuildContext
+from irlens.poly.construction.memory_accesses import AccessBuilder
 from irlens.poly.construction.parameters import Parameters
-from irlens.poly.construction.polynomials import Condition, Counter, Fitted, NotAffineError, Poly, Symbol
-from irlens.poly.construction.scev_translation import Translator
-from irlens.poly.detection.region_tree import RegionNode, arrange, loop_op
+from irlens.poly.construction.polynomials import Condition, Counter, NotAffineError, Param, Poly, Wrapped
+from irlens.poly.construction.scev_translation import ScevTranslator
+from irlens.poly.detection.region_tree import RegionNode, loop_op, region_tree
 from irlens.poly.model import (
     Assumption,
     AssumptionKind,
@@ -68,17 +68,17 @@ class _Builder:
     def __init__(self, region: Region, operations: int, may_assume: bool) -> None:
         self._region, self._operations, self._may_assume = region, operations, may_assume
         self._parameters = Parameters(region)
-        self._translator = Translator(region, self._parameters)
-        self._wrapping: dict[Fitted, Wrapping] = {}
+        self._translator = ScevTranslator(region, self._parameters)
+        self._wrapping: dict[Wrapped, Wrapping] = {}
         self._boxed: dict[Node | Loop, Obstacle] = {}
-        self._affine = Affine(self._wrapping)
+        self._affine = Affinator(self._wrapping)
         self._guards = self._find_guards() if region.loop else []
         self._assumed: list[isl.Set] = []
         self._context: tuple[int, isl.Set] | None = None
 
     def attempt(self) -> Scop | None:
-        self._affine, self._context = Affine(self._wrapping), None
-        parts = arrange(self._region, self._obstacle_at)
+        self._affine, self._context = Affinator(self._wrapping), None
+        parts = region_tree(self._region, self._obstacle_at)
         try:
             domains = Domains(self._region, parts, self._affine, self._cases)
         except BranchNotAffineError as error:
@@ -90,8 +90,8 @@ class _Builder:
         self._assumed = [each.holds for each in assumptions if each.holds is not None]
         statements: list[Statement] = []
         tree = self._statements(parts, (), (), domains, statements)
-        tools = Tools(self._translator, self._parameters, self._affine, self._is_fair)
-        memory = Memory(self._region, statements, tools, self._may_assume)
+        build = BuildContext(self._translator, self._parameters, self._affine, self._is_fair)
+        memory = AccessBuilder(self._region, statements, build, self._may_assume)
         if (more := self._settle(memory.obligations)) is None:
             return None
         obstacles = [statement.obstacle for statement in statements if statement.obstacle] + memory.obstacles
@@ -191,13 +191,13 @@ class _Builder:
 
     def _mentions_only_parameters(self, poly: Poly) -> bool:
         return all(
-            isinstance(atom, Symbol) and atom.parameter in self._affine.parameters for atom in poly.atoms()
+            isinstance(atom, Param) and atom.parameter in self._affine.parameters for atom in poly.atoms()
         )
 
     def _settle(self, obligations: list[Obligation]) -> list[Assumption] | None:
         """The assumptions that meet the obligations; or None, after a change for the next attempt."""
         assumptions: list[Assumption] = []
-        culprits: dict[Fitted | Loop, None] = {}
+        culprits: dict[Wrapped | Loop, None] = {}
         for obligation in obligations:
             broken = obligation.broken.intersect_params(self._known())
             if broken.is_empty():
@@ -232,7 +232,7 @@ class _Builder:
             reached = reached if sensible.is_empty() else sensible
         if reached.is_subset(broken):
             return False
-        if not isinstance(obligation.culprit, Fitted):
+        if not isinstance(obligation.culprit, Wrapped):
             return True
         is_wide = (obligation.culprit.modulus or LARGE_MODULUS) >= LARGE_MODULUS
         return is_wide and broken.is_disjoint(self._within(*_ORDINARY))

@@ -1,4 +1,4 @@
-"""Arrays whose elements are reached by subscripts and records, as in LLZK.
+"""Access relations for aggregates whose elements are reached by subscripts and records.
 
 An element is its path: a subscript for each array on the way, the first cell of the record for each pod, and
 zeros after the leaf. A subscript out of range stops execution, so nothing has to be assumed.
@@ -12,9 +12,9 @@ import islpy as isl
 from irlens.ir.core import Type
 from irlens.ir.memory import Step
 from irlens.ir.semantics import Semantics
-from irlens.poly.analysis.footprints import Footprint, Tools, anywhere, as_relation, points_of
 from irlens.poly.construction.domains import wrap_obligations
-from irlens.poly.construction.polynomials import Fitted, NotAffineError, Poly
+from irlens.poly.construction.footprints import BuildContext, Footprint, anywhere, as_relation, points_of
+from irlens.poly.construction.polynomials import NotAffineError, Poly, Wrapped
 from irlens.poly.detection.raw_accesses import RawAccess
 from irlens.poly.model import Array, NotModelledError
 
@@ -57,9 +57,9 @@ def leaves_of(type: Type, semantics: Semantics) -> Leaves:
     return Leaves(patterns)
 
 
-def leaf_set(leaves: Leaves, rank: int, tools: Tools) -> isl.Set:
+def leaf_set(leaves: Leaves, rank: int, build: BuildContext) -> isl.Set:
     symbols = {step.extent for path in leaves.patterns for step in path if isinstance(step.extent, str)}
-    names = {symbol: tools.affine.name_of(tools.parameters.of_extent(symbol)) for symbol in sorted(symbols)}
+    names = {symbol: build.affine.name_of(build.parameters.of_extent(symbol)) for symbol in sorted(symbols)}
 
     def constraint(index: int, path: Pattern) -> str:
         step = path[index] if index < len(path) else Step(0, 1, record="")
@@ -74,37 +74,39 @@ def leaf_set(leaves: Leaves, rank: int, tools: Tools) -> isl.Set:
     return isl.Set(f"[{','.join(names.values())}] -> {{ [{coordinates}] : {text} }}").coalesce()
 
 
-def lay_out(array: Array, touches: list[RawAccess], tools: Tools, semantics: Semantics) -> list[Footprint]:
-    """Gives the array its shape, and each touch its footprint."""
+def lay_out(
+    array: Array, raws: list[RawAccess], build: BuildContext, semantics: Semantics
+) -> list[Footprint]:
+    """Gives the array its shape, and each access its footprint."""
     assert array.type is not None
     leaves = leaves_of(array.type, semantics)
     array.rank = leaves.rank
-    array.elements = leaf_set(leaves, array.rank, tools)
-    return [_footprint(array, touch, leaves, tools) for touch in touches]
+    array.elements = leaf_set(leaves, array.rank, build)
+    return [_footprint(array, raw, leaves, build) for raw in raws]
 
 
-def _footprint(array: Array, touch: RawAccess, leaves: Leaves, tools: Tools) -> Footprint:
-    assert touch.place is not None
-    steps, statement = touch.place.steps, touch.statement
-    if touch.is_whole or not steps or len(steps) > array.rank:
-        return Footprint(anywhere(statement, array), touch.is_whole or not steps)
-    wraps: dict[Fitted, isl.Set] = {}
+def _footprint(array: Array, raw: RawAccess, leaves: Leaves, build: BuildContext) -> Footprint:
+    assert raw.place is not None
+    steps, statement = raw.place.steps, raw.statement
+    if raw.is_whole or not steps or len(steps) > array.rank:
+        return Footprint(anywhere(statement, array), raw.is_whole or not steps)
+    wraps: dict[Wrapped, isl.Set] = {}
     subscripts: list[isl.PwAff | None] = []
     reason = ""
     for step in steps:
         try:
-            subscript: Poly = tools.translator.subscript(step.subscript, False)
-            subscripts.append(tools.affine.value(subscript, statement.loops, wraps))
+            subscript: Poly = build.translator.subscript(step.subscript, False)
+            subscripts.append(build.affine.value(subscript, statement.loops, wraps))
         except NotAffineError as error:
             subscripts.append(None)
             reason = str(error)
     below = Leaves([path[len(steps) :] for path in leaves.patterns if _starts_with(path, steps)])
-    rest = leaf_set(below, array.rank - len(steps), tools)
+    rest = leaf_set(below, array.rank - len(steps), build)
     relation = as_relation(subscripts, statement)
     relation = relation.flat_range_product(isl.Map.from_domain_and_range(relation.domain(), rest))
     if reason and array.elements is not None:
         relation = relation.intersect_range(array.elements)
-    return Footprint(relation, not reason, reason, wrap_obligations(wraps, touch.op, points_of(statement)))
+    return Footprint(relation, not reason, reason, wrap_obligations(wraps, raw.op, points_of(statement)))
 
 
 def _starts_with(path: Pattern, steps: tuple[Step, ...]) -> bool:

@@ -1,4 +1,4 @@
-"""Giving up on a loop whose questions spend one budget after another."""
+"""Stops querying isl about a loop after two of its queries have run out of budget."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What the ops of a region do to memory, before it is put in terms of isl."""
+"""Raw accesses: the reads and writes of a statement in order, before they have access relations."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -41,7 +41,7 @@ class RawAccess(NamedTuple):
         return isinstance(self.effect, Allocate | Reset | EscapeByValue | Capture)
 
 
-def touches_of(statement: Statement, function: Function) -> list[RawAccess]:
+def raw_accesses(statement: Statement, function: Function) -> list[RawAccess]:
     """In an order in which they can happen. In a hidden loop any write may come before any read."""
     found = [
         RawAccess(statement, node, op, effect, *what)
@@ -52,27 +52,27 @@ def touches_of(statement: Statement, function: Function) -> list[RawAccess]:
     ]
     if not statement.obstacle:
         return found
-    hidden = {touch.node: _hidden_loop(touch.node, statement, function) or touch.node for touch in found}
+    hidden = {raw.node: _hidden_loop(raw.node, statement, function) or raw.node for raw in found}
     rank = {node: index for index, node in enumerate(statement.nodes)}
 
-    def order(touch: RawAccess) -> tuple[int, bool]:
-        return rank[hidden[touch.node]], is_repeated(touch, function) and not touch.is_write
+    def order(raw: RawAccess) -> tuple[int, bool]:
+        return rank[hidden[raw.node]], is_repeated(raw, function) and not raw.is_write
 
     return sorted(found, key=order)
 
 
-def is_repeated(touch: RawAccess, function: Function) -> bool:
-    return _hidden_loop(touch.node, touch.statement, function) is not None
+def is_repeated(raw: RawAccess, function: Function) -> bool:
+    return _hidden_loop(raw.node, raw.statement, function) is not None
 
 
-def is_certain(touch: RawAccess, function: Function) -> bool:
+def is_certain(raw: RawAccess, function: Function) -> bool:
     """Whether it happens exactly once each time that its statement runs to its end."""
-    nodes, dominates = touch.statement.nodes, function.analysis(dominators).dominates
-    if len(nodes) == 1 or is_repeated(touch, function):
-        return not is_repeated(touch, function)
+    nodes, dominates = raw.statement.nodes, function.analysis(dominators).dominates
+    if len(nodes) == 1 or is_repeated(raw, function):
+        return not is_repeated(raw, function)
     inside = set(nodes)
     last = [node for node in nodes if not node.successors or not inside.issuperset(node.successors)]
-    return all(dominates(touch.node, node) for node in last)
+    return all(dominates(raw.node, node) for node in last)
 
 
 def _hidden_loop(node: Node, statement: Statement, function: Function) -> Node | None:

@@ -1,4 +1,4 @@
-"""The shape of a region: its loops and their parts, with boxes around control flow that is not affine."""
+"""The region tree: loops, blocks, and boxes (non-affine subregions, in Polly) around other control flow."""
 
 from __future__ import annotations
 
@@ -36,24 +36,24 @@ def loop_op(loop: Loop) -> Op:
     return loop.header.loop_op or (tests[0] if tests else loop.latches[0].block.ops[-1])
 
 
-def arrange(region: Region, obstacle_at: Callable[[Node | Loop], Obstacle | None]) -> list[RegionNode]:
+def region_tree(region: Region, obstacle_at: Callable[[Node | Loop], Obstacle | None]) -> list[RegionNode]:
     """`obstacle_at` says why a node's branch, or a loop, has to be boxed. Raises `NotModelledError`."""
     forest = region.function.analysis(loops)
     for source, _ in forest.irreducible_edges:
         if region.loop is None or source in region.loop.nodes:
             raise NotModelledError("a cycle has several entries", source.block.ops[-1])
-    arranger = _Arranger(region, obstacle_at)
+    builder = _TreeBuilder(region, obstacle_at)
     if region.loop is None:
-        parts = arranger.body(None, 0)
+        parts = builder.body(None, 0)
         assert not isinstance(parts, Obstacle)  # With no back edge and no exit, a box can always grow.
         return parts
-    nest = arranger.loop(region.loop, 1)
+    nest = builder.loop(region.loop, 1)
     if nest.obstacle:
         raise NotModelledError(nest.obstacle.reason, nest.obstacle.op)
     return [nest]
 
 
-class _Arranger:
+class _TreeBuilder:
     def __init__(self, region: Region, obstacle_at: Callable[[Node | Loop], Obstacle | None]) -> None:
         self._region = region
         self._obstacle_at = obstacle_at

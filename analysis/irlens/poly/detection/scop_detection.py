@@ -1,4 +1,4 @@
-"""Finding the SCoPs of a function. They are built once, and kept with it."""
+"""SCoP detection: the largest regions of a function that have a model. Models are cached with it."""
 
 from __future__ import annotations
 

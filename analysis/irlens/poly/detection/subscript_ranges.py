@@ -1,4 +1,4 @@
-"""How far a subscript reaches, as far as scalar evolution can tell without isl."""
+"""Subscript ranges from scalar evolution alone, without isl."""
 
 from irlens import scev
 from irlens.flow.loops import Loop
@@ -56,7 +56,7 @@ def _corners(evolution: scev.ScalarEvolution, expr: scev.Expr, node: Node) -> li
         loop = max(current.loops, key=lambda each: (each.depth, each.header.index))
         count = evolution.count(loop)
         last = count.exact or count.assumed
-        if last is None or (last := _AsIfRun().rewrite(last)) is scev.COULD_NOT_COMPUTE:
+        if last is None or (last := _DropZeroTripGuards().rewrite(last)) is scev.COULD_NOT_COMPUTE:
             return None
         if _follows_tests(evolution, node, loop):
             last = scev.subtract(last, last.constant(1))
@@ -70,7 +70,7 @@ def _follows_tests(evolution: scev.ScalarEvolution, node: Node, loop: Loop) -> b
     return node in loop.nodes and all(test is not node and dominates(test, node) for test, _ in loop.exits)
 
 
-class _AsIfRun(scev.Visitor):
+class _DropZeroTripGuards(scev.Visitor):
     """Takes `max(0, %n)` for `%n`, as it is when the loop runs."""
 
     def visit_operation(self, expr: scev.Expr) -> scev.Expr:

@@ -1,4 +1,4 @@
-"""The points of sets whose parameters have been given values."""
+"""Enumeration of the points of sets whose parameters have been given values."""
 
 from collections.abc import Iterator
 

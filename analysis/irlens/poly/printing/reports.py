@@ -41,11 +41,11 @@ def zone_reports(function: Function, module: Module, operations: int) -> list[Re
 
 def read_reports(function: Function, module: Module, operations: int) -> Iterator[Report]:
     """Each has a `source`, or a `reason` why it has none."""
-    patience = FailureLimit()
+    failures = FailureLimit()
     for op in function.walk():
         if any(isinstance(effect, Load | Copy) for effect in function.semantics.effects(op)):
             try:
-                with patience.asking_about(op):
+                with failures.asking_about(op):
                     found = _read(op, module, operations)
             except NotModelledError as error:
                 found = {"source": None, "reason": _failure(error, module)}

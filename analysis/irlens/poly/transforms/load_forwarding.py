@@ -1,4 +1,4 @@
-"""Which value a load is known to give, among those that are available where it stands."""
+"""Load forwarding: the available value that a load is known to give, according to the zones."""
 
 from collections.abc import Iterator
 

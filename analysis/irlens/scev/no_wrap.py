@@ -1,4 +1,4 @@
-"""Questions that take branch conditions to answer."""
+"""No-wrap proofs for recurrences, from the guards of their loops."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from irlens.scev.ranges import range_of
 from irlens.scev.sums import add
 
 
-class Reasoner:
+class WrapProver:
     """Makes provers, and is the pool's `WrapOracle`."""
 
     def __init__(self, guards: Guards, backedge_bound: Callable[[Loop], Expr | None]) -> None:

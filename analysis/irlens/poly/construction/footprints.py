@@ -1,20 +1,20 @@
-"""Which elements of one array each access touches."""
+"""Access relations under construction: the elements of one array that each access touches."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import islpy as isl
 
-from irlens.poly.construction.affinator import Affine, Obligation
+from irlens.poly.construction.affinator import Affinator, Obligation
 from irlens.poly.construction.parameters import Parameters
-from irlens.poly.construction.scev_translation import Translator
+from irlens.poly.construction.scev_translation import ScevTranslator
 from irlens.poly.model import Array, Statement
 
 
-class Tools(NamedTuple):
-    translator: Translator
+class BuildContext(NamedTuple):
+    translator: ScevTranslator
     parameters: Parameters
-    affine: Affine
+    affine: Affinator
     may_assume: Callable[[Obligation], bool]
     """Whether an obligation is met, or is fair to assume."""
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from irlens.ide import local_names
 from irlens.ide.cursor import Cursor
-from irlens.ide.locations import Location, SourceLine
+from irlens.ide.locations import Location
 from irlens.ide.navigator import navigator
 from irlens.ir.core import Block, Op
 from irlens.syntax.text import Span
+from irlens.workspace.source_lines import SourceLine, source_line_written_at
 
 
 class Reference(NamedTuple):
@@ -17,7 +18,7 @@ class Reference(NamedTuple):
 
 def definition(cursor: Cursor) -> Location | SourceLine | None:
     """On a debug location, that is the line of source code, if the file is at hand."""
-    source = None if cursor.occurrence else navigator(cursor.document).source_line(cursor)
+    source = None if cursor.occurrence else source_line_written_at(cursor.document, cursor.offset)
     return source if source and source.exists() else declaration(cursor)
 
 

@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from irlens.ide.cursor import Cursor
-from irlens.ide.locations import Link, Location, SourceLine
+from irlens.ide.locations import Link, Location
 from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, SymbolId, bare
 from irlens.ide.tokens import OpPrefix, Token
@@ -59,10 +59,6 @@ class Navigator(ABC):
     @abstractmethod
     def spell(self, kind: Kind, wanted: str, old: str) -> str:
         """What replaces the mention `old` to give it the bare name `wanted`. Raises `DeclinedError`."""
-
-    @abstractmethod
-    def source_line(self, cursor: Cursor) -> SourceLine | None:
-        """What the debug location under the cursor says. The file may not exist."""
 
     @abstractmethod
     def op_specs(self) -> Mapping[str, OpSpec]: ...

@@ -25,6 +25,15 @@ class Occurrence(NamedTuple):
     is_definition: bool
 
 
+class DebugLocation(NamedTuple):
+    """A place in the source program, as the IR spells it. Both numbers count from 1; 0 is unknown."""
+
+    file: str
+    line: int
+    column: int
+    folder: str = ""
+
+
 class Module(ABC):
     """Declarations are read at once, and a function's body when it is first asked for.
 
@@ -44,6 +53,13 @@ class Module(ABC):
     @abstractmethod
     def load(self, function: Function) -> Function:
         """Lowers and verifies one of `declared`, unless that is done, and returns it."""
+
+    @abstractmethod
+    def location_of(self, op: Op) -> DebugLocation | None: ...
+
+    @abstractmethod
+    def location_written_at(self, offset: int) -> DebugLocation | None:
+        """What the `!dbg` or `loc(...)` at `offset` says."""
 
     @cached_property
     def functions(self) -> list[Function]:

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from irlens.ir.core import Block, Function, Region
+from irlens.ir.core import Block, Function, Op, Region
 from irlens.ir.findings import Finding, internal_error
 from irlens.ir.form import Form
-from irlens.ir.module import Module
+from irlens.ir.module import DebugLocation, Module
 from irlens.ir.names import undefined_name
+from irlens.llvm import debug_info
 from irlens.llvm.block_addresses import BlockAddress
 from irlens.llvm.cascading_errors import without_consequences
 from irlens.llvm.data_layout import DataLayout
@@ -95,6 +96,12 @@ class LLVMModule(Module):
             function.findings = [
                 internal_error(Span(0, len(function.header)), "reading this function", error)
             ]
+
+    def location_of(self, op: Op) -> DebugLocation | None:
+        return debug_info.location_of(self, self.scope, op)
+
+    def location_written_at(self, offset: int) -> DebugLocation | None:
+        return debug_info.location_written_at(self, self.scope, offset)
 
     def _collect_findings(self) -> list[Finding]:
         found = [*super()._collect_findings(), *self._bad_block_addresses()]

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from irlens.ir.core import Function, Op
 from irlens.ir.findings import Finding, internal_error
-from irlens.ir.module import Module
+from irlens.ir.module import DebugLocation, Module
+from irlens.llzk import locations
 from irlens.llzk.brace_recovery import with_balanced_braces
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.declarations import DeclarationLowering, FunctionKey, Head
@@ -100,6 +101,12 @@ class LlzkModule(Module):
         lowering.scopes.finish()
         if statement.form.is_generic and not any(block.ops or block.name for block in function.blocks()):
             function.regions = ()
+
+    def location_of(self, op: Op) -> DebugLocation | None:
+        return locations.location_of(self, self.chunk_at(op.span.start).locations, op)
+
+    def location_written_at(self, offset: int) -> DebugLocation | None:
+        return locations.location_written_at(self, self.chunk_at(offset).locations, offset)
 
     def _collect_findings(self) -> list[Finding]:
         findings = super()._collect_findings()

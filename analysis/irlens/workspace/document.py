@@ -23,6 +23,7 @@ class Document:
     ) -> None:
         self.workspace = workspace
         self.path = path
+        self.folder = path.parent
         self.language = language
         self.encoding = encoding or Encoding()
         self.source = Source(grammar(language), data)
@@ -50,7 +51,7 @@ class Document:
     def include(self, name: str) -> Document | None:
         """The file that this one means by `name`. From now on `module` follows changes to other files."""
         self._revision_of_includes = self.workspace.revision
-        for folder in (self.path.parent, *self.settings.include_folders):
+        for folder in (self.folder, *self.settings.include_folders):
             try:
                 return self.workspace.load(folder / name, self.language)
             except (OSError, ValueError):

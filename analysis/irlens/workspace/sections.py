@@ -2,8 +2,11 @@
 
 import posixpath
 import re
+from bisect import bisect_right
+from functools import lru_cache
 from pathlib import Path
 
+from irlens.syntax.source import Source
 from irlens.workspace.document import Document
 from irlens.workspace.language import language_of
 
@@ -20,6 +23,7 @@ class Section(Document):
         language = language_of(Path(name), data) if Path(name).suffix else host.language
         super().__init__(host.workspace, host.path / name, data, language or host.language, host.encoding)
         self.name = name
+        self.folder = host.folder
         self.start = start
         """Where the text is in the host."""
         self.is_ir = language is not None
@@ -35,11 +39,30 @@ class Section(Document):
         return matches[0] if matches else self._host.include(name)
 
 
+def section_at(document: Document, offset: int) -> tuple[Document, int]:
+    """The section that holds `offset`, or else the document itself, and the offset in that."""
+    parts = sections(document)
+    index = bisect_right(parts, offset, key=lambda part: part.start) - 1
+    return (parts[index], offset - parts[index].start) if index >= 0 else (document, offset)
+
+
+def function_name_at(document: Document, offset: int) -> str:
+    """Loads no function, since another process may have done that."""
+    part, offset = section_at(document, offset)
+    declared = part.module.declared
+    index = bisect_right(declared, offset, key=lambda function: function.start) - 1
+    return declared[index].symbol if index >= 0 and offset <= declared[index].end else ""
+
+
 def sections(document: Document) -> list[Section]:
     """The sections that hold IR. Empty for an ordinary file."""
-    data = document.source.data
-    if data.find(b"--- ", 0, _MAX_PREAMBLE_LENGTH) < 0:
-        return []
+    may_have_some = document.source.data.find(b"--- ", 0, _MAX_PREAMBLE_LENGTH) >= 0
+    return _split(document, document.source, document.workspace.revision) if may_have_some else []
+
+
+@lru_cache(maxsize=4)
+def _split(document: Document, source: Source, revision: int) -> list[Section]:
+    data = source.data
     markers = list(_MARKER.finditer(data))
     is_split = bool(markers) and b"split-file" in data[: markers[0].start()]
     if not is_split:

@@ -31,6 +31,7 @@ class Checker:
         self._options = options
         self._processes = processes
         self._workspace = Workspace(overrides=options.overrides)
+        self._workspace.roots = [Path()]
         self._uncollected_bytes = 0
 
     def check(self, path: Path) -> Report:

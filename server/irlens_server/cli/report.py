@@ -1,6 +1,5 @@
 """Diagnostics: findings with lines and columns, which worker processes send back and every format prints."""
 
-from bisect import bisect_right
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,9 @@ from irlens.syntax.encoding import readable
 from irlens.syntax.lines import LineIndex
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
+from irlens.workspace.sections import function_name_at, section_at
+from irlens.workspace.source_lines import SourceLine, source_line_of_op
+from irlens_server.cli.inputs import from_here
 
 # Generated files have lines of a megabyte. An excerpt keeps this many bytes on either side of the start.
 _BEFORE, _AFTER = 80, 160
@@ -25,6 +27,8 @@ class Range(NamedTuple):
     end_column: int = 1
     excerpt: tuple[str, str, str] | None = None
     """The first line's text before, in and after the location, cut short with `…`."""
+    source: SourceLine | None = None
+    """Where in the source program the op there comes from."""
 
 
 class Suggestion(NamedTuple):
@@ -33,13 +37,19 @@ class Suggestion(NamedTuple):
     replacements: list[tuple[Range, str]]
 
 
+class Note(NamedTuple):
+    path: Path
+    location: Range
+    message: str
+
+
 class Diagnostic(NamedTuple):
     path: Path
     code: str
     severity: Severity
     message: str
     location: Range
-    related: tuple[tuple[Range, str], ...] = ()
+    related: tuple[Note, ...] = ()
     fixes: tuple[Suggestion, ...] = ()
     function: str = ""
 
@@ -56,6 +66,10 @@ class Report(NamedTuple):
 
 def diagnostic_of(finding: Finding, document: Document, path: Path) -> Diagnostic:
     lines = document.source.lines
+
+    def placed(span: Span) -> Range:
+        return _location(lines, span)._replace(source=_source_of(document, span))
+
     fixes = (
         Suggestion(fix.title, fix.is_safe, [(_location(lines, Span(*e[:2])), e.text) for e in fix.edits])
         for fix in finding.fixes
@@ -65,18 +79,34 @@ def diagnostic_of(finding: Finding, document: Document, path: Path) -> Diagnosti
         finding.code,
         severity_of(finding.code, document.settings),
         readable(finding.message),
-        _location(lines, finding.span),
-        tuple((_location(lines, note.span), readable(note.message)) for note in finding.related),
+        placed(finding.span),
+        tuple(Note(path, placed(note.span), readable(note.message)) for note in finding.related),
         tuple(fixes),
-        "" if finding.is_invalidity else _function_around(document, finding.span),
+        "" if finding.is_invalidity else function_name_at(document, finding.span.start),
     )
 
 
-def _function_around(document: Document, span: Span) -> str:
-    """Loads no function, since another process may have done that."""
-    declared = document.module.declared
-    index = bisect_right(declared, span.start, key=lambda function: function.start) - 1
-    return declared[index].symbol if index >= 0 and span.start <= declared[index].end else ""
+def _source_of(document: Document, span: Span) -> SourceLine | None:
+    # A finding about the whole file may be that it cannot be lowered.
+    found = source_line_of_op(*section_at(document, span.start)) if span.end else None
+    return found._replace(path=from_here(found.path)) if found and found.line else None
+
+
+def at_source(found: Diagnostic) -> Diagnostic:
+    """For `--locations source`. The place in the IR becomes a note; fixes, which edit the IR, are dropped."""
+    if found.location.source is None:
+        return found
+    related = [Note(*_source_range(note.path, note.location), note.message) for note in found.related]
+    path, location = _source_range(found.path, found.location)
+    in_ir = Note(found.path, found.location._replace(source=None), "in the IR")
+    return found._replace(path=path, location=location, related=(*related, in_ir), fixes=())
+
+
+def _source_range(path: Path, place: Range) -> tuple[Path, Range]:
+    if place.source is None:
+        return path, place
+    path, line, column = place.source
+    return path, Range(line, max(1, column), line, max(1, column) + 1, place.excerpt, place.source)
 
 
 def _location(lines: LineIndex, span: Span) -> Range:

@@ -18,6 +18,7 @@ from irlens.ide.markdown import escape
 from irlens.ide.navigator import navigator
 from irlens.ide.symbols import Kind
 from irlens.plugins import discover
+from irlens.workspace.source_lines import source_line_written_at
 
 
 class Section(NamedTuple):
@@ -53,7 +54,7 @@ def has_deep_sections(cursor: Cursor) -> bool:
     language = navigator(cursor.document)
     if mention := language.mention_at(cursor.offset):
         return mention.symbol.kind in (Kind.RECORD, Kind.MEMBER, Kind.GLOBAL)
-    return not (language.keyword_at(cursor.offset) or language.source_line(cursor))
+    return not (language.keyword_at(cursor.offset) or source_line_written_at(cursor.document, cursor.offset))
 
 
 def join(parts: list[Paragraph]) -> str:

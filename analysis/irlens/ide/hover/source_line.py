@@ -3,11 +3,11 @@
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.markdown import code, escape
-from irlens.ide.navigator import navigator
+from irlens.workspace.source_lines import source_line_written_at
 
 
 def describe(cursor: Cursor) -> str | None:
-    source = None if cursor.occurrence else navigator(cursor.document).source_line(cursor)
+    source = None if cursor.occurrence else source_line_written_at(cursor.document, cursor.offset)
     if source is None:
         return None
     place = source.path.name + "".join(f":{number}" for number in (source.line, source.column) if number)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.demangle import demangled
-from irlens.ide.llvm import completion, renaming, source_lines
+from irlens.ide.llvm import completion, renaming
 from irlens.ide.llvm.glossary import GLOSSARY
-from irlens.ide.locations import Location, SourceLine
+from irlens.ide.locations import Location
 from irlens.ide.markdown import shortened
 from irlens.ide.navigator import Navigator
 from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, SymbolId, bare
@@ -76,9 +76,6 @@ class LLVMNavigator(Navigator):
         twin = {"@": "$", "$": "@"}.get(symbol.name[0])
         found = self._symbol(twin + symbol.name[1:]) if twin else None
         return [found] if found else []
-
-    def source_line(self, cursor: Cursor) -> SourceLine | None:
-        return source_lines.source_line(self.document, self.module, cursor.offset)
 
     def op_specs(self) -> Mapping[str, OpSpec]:
         return _OP_SPECS

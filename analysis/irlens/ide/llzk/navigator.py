@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, islice
 
 from irlens.ide.cursor import Cursor
-from irlens.ide.llzk import completion, expected_type, source_lines
+from irlens.ide.llzk import completion, expected_type
 from irlens.ide.llzk.definitions import KINDS, Definition, Scope
 from irlens.ide.llzk.glossary import GLOSSARY
 from irlens.ide.llzk.names import Name, names_of_alias, names_of_op
-from irlens.ide.locations import Link, Location, SourceLine
+from irlens.ide.locations import Link, Location
 from irlens.ide.markdown import shortened
 from irlens.ide.navigator import Navigator
 from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, SymbolId
@@ -194,9 +194,6 @@ class LlzkNavigator(Navigator):
             if target:
                 links.append(Link(Span(path.start + 1, path.end - 1), target.path))
         return links
-
-    def source_line(self, cursor: Cursor) -> SourceLine | None:
-        return source_lines.source_line(self.document, self.module, cursor.offset)
 
     def op_specs(self) -> Mapping[str, OpSpec]:
         return OPS

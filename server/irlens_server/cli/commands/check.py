@@ -15,6 +15,7 @@ from irlens_server.cli.check_driver import CheckOptions, check_files
 from irlens_server.cli.errors import UsageError, file_error
 from irlens_server.cli.formats import FORMATS, render
 from irlens_server.cli.parser import positive_integer
+from irlens_server.cli.report import at_source
 from irlens_server.cli.terminal import emit, tell
 
 
@@ -28,6 +29,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a file, a folder to search, or - for standard input (default: this folder)",
     )
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    parser.add_argument(
+        "--locations",
+        choices=("ir", "source"),
+        default="ir",
+        help="with source, sarif and github place a finding where its !dbg or loc(...) points (default: ir)",
+    )
     for flag, purpose in (
         ("--select", "run only these rules, or `all`"),
         ("--extend-select", "run these rules too"),
@@ -63,6 +70,8 @@ def run(arguments: Namespace) -> int:
         return 2
     if not report.file_count:
         tell("irlens: found no .ll or .llzk file, and no .mlir file that has `llzk.lang`")
+    if arguments.locations == "source" and arguments.format in ("sarif", "github"):
+        report = report._replace(diagnostics=[*map(at_source, report.diagnostics)])
     if options.fix and inputs.STDIN in paths:
         sys.stderr.write(render(report, arguments.format))  # The fixed text is on stdout.
     else:

@@ -23,7 +23,10 @@ def _command(found: Diagnostic) -> str:
     # GitHub annotates only the first ten of a level. For the others there is the log, which has the message.
     lines = [
         f"{properties['file']}:{place.line}:{place.column}: {found.code}: {found.message}",
-        *(f"line {note.line}: {message}" for note, message in found.related),
+        *(
+            f"{'line ' if path == found.path else from_here(path).as_posix() + ':'}{note.line}: {message}"
+            for path, note, message in found.related
+        ),
     ]
     message = "\n".join(lines).translate(_IN_MESSAGE)
     return f"::{_LEVELS[found.severity]} {listed}::{message}\n"

@@ -10,14 +10,17 @@ def render(report: Report) -> str:
 
 
 def _entry(found: Diagnostic) -> dict[str, object]:
-    path = str(found.path)
     return {
-        "path": path,
+        "path": str(found.path),
         **_range(found.location),
         "code": found.code,
         "severity": found.severity,
         "message": found.message,
-        "related": [{"path": path, **_range(place), "message": message} for place, message in found.related],
+        **_source(found.location),
+        "related": [
+            {"path": str(path), **_range(place), "message": message, **_source(place)}
+            for path, place, message in found.related
+        ],
         "fixes": [
             {
                 "title": fix.title,
@@ -27,6 +30,13 @@ def _entry(found: Diagnostic) -> dict[str, object]:
             for fix in found.fixes
         ],
     }
+
+
+def _source(place: Range) -> dict[str, object]:
+    if place.source is None:
+        return {}
+    path, line, column = place.source
+    return {"source": {"path": str(path), "line": line, "column": max(1, column)}}
 
 
 def _range(place: Range) -> dict[str, int]:

@@ -50,11 +50,11 @@ def _rule(rule: Rule) -> Json:
 
 def _result(found: Diagnostic, fingerprint: str) -> Json:
     related = [
-        {"id": number, **_location(found.path, place), "message": _message(message)}
-        for number, (place, message) in enumerate(found.related, 1)
+        {"id": number, **_location(path, place), "message": _message(message)}
+        for number, (path, place, message) in enumerate(found.related, 1)
     ]
     # GitHub shows a related location only where the message links to it.
-    links = (f"\n[{_escaped(message)}]({number})" for number, (_, message) in enumerate(found.related, 1))
+    links = (f"\n[{_escaped(message)}]({number})" for number, (_, _, message) in enumerate(found.related, 1))
     return {
         "ruleId": found.code,
         "level": _LEVELS[found.severity],

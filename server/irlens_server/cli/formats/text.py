@@ -3,9 +3,11 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
+from irlens.workspace.source_lines import SourceLine
 from irlens_server.cli.report import Diagnostic, Range, Report
 from irlens_server.cli.terminal import printable, wants_colour
 
@@ -33,16 +35,19 @@ class _Painter(NamedTuple):
 
     def lines(self, found: Diagnostic) -> Iterator[str]:
         labels = [_Label(found.location, "^", found.severity, "")]
-        labels += (_Label(place, "-", "margin", message) for place, message in found.related)
+        labels += (_Label(place, "-", "margin", message) for _, place, message in found.related)
         width = len(str(max(label.place.line for label in labels)))
         title = self.paint(found.severity, f"{found.severity}[{found.code}]")
         yield title + self.paint("strong", f": {printable(found.message)}")
         where = f"{printable(str(found.path))}:{found.location.line}:{found.location.column}"
         yield f"{' ' * width}{self.paint('margin', '-->')} {where}"
         yield from self.excerpts(sorted(labels, key=lambda label: label.place.line), width)
-        for fix in found.fixes:
-            lead = f"{' ' * width} {self.paint('margin', '=')} {self.paint('strong', 'help')}"
-            yield f"{lead}: {printable(fix.title)} ({'--fix' if fix.is_safe else '--unsafe-fixes'})"
+        footers = [("source", _spelled(found.location.source))] if found.location.source else []
+        footers += (
+            ("help", f"{f.title} ({'--fix' if f.is_safe else '--unsafe-fixes'})") for f in found.fixes
+        )
+        for kind, text in footers:
+            yield f"{' ' * width} {self.paint('margin', '=')} {self.paint('strong', kind)}: {printable(text)}"
 
     def excerpts(self, labels: list[_Label], width: int) -> Iterator[str]:
         margin = self.paint("margin", f"{'':{width}} |")
@@ -58,8 +63,16 @@ class _Painter(NamedTuple):
             if shown != (place.line, before + inside + after):
                 shown = place.line, before + inside + after
                 yield f"{self.paint('margin', f'{place.line:{width}} |')} {shown[1]}".rstrip()
+            if message and place.source:
+                message += (
+                    f" ({_spelled(place.source._replace(path=Path(place.source.path.name), column=0))})"
+                )
             marks = f"{mark * max(1, _columns(inside.rstrip()))} {printable(message)}".rstrip()
             yield f"{margin} {' ' * _columns(before)}{self.paint(style, marks)}"
+
+
+def _spelled(source: SourceLine) -> str:
+    return ":".join(str(part) for part in source if part)
 
 
 def _columns(text: str) -> int:

@@ -5,9 +5,10 @@ from functools import cache
 from lsprotocol import types as lsp
 
 from irlens.ide import call_hierarchy, hover, navigation
-from irlens.ide.locations import Location, SourceLine
+from irlens.ide.locations import Location
 from irlens.ide.markdown import escape
 from irlens.ide.navigator import navigator
+from irlens.workspace.source_lines import SourceLine
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.convert import File, markup, path_of
 from irlens_server.lsp.features.routes import Routes

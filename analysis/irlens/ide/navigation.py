@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from irlens.ide import local_names
+from irlens.ide import lit, local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.locations import Location
 from irlens.ide.navigator import navigator
@@ -24,6 +24,9 @@ def definition(cursor: Cursor) -> Location | SourceLine | None:
 
 def declaration(cursor: Cursor) -> Location | None:
     """Where in the IR the name under the cursor is defined."""
+    if variable := lit.variable_at(cursor):
+        defined = variable.definition()
+        return defined and Location(cursor.document.path, defined.span)
     if cursor.occurrence:
         span = _local_definition(cursor, cursor.occurrence.target)
         return span and Location(cursor.document.path, span)
@@ -34,6 +37,10 @@ def declaration(cursor: Cursor) -> Location | None:
 
 def references(cursor: Cursor, in_other_files: bool) -> list[Reference]:
     """With the definition. Those of a symbol take a search of the file, or of the workspace."""
+    if variable := lit.variable_at(cursor):
+        return [
+            Reference(Location(cursor.document.path, v.span), v.is_definition) for v in variable.references()
+        ]
     if name := cursor.occurrence:
         wanted = local_names.namesakes(name.target) if name.is_definition else {name.target}
         found = local_names.occurrences(cursor, wanted)

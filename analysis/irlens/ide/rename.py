@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from irlens.ide import local_names
+from irlens.ide import lit, local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.navigator import navigator
 from irlens.ide.symbols import bare
@@ -17,6 +17,8 @@ Changes = Mapping[Document, Sequence[Edit]]
 
 def renamed_span(cursor: Cursor) -> Span | None:
     """The name that a rename here would change."""
+    if found := lit.variable_at(cursor):
+        return found.variable.span
     if name := cursor.occurrence:
         is_written = local_names.definition(cursor.module, name.target) is not None
         return _without_result_number(cursor, name.span) if is_written else None
@@ -26,6 +28,8 @@ def renamed_span(cursor: Cursor) -> Span | None:
 
 def rename(cursor: Cursor, wanted: str) -> Rewrite:
     """`wanted` may leave out the sigil. Raises `DeclinedError`."""
+    if variable := lit.variable_at(cursor):
+        return Rewrite(variable.rename(wanted.strip()))
     old = renamed_span(cursor)
     if old is None:
         raise DeclinedError("there is no name here that can be renamed")
@@ -58,9 +62,8 @@ def _rename_symbol(cursor: Cursor, wanted: str) -> Changes:
         there = navigator(document)
         spans = [found.span for symbol in symbols for found in there.mentions_of(symbol)]
         if spans:
-            changes[document] = [
-                Edit(*s, there.spell(mention.symbol.kind, wanted, there.text(s))) for s in spans
-            ]
+            edits = [Edit(*s, there.spell(mention.symbol.kind, wanted, there.text(s))) for s in spans]
+            changes[document] = [*edits, *lit.renamed_in_patterns(there, mention.symbol, wanted)]
     return changes
 
 

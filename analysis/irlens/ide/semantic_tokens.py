@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from irlens.ide import lit
 from irlens.ide.local_names import kind_of
 from irlens.ide.navigator import navigator
 from irlens.ide.symbols import Kind
@@ -27,6 +28,7 @@ def tokens(document: Document, visible: Span) -> list[SemanticToken]:
         m.span: SemanticToken(m.span, m.symbol.kind, m.is_definition)
         for m in navigator(document).mentions_in(span)
     }
+    found |= {token[0]: SemanticToken(*token) for token in lit.tokens(document, span)}
     for op in ops_in(module, span):
         for name in module.occurrences(op):
             found[name.span] = SemanticToken(name.span, kind_of(name.target), name.is_definition)

@@ -27,6 +27,7 @@ class Kind(Enum):
     VALUE = "value"
     BLOCK = "block"
     OP = "op"
+    PATTERN = "FileCheck pattern"
 
 
 class SymbolId(NamedTuple):

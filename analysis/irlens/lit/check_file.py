@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from irlens.lit import run_lines
 from irlens.lit.patterns import Pattern, Variable, may_use_before_defining, parse_pattern
 from irlens.lit.run_lines import Invocation
+from irlens.syntax.source import Source
 from irlens.syntax.text import Span
 
 SUFFIXES = (b"-NEXT", b"-SAME", b"-EMPTY", b"-NOT", b"-DAG", b"-LABEL")
@@ -83,10 +85,14 @@ class CheckFile:
             yield from directive.pattern.variables
 
 
-@lru_cache(maxsize=1)
-def check_file(data: bytes) -> CheckFile | None:
+_CHECK_FILES: WeakKeyDictionary[Source, CheckFile | None] = WeakKeyDictionary()
+
+
+def check_file(source: Source) -> CheckFile | None:
     """None for a text that has no RUN line."""
-    return CheckFile(data) if b"RUN:" in data else None
+    if source not in _CHECK_FILES:
+        _CHECK_FILES[source] = CheckFile(source.data) if b"RUN:" in source.data else None
+    return _CHECK_FILES[source]
 
 
 def directive_start(prefixes: set[bytes]) -> bytes:

@@ -27,11 +27,10 @@ def _check(document: Document) -> list[Finding]:
     if b"RUN:" not in document.source.data:
         return []
     # Imported late, since few files are lit tests.
-    from irlens.lit.check_file import check_file
+    from irlens.lit.check_file import CheckFile
     from irlens.lit.verifier import mistakes
 
-    file = check_file(document.source.data)
-    return mistakes(file, document.module.spelling.comment_prefix) if file else []
+    return mistakes(CheckFile(document.source.data), document.module.spelling.comment_prefix)
 
 
 RULE = Rule("filecheck", Severity.WARNING, __doc__, check_document=_check)

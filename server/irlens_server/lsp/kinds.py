@@ -29,6 +29,7 @@ KINDS = {
     Kind.VALUE: Kinds(SymbolKind.Variable, CompletionItemKind.Variable, "variable"),
     Kind.BLOCK: Kinds(SymbolKind.Namespace, CompletionItemKind.Reference, "label"),
     Kind.OP: Kinds(SymbolKind.Function, CompletionItemKind.Keyword, "keyword"),
+    Kind.PATTERN: Kinds(SymbolKind.String, CompletionItemKind.Text, "regexp"),
 }
 """Only kinds from the protocol's first version, which every client knows."""
 

@@ -64,7 +64,7 @@ def test_renaming_a_variable():
     assert renamed(at(TEST, "[[<|>T]]"), "llvm", "$SUM") == TEST.replace("[[T", "[[$SUM")
 
 
-@pytest.mark.parametrize(("name", "reason"), [("U", "another definition"), ("a b", "only letters")])
+@pytest.mark.parametrize(("name", "reason"), [("U", "another definition"), ("a b", "named by letters")])
 def test_refused_names(name, reason):
     with pytest.raises(DeclinedError, match=reason):
         renamed(at(TEST, "[[<|>T]]"), "llvm", name)

@@ -9,9 +9,12 @@ from irlens.passes.rewriter import Rewriter
 from irlens.poly import NotModelledError, require_isl
 from irlens.poly.detection.failure_limit import FailureLimit
 from irlens.poly.detection.prefilter import is_plain_load, repeated_loads
+from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 
 _PROMISES = frozenset({"range", "nonnull", "align", "nofpclass", "nnan", "ninf", "nsz", "fast"})
+_MAX_NOTES = 5
+"""For each function."""
 
 
 def _run(document: Document, options: Options) -> Rewrite:
@@ -30,24 +33,28 @@ def _run(document: Document, options: Options) -> Rewrite:
 def _may_share(function: Function) -> bool:
     semantics = function.semantics
     aggregates = [argument for argument in function.arguments if semantics.parts(argument.type)]
-    effects = (effect for op in function.walk() for effect in semantics.effects(op))
-    return semantics.cell_name == "leaf" and (
-        len(aggregates) > 1 or any(isinstance(effect, Copy | EscapeByValue) for effect in effects)
+    return len(aggregates) > 1 or any(
+        isinstance(effect, EscapeByValue)
+        or (isinstance(effect, Copy) and semantics.parts(effect.source.base.type))
+        for op in function.walk()
+        for effect in semantics.effects(op)
     )
 
 
 def _forward(document: Document, loads: Iterable[Op]) -> Rewrite:
     known: dict[Value, Value] = {}
-    notes: dict[tuple[Function, str], Note] = {}
-    patience = FailureLimit()
+    notes: dict[Function, dict[str, Span]] = {}
+    failures = FailureLimit()
     for op in loads:
         try:
-            with patience.asking_about(op):
+            with failures.asking_about(op):
                 if value := _known_value(document, op):
                     known[op.results[0]] = value
+                elif reason := _why_left(document, op):
+                    notes.setdefault(op.block.function, {})[f"{op.results[0].name} stays: {reason}"] = op.span
         except NotModelledError as error:
-            note = Note((error.op or op).span, f"loads may be left here, because {error}")
-            notes.setdefault((op.block.function, str(error)), note)
+            message = f"loads may be left here, because {error}"
+            notes.setdefault(op.block.function, {}).setdefault(message, (error.op or op).span)
     rewriter = Rewriter(document.module)
     for loaded, value in known.items():
         while value in known:
@@ -55,7 +62,27 @@ def _forward(document: Document, loads: Iterable[Op]) -> Rewrite:
         assert isinstance(loaded.owner, Op)
         rewriter.replace_uses(loaded, value)
         rewriter.erase(loaded.owner)
-    return Rewrite(rewriter.finish() if known else (), list(notes.values()))
+    return Rewrite(
+        rewriter.finish() if known else (), [n for own in notes.values() for n in _first_notes(own)]
+    )
+
+
+def _first_notes(notes: dict[str, Span]) -> list[Note]:
+    found = [Note(span, message) for message, span in notes.items()]
+    if len(found) > _MAX_NOTES + 1:
+        found[_MAX_NOTES:] = [
+            Note(found[_MAX_NOTES].span, f"{len(found) - _MAX_NOTES} more loads stay, from here on")
+        ]
+    return found
+
+
+def _why_left(document: Document, op: Op) -> str | None:
+    from irlens.poly.transforms.load_forwarding import known_value, why_unknown
+
+    operations = document.settings.budgets.isl_operations
+    if value := known_value(op, operations):
+        return f"{value.name} has the same bits, but may be poison where this is not"
+    return why_unknown(op, operations, lambda other: f"line {document.module.line(other)}")
 
 
 def _known_value(document: Document, op: Op) -> Value | None:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @contextmanager
 def limited(operations: int) -> Iterator[None]:
-    """Raises `NotModelledError` once isl has done that many operations. An outer one then starts anew."""
+    """Raises `NotModelledError` if isl fails, or has done that many operations. An outer one starts anew."""
     context = isl.DEFAULT_CONTEXT
     outer = context.get_max_operations()
     context.set_max_operations(operations)
@@ -26,7 +26,9 @@ def limited(operations: int) -> Iterator[None]:
     except (isl.Error, TypeError) as error:
         # The limit shows as errors of several kinds, so ask whether isl still works.
         if not _is_spent():
-            raise
+            if isinstance(error, TypeError):
+                raise
+            raise NotModelledError(f"isl failed: {error}", is_limit=True) from error
         reason = f"isl needs more than {operations:,} operations (the setting budgets.isl-operations)"
         raise NotModelledError(reason, is_limit=True) from error
     finally:

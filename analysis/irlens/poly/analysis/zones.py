@@ -162,7 +162,11 @@ class Zones:
             return reads
         leaving = [(self.exit, 0)] + [(s, len(s.accesses) + 1) for s in self.scop.statements if s.may_leave]
         calls = (a for a in self.scop.accesses if a.array.kind is ArrayKind.OUTSIDE and not a.is_write)
-        leaving += [(call.statement, call.position) for call in calls if isinstance(call.effect, Clobber)]
+        leaving += [
+            (call.statement, call.position)
+            for call in calls
+            if isinstance(call.effect, Clobber) and not call.effect.is_inaccessible_only
+        ]
         everything = isl.Set.universe(self.accesses(array)[0].relation.range().get_space())
         return reads + [_read_of(everything, array, *point) for point in leaving]
 

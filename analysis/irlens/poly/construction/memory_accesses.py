@@ -6,7 +6,7 @@ import islpy as isl
 
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.ir.core import Value
-from irlens.ir.memory import Capture, Copy, Place, Reset, Step
+from irlens.ir.memory import Capture, Clobber, Copy, Place, Reset, Step
 from irlens.ir.semantics import Domain, DomainKind
 from irlens.poly.construction import delinearization, subscripted_arrays
 from irlens.poly.construction.affinator import Obligation
@@ -138,13 +138,14 @@ class AccessBuilder:
         return overlaps
 
     def _find_reachable(self) -> list[Array]:
-        """The arrays that unknown code can reach."""
+        """The arrays that unknown code can reach. The last stands for all else, inaccessible state too."""
         shared = [array for array in self.arrays if array.base and not self._aliases.is_private(array.base)]
         self.arrays.append(Array("Outside", ArrayKind.OUTSIDE, None))
         return [*shared, self.arrays[-1]]
 
     def _add_accesses(self, index: int, raw: RawAccess, previous: RawAccess) -> None:
-        others = self._reachable
+        is_inaccessible = isinstance(raw.effect, Clobber) and raw.effect.is_inaccessible_only
+        others = self._reachable[-1:] if is_inaccessible else self._reachable
         if raw.place:
             array, footprint = self._footprints[index]
             is_partial = isinstance(raw.effect, Capture) or (

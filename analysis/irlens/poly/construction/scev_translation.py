@@ -32,6 +32,7 @@ from irlens.poly.construction.polynomials import (
     label_of,
 )
 from irlens.poly.model import Region
+from irlens.scev.brute_force import entry_and_backedge
 from irlens.scev.intervals import room
 
 T = TypeVar("T")
@@ -251,6 +252,18 @@ class ScevTranslator:
             return exact
         return self.fit(exact, domain, False, label_of(value))
 
+    def _first_or_later(self, value: Value, is_signed: bool) -> Poly | None:
+        """A merge that is the same from its loop's second iteration on, as when a step has been folded."""
+        node, _ = self._merges.get(value, (None, None))
+        loop = self._evolution.forest.loop_of.get(node) if node else None
+        if loop is None or loop.header is not node or not self._parameters.repeats(node):
+            return None
+        edges = entry_and_backedge(value, loop, self._function.flow)
+        if edges is None or not self._evolution.of(edges[1]).is_invariant(loop):
+            return None
+        first, later = (self.number(edge, is_signed) for edge in edges)
+        return Poly.of(Select(Condition(Test.NOT_NEGATIVE, self._counter(loop) - 1), later, first))
+
     def _signed_operation(self, found: Computation, domain: Domain, products: bool) -> Poly | None:
         def operand(index: int, may_multiply: bool = products) -> Poly:
             return self.number(found.operands[index], True, may_multiply)
@@ -322,7 +335,8 @@ class ScevTranslator:
             case scev.Const():
                 return self.fit(Poly.of(expr.value), expr.domain, is_signed, label_of(user))
             case scev.Unknown():
-                if found := self._operation(expr.value, is_signed, products):
+                found = self._operation(expr.value, is_signed, products)
+                if found := found or self._first_or_later(expr.value, is_signed):
                     return found
                 raise NotAffineError(self._explain(expr.value))
             case scev.Add() | scev.Mul() | scev.Recurrence() if scev.Wrap.of(is_signed) in scev.wrap_flags(

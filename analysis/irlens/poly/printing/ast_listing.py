@@ -32,9 +32,17 @@ def listing_of(scop: Scop, module: Module) -> Listing:
         loops = dict.fromkeys(loop for statement in scop.statements for loop in statement.loops)
         dependences = Dependences(scop)
         found = {loop: dependences.carried_by(loop) for loop in loops}
-        carried = {loop: d.describe(module) if d else None for loop, d in found.items()}
+        carried = {
+            loop: d.describe(module) if d else _early_exit(loop, scop, module) for loop, d in found.items()
+        }
         assumptions = dict.fromkeys(assumption_text(assumption, scop) for assumption in scop.assumptions)
         return Listing("".join(_legend(text, scop)) + text, carried, list(assumptions))
+
+
+def _early_exit(loop: Loop, scop: Scop, module: Module) -> str | None:
+    """Whether an iteration runs at all then depends on those before it."""
+    ops = (op for node in loop.nodes for op in node.ops if scop.function.semantics.may_not_return(op))
+    return next((f"the {op.name} at line {module.line(op)} may not return" for op in ops), None)
 
 
 def _legend(text: str, scop: Scop) -> Iterator[str]:

@@ -8,7 +8,7 @@ import islpy as isl
 
 from irlens import scev
 from irlens.ir.core import Op, Value
-from irlens.ir.memory import Store
+from irlens.ir.memory import Allocate, Clobber, Reset, Store
 from irlens.poly.analysis.sources import united
 from irlens.poly.construction.scalar_accesses import ValueKind
 from irlens.poly.model import Access, AccessKind, Array, ArrayKind, Statement
@@ -23,6 +23,14 @@ class Home(NamedTuple):
     store: Access
     address: scev.Expr
     depth: int
+
+
+def _keeps_object_usable(access: Access) -> bool:
+    """An element is dead before its object's life starts, and still no store may go there.
+
+    The same holds before unknown code, which may be what acquires or maps the object.
+    """
+    return not (access.is_write and isinstance(access.effect, Allocate | Reset | Clobber))
 
 
 class ElementMapping:
@@ -58,6 +66,8 @@ class ElementMapping:
             return None
         if any(other.op is store.op and other is not store for other in statement.accesses):
             return None  # It may write another array too.
+        if not all(map(_keeps_object_usable, self._scop.zones.accesses(store.array))):
+            return None
         depth = max(
             (statement.loops.index(loop) + 1 for loop in address.loops if loop in statement.loops), default=0
         )

@@ -1,17 +1,18 @@
 """Load forwarding: the available value that a load is known to give, according to the zones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import islpy as isl
 
 from irlens.flow.dominators import dominators
 from irlens.ir.core import Block, Function, Op, Value
-from irlens.ir.memory import Load, Store
+from irlens.ir.memory import Allocate, Load, Reset, Store
 from irlens.poly.analysis.sources import maps_of, united
 from irlens.poly.budget import limited
 from irlens.poly.construction.scalar_accesses import ValueKind
 from irlens.poly.detection.scop_detection import scop_at
 from irlens.poly.model import Access
+from irlens.poly.printing.reports import doubt
 from irlens.poly.scop import Scop
 
 
@@ -23,6 +24,25 @@ def known_value(op: Op, operations: int) -> Value | None:
         case [Access(effect=Load(is_simple=True), is_exact=True, is_repeated=False) as read]:
             with limited(operations):
                 return _match(scop, read, op) if not read.relation.is_empty() else None
+    return None
+
+
+def why_unknown(op: Op, operations: int, line: Callable[[Op], str]) -> str | None:
+    """Why `known_value` has none. None where the load is the first to touch its elements."""
+    function = op.block.function
+    scop = scop_at(function, function.flow.node_of[op], operations, may_assume=False)
+    for read in scop.accesses_of(op):
+        with limited(operations):
+            sources = scop.zones.sources(read)
+            if reason := doubt(read, sources, scop, line):
+                return reason
+            for write, _, _ in sources:
+                if write and write.op and not isinstance(write.effect, Allocate | Reset):
+                    return f"it reads what {line(write.op)} wrote, but no value in scope always equals that"
+            for other in scop.zones.accesses(read.array):
+                same = read.relation.apply_range(other.relation.reverse())
+                if other.op and not same.is_disjoint(scop.time(read).lex_gt_map(scop.time(other))):
+                    return f"{line(other.op)} has touched the element, but no value in scope always equals it"
     return None
 
 

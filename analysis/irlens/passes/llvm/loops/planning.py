@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from irlens.flow.loops import Loop
+from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Op
 from irlens.ir.module import Module
+from irlens.llvm.attribute_facts import may_be_duplicated
+from irlens.llvm.module import LLVMModule
+from irlens.llvm.parser.lexer import canonical, symbol_of
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import LLVMType
 from irlens.passes.llvm.loops.plan import Plan, Request
@@ -29,7 +32,7 @@ _JUMPS = ("br", "switch")
 
 
 def regeneration(request: Request) -> Plan:
-    _check_shape(request.loop)
+    _check_shape(request)
     scop = scop_of(request.function, request.loop, request.operations)
     return Plan(scop, original_order(scop))
 
@@ -72,12 +75,22 @@ def _first_legal(module: Module, scop: Scop, orders: Iterable[Order]) -> Plan:
         if forbidding is None:
             return Plan(scop, order, needs_distinct_arrays=True)
         refusal = refusal or NotModelledError(forbidding.describe(module), forbidding.second.op)
-    raise refusal or NotModelledError("it holds no loop that has an effect")
+    if refusal:
+        raise refusal
+    for statement in scop.statements:
+        if statement.obstacle and any(loop.header in statement.nodes for loop in _all_loops(scop)):
+            reason = f"a loop in it is not affine: {statement.obstacle.reason}"
+            raise NotModelledError(reason, statement.obstacle.op)
+    raise NotModelledError("it holds no loop that has an effect")
+
+
+def _all_loops(scop: Scop) -> Iterator[Loop]:
+    return (loop for loop in scop.function.analysis(loops).loops if loop is not scop.region.loop)
 
 
 def _model_for_reordering(request: Request) -> Scop:
     function, loop, operations = request.function, request.loop, request.operations
-    _check_shape(loop)
+    _check_shape(request)
     for op in _ops(loop):
         if function.semantics.may_not_return(op) or intrinsic_of(op).startswith("experimental.noalias"):
             raise NotModelledError(f"the order of everything around this {op.name} matters", op)
@@ -89,8 +102,16 @@ def _ops(loop: Loop) -> Iterator[Op]:
     return (op for node in loop.nodes for op in node.block.ops if not is_debug(op))
 
 
-def _check_shape(loop: Loop) -> None:
+def _check_shape(request: Request) -> None:
     """New code can stand in only for a nest that is entered by plain branches and left in one way."""
+    loop, module = request.loop, request.module
+    assert isinstance(module, LLVMModule)
+    addressed = {
+        a.block for a in module.block_addresses() if symbol_of(a.function) == request.function.symbol
+    }
+    for node in loop.nodes:
+        if addressed and canonical(node.block.name) in addressed:
+            raise NotModelledError(f"a blockaddress names {node.block.name}", loop_op(loop))
     entries = [node.ops[-1] for node in loop.header.predecessors if node not in loop.nodes]
     for op in [*entries, *_ops(loop)]:
         is_odd_jump = (
@@ -101,7 +122,7 @@ def _check_shape(loop: Loop) -> None:
         is_unsized = any(
             not (isinstance(result.type, LLVMType) and result.type.is_sized) for result in op.results
         )
-        if is_odd_jump or is_unsized or op.name in ("alloca", "landingpad"):
+        if is_odd_jump or is_unsized or op.name in ("alloca", "landingpad") or not may_be_duplicated(op):
             raise NotModelledError(f"this {op.name} cannot be moved", op)
     targets = {target for _, target in loop.exits}
     if len(targets) != 1:

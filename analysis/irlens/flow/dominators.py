@@ -11,20 +11,20 @@ class Dominators:
     """Covers the reachable nodes."""
 
     def __init__(self, graph: FlowGraph) -> None:
-        self._order = graph.reverse_postorder
-        self.parent: dict[Node, Node] = _immediate_dominators(self._order)
+        self.order = graph.reverse_postorder
+        self.parent: dict[Node, Node] = _immediate_dominators(self.order)
         """The entry has none."""
-        self.children: dict[Node, list[Node]] = {node: [] for node in self._order}
+        self.children: dict[Node, list[Node]] = {node: [] for node in self.order}
         for node, parent in self.parent.items():
             self.children[parent].append(node)
         self._subtree = self._number_subtrees()
 
     def _number_subtrees(self) -> dict[Node, range]:
-        sizes = dict.fromkeys(self._order, 1)
-        for node in reversed(self._order[1:]):
+        sizes = dict.fromkeys(self.order, 1)
+        for node in reversed(self.order[1:]):
             sizes[self.parent[node]] += sizes[node]
-        subtrees = {node: range(sizes[node]) for node in self._order[:1]}
-        for node in self._order:
+        subtrees = {node: range(sizes[node]) for node in self.order[:1]}
+        for node in self.order:
             first = subtrees[node].start + 1
             for child in self.children[node]:
                 subtrees[child] = range(first, first + sizes[child])
@@ -42,8 +42,8 @@ class Dominators:
 
     @cached_property
     def frontiers(self) -> dict[Node, list[Node]]:
-        frontiers: dict[Node, list[Node]] = {node: [] for node in self._order}
-        for join in self._order:
+        frontiers: dict[Node, list[Node]] = {node: [] for node in self.order}
+        for join in self.order:
             for node in join.predecessors:
                 while node in frontiers and node is not self.parent.get(join):
                     if frontiers[node][-1:] == [join]:
@@ -52,13 +52,22 @@ class Dominators:
                     node = self.parent.get(node, node)
         return frontiers
 
-    def iterated_frontier(self, nodes: Iterable[Node]) -> set[Node]:
-        """Where definitions in `nodes` meet others, and so need a merge."""
+    def lowest_above(self, candidates: Iterable[Node], nodes: Iterable[Node]) -> Node:
+        """The deepest candidate that strictly dominates all the nodes, or else the entry."""
+        numbers = [self._subtree[node].start for node in nodes]
+        low, high = min(numbers), max(numbers)
+        above = (
+            node for node in candidates if self._subtree[node].start < low and high in self._subtree[node]
+        )
+        return max(above, key=lambda node: self._subtree[node].start, default=self.order[0])
+
+    def iterated_frontier(self, nodes: Iterable[Node], top: Node | None = None) -> set[Node]:
+        """Where definitions in `nodes` meet others, and so need a merge. With `top`, only below that."""
         found: set[Node] = set()
         pending = list(nodes)
         while pending:
             for join in self.frontiers.get(pending.pop(), ()):
-                if join not in found:
+                if join not in found and join is not top and (top is None or self.dominates(top, join)):
                     found.add(join)
                     pending.append(join)
         return found

@@ -1,10 +1,9 @@
 """Promoting allocas that are only loaded and stored whole to SSA values, with pruned phis."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from irlens.flow.ssa import Access, Phi, SSAConstruction
 from irlens.ir.core import Block, Constant, Op, Type, Value
-from irlens.ir.flow import Node
 from irlens.llvm.constants import Aggregate, Expression, Poison, Undef
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.semantics import is_debug
@@ -69,147 +68,71 @@ def drop_marker(op: Op, session: Session) -> None:
     session.erase(op)
 
 
-class _Phi(Value):
-    """One that may turn out not to be needed."""
-
-    __slots__ = ("incoming", "node", "slot")
-
-    def __init__(self, slot: Slot, node: Node) -> None:
-        super().__init__(stem(slot.alloca.results[0]), slot.type, None)
-        self.slot = slot
-        self.node = node
-        self.incoming: dict[Node, Value] = {}
-
-
 class Promotion:
     def __init__(self, slots: list[Slot], session: Session) -> None:
         self._slots = {slot.alloca.results[0]: slot for slot in slots}
-        self._graph, self._tree = session.edges()
+        graph, self._tree = session.edges()
         self._session = session
-        self._touches: dict[Op, Value] = {}
-        """The address that each load, store and alloca concerns."""
+        initial: dict[Value, Value] = {address: Undef(slot.type) for address, slot in self._slots.items()}
+        self._accesses: dict[Op, Access] = {}
         for address, slot in self._slots.items():
-            self._touches |= dict.fromkeys((slot.alloca, *slot.accesses), address)
-        self._ops = {node: [op for op in node.block.ops if op in self._touches] for node in self._graph.nodes}
-        self._phis: dict[Node, dict[Value, _Phi]] = {}
-        self._becomes: dict[Value, Value] = {}
+            self._accesses[slot.alloca] = Access(address, initial[address])
+            for op in slot.accesses:
+                self._accesses[op] = Access(address, (op.results or op.operands)[0], bool(op.results))
+        by_node = {node: list(filter(None, map(self._accesses.get, node.block.ops))) for node in graph.nodes}
+        self._ssa = SSAConstruction(self._tree, by_node, initial, _only_value)
 
     def run(self) -> None:
-        self._place_phis()
-        self._rename()
-        self._drop_trivial_phis()
-        needed = self._needed_phis()
-        for phi in (phi for phis in self._phis.values() for phi in phis.values() if phi in needed):
-            incoming = [(self._incoming(phi, source), source.block) for source in phi.node.predecessors]
-            insert_phi(self._session.rewriter, phi.node.block, phi, incoming)
-        self._describe_variables(needed)
-        for slot in self._slots.values():
-            self._remove(slot, needed)
-
-    def _place_phis(self) -> None:
-        writers: dict[Value, set[Node]] = {address: set() for address in self._slots}
-        readers: dict[Value, set[Node]] = {address: set() for address in self._slots}
-        for node, ops in self._ops.items():
-            for op in ops:
-                address = self._touches[op]
-                if op.form.spec.name != "load":
-                    writers[address].add(node)
-                elif node not in writers[address]:
-                    readers[address].add(node)
-        for address, slot in self._slots.items():
-            joins = self._tree.iterated_frontier(writers[address]) if readers[address] else None
-            for node in joins & _live_on_entry(readers[address], writers[address]) if joins else ():
-                self._phis.setdefault(node, {})[address] = _Phi(slot, node)
-
-    def _rename(self) -> None:
-        """Walks the dominator tree. A dictionary on the stack restores what a subtree has overwritten."""
-        current: dict[Value, Value] = {address: Undef(slot.type) for address, slot in self._slots.items()}
-        pending: list[Node | dict[Value, Value]] = [self._graph.nodes[0]]
-        while pending:
-            node = pending.pop()
-            if isinstance(node, dict):
-                current.update(node)
-                continue
-            overwritten: dict[Value, Value] = {}
-            for address, value in self._definitions(node, current):
-                overwritten.setdefault(address, current[address])
-                current[address] = value
-            for successor in node.successors:
-                for address, phi in self._phis.get(successor, {}).items():
-                    phi.incoming[node] = current[address]
-            pending += [overwritten, *self._tree.children[node]]
-
-    def _definitions(self, node: Node, current: dict[Value, Value]) -> Iterator[tuple[Value, Value]]:
-        """The writes of a node in order. Each load between them is given the current value."""
-        yield from self._phis.get(node, {}).items()
-        for op in self._ops[node]:
-            address, name = self._touches[op], op.form.spec.name
-            if name == "load":
-                self._becomes[op.results[0]] = current[address]
-            else:
-                yield address, op.operands[0] if name == "store" else Undef(self._slots[address].type)
-
-    def _resolved(self, value: Value) -> Value:
-        path = []
-        while value in self._becomes:
-            path.append(value)
-            value = self._becomes[value]
-        self._becomes.update(dict.fromkeys(path, value))
-        return value
-
-    def _incoming(self, phi: _Phi, source: Node) -> Value:
-        return self._resolved(phi.incoming[source]) if source in phi.incoming else Undef(phi.type)
-
-    def _drop_trivial_phis(self) -> None:
-        phis = [phi for node in self._graph.reverse_postorder for phi in self._phis.get(node, {}).values()]
-        while True:
-            for phi in phis:
-                if only := _only_value(
-                    {self._resolved(value) for value in phi.incoming.values()} - {phi}, phi.type
-                ):
-                    self._becomes[phi] = only
-            remaining = [phi for phi in phis if phi not in self._becomes]
-            if len(remaining) == len(phis):
-                return
-            phis = remaining
-
-    def _needed_phis(self) -> set[Value]:
         def survives(user: Op) -> bool:
-            return user not in self._touches and not is_debug(user)
+            return user not in self._accesses and not is_debug(user)
 
-        rewriter = self._session.rewriter
-        pending = [value for value in self._becomes if value.owner and rewriter.has_user(value, survives)]
-        needed: set[Value] = set()
-        while pending:
-            value = self._resolved(pending.pop())
-            if isinstance(value, _Phi) and value.owner is None and value not in needed:
-                needed.add(value)
-                pending += value.incoming.values()
-        return needed
+        ssa, rewriter = self._ssa, self._session.rewriter
+        needed = ssa.phis_behind(load for load in ssa.loads if rewriter.has_user(load, survives))
+        for phi in (phi for phis in ssa.phis.values() for phi in phis if phi in needed):
+            sources = phi.node.predecessors
+            incoming = [(ssa.resolved(phi.incoming.get(s) or Undef(phi.type)), s.block) for s in sources]
+            phi.name = stem(phi)
+            insert_phi(rewriter, phi.node.block, phi, incoming)
+        self._describe_variables()
+        for slot in self._slots.values():
+            self._remove(slot)
 
-    def _available(self, value: Value, needed: set[Value]) -> Value:
-        value = self._resolved(value)
-        is_dropped = isinstance(value, _Phi) and value.owner is None and value not in needed
+    def _available(self, value: Value) -> Value:
+        """Poison for a load that is never reached, and for a phi that was not needed."""
+        value = self._ssa.resolved(value)
+        is_dropped = value.owner in self._accesses or (isinstance(value, Phi) and value.owner is None)
         return Poison(value.type) if is_dropped else value
 
-    def _describe_variables(self, needed: set[Value]) -> None:
-        debug = self._session.debug
+    def _describe_variables(self) -> None:
+        debug, ssa = self._session.debug, self._ssa
         variables = {address: found for address in self._slots if (found := debug.variables_in(address))}
-        for node in self._graph.reverse_postorder if variables else ():
+        if not variables:
+            return
+        live = ssa.phis_behind(ssa.loads)
+        for node in self._tree.order:
             first = _first_free_op(node.block)
-            writes = [(first, address, phi) for address, phi in self._phis.get(node, {}).items() if first]
-            stores = [(op, self._touches[op], op.operands[0]) for op in self._ops[node] if op.name == "store"]
-            for op, address, value in [*writes, *stores]:
+            phis = [
+                phi
+                for phi in ssa.phis.get(node, ())
+                if phi.owner or phi in live or ssa.resolved(phi) is not phi
+            ]
+            writes: list[tuple[Op, Value, Value]] = [(first, phi.variable, phi) for phi in phis if first]
+            writes += [
+                (op, *self._accesses[op][:2])
+                for op in node.block.ops
+                if op in self._accesses and not op.results
+            ]
+            for op, address, value in writes:
                 for variable in variables.get(address, ()):
-                    debug.assign(variable, before(op), self._available(value, needed))
+                    debug.assign(variable, before(op), self._available(value))
         for variable in (variable for found in variables.values() for variable in found):
             self._session.erase(variable.record)
 
-    def _remove(self, slot: Slot, needed: set[Value]) -> None:
+    def _remove(self, slot: Slot) -> None:
         session = self._session
         for op in slot.accesses:
-            if op.results and op.results[0] in self._becomes:
-                session.replace(op, self._available(op.results[0], needed))
+            if op.results:
+                session.replace(op, self._available(op.results[0]))
             else:
                 session.erase(op)
         for op in slot.markers:
@@ -217,23 +140,13 @@ class Promotion:
         session.erase(slot.alloca)
 
 
-def _live_on_entry(readers: set[Node], writers: set[Node]) -> set[Node]:
-    live, pending = set(readers), list(readers)
-    while pending:
-        for source in pending.pop().predecessors:
-            if source not in live and source not in writers:
-                live.add(source)
-                pending.append(source)
-    return live
-
-
-def _only_value(values: set[Value], type: Type) -> Value | None:
+def _only_value(phi: Phi, values: set[Value]) -> Value | None:
     """What may replace a phi of these values. `undef` must not turn into anything that may be poison."""
     if len(values) <= 1:
-        return next(iter(values), Undef(type))
+        return next(iter(values), Undef(phi.type))
     defined = [value for value in values if not isinstance(value, Undef | Poison)]
     if not defined:
-        return Undef(type)
+        return Undef(phi.type)
     is_plain = isinstance(defined[0], Constant) and not isinstance(defined[0], Aggregate | Expression)
     return defined[0] if len(defined) == 1 and is_plain else None
 

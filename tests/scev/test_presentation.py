@@ -57,9 +57,9 @@ def test_hover_on_a_value():
         (counted_loop("ule i8 %i, %n", t="i8"), "b<|>r i1", "runs `%n + 2` times, if `%n ≤ 254`"),
         (counted_loop("eq ptr %p, null"), "b<|>r i1", "how often it runs is not known"),
         (counted_loop("eq ptr %p, null", t="i8"), "<|>%i =", "- may wrap at 2^8"),
-        (SUMS, "<|>%sum", "`%sum` is `k·(k - 1)/2` in iteration k of `%loop.6`"),
+        (SUMS, "<|>%sum", "`%sum` is `k₁·(k₁ - 1)/2` in iteration k₁ of `%loop.6`"),
         (SUMS, "<|>%x", "`%x` is `k₁ + k₂` in iteration k₁ of `%loop.6` and in iteration k₂ of `%loop.7`"),
-        (SUMS, "scf.<|>for %j", "Loop `%loop.7` runs `k` times, in iteration k of `%loop.6`"),
+        (SUMS, "scf.<|>for %j", "Loop `%loop.7` runs `k₁` times, in iteration k₁ of `%loop.6`"),
         (SUMS, "return <|>%r", "`%r` is `max(0, %n)·(max(0, %n) - 1)/2` after the loop"),
     ],
 )
@@ -84,7 +84,7 @@ def test_inlay_hints_each_turn_off():
     assert "loop: runs max(1, %n - 1) times\n  %i ⟨1 + k⟩ = phi" in hinted(FILL, "llvm")
     assert "loop:\n  %i ⟨1 + k⟩ = phi" in hinted(FILL, "llvm", trip_counts=False)
     assert "times\n  %i = phi" in hinted(FILL, "llvm", induction_variables=False)
-    assert "scf.for %j ⟨k⟩ = %c0 to %i step %c1 { runs k times\n" in hinted(SUMS, "llzk")
+    assert "scf.for %j ⟨k₂⟩ = %c0 to %i step %c1 { runs k₁ times\n" in hinted(SUMS, "llzk")
 
 
 def show(text, *options):

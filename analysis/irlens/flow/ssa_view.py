@@ -10,7 +10,7 @@ else can reach are replaced by the values stored, with merges where paths meet. 
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.dominators import dominators
@@ -20,6 +20,8 @@ from irlens.ir.core import Block, Constant, Function, Op, Region, Type, Value
 from irlens.ir.flow import Merge, Node
 from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Place, Reset, Store
 from irlens.ir.semantics import DomainKind
+
+T = TypeVar("T", Value, Op, Block)
 
 
 class _Cells(NamedTuple):
@@ -214,7 +216,7 @@ class SSAView:
         for op in ops:
             self._copies[op].operands = [self.value(operand) for operand in op.operands]
             if op.labels:
-                self._copies[op].labels = [self.block(label) for label in op.labels]
+                self._copies[op].labels = [self.copy_of(label) for label in op.labels]
         nodes = self.function.flow.nodes
         for node, candidates in ssa.phis.items():
             for phi in filter(phis.__contains__, candidates):
@@ -223,17 +225,14 @@ class SSAView:
 
     def value(self, value: Value) -> Value:
         """For a load that is promoted, the value that it gives."""
-        value = self._ssa.resolved(value) if self._ssa else value
-        copy: Value = self._copies.get(value, value)
-        return copy
+        return self.copy_of(self._ssa.resolved(value) if self._ssa else value)
 
     def op(self, op: Op) -> Op | None:
         """None for a promoted alloca, and for its loads and stores."""
-        copy: Op = self._copies.get(op, op)
-        return None if op in self._dropped else copy
+        return None if op in self._dropped else self.copy_of(op)
 
-    def block(self, block: Block) -> Block:
-        copy: Block = self._copies.get(block, block)
+    def copy_of(self, item: T) -> T:
+        copy: T = self._copies.get(item, item)
         return copy
 
     def node(self, node: Node) -> Node:

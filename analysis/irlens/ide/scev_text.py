@@ -1,15 +1,33 @@
 """Sentences about recurrences and loops, for hovers and inlay hints."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 from irlens.flow.loops import Loop
+from irlens.flow.ssa_view import ssa_view
 from irlens.ide.markdown import bullets, code
-from irlens.ir.core import Op, Value
+from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Place
 from irlens.ir.module import Module
 from irlens.ir.semantics import DomainKind
-from irlens.scev import COULD_NOT_COMPUTE, Expr, Recurrence, ScalarEvolution, Wrap, notation, wrap_flags
+from irlens.scev import (
+    COULD_NOT_COMPUTE,
+    Expr,
+    Mul,
+    Recurrence,
+    ScalarEvolution,
+    TooLargeError,
+    Unknown,
+    Wrap,
+    multiply,
+    notation,
+    range_of,
+    scalar_evolution,
+    wrap_flags,
+)
+from irlens.scev.brute_force import entry_and_backedge
 from irlens.scev.pretty import iteration_names, plain, plain_comparison, plain_range, plain_runs
 
 _LIMIT = "is past a limit of the analysis (`analysis-limit`)"
@@ -21,15 +39,54 @@ def shortened(text: str) -> str:
     return text if len(text) <= _MAX_LABEL_LENGTH else text[: _MAX_LABEL_LENGTH - 1] + "…"
 
 
-def describe_value(module: Module, evolution: ScalarEvolution, value: Value) -> str | None:
+class Definition(NamedTuple):
+    """A value in the SSA view, and where the text defines it. For a promoted load, those lie apart."""
+
+    evolution: ScalarEvolution
+    value: Value
+    node: Node | None
+
+    @staticmethod
+    def of(function: Function, value: Value) -> "Definition":
+        view, node = function.analysis(ssa_view), function.flow.defining_node(value)
+        return Definition(
+            view.function.analysis(scalar_evolution), view.value(value), node and view.node(node)
+        )
+
+    def range(self, expr: Expr) -> str | None:
+        """What the value's expression may be there."""
+        evolution, value, node = self
+        # The counter of an `scf.for` exists only in the body, so nothing sees the value that ends the loop.
+        node = node.successors[0] if node and _is_implied_counter(value, node) else node
+        return plain_range(expr, evolution.range_at(expr, node) if node else range_of(expr))
+
+    def on_exit(self) -> Expr | None:
+        """None unless it varies in its loop, and is computed in the last iteration."""
+        evolution, value, node = self
+        loop = evolution.forest.loop_of.get(node) if node else None
+        if not (node and loop and loop in evolution.of(value).loops):
+            return None
+        is_computed = all(evolution.pool.dominators.dominates(node, source) for source, _ in loop.exits)
+        return evolution.value_after(value, loop) if is_computed else None
+
+
+def describe_value(module: Module, function: Function, named: Value) -> str | None:
     """None for a value that owes nothing to a loop."""
-    node, written = evolution.graph.defining_node(value), evolution.of(value)
+    evolution, value, node = definition = Definition.of(function, named)
     if node is None:
         return None
+    name, written = named.name, evolution.of(value)
     loop = evolution.forest.loop_of.get(node)
     if evolution.is_too_large(value):
-        return f"The closed form of {code(value.name)} {_LIMIT}." if loop else None
+        return f"The closed form of {code(name)} {_LIMIT}." if loop else None
     expr = evolution.at_scope(written, loop)
+    if (found := geometric(evolution, value)) and found[0].encloses(loop):
+        names = iteration_names([found[0]])
+        runs = _runs(evolution, found[0], names)
+        heading = (
+            f"{code(name)} is {code(found[1])} in {_iteration(module, *names.popitem())}, counting from 0"
+        )
+        return f"{heading}\n\n{bullets([f'the loop {runs}'])}" if runs else heading
     is_loop_result = any(other.header.loop_op is value.owner for other in evolution.forest.loops)
     if not written.loops and not (is_loop_result and expr is not evolution.unknown(value)):
         return None
@@ -40,25 +97,64 @@ def describe_value(module: Module, evolution: ScalarEvolution, value: Value) -> 
     ]
     when = f"{' and '.join(clauses)}, counting from 0" if clauses else "after the loop"
     facts = []
-    # The counter of an `scf.for` exists only in the body, so nothing sees the value that ends the loop.
-    is_counter = _is_implied_counter(value, node)
-    seen_at = node.successors[0] if is_counter else node
-    if (bounds := plain_range(expr, evolution.range_at(expr, seen_at))) and expr.operands:
+    if expr.operands and (bounds := definition.range(expr)):
         facts.append(f"range: {bounds}")
     is_integer = expr.domain.kind is DomainKind.INTEGER
     if isinstance(expr, Recurrence) and is_integer and not wrap_flags(expr) & (Wrap.NSW | Wrap.NUW):
         facts.append(f"may wrap at 2^{expr.domain.bits}")
     if loop and loop in expr.loops:
-        if not is_counter and (last := evolution.exit_value(value, loop)):
+        if not _is_implied_counter(value, node) and (last := definition.on_exit()):
             facts.append(f"on exit: {code(plain(last, names))}")
         if runs := _runs(evolution, loop, names):
             facts.append(f"the loop {runs}")
     parts = [
-        f"{code(value.name)} is {code(plain(expr, names))} {when}",
+        f"{code(name)} is {code(plain(expr, names))} {when}",
         bullets(facts),
         code(notation(expr, module)),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def closed_form(evolution: ScalarEvolution, value: Value, loop: Loop) -> str | None:
+    """What a value is in an iteration of the loop, if that is known and varies."""
+    if loop in (expr := evolution.of(value)).loops:
+        return plain(expr)
+    found = geometric(evolution, value)
+    return found[1] if found and found[0] is loop else None
+
+
+def geometric(evolution: ScalarEvolution, value: Value) -> tuple[Loop, str] | None:
+    """For a multiple of a variable that a loop multiplies by the same number each time, as `3·2^k`."""
+    expr = evolution.of(value)
+    for variable in expr.unknowns:
+        node = evolution.graph.merges.get(variable.value, (None,))[0]
+        loop = evolution.forest.loop_of.get(node) if node else None
+        if not (loop and loop.header is node and evolution.graph.defining_node(value) in loop.nodes):
+            continue
+        edges = entry_and_backedge(variable.value, loop, evolution.graph)
+        scale = _factor(expr, variable, loop)
+        if edges and scale and (ratio := _factor(evolution.of(edges[1]), variable, loop)):
+            with suppress(TooLargeError):
+                first = multiply(scale, evolution.of(edges[0]))
+                power = f"{_bracketed(ratio)}^{iteration_names([loop])[loop]}"
+                if not first.loops:
+                    return loop, power if plain(first) == "1" else f"{_bracketed(first)}·{power}"
+    return None
+
+
+def _factor(product: Expr, variable: Unknown, loop: Loop) -> Expr | None:
+    """What the variable is multiplied by, if the loop does not change that."""
+    factors = list(product.operands) if isinstance(product, Mul) else [product]
+    if variable not in factors or variable.is_pointer:
+        return None
+    factors.remove(variable)
+    is_fixed = all(factor.is_invariant(loop) and not factor.loops for factor in factors)
+    return multiply(variable.constant(1), *factors) if is_fixed else None
+
+
+def _bracketed(expr: Expr) -> str:
+    text = plain(expr)
+    return text if isinstance(expr, Unknown) or text.isdigit() else f"({text})"
 
 
 def _is_implied_counter(value: Value, node: Node) -> bool:

@@ -130,10 +130,18 @@ class _Text:
             _, incoming, loops = values.meanings[part.get_tuple_name(_OUT) or ""]
             for piece in _pieces(part):
                 timing = self._timing(words, piece, loops, "earlier")
-                what = code(incoming.name) if incoming else "not known"
+                what = self._named(incoming, value) if incoming else "not known"
                 what += f", as it was {timing}" if incoming and timing not in ("", _SAME) else ""
                 cases.append(_case(self._instances(words, home, piece.domain()), what))
         yield _headed(f"{code(value.name)} takes", cases)
+
+    def _named(self, incoming: Value, merged: Value) -> str:
+        """The merges of a promoted variable all have its name, and are told apart by their places."""
+        node, _ = self._scop.function.flow.merges.get(incoming, (None, None))
+        is_twin = node and incoming.name == merged.name and incoming is not merged
+        return code(incoming.name) + (
+            f" from {code(self._document.module.node_name(node))}" if node and is_twin else ""
+        )
 
     def _heading(self, opening: str, access: Access, words: PrettyPrinter) -> str:
         condition = words.condition(access.statement.domain)

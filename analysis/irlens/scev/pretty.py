@@ -46,11 +46,12 @@ class _Binding(IntEnum):
 
 
 def iteration_names(loops: Iterable[Loop]) -> dict[Loop, str]:
-    """`k` for a single loop, and otherwise k₁, k₂, … from the outside in."""
-    ordered = sorted(loops, key=lambda loop: (loop.depth, loop.header.index))
-    if len(ordered) == 1:
-        return {ordered[0]: "k"}
-    return {loop: f"k{number}".translate(_SUBSCRIPTS) for number, loop in enumerate(ordered, 1)}
+    """`k` for a loop on its own, and in a nest k₁, k₂, … by depth. A second of one depth gets a prime."""
+    names: dict[Loop, str] = {}
+    for loop in sorted(loops, key=lambda loop: (loop.depth, loop.header.index)):
+        name = f"k{loop.depth}".translate(_SUBSCRIPTS) if loop.parent or loop.children else "k"
+        names[loop] = name + "'" * sum(other.rstrip("'") == name for other in names.values())
+    return names
 
 
 def plain(expr: Expr, iterations: Mapping[Loop, str] | None = None) -> str:

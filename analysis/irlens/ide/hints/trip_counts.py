@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from irlens.flow.loops import loops
+from irlens.flow.ssa_view import ssa_view
 from irlens.ide.hints import Hint, HintKind
 from irlens.ide.scev_text import describe_loop, shortened
 from irlens.ir.core import Function
@@ -17,7 +18,8 @@ def trip_counts(document: Document, function: Function, visible: Span) -> Iterat
         structured = loop.header.loop_op
         offset = document.module.own_spans(structured)[0].end if structured else loop.header.block.span.end
         if visible.touches(offset):
-            evolution = function.analysis(scalar_evolution)
+            view = function.analysis(ssa_view)
+            evolution, loop = view.function.analysis(scalar_evolution), view.loop(loop)
             if runs := trip_count(evolution.count(loop), loop):
                 label = "runs once" if runs == "1" else f"runs {shortened(runs)} times"
                 yield Hint(offset, label, describe_loop(document.module, evolution, loop))

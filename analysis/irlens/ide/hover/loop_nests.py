@@ -11,10 +11,10 @@ _MAX_LISTING_LENGTH = 2000
 
 def describe(cursor: Cursor) -> str | None:
     loop = loop_at(cursor)
-    if loop is None or cursor.function is None:
+    if loop is None:
         return None
     try:
-        scop = scop_of(cursor.function, loop, cursor.document.settings.budgets.isl_operations)
+        scop = scop_of(loop.header.block.function, loop, cursor.document.settings.budgets.isl_operations)
         from irlens.poly.printing.ast_listing import listing_of
 
         listing = listing_of(scop, cursor.module)

@@ -8,7 +8,8 @@ from irlens.scev import scalar_evolution
 
 
 def loop_at(cursor: Cursor) -> Loop | None:
-    if cursor.function is None or cursor.value:
+    """In the SSA view."""
+    if cursor.value or (cursor := cursor.in_ssa_view).function is None:
         return None
     for loop in reversed(cursor.function.analysis(loops).loops):
         header = loop.header
@@ -21,9 +22,9 @@ def loop_at(cursor: Cursor) -> Loop | None:
 
 def describe(cursor: Cursor) -> str | None:
     loop = loop_at(cursor)
-    if loop is None or cursor.function is None:
+    if loop is None:
         return None
-    return describe_loop(cursor.module, cursor.function.analysis(scalar_evolution), loop)
+    return describe_loop(cursor.module, loop.header.block.function.analysis(scalar_evolution), loop)
 
 
 SECTION = Section(60, describe, is_deep=True)

@@ -5,9 +5,11 @@ from collections.abc import Hashable
 from irlens import scev
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.loops import loops
+from irlens.flow.ssa_view import ssa_view
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
-from irlens.ide.markdown import escape, line_link
+from irlens.ide.markdown import code, escape, line_link
+from irlens.ide.scev_text import geometric
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.memory import Copy, Fill, Load, Store
 from irlens.ir.semantics import DomainKind
@@ -16,12 +18,19 @@ from irlens.workspace.document import Document
 
 
 def describe(cursor: Cursor) -> str | None:
-    function, op, value = cursor.function, cursor.subject, cursor.value
-    if function is None or function.has_errors:
+    promoted = cursor.result if cursor.subject and not cursor.in_ssa_view.subject else None
+    function, op, value = cursor.in_ssa_view.function, cursor.in_ssa_view.subject, cursor.in_ssa_view.value
+    if cursor.function is None or function is None or function.has_errors:
         return None
+    if promoted:
+        value = cursor.function.analysis(ssa_view).value(promoted)
+        if value not in function.flow.merges:
+            return (
+                None if value.name == promoted.name else f"{code(promoted.name)} is {code(value.name)} here."
+            )
     access = op if op and _accesses_memory(op, function) else None
     array = value if value and _names_storage(value, function) else None
-    phi = value if value and not array and _is_plain_merge(value, function) else None
+    phi = _plain_merge(value, function) if value and not array else None
     # Without loops, the state that another section shows at a use says it all.
     if cursor.occurrence and not cursor.occurrence.is_definition and not function.analysis(loops).loops:
         array = None
@@ -65,11 +74,17 @@ def _names_storage(value: Value, function: Function) -> bool:
     return is_pointer and function.analysis(AliasAnalysis).underlying_objects(value) == (value,)
 
 
-def _is_plain_merge(value: Value, function: Function) -> bool:
-    """Of a recurrence, the closed form says more."""
-    if value not in function.flow.merges:
-        return False
-    return not isinstance(function.analysis(scev.scalar_evolution).of(value), scev.Recurrence)
+def _plain_merge(value: Value, function: Function) -> Value | None:
+    """The merge of several values that `value` is, unless a closed form says more."""
+    merges = function.flow.merges
+    for _ in merges:
+        if value not in merges or len(merges[value][1].incoming) != 1:
+            break
+        value = merges[value][1].incoming[0]
+    if value not in merges:
+        return None
+    evolution = function.analysis(scev.scalar_evolution)
+    return None if isinstance(evolution.of(value), scev.Recurrence) or geometric(evolution, value) else value
 
 
 SECTION = Section(40, describe, is_deep=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import islpy as isl
 
+from irlens.flow.ssa_view import in_ssa_view, ssa_view
 from irlens.ir.core import Function, Op
 from irlens.ir.memory import Copy, Load
 from irlens.ir.module import Module
@@ -46,7 +47,7 @@ def read_reports(function: Function, module: Module, operations: int) -> Iterato
         if any(isinstance(effect, Load | Copy) for effect in function.semantics.effects(op)):
             try:
                 with failures.asking_about(op):
-                    found = _read(op, module, operations)
+                    found = _read(in_ssa_view(op), module, operations)
             except NotModelledError as error:
                 found = {"source": None, "reason": _failure(error, module)}
             yield {"line": module.line(op), **found}
@@ -110,7 +111,7 @@ def _each_scop(
     function: Function, module: Module, operations: int, describe: Callable[[Scop, Module], Report]
 ) -> list[Report]:
     reports = []
-    for region, scop in scops(function, operations):
+    for region, scop in scops(function.analysis(ssa_view).function, operations):
         report: Report = {"region": _region_name(region, module)}
         try:
             if isinstance(scop, NotModelledError):

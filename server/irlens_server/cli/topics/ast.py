@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from irlens.flow.loops import loops
+from irlens.flow.ssa_view import ssa_view
 from irlens.ir.core import Function
 from irlens.poly import NotModelledError, scop_of
 from irlens.workspace.document import Document
@@ -25,6 +26,7 @@ def show(document: Document, functions: list[Function], arguments: Namespace) ->
 
 def _nests(document: Document, function: Function) -> Iterator[dict[str, Any]]:
     """A loop that has no model is followed by those in it."""
+    function = function.analysis(ssa_view).function
     module, pending = document.module, function.analysis(loops).outermost[::-1]
     while pending:
         loop = pending.pop()

@@ -13,6 +13,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from irlens.flow.loops import Loop
+from irlens.flow.ssa_view import ssa_view
+from irlens.ide.scev_text import Definition
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.module import Module
 from irlens.ir.names import did_you_mean
@@ -24,13 +26,12 @@ from irlens.scev import (
     Unknown,
     apply,
     notation,
-    range_of,
     scalar_evolution,
     substitute,
 )
 from irlens.scev.notation import type_name
 from irlens.scev.parser import NAME, Names, NotationError, read_expression
-from irlens.scev.pretty import plain_comparison, plain_range, plain_runs
+from irlens.scev.pretty import plain_comparison, plain_runs
 from irlens.workspace.document import Document
 from irlens_server.cli.errors import UsageError
 
@@ -89,16 +90,16 @@ class _Listing:
     def __init__(self, module: Module, function: Function) -> None:
         self._module = module
         self._function = function
-        self._evolution = evolution = function.analysis(scalar_evolution)
+        self._evolution = evolution = function.analysis(ssa_view).function.analysis(scalar_evolution)
         self.loops = {module.node_name(loop.header): loop for loop in evolution.forest.loops}
-        self._values: dict[str, Value] = {}
+        self._values: dict[str, Definition] = {}
         for op, value in _definitions(function):
-            if value.name and evolution.of(value) is not COULD_NOT_COMPUTE:
+            definition = Definition.of(function, value)
+            if value.name and evolution.of(definition.value) is not COULD_NOT_COMPUTE:
                 # Sibling regions may use one name.
-                self._values[
-                    f"{value.name}:{module.line(op)}" if value.name in self._values else value.name
-                ] = value
-        self.expressions = {name: evolution.of(value) for name, value in self._values.items()}
+                name = f"{value.name}:{module.line(op)}" if value.name in self._values else value.name
+                self._values[name] = definition
+        self.expressions = {name: evolution.of(each.value) for name, each in self._values.items()}
         for expr in list(self.expressions.values()):
             self.expressions |= {u.name: u for u in expr.unknowns if u.name not in self.expressions}
         self._iterations: dict[Loop, Expr] = {}
@@ -124,11 +125,9 @@ class _Listing:
             "values": {name: self._shown(self.expressions[name]) for name in self._values},
             "loops": {name: self._shown(count.exact) for name, count in counts.items()},
             "loop_bounds": {name: self._shown(count.bound) for name, count in counts.items()},
-            "exit_values": {
-                n: self._shown(e) for n, value in self._values.items() if (e := self._exit_value(value))
-            },
+            "exit_values": {n: self._shown(e) for n, value in self._values.items() if (e := value.on_exit())},
             "too_large": [
-                *(name for name, value in self._values.items() if self._evolution.is_too_large(value)),
+                *(name for name, value in self._values.items() if self._evolution.is_too_large(value.value)),
                 *(name for name, loop in self.loops.items() if loop in self._evolution.too_large_loops),
             ],
         }
@@ -139,13 +138,13 @@ class _Listing:
             yield f"  loop {name}: {self._describe_loop(loop)}"
         for name, value in self._values.items():
             expr = self._rewritten(self.expressions[name])
-            if self._evolution.is_too_large(value):
+            if self._evolution.is_too_large(value.value):
                 yield f"  {name} is unknown: its expression is past a limit"
-            elif not (isinstance(expr, Unknown) and expr.name == value.name):
+            elif not (isinstance(expr, Unknown) and expr.name == name.partition(":")[0]):
                 yield f"  {name} = {self._write(expr)}"
-                if expr.loops and (bounds := plain_range(expr, range_of(expr))):
+                if expr.loops and (bounds := value.range(expr)):
                     yield f"      range: {bounds}"
-                if expr.loops and (last := self._exit_value(value)):
+                if expr.loops and (last := value.on_exit()):
                     yield f"      on exit: {self._shown(last)}"
 
     def _describe_loop(self, loop: Loop) -> str:
@@ -166,15 +165,6 @@ class _Listing:
         proviso = f", if {' and '.join(map(plain_comparison, conditions))}" if conditions else ""
         return (
             f"runs {limit}{_times(plain_runs(found, loop))}{proviso}; backedges: {limit}{self._write(found)}"
-        )
-
-    def _exit_value(self, value: Value) -> Expr | None:
-        node = self._function.flow.defining_node(value)
-        loop = self._evolution.forest.loop_of.get(node) if node else None
-        return (
-            self._evolution.exit_value(value, loop)
-            if loop and loop in self._evolution.of(value).loops
-            else None
         )
 
     def _read(self, flag: str, name: str, text: str, default: Domain) -> Expr:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from irlens.flow.loops import Loop, LoopForest, loops
+from irlens.flow.ssa_view import ssa_view
 from irlens.ir.core import Function, Op
 from irlens.ir.flow import Node
 from irlens.ir.module import Module
@@ -103,11 +104,16 @@ def graph_of(module: Module, function: Function) -> Graph:
         Cycle(
             loop.header.index,
             numbers.get(loop.parent),
-            trip_count(function.analysis(scalar_evolution).count(loop), loop),
+            _trip_count(function, loop),
         )
         for loop in forest.loops
     )
     return Graph(function.symbol, tuple(boxes), tuple(cycles))
+
+
+def _trip_count(function: Function, loop: Loop) -> str | None:
+    view = function.analysis(ssa_view)
+    return trip_count(view.function.analysis(scalar_evolution).count(view.loop(loop)), view.loop(loop))
 
 
 def shortened(text: str) -> str:

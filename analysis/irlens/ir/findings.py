@@ -25,14 +25,18 @@ class Finding(NamedTuple):
     message: str
     related: tuple[Related, ...] = ()
     fixes: tuple[Fix, ...] = ()
+    is_hint: bool = False
+    """It is less sure than its rule's other findings, and only a hint whatever their severity."""
+    cause: str = ""
+    """What is at fault, where that lies outside the function. Findings with one cause are reported once."""
 
     def shifted(self, distance: int) -> "Finding":
-        return Finding(
-            self.code,
-            self.span.shifted(distance),
-            self.message,
-            tuple(Related(note.span.shifted(distance), note.message) for note in self.related),
-            tuple(fix._replace(edits=tuple(e.shifted(distance) for e in fix.edits)) for fix in self.fixes),
+        return self._replace(
+            span=self.span.shifted(distance),
+            related=tuple(Related(note.span.shifted(distance), note.message) for note in self.related),
+            fixes=tuple(
+                fix._replace(edits=tuple(e.shifted(distance) for e in fix.edits)) for fix in self.fixes
+            ),
         )
 
     @property

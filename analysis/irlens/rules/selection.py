@@ -29,7 +29,9 @@ def enabled_rules(settings: Settings) -> dict[str, Rule]:
     }
 
 
-def severity_of(code: str, settings: Settings) -> Severity:
+def severity_of(code: str, settings: Settings, is_hint: bool = False) -> Severity:
+    if is_hint:
+        return Severity.HINT
     rule = all_rules().get(code)
     return Severity(dict(settings.severities).get(code, rule.severity if rule else Severity.ERROR))
 

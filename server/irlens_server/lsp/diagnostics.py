@@ -135,7 +135,7 @@ def diagnostics(server: IrlensServer, buffer: Buffer, findings: list[Finding]) -
         return lsp.Diagnostic(
             positions.range(finding.span),
             finding.message,
-            severity=_SEVERITIES[severity_of(finding.code, settings)],
+            severity=_SEVERITIES[severity_of(finding.code, settings, finding.is_hint)],
             code=finding.code,
             source="irlens",
             related_information=related or None,

@@ -8,8 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from irlens.moved_modules import MovedModules
-
-__version__ = "0.1.0"
+from irlens.version import __version__ as __version__
 
 sys.meta_path.append(MovedModules())
 

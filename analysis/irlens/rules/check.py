@@ -14,11 +14,34 @@ from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 from irlens.workspace.sections import sections
 from irlens.workspace.settings import Settings
+from irlens.workspace.settings_file import SettingsError
 from irlens.workspace.sniffing import refusal
 
 
 def check(document: Document, processes: int = 1) -> list[Finding]:
-    """Every finding, in the order of the text. Several processes share the functions of a large file."""
+    """The findings in the order of the text. Several processes share the functions of a large file."""
+    return not_in_baseline(document, all_findings(document, processes))
+
+
+def not_in_baseline(document: Document, findings: list[Finding]) -> list[Finding]:
+    if not (findings and document.settings.baseline):
+        return findings
+    from irlens.workspace.baseline import new_findings
+
+    return new_findings(document, findings, document.settings.baseline)
+
+
+def baseline_error(settings: Settings) -> SettingsError | None:
+    if settings.baseline is None:
+        return None
+    from irlens.workspace.baseline import read_baseline
+
+    found = read_baseline(settings.baseline)
+    return found if isinstance(found, SettingsError) else None
+
+
+def all_findings(document: Document, processes: int = 1) -> list[Finding]:
+    """What `check` gives without a baseline."""
     is_shared = processes > 1 and len(document.source.data) >= MIN_BYTES_TO_SHARE
     # The deep ones come first, so that each function is lowered by the process that analyses it.
     deep = deep_findings(document, processes if is_shared else 1)
@@ -46,9 +69,8 @@ def deep_findings(document: Document, processes: int = 1) -> list[Finding]:
     try:
         functions = sorted(functions_to_check(document), key=lambda function: function.start - function.end)
         found = []
-        for function, (quick, deep) in zip(
-            functions, parallel_map(examine, functions, processes), strict=True
-        ):
+        results = parallel_map(examine, functions, processes)
+        for function, (quick, deep) in zip(functions, results, strict=True):
             if processes > 1:
                 document.module.findings_from_elsewhere[function] = quick
             found += deep

@@ -10,17 +10,21 @@ from typing import NamedTuple
 from pathspec import GitIgnoreSpec
 
 from irlens.syntax.encoding import decode, raw_bytes
-from irlens.workspace.language import SUFFIXES
+from irlens.workspace.language import BINARY_SUFFIXES, SUFFIXES
 from irlens.workspace.workspace import Workspace, absolute
 
 
 class _Patterns(NamedTuple):
     base: Path
     spec: GitIgnoreSpec
+    origin: str
 
 
 def source_files(
-    workspace: Workspace, folder: Path, on_error: Callable[[OSError], object] = lambda error: None
+    workspace: Workspace,
+    folder: Path,
+    on_error: Callable[[OSError], object] = lambda error: None,
+    on_skip: Callable[[Path, str], object] = lambda path, reason: None,
 ) -> Iterator[Path]:
     """The files with one of our suffixes, by name. Hidden folders and links to folders are not entered.
 
@@ -40,29 +44,38 @@ def source_files(
         excluded = [p for p in _excludes(workspace, current / "_") if not _matches([p], root, True)]
         inner = []
         for entry in entries:
-            if entry.is_dir():
-                is_wanted = not entry.name.startswith(".") and not entry.is_symlink()
-                if is_wanted and not _matches(around + excluded, absolute(entry), True):
-                    inner.append((entry, around))
-            elif _is_source(entry) and not _matches(around + excluded, absolute(entry), False):
+            is_folder, suffix = entry.is_dir(), entry.suffix.lower()
+            if not is_folder and not (suffix in SUFFIXES | BINARY_SUFFIXES and entry.is_file()):
+                continue
+            if origin := _matches(around + excluded, absolute(entry), is_folder):
+                on_skip(entry, f"is covered by {origin}")
+            elif is_folder and (entry.name.startswith(".") or entry.is_symlink()):
+                on_skip(entry, "is a link" if entry.is_symlink() else "is hidden")
+            elif is_folder:
+                inner.append((entry, around))
+            elif suffix in BINARY_SUFFIXES:
+                on_skip(entry, "is binary")
+            else:
                 yield entry
         pending += reversed(inner)
 
 
 def is_excluded(workspace: Workspace, path: Path) -> bool:
     """Whether the `exclude` setting covers a file."""
-    return _matches(_excludes(workspace, path), absolute(path), False)
-
-
-def _is_source(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and path.is_file()
+    return bool(_matches(_excludes(workspace, path), absolute(path), False))
 
 
 def _excludes(workspace: Workspace, path: Path) -> list[_Patterns]:
     settings = workspace.settings_for(path)
     if not settings.exclude:
         return []
-    return [_Patterns(settings.file.parent if settings.file else Path.cwd(), _compiled(settings.exclude))]
+    return [
+        _Patterns(
+            settings.file.parent if settings.file else Path.cwd(),
+            _compiled(settings.exclude),
+            "the `exclude` setting",
+        )
+    ]
 
 
 def _outer_gitignores(folder: Path) -> list[_Patterns]:
@@ -82,7 +95,7 @@ def _patterns_in(folder: Path, name: str) -> list[_Patterns]:
         text = fsdecode(raw_bytes(decode((folder / name).read_bytes())[0].decode()))
     except OSError:
         return []
-    return [_Patterns(folder, _compiled(tuple(text.splitlines())))]
+    return [_Patterns(folder, _compiled(tuple(text.splitlines())), str(folder / name))]
 
 
 @lru_cache(maxsize=64)
@@ -95,11 +108,11 @@ def _compiled(lines: Iterable[str]) -> GitIgnoreSpec:
     return spec
 
 
-def _matches(layers: Sequence[_Patterns], path: Path, is_folder: bool) -> bool:
-    """The last layer that mentions the path decides."""
-    for base, spec in reversed(layers):
+def _matches(layers: Sequence[_Patterns], path: Path, is_folder: bool) -> str | None:
+    """The origin of the patterns that cover the path. The last layer that mentions it decides."""
+    for base, spec, origin in reversed(layers):
         if path != base and path.is_relative_to(base):
             verdict = spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder).include
             if verdict is not None:
-                return verdict
-    return False
+                return origin if verdict else None
+    return None

@@ -30,6 +30,7 @@ class Settings(NamedTuple):
     budgets: Budgets = Budgets()
     file: Path | None = None
     """Where these were read."""
+    baseline: Path | None = None
 
 
 class Overrides(NamedTuple):
@@ -39,6 +40,7 @@ class Overrides(NamedTuple):
     select: frozenset[str] | None = None
     ignore: frozenset[str] = frozenset()
     extend_select: frozenset[str] = frozenset()
+    baseline: Path | None = None
 
     def applied_to(self, settings: Settings) -> Settings:
         if self.select is not None:
@@ -47,4 +49,5 @@ class Overrides(NamedTuple):
             include_folders=self.include_folders + settings.include_folders,
             ignore=(settings.ignore - self.extend_select) | self.ignore,
             extend_select=settings.extend_select | self.extend_select,
+            baseline=self.baseline or settings.baseline,
         )

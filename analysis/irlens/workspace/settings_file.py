@@ -13,7 +13,16 @@ SETTINGS_FILES = ("irlens.toml", "pyproject.toml")
 
 # Most projects name irlens only as a dependency, and reading TOML would be a tenth of a small check.
 _MAY_HAVE_OUR_TABLE = re.compile(rb"tool\W*(irlens|[]=])")
-_KEYS = ("select", "extend-select", "ignore", "severities", "exclude", "include-folders", "budgets")
+_KEYS = (
+    "select",
+    "extend-select",
+    "ignore",
+    "severities",
+    "exclude",
+    "include-folders",
+    "budgets",
+    "baseline",
+)
 _SEVERITIES = ("error", "warning", "hint")
 
 
@@ -75,6 +84,7 @@ def _settings(value: object, path: Path) -> Settings:
         exclude=_strings(table, "exclude"),
         budgets=_budgets(_table(table.get("budgets", {}), "budgets")),
         file=path,
+        baseline=path.parent / _file_name(table, "baseline") if "baseline" in table else None,
     )
 
 
@@ -89,6 +99,13 @@ def _refuse_others(table: dict[str, Any], keys: Collection[str], prefix: str) ->
         if key not in keys:
             hint = did_you_mean(key, keys) or f"; the keys are {', '.join(keys)}"
             raise ValueError(f"`{prefix}{key}` is not a setting{hint}")
+
+
+def _file_name(table: dict[str, Any], key: str) -> str:
+    name = table[key]
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise ValueError(f"`{key}` must be a file's name, not {name!r}")
+    return name.replace("\\", "/")
 
 
 def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:

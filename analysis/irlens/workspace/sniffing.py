@@ -3,7 +3,7 @@
 import re
 
 from irlens.ir.findings import Finding
-from irlens.syntax.encoding import raw_bytes
+from irlens.syntax.encoding import readable
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 from irlens.workspace.workspace import too_large
@@ -29,7 +29,8 @@ def refusal(document: Document) -> Finding | None:
 
 
 def _binary_kind(head: bytes) -> str | None:
-    start = raw_bytes(head[:16].decode(errors="ignore"))
+    # An editor sends such a file as if it were Latin-1.
+    start = readable(head[:16].decode(errors="ignore")).encode("latin-1", errors="replace")
     for magic, kind in _BINARIES.items():
         if start.startswith(magic):
             return kind

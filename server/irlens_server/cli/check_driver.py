@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from irlens.process_pool import MIN_BYTES_TO_SHARE, available_cores, parallel_map
-from irlens.rules.check import check
+from irlens.rules.check import all_findings, not_in_baseline
 from irlens.rules.registry import Severity
 from irlens.workspace.document import Document
 from irlens.workspace.settings import Overrides
 from irlens.workspace.workspace import TooLargeError, UnknownLanguageError, Workspace
 from irlens_server.cli.errors import CommandError
 from irlens_server.cli.inputs import STDIN, load_document
-from irlens_server.cli.report import Diagnostic, Range, Report, diagnostic_of
+from irlens_server.cli.report import Diagnostic, Range, Report, diagnostic_of, merged
 from irlens_server.cli.terminal import Progress, emit
 
 _BYTES_BETWEEN_COLLECTIONS = 2_000_000
@@ -24,6 +24,7 @@ class CheckOptions(NamedTuple):
     language: str | None
     fix: bool
     unsafe_fixes: bool
+    new_baseline: Path | None
 
 
 class Checker:
@@ -41,8 +42,8 @@ class Checker:
             self._uncollected_bytes = 0
         try:
             return self._report(load_document(self._workspace, path, self._options.language), path)
-        except UnknownLanguageError:
-            return Report([], file_count=0)
+        except UnknownLanguageError as error:
+            return Report([], file_count=0, passed_over=(str(error),))
         except TooLargeError as error:
             return Report([Diagnostic(path, "input-limit", Severity.ERROR, str(error), Range())])
         except CommandError as error:
@@ -52,10 +53,17 @@ class Checker:
 
     def _report(self, document: Document, path: Path) -> Report:
         self._uncollected_bytes += len(document.source.data)
-        if not self._options.fix:
-            return Report(
-                [diagnostic_of(finding, document, path) for finding in check(document, self._processes)]
-            )
+        if self._options.fix:
+            return self._fixed(document, path)
+        findings = all_findings(document, self._processes)
+        if baseline := self._options.new_baseline:
+            from irlens.workspace.baseline import entry_of
+
+            return Report([], entries=tuple(entry_of(document, finding, baseline) for finding in findings))
+        new = not_in_baseline(document, findings)
+        return Report([diagnostic_of(f, document, path) for f in new], known_count=len(findings) - len(new))
+
+    def _fixed(self, document: Document, path: Path) -> Report:
         from irlens.rules.fixing import fix_all
         from irlens_server.cli.atomic_write import save, stored_form
 
@@ -79,10 +87,4 @@ def check_files(paths: Sequence[Path], options: CheckOptions, processes: int | N
     with Progress(len(paths)) as progress:
         finished = parallel_map(checker.check, ordered, processes if shares_files else 1, progress.reach)
     by_path = dict(zip(ordered, finished, strict=True))
-    reports = [by_path[path] for path in paths]
-    return Report(
-        [found for report in reports for found in report.diagnostics],
-        sum(report.file_count for report in reports),
-        sum(report.fix_count for report in reports),
-        tuple(failure for report in reports for failure in report.failures),
-    )
+    return merged([by_path[path] for path in paths])

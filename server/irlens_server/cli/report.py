@@ -1,7 +1,7 @@
 """Diagnostics: findings with lines and columns, which worker processes send back and every format prints."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from irlens.ir.findings import Finding
 from irlens.rules.registry import Severity
@@ -13,6 +13,9 @@ from irlens.workspace.document import Document
 from irlens.workspace.sections import function_name_at, section_at
 from irlens.workspace.source_lines import SourceLine, source_line_of_op
 from irlens_server.cli.inputs import from_here
+
+if TYPE_CHECKING:
+    from irlens.workspace.baseline import Entry
 
 # Generated files have lines of a megabyte. An excerpt keeps this many bytes on either side of the start.
 _BEFORE, _AFTER = 80, 160
@@ -62,6 +65,24 @@ class Report(NamedTuple):
     fix_count: int = 0
     failures: tuple[str, ...] = ()
     """Why files could not be read or written."""
+    passed_over: tuple[str, ...] = ()
+    """Why files turned out not to be ours."""
+    known_count: int = 0
+    """The findings that are left out, since the baseline has them."""
+    entries: tuple["Entry", ...] = ()
+    """For a new baseline."""
+
+
+def merged(reports: list[Report]) -> Report:
+    return Report(
+        [found for report in reports for found in report.diagnostics],
+        sum(report.file_count for report in reports),
+        sum(report.fix_count for report in reports),
+        tuple(failure for report in reports for failure in report.failures),
+        tuple(reason for report in reports for reason in report.passed_over),
+        sum(report.known_count for report in reports),
+        tuple(entry for report in reports for entry in report.entries),
+    )
 
 
 def diagnostic_of(finding: Finding, document: Document, path: Path) -> Diagnostic:
@@ -77,7 +98,7 @@ def diagnostic_of(finding: Finding, document: Document, path: Path) -> Diagnosti
     return Diagnostic(
         path,
         finding.code,
-        severity_of(finding.code, document.settings),
+        severity_of(finding.code, document.settings, finding.is_hint),
         readable(finding.message),
         placed(finding.span),
         tuple(Note(path, placed(note.span), readable(note.message)) for note in finding.related),

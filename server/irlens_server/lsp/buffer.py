@@ -10,11 +10,13 @@ from lsprotocol.types import SemanticTokens
 from irlens.ide.findings import moved
 from irlens.ir.findings import Finding
 from irlens.ir.module import Module
+from irlens.rules.check import not_in_baseline
 from irlens.syntax.source import Source
 from irlens.syntax.text import Edit
 from irlens.workspace.document import Document
 from irlens.workspace.language import LANGUAGES, language_of
 from irlens.workspace.settings import Settings
+from irlens.workspace.workspace import FileStamp
 from irlens_server.lsp.worker.handle import WorkerError
 
 # Up to this size, walking the whole file takes no longer than a few keystrokes do.
@@ -31,7 +33,7 @@ class Buffer:
         self.document = document
         self.stamp = next(_stamps)
         """Names this text. A version does not, since it starts again when the file is reopened."""
-        self.published: tuple[Module | Source, Settings] | None = None
+        self.published: tuple[Module | Source, Settings, FileStamp] | None = None
         """What the diagnostics on screen are about. A text that is refused is never lowered."""
         self.settings_problem = ""
         self.quick_findings: list[Finding] = []
@@ -52,7 +54,7 @@ class Buffer:
 
     @property
     def findings(self) -> list[Finding]:
-        return self.quick_findings + self.deep_findings
+        return not_in_baseline(self.document, self.quick_findings + self.deep_findings)
 
     @property
     def is_large(self) -> bool:

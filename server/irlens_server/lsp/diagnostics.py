@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, TypeVar
 from lsprotocol import types as lsp
 
 from irlens.ir.findings import Finding
-from irlens.rules.check import document_findings, functions_to_check, quick_findings
+from irlens.rules.check import baseline_error, document_findings, functions_to_check, quick_findings
 from irlens.rules.registry import Severity
 from irlens.rules.selection import settings_error, severity_of
 from irlens.syntax.text import Span
 from irlens.workspace.sniffing import refusal
+from irlens.workspace.workspace import stamp_of
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.progress import Progress
 from irlens_server.lsp.worker.handle import DeadlineError, WorkerError
@@ -42,7 +43,8 @@ def publish(server: IrlensServer, buffer: Buffer) -> None:
     document = buffer.document
     _check_settings(server, buffer)
     try:
-        subject = (document.source if refusal(document) else document.module, document.settings)
+        baseline = stamp_of(document.settings.baseline) if document.settings.baseline else None
+        subject = (document.source if refusal(document) else document.module, document.settings, baseline)
     except Exception:
         subject = None  # The front end's failure is one of the quick findings.
     if subject and subject == buffer.published:
@@ -56,7 +58,9 @@ def publish(server: IrlensServer, buffer: Buffer) -> None:
 
 def _check_settings(server: IrlensServer, buffer: Buffer) -> None:
     """The user hears of a wrong setting once, however many documents it bears on."""
-    problem = str(settings_error(server.files, buffer.document.path) or "")
+    problem = str(
+        settings_error(server.files, buffer.document.path) or baseline_error(buffer.document.settings) or ""
+    )
     if problem and all(other.settings_problem != problem for other in server.buffers.values()):
         server.tell(problem)
     buffer.settings_problem = problem

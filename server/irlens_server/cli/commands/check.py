@@ -2,20 +2,19 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 from pathlib import Path
 
+from irlens.rules.check import baseline_error
 from irlens.rules.registry import Severity
 from irlens.rules.selection import ALL, unknown_code
-from irlens.workspace.language import BINARY_SUFFIXES, SUFFIXES
 from irlens.workspace.settings import Overrides
-from irlens.workspace.workspace import Workspace, absolute
 from irlens_server.cli import inputs
 from irlens_server.cli.check_driver import CheckOptions, check_files
-from irlens_server.cli.errors import UsageError, file_error
+from irlens_server.cli.errors import UsageError
+from irlens_server.cli.file_search import FileSearch
 from irlens_server.cli.formats import FORMATS, render
 from irlens_server.cli.parser import positive_integer
-from irlens_server.cli.report import at_source
+from irlens_server.cli.report import Report, at_source
 from irlens_server.cli.terminal import emit, tell
 
 
@@ -43,6 +42,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(flag, metavar="CODES", action="append", default=[], help=purpose)
     parser.add_argument("--fix", action="store_true", help="apply the fixes that keep the program's meaning")
     parser.add_argument("--unsafe-fixes", action="store_true", help="apply the other fixes too")
+    baseline = parser.add_mutually_exclusive_group()
+    baseline.add_argument("--baseline", metavar="FILE", type=Path, help="report only what this file lacks")
+    baseline.add_argument("--write-baseline", metavar="FILE", type=Path, help="record the findings as known")
     inputs.add_reading_arguments(parser)
     parser.add_argument("--force-exclude", action="store_true", help="apply `exclude` to named files too")
     parser.add_argument(
@@ -56,20 +58,30 @@ def run(arguments: Namespace) -> int:
         _codes(arguments.select) if arguments.select else None,
         _codes(arguments.ignore),
         _codes(arguments.extend_select),
+        arguments.baseline,
     )
+    fix = arguments.fix or arguments.unsafe_fixes
+    if fix and arguments.write_baseline:
+        raise UsageError("--write-baseline does not go with fixing: fix first")
     options = CheckOptions(
-        overrides, arguments.language, arguments.fix or arguments.unsafe_fixes, arguments.unsafe_fixes
+        overrides, arguments.language, fix, arguments.unsafe_fixes, arguments.write_baseline
     )
-    unreadable: list[str] = []
-    paths = _files(arguments, inputs.workspace_for([], overrides), unreadable)
+    workspace = inputs.workspace_for([], overrides)
+    search = FileSearch(arguments, workspace)
+    paths = search.files()
+    for path in () if arguments.write_baseline else paths:
+        if error := baseline_error(workspace.settings_for(path)):
+            raise UsageError(str(error))
     report = check_files(paths, options, arguments.jobs)
-    report = report._replace(failures=(*unreadable, *report.failures))
+    report = report._replace(failures=(*search.unreadable, *report.failures))
     for failure in report.failures:
         tell(f"irlens: {failure}")
-    if report.failures and not report.file_count:
+    if report.failures and (arguments.write_baseline or not report.file_count):
         return 2
     if not report.file_count:
-        tell("irlens: found no .ll or .llzk file, and no .mlir file that has `llzk.lang`")
+        search.tell_why_nothing(report.passed_over)
+    if arguments.write_baseline:
+        return _write_baseline(arguments.write_baseline, report)
     if arguments.locations == "source" and arguments.format in ("sarif", "github"):
         report = report._replace(diagnostics=[*map(at_source, report.diagnostics)])
     if options.fix and inputs.STDIN in paths:
@@ -79,46 +91,22 @@ def run(arguments: Namespace) -> int:
     return 2 if report.failures else int(any(d.severity != Severity.HINT for d in report.diagnostics))
 
 
+def _write_baseline(path: Path, report: Report) -> int:
+    from irlens.workspace.baseline import baseline_text, read_baseline
+    from irlens_server.cli.atomic_write import save
+
+    if not report.file_count:
+        raise UsageError(f"{path} is not written")
+    # As in `--write-baseline *.ll`, where the name was forgotten.
+    if path.is_file() and path.stat().st_size and isinstance(old := read_baseline(path), Exception):
+        raise UsageError(f"{old}; delete it if it is to be replaced")
+    save({path: baseline_text(report.entries).encode()})
+    tell(f"irlens: wrote {len(report.entries)} finding{'s' * (len(report.entries) != 1)} to {path}")
+    return 0
+
+
 def _codes(lists: list[str]) -> frozenset[str]:
     codes = frozenset(code for listed in lists for code in listed.replace(",", " ").split())
     if complaint := unknown_code(codes - {ALL}):
         raise UsageError(complaint)
     return codes
-
-
-def _files(arguments: Namespace, workspace: Workspace, unreadable: list[str]) -> list[Path]:
-    """Each file once, however often it is named."""
-    files: dict[Path, Path] = {}
-    for path in arguments.paths:
-        inputs.require_valid_settings(workspace, [path / "_" if path.is_dir() else path])
-        for file in _files_at(path, arguments, workspace, unreadable):
-            files.setdefault(absolute(file), file)
-    inputs.require_valid_settings(workspace, files.values())
-    return list(files.values())
-
-
-def _files_at(
-    path: Path, arguments: Namespace, workspace: Workspace, unreadable: list[str]
-) -> Iterator[Path]:
-    if path.is_dir():
-        from irlens.workspace.files import source_files
-
-        yield from source_files(
-            workspace, path, lambda error: unreadable.append(str(file_error("read", error.filename, error)))
-        )
-        return
-    if path != inputs.STDIN:
-        try:
-            path.stat()
-        except OSError as error:
-            unreadable.append(str(file_error("read", path, error)))
-            return
-        if not arguments.language and path.suffix.lower() not in SUFFIXES | BINARY_SUFFIXES:
-            unreadable.append(f"{path} is not named .llzk, .mlir or .ll; {inputs.NAME_THE_LANGUAGE}")
-            return
-    if arguments.force_exclude:
-        from irlens.workspace.files import is_excluded
-
-        if is_excluded(workspace, path):
-            return
-    yield path

@@ -87,7 +87,10 @@ def _summary(report: Report) -> Iterator[str]:
         yield f"Applied {report.fix_count} {'fix' if report.fix_count == 1 else 'fixes'}."
     counts = Counter(found.severity.value for found in report.diagnostics)
     parts = [_counted(counts[name], name) for name in ("error", "warning", "hint") if counts[name]]
-    yield f"Checked {_counted(report.file_count, 'file')}: {', '.join(parts) or 'nothing to report'}."
+    found = ", ".join(parts) or ("nothing new" if report.known_count else "nothing to report")
+    known = f"; {_counted(report.known_count, 'finding')} in the baseline" * bool(report.known_count)
+    if report.file_count:
+        yield f"Checked {_counted(report.file_count, 'file')}: {found}{known}."
     if counts:
         yield f"`irlens explain {report.diagnostics[0].code}` says more about a rule."
 

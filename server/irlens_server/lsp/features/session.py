@@ -33,6 +33,7 @@ def initialized(server: IrlensServer, params: lsp.InitializedParams) -> None:
     registrations = []
     if server.supports("workspace.did_change_watched_files.dynamic_registration"):
         patterns = [*(f"**/*{suffix}" for suffix in SUFFIXES), *(f"**/{name}" for name in SETTINGS_FILES)]
+        patterns.append("**/*baseline*")
         watched = {"watchers": [{"globPattern": pattern} for pattern in patterns]}
         registrations.append(lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, watched))
     if server.supports("workspace.did_change_configuration.dynamic_registration"):

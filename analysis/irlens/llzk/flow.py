@@ -8,6 +8,7 @@ from irlens.ir.flow import Branch, FlowGraph, Merge, Node
 from irlens.llzk.attributes import OtherAttribute
 from irlens.llzk.form import LlzkForm, form_of
 from irlens.llzk.ops.table import OPS
+from irlens.llzk.region_branch import control_operands, forwarded
 from irlens.llzk.types import I1, IntegerType
 
 
@@ -16,10 +17,6 @@ class _Exit(NamedTuple):
 
     node: Node
     terminator: Op | None
-
-    @property
-    def values(self) -> list[Value]:
-        return self.terminator.operands if self.terminator and self.terminator.name != "scf.condition" else []
 
 
 def build_flow(function: Function) -> FlowGraph:
@@ -94,7 +91,7 @@ class _Builder:
     def _join(self, op: Op, exits: list[_Exit]) -> Node:
         join = self._node(f"after {op.name}", op.block, op.results)
         for exit in exits:
-            self._jump(exit.node, join, exit.values)
+            self._jump(exit.node, join, forwarded(exit.terminator))
         return join
 
     def _if(self, op: Op, node: Node) -> Node:
@@ -127,8 +124,8 @@ class _Builder:
         return after
 
     def _for(self, op: Op, node: Node) -> Node:
-        lower, upper, step, *initial = op.operands
-        header = self._header(op, node, [lower, *initial])
+        lower, upper, step = control_operands(op)
+        header = self._header(op, node, [lower, *forwarded(op)])
         counter, *carried = header.block.arguments or [Value("", UNKNOWN, None)]
         predicate, flags = ("ult", _NUW) if "unsignedCmp" in op.attributes else ("slt", _NSW)
         test = _implied(op, header, "arith.cmpi", [counter, upper], I1, predicate=predicate)
@@ -137,21 +134,21 @@ class _Builder:
             following = _implied(
                 op, exit.node, "arith.addi", [counter, step], counter.type, overflowFlags=flags
             )
-            self._jump(exit.node, header, [following, *exit.values])
+            self._jump(exit.node, header, [following, *forwarded(exit.terminator)])
         return self._leave(op, header, carried)
 
     def _while(self, op: Op, node: Node) -> Node:
-        header = self._header(op, node, op.operands)
+        header = self._header(op, node, forwarded(op))
         tests = self.region(op.regions[0], header)
         test, ending = tests[0] if tests else _Exit(header, None)
         is_sound = ending is not None and ending.name == "scf.condition" and form_of(ending).is_sound
-        condition, *values = ending.operands if ending and is_sound else [Value("", I1, None)]
-        test.branch = Branch(op, condition)
+        values = forwarded(ending if is_sound else None)
+        test.branch = Branch(op, control_operands(ending)[0] if ending and is_sound else Value("", I1, None))
         block = op.regions[1].blocks[0]
         body = self._node("body", block, block.arguments)
         self._jump(test, body, values)
         for exit in self.region(op.regions[1], body):
-            self._jump(exit.node, header, exit.values)
+            self._jump(exit.node, header, forwarded(exit.terminator))
         return self._leave(op, test, values)
 
     def _quantifier(self, op: Op, node: Node) -> Node:

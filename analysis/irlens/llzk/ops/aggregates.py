@@ -9,6 +9,7 @@ OPS = (
     LlzkSpec(
         "array.new",
         "A fresh array, with all its elements in row-major order, or else unwritten.",
+        "{elements} {operands:maps} : {array.type}",
         snippet="${elements} : ${array.type}",
         operands=(many("elements"),),
         results=(_ARRAY,),
@@ -59,6 +60,7 @@ OPS = (
     LlzkSpec(
         "pod.new",
         "A fresh pod. The records that are not given here are unwritten.",
+        "{initializedRecords:records} : {pod.type}",
         snippet="{${record} = ${value}} : ${pod.type}",
         operands=(many("values"),),
         results=(_POD,),

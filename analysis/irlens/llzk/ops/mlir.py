@@ -7,6 +7,7 @@ from irlens.llzk.ops.spec import (
     BOOLEAN,
     BOOLEAN_LIKE,
     FLOAT_LIKE,
+    FORWARDED,
     INTEGER,
     INTEGER_LIKE,
     Agreement,
@@ -17,7 +18,7 @@ from irlens.llzk.ops.spec import (
     many,
 )
 
-_FORWARDED = "${values} : ${types}"
+_RESULTS = "(? -> ({results.type}) ?)"
 _OVERFLOW, _FAST_MATH = "(? {overflowFlags:overflow_flags} ?)", "(? {fastmath:fastmath_flags} ?)"
 _EXACT, _NON_NEGATIVE = "(? {isExact:exact} ?)", "(? {nonNeg:nneg} ?)"
 _ROUNDED = "(? {roundingmode:rounding} ?) " + _FAST_MATH
@@ -138,6 +139,7 @@ OPS = (
     LlzkSpec(
         "arith.constant",
         "A number, or `true` or `false`.",
+        "{attributes} {value:constant}",
         snippet="${value} : ${type}",
         results=(Slot("result"),),
         required={"value": object},
@@ -180,6 +182,7 @@ OPS = (
     LlzkSpec(
         "arith.select",
         "The first value if the condition holds, or else the second. An aggregate is not copied.",
+        "{condition}, {chosen}, {other} {attributes} : {chosen.type}",
         snippet="${condition}, ${chosen}, ${other} : ${chosen.type}",
         operands=(Slot("condition", BOOLEAN_LIKE), Slot("chosen"), Slot("other")),
         results=(Slot("result"),),
@@ -211,6 +214,7 @@ OPS = (
     LlzkSpec(
         "scf.if",
         "Runs one of two regions. Its results are what that region yields.",
+        "{condition} " + _RESULTS,
         snippet="${condition} {\n\t${body}\n}",
         operands=(Slot("condition", BOOLEAN),),
         results=(many("results"),),
@@ -220,6 +224,8 @@ OPS = (
     LlzkSpec(
         "scf.for",
         "Counts from a lower bound up to, but not including, an upper one. It may not run at all.",
+        "(? {unsignedCmp:unsigned} ?) %? = {lower} to {upper} step {step}"
+        " (? iter_args({initial:bound}) -> ({results.type}) ?) (? : {lower.type:unless_index} ?)",
         snippet="${counter} = ${lower} to ${upper} step ${step} {\n\t${body}\n}",
         operands=(Slot("lower", INTEGER), Slot("upper", INTEGER), Slot("step", INTEGER), many("initial")),
         results=(many("results"),),
@@ -231,6 +237,7 @@ OPS = (
     LlzkSpec(
         "scf.while",
         "Runs its first region, and while that ends on a true `scf.condition`, the second and again.",
+        "(? ({initial:bound}) ?) : ({initial.type}) -> {results.type:results}",
         snippet="(${carried} = ${initial}) : (${type}) -> ${type} {\n\t${test}\n} do {\n\t${body}\n}",
         operands=(many("initial"),),
         results=(many("results"),),
@@ -240,7 +247,8 @@ OPS = (
     LlzkSpec(
         "scf.condition",
         "Hands its values to the loop's body if the condition holds, or else makes them the loop's results.",
-        snippet="(${condition}) " + _FORWARDED,
+        "({condition}) " + FORWARDED,
+        snippet="(${condition}) ${values} : ${types}",
         operands=(Slot("condition", BOOLEAN), many("values")),
         is_terminator=True,
         parents=("scf.while",),
@@ -248,7 +256,8 @@ OPS = (
     LlzkSpec(
         "scf.yield",
         "Ends a region, handing values to the op around it.",
-        snippet=_FORWARDED,
+        FORWARDED,
+        snippet="${values} : ${types}",
         operands=(many("values"),),
         is_terminator=True,
         parents=("scf.if", "scf.for", "scf.while", "scf.execute_region", "scf.index_switch"),
@@ -256,6 +265,7 @@ OPS = (
     LlzkSpec(
         "scf.execute_region",
         "Runs its region once. The region may have several blocks.",
+        _RESULTS + " (? {no_inline:no_inline} ?)",
         snippet="-> ${types} {\n\t${body}\n}",
         results=(many("results"),),
         regions=1,
@@ -265,6 +275,7 @@ OPS = (
     LlzkSpec(
         "scf.index_switch",
         "Runs the region of the case that equals an index, or else the default one.",
+        "{index} {attributes} (? -> {results.type} ?)",
         snippet="${index} case ${number} {\n\t${body}\n} default {\n\t${otherwise}\n}",
         operands=(Slot("index", AN_INDEX),),
         results=(many("results"),),

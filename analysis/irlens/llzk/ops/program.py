@@ -8,6 +8,7 @@ from irlens.llzk.ops.spec import (
     AN_INDEX,
     BOOLEAN,
     CONSTANT,
+    FORWARDED,
     VALID,
     Ending,
     LlzkSpec,
@@ -46,6 +47,7 @@ OPS = (
     LlzkSpec(
         "function.return",
         "Leaves the function with these results.",
+        FORWARDED,
         snippet="${values} : ${types}",
         operands=(many("values", VALID),),
         is_terminator=True,
@@ -63,6 +65,7 @@ OPS = (
     LlzkSpec(
         "global.def",
         "A global variable, or with `const` a constant. An array's initial value is a flat list.",
+        "{sym_name:name} : {type:type}",
         snippet="${name} : ${type} = ${value}",
         required=_NAMED | {"type": Type},
         parents=("builtin.module",),
@@ -151,6 +154,7 @@ OPS = (
     LlzkSpec(
         "poly.unifiable_cast",
         "The same value, at a type that unifies with its own.",
+        "{value} : ({value.type}) -> {result.type}",
         snippet="${value} : (${value.type}) -> ${result.type}",
         operands=(Slot("value", VALID),),
         results=(Slot("result", VALID),),

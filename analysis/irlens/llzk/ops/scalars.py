@@ -54,6 +54,7 @@ OPS = (
     LlzkSpec(
         "felt.const",
         "A field element, written as a number. It is reduced modulo the field's prime.",
+        "{value:constant}",
         snippet="${value} : ${type}",
         results=(Slot("result", A_FELT),),
         required={"value": int},

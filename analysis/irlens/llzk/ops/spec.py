@@ -104,6 +104,8 @@ class Ending(Enum):
     IMPLIED = auto()  # the custom form may leave it out
 
 
+FORWARDED = "{attributes} (? {values} : {values.type} ?)"
+"""The syntax of a terminator."""
 _FIELD = re.compile(r"\{(\w+)(\.type)?(?::\w+)?\}")
 _OPTIONAL_ATTRIBUTES = re.compile(r" ?\{attributes\}|\(\? | \?\)")
 _SHOWN = {
@@ -122,8 +124,8 @@ class LlzkSpec(OpSpec):
     _POSITIONAL = ("name", "summary", "syntax")
 
     syntax: str = ""
-    """What follows the name in the custom form; see `parser/assembly_format.py`. Odd ops are in
-    `parser/custom_forms.py`, and give a `snippet` instead."""
+    """What follows the name in the custom form; see `parser/assembly_format.py`. Odd ops are read by
+    `parser/custom_forms.py` and give a `snippet`; their `syntax`, if any, is only for printing."""
     operands: tuple[Slot, ...] = ()
     results: tuple[Slot, ...] = ()
     required: Mapping[str, Any] = MappingProxyType({})

@@ -8,6 +8,7 @@ from irlens.ir.flow import FlowGraph
 from irlens.llzk.effects import is_understood
 from irlens.llzk.form import form_of
 from irlens.llzk.ops.spec import BROKEN, Ending
+from irlens.llzk.region_branch import edges_of, forwarded
 from irlens.llzk.types import ArrayType, spell_all
 from irlens.llzk.verifier.context import Context
 from irlens.llzk.verifier.violations import Faults, Violation, counted, invalid, mismatch
@@ -70,15 +71,15 @@ def region_faults(op: Op, context: Context) -> Faults:
         yield invalid(f"a region of {op.name} has only one block")
     if op.name == "scf.if" and op.results and len(regions) < 2:
         yield invalid("an scf.if with results needs an `else`")
-    for index, region in enumerate(regions):
-        arguments, terminator, passed = _signature(op, index)
+    for region in regions:
+        arguments, terminator, passed = _signature(op, region)
         given = _types(region.blocks[0].arguments)
         yield from _list_faults(f"this {op.name}'s region must take", arguments, given, context)
         for block in region.blocks if terminator else ():
             yield from _exit_faults(op, block, terminator, passed, context)
 
 
-def _signature(op: Op, index: int) -> tuple[Sequence[Type], str, Sequence[Type]]:
+def _signature(op: Op, region: Region) -> tuple[Sequence[Type], str, Sequence[Type]]:
     """What a region takes; and which terminator hands back what, where that is the op's to say."""
     operands, results = op.form.operand_types, op.form.result_types
     match op.name:
@@ -89,13 +90,13 @@ def _signature(op: Op, index: int) -> tuple[Sequence[Type], str, Sequence[Type]]
         case "bool.forall" | "bool.exists":
             assert isinstance(operands[0], ArrayType)
             return [operands[0].indexed(1)], "", ()
-        case "scf.for":
-            return [operands[0], *results], "scf.yield", results
-        case "scf.while":
-            return (results, "scf.yield", operands) if index else (operands, "scf.condition", results)
-        case "scf.if" | "scf.index_switch" | "scf.execute_region":
-            return (), "scf.yield", results
-    return (), "", ()
+    taken, terminator, passed = list(operands[:1] if op.name == "scf.for" else ()), "", results
+    for edges in edges_of(op):
+        types = results if op in edges.targets else operands
+        taken += types if region in edges.targets else ()
+        if region in edges.sources:
+            terminator, passed = edges.terminator, types
+    return taken, terminator, passed
 
 
 def _exit_faults(op: Op, block: Block, terminator: str, wanted: Sequence[Type], context: Context) -> Faults:
@@ -106,7 +107,7 @@ def _exit_faults(op: Op, block: Block, terminator: str, wanted: Sequence[Type], 
     elif is_understood(last) and op.name in form_of(last).spec.parents:
         if last.name != terminator:
             yield invalid(f"this region of {op.name} must end in {terminator}, not {last.name}")
-        passed = last.form.operand_types[terminator == "scf.condition" :]
+        passed = _types(forwarded(last))
         yield from _list_faults(f"the {terminator} of this {op.name} must pass", wanted, passed, context)
 
 

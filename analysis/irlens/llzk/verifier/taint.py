@@ -7,6 +7,7 @@ from irlens.ir.core import Block, Function, Op, Value
 from irlens.llzk.chunk import Chunk
 from irlens.llzk.form import form_of
 from irlens.llzk.limits import MAX_INFLUENCE_DEPTH
+from irlens.llzk.region_branch import control_operands, terminator_of
 from irlens.llzk.symbols import Symbol
 
 Source = int | str
@@ -117,9 +118,10 @@ def _passed(call: Op, sources: Iterable[Source]) -> list[Value]:
 
 def _conditions(op: Op) -> list[Value]:
     """What decides whether, and how often, the op's regions run."""
-    if op.name == "scf.while":
-        return [v for block in op.regions[0].blocks for last in block.ops[-1:] for v in last.operands[:1]]
-    return op.operands[: 3 if op.name == "scf.for" else 1] if form_of(op).is_sound else []
+    if not form_of(op).is_sound:
+        return []
+    deciding = terminator_of(op.regions[0]) if op.name == "scf.while" and op.regions else op
+    return (control_operands(deciding) or deciding.operands[:1]) if deciding else []
 
 
 def _enclosing_conditions(op: Op) -> Iterator[Value]:

@@ -1,79 +1,85 @@
-"""OpBuilder: inserts LLZK's scalar ops at a point."""
+"""OpBuilder: inserts LLZK ops at a point, printed from the op table."""
 
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
-from irlens.ir.core import Type, Value
+from irlens.ir.core import Op, Type, Value
 from irlens.ir.semantics import Domain, DomainKind, Operator
+from irlens.llzk.attributes import unquote
+from irlens.llzk.form import MapGroup
+from irlens.llzk.ops.spec import PERMISSIONS, Needs
+from irlens.llzk.ops.table import OPS
+from irlens.llzk.printer import OpState, Style, holes, print_op
 from irlens.llzk.types import I1, INDEX, FeltType, IntegerType
 from irlens.passes.builder import Builder, ExpansionError
 from irlens.passes.rewriter import Point, Rewriter
 
-_ON_FELTS = {
-    Operator.ADD: "felt.add",
-    Operator.SUB: "felt.sub",
-    Operator.MUL: "felt.mul",
-    Operator.FIELD_DIV: "felt.div",
-    Operator.UDIV: "felt.uintdiv",
-    Operator.UREM: "felt.umod",
-}
-_ON_INTEGERS = {
-    Operator.ADD: "arith.addi",
-    Operator.SUB: "arith.subi",
-    Operator.MUL: "arith.muli",
-    Operator.UDIV: "arith.divui",
-    Operator.UREM: "arith.remui",
-    Operator.UMIN: "arith.minui",
-    Operator.UMAX: "arith.maxui",
-    Operator.SMIN: "arith.minsi",
-    Operator.SMAX: "arith.maxsi",
-    Operator.ZEXT: "arith.extui",
-    Operator.SEXT: "arith.extsi",
-    Operator.TRUNC: "arith.trunci",
-}
-_NON_NATIVE = ("felt.uintdiv", "felt.umod", "cast.toindex")
+_NAMES = {(name.partition(".")[0], spec.operator): name for name, spec in OPS.items()}
+"""By dialect and operator. Of two casts, the one between integers comes later."""
 
 
 class OpBuilder(Builder):
     def __init__(self, rewriter: Rewriter, point: Point) -> None:
         super().__init__(rewriter, point)
         self.function = point.block.function
+        self.style = Style()
+        self.spell = cache(lambda type: rewriter.module.spelling.type_text(type, point.block))
         self._types: dict[Domain | None, Type] = {}
+
+    def create(
+        self,
+        name: str,
+        operands: Sequence[Value],
+        *results: Value,
+        groups: Sequence[MapGroup] = (),
+        inherits: bool = False,
+        **attributes: object,
+    ) -> Op:
+        """A result without an owner is new. With `inherits`, the op gets the attributes of `style` too."""
+        state = OpState(name, [v.type for v in operands], [v.type for v in results], attributes, groups)
+        text = print_op(state, self.style if inherits else self.style._replace(attributes={}), self.spell)
+        return self.rewriter.insert(
+            self.point, f"{holes(len(results))} = {text}" if results else text, *results, *operands
+        )
+
+    def compute(
+        self, name: str, operands: Sequence[Value], hint: str, type: Type, **attributes: Any
+    ) -> Value:
+        return self.create(name, operands, Value(hint, type, None), **attributes).results[0]
 
     def prefer(self, type: Type) -> None:
         self._types.setdefault(self.function.semantics.domain(type), type)
 
     def constant(self, number: int, domain: Domain) -> Value:
         type = self._type(domain)
-        text = self._spell(type)
-        if type is I1:
-            return self.emit(f"arith.constant {'true' if number else 'false'}", "flag")
         if not isinstance(type, FeltType):
-            return self.emit(f"arith.constant {number} : {text}", f"c{number}")
+            return self.compute(
+                "arith.constant", (), "flag" if type is I1 else f"c{number}", type, value=number
+            )
         if number < 0:  # The reference tools misread a negative literal.
-            return self.emit(f"felt.neg %? : {text}", "negated", self.constant(-number, domain))
-        name = f"felt_{number}" if number < 10**6 else "factor"
-        return self.emit(f"felt.const {number}{f' : {text}' if type.field else ''}", name)
+            return self.compute("felt.neg", [self.constant(-number, domain)], "negated", type)
+        return self.compute(
+            "felt.const", (), f"felt_{number}" if number < 10**6 else "factor", type, value=number
+        )
 
     def arithmetic(self, operator: Operator, operands: Sequence[Value], name: str) -> Value:
-        text = self._spell(operands[0].type)
-        if not isinstance(operands[0].type, FeltType):
-            return self.emit(f"{_ON_INTEGERS[operator]} %?, %? : {text}", name, *operands)
-        if operator in _ON_FELTS:
-            return self.emit(f"{_ON_FELTS[operator]} %?, %? : {text}, {text}", name, *operands)
+        type = operands[0].type
+        if found := _NAMES.get(("felt" if isinstance(type, FeltType) else "arith", operator)):
+            return self.compute(self._permitted(found), operands, name, type)
         predicate = {Operator.UMIN: "lt", Operator.UMAX: "gt"}[operator]
-        test = self.emit(f"bool.cmp {predicate}(%?, %?) : {text}, {text}", f"{name}.test", *operands)
-        return self.emit(f"arith.select %?, %?, %? : {text}", name, test, *operands)
+        test = self.compute("bool.cmp", operands, f"{name}.test", I1, predicate=predicate)
+        return self.compute("arith.select", [test, *operands], name, type)
 
     def convert(self, operator: Operator, value: Value, domain: Domain, name: str) -> Value:
-        target, is_signed = self._type(domain), operator is Operator.SEXT
+        target = self._type(domain)
         if operator is Operator.FROM_FIELD:
-            text = f"cast.toindex %? : {self._spell(value.type)}"
-            return self._resized(operator, self.emit(text, name, value), target, name)
+            value = self.compute(self._permitted("cast.toindex"), [value], name, INDEX)
         if not isinstance(target, FeltType):
             return self._resized(operator, value, target, name)
-        if is_signed or value.type is not I1:
+        if operator is Operator.SEXT or value.type is not I1:
             value = self._resized(operator, value, INDEX, name)
-        return self.emit(f"cast.tofelt %? : {value.type}, {self._spell(target)}", name, value)
+        return self.compute("cast.tofelt", [value], name, target)
 
     def adapt(self, value: Value, type: Type | None) -> Value:
         self.prefer(value.type)
@@ -83,8 +89,8 @@ class OpBuilder(Builder):
         return self._resized(Operator.SEXT, value, type, value.name)
 
     def parameter(self, symbol: str, type: Type) -> Value:
-        text = f"poly.read_const {symbol} : {self._spell(type)}"
-        return self.emit(text, symbol)
+        name = unquote(symbol[1:]) if symbol[1] == '"' else symbol[1:]
+        return self.compute("poly.read_const", (), symbol, type, const_name=name)
 
     def _resized(self, operator: Operator, value: Value, target: Type, name: str) -> Value:
         if value.type is target:
@@ -92,8 +98,8 @@ class OpBuilder(Builder):
         if INDEX in (value.type, target):
             word = "arith.index_cast" if operator is Operator.SEXT else "arith.index_castui"
         else:
-            word = _ON_INTEGERS[operator]
-        return self.emit(f"{word} %? : {value.type} to {target}", name, value)
+            word = _NAMES["arith", operator]
+        return self.compute(word, [value], name, target)
 
     def _type(self, domain: Domain) -> Type:
         if domain not in self._types and domain.kind is DomainKind.FIELD:
@@ -103,16 +109,10 @@ class OpBuilder(Builder):
                         self.prefer(value.type)
         return self._types.setdefault(domain, INDEX if domain.bits == 64 else IntegerType(domain.bits))
 
-    def _spell(self, type: Type) -> str:
-        return self.rewriter.module.spelling.type_text(type, self.point.block)
-
-    def emit(self, text: str, name: str, *operands: Value) -> Value:
-        if (
-            text.startswith(_NON_NATIVE)
-            and "function.allow_non_native_field_ops" not in self.function.attributes
-        ):
-            raise ExpansionError(f"it needs {text.split()[0]}, which this function does not allow")
-        return super().emit(text, name, *operands)
+    def _permitted(self, name: str) -> str:
+        if OPS[name].needs and PERMISSIONS[Needs.NON_NATIVE] not in self.function.attributes:
+            raise ExpansionError(f"it needs {name}, which this function does not allow")
+        return name
 
 
 BUILDER = OpBuilder

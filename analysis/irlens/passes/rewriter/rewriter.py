@@ -14,7 +14,7 @@ from irlens.syntax.text import Edit
 T = TypeVar("T", Value, Block)
 
 Filling = Value | Block | str
-"""What goes in a hole. A string is a hint for the name of a new result or argument."""
+"""What goes in a hole. A new result or argument is a value without an owner, or just a hint for its name."""
 
 
 class Rewriter:
@@ -52,9 +52,13 @@ class Rewriter:
         """What `block.ops` will be at the next `settle`."""
         return self._changes.current_ops(block) if block in self._unsettled else block.ops
 
+    def text_of(self, op: Op) -> str:
+        """An op's current own text. The names in its holes may be out of date."""
+        return self._changes.texts.get(op) or self.module.own_text(op)
+
     def template(self, op: Op) -> tuple[str, list[Filling]]:
         """An op's current text and what is in its holes, as `insert` and `restate` take them."""
-        pieces = self.module.spelling.split(self._changes.texts.get(op) or self.module.own_text(op))
+        pieces = self.module.spelling.split(self.text_of(op))
         fillings: list[Filling] = []
         for index, hole in enumerate(op.form.holes):
             if content := hole.content(op):
@@ -222,11 +226,9 @@ class Rewriter:
         self._note_uses(op)
 
     def _definition(self, filling: Filling, fresh: Value) -> Value:
-        if isinstance(filling, str):
-            fresh.name = filling
-            self._changes.unnamed[fresh] = None
-            return fresh
-        kept = _as(Value, filling)
+        kept = Value(filling, fresh.type, None) if isinstance(filling, str) else _as(Value, filling)
+        if kept.owner is None:
+            self._changes.unnamed[kept] = None
         kept.type, kept.owner = fresh.type, fresh.owner
         return kept
 

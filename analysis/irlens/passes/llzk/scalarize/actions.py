@@ -8,11 +8,13 @@ from irlens.ir.core import Function, Op, Value
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.module import module_of
 from irlens.llzk.symbols import Symbol
-from irlens.passes.llzk.scalarize.draft import ALLOCATIONS
 from irlens.passes.llzk.scalarize.driver import refuse_errors, split_chunks, split_scope
 from irlens.passes.llzk.scalarize.interfaces import CALLS, FUNCTIONS, STORAGE_ACCESSES, declared, target_of
 from irlens.passes.llzk.scalarize.layouts import Layout
-from irlens.passes.llzk.scalarize.module import ModuleSplitter, Scope, described_draft, mentions
+from irlens.passes.llzk.scalarize.module import Scope, mentions, split_modules
+from irlens.passes.llzk.scalarize.op_kinds import (
+    ALLOCATIONS,
+)
 from irlens.passes.llzk.scalarize.plan import Plan, Refusal
 from irlens.passes.registry import Action, DeclinedError, Rewrite
 from irlens.passes.rounds import Rounds
@@ -96,7 +98,9 @@ class Actions:
     def _tried(self, title: str, document: Document, scope: Scope, reason: str | None) -> Action:
         """In a large file, what only a trial shows is found out once the action is chosen."""
         if reason is None and len(document.source.data) <= _MAX_TRIED:
-            reason = _reason_of(ModuleSplitter(module_of(document), [], self._new_layout(), scope).draft)
+            reason = _reason_of(
+                lambda: split_modules(lambda: [module_of(document.copy())], self._new_layout(), scope)
+            )
         return Action(title, partial(self._split, scope), reason)
 
     def _locals(self, document: Document, function: Function) -> dict[Value, _Local]:
@@ -109,12 +113,12 @@ class Actions:
         if not mentions(function, layout.is_composite):
             return {}
         try:
-            plan = Plan(described_draft(function, has_invariants), layout, {}, lambda op: True)
+            plan = Plan(function, layout, {}, lambda op: True, has_invariants)
         except DeclinedError:  # too many leaves
             return {}
         found: dict[Value, _Local] = {}
         for web, values in plan.webs.items():
-            definer = plan.merges.definers[values[0]].source
+            definer = plan.merges.definers[values[0]]
             refusal = plan.refusals.get(web)
             if refusal is None and definer.name not in ALLOCATIONS:
                 refusal = Refusal(definer, "it is split along with what it is read from")

@@ -1,16 +1,20 @@
-"""Making the nodes that stand in for an op."""
+"""Builds the ops that stand in for one on aggregates: loads, stores, copies and casts of leaves."""
 
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from irlens.ir.core import Op, Type, Value
-from irlens.llzk.form import MapGroup
-from irlens.llzk.types import INDEX, NONE, ArrayType, PodType
-from irlens.passes.llzk.scalarize.draft import CAST, Node
+from irlens.ir.core import NOWHERE, Block, Op, Type, Value
+from irlens.llzk.form import MapGroup, form_of
+from irlens.llzk.types import I1, INDEX, NONE, ArrayType, PodType
 from irlens.passes.llzk.scalarize.layouts import Layout, Leaf, UnsplittableError, map_count, positions
+from irlens.passes.llzk.scalarize.op_kinds import (
+    CAST,
+)
+from irlens.passes.llzk.updater import OpUpdater
+from irlens.passes.rewriter import Point, Rewriter, at_start
 
 
 class MapArguments(NamedTuple):
@@ -20,57 +24,66 @@ class MapArguments(NamedTuple):
     operands: tuple[Value, ...]
 
 
-def map_arguments(node: Node) -> list[MapArguments]:
-    operands = iter(node.map_operands)
-    return [MapArguments(group, tuple(islice(operands, sum(group)))) for group in node.groups]
+def map_arguments(op: Op) -> list[MapArguments]:
+    operands = iter(op.operands[form_of(op).value_count :])
+    return [MapArguments(group, tuple(islice(operands, sum(group)))) for group in form_of(op).map_groups]
 
 
 def leaf_value(name: str, leaf: Leaf) -> Value:
     return Value("_".join((name, *leaf.path)), leaf.type, None)
 
 
-class Builder:
-    """Appends to `nodes`, on behalf of the op `source`."""
-
-    def __init__(self, layout: Layout, source: Op) -> None:
+class LeafBuilder(OpUpdater):
+    def __init__(self, rewriter: Rewriter, scope: Op, layout: Layout) -> None:
+        super().__init__(rewriter, at_start(next(scope.blocks())))
         self.layout = layout
-        self.source = source
-        self.nodes: list[Node] = []
-        self.copies: list[Node] = []
+        self.source = scope
+        """The op that is being replaced."""
+        self._sources: dict[Op, Op] = {}
+        self.copies: list[Op] = []
         """Those that `copy` made. Most are needless, and `cleanup` finds out which."""
         self.sizes: dict[Value, Sequence[MapArguments]] = {}
         """How arrays were sized, where that is known."""
         self._indices: ChainMap[int, Value] = ChainMap()
 
+    def move_to(self, op: Op, point: Point | None = None) -> None:
+        super().move_to(op, point)
+        self.source = self.in_text(op)
+
+    def in_text(self, op: Op) -> Op:
+        """The op itself, or for a new one, the one that it stems from."""
+        return self._sources.get(op, op)
+
+    def create(self, *arguments: Any, **named: Any) -> Op:
+        op = super().create(*arguments, **named)
+        self._sources[op] = self.source
+        return op
+
     @contextmanager
-    def nested(self) -> Iterator[list[Node]]:
-        """Builds the nodes of a body."""
-        outer = self.nodes, self.source, self._indices
-        self.nodes, self._indices = [], self._indices.new_child()
-        yield self.nodes
-        self.nodes, self.source, self._indices = outer
+    def inside(self, block: Block) -> Iterator[None]:
+        """What is built in a block is not used after it."""
+        self.move_to(block.region.op, at_start(block))
+        self._indices = self._indices.new_child()
+        yield
+        self._indices = self._indices.parents
 
-    def keep(self, node: Node) -> None:
-        self.nodes.append(node)
-        if node.name == "arith.constant" and node.results[0].type is INDEX and not node.is_new:
-            self._indices[node.source.attributes["value"]] = node.results[0]
-        elif node.name == "array.new":
-            self.sizes[node.results[0]] = map_arguments(node)
-
-    def emit(self, name: str, operands: Sequence[Value], *results: Value, inherits: bool = False) -> Node:
-        node = Node(name, list(operands), list(results), self.source, inherits=inherits)
-        self.nodes.append(node)
-        return node
-
-    def compute(self, name: str, operands: Sequence[Value], hint: str, type: Type, *detail: str) -> Value:
-        result = Value(hint, type, None)
-        self.emit(name, operands, result).detail = detail
-        return result
+    def pass_over(self, op: Op) -> None:
+        """Notes what later ops can reuse of one that stays."""
+        if op.name == "arith.constant" and op.results[0].type is INDEX and op.start != NOWHERE:
+            self._indices[op.attributes["value"]] = op.results[0]
+        elif op.name == "array.new":
+            self.sizes[op.results[0]] = map_arguments(op)
 
     def index(self, number: int) -> Value:
         if number not in self._indices:
-            self._indices[number] = self.compute("arith.constant", (), f"c{number}", INDEX, str(number))
+            self._indices[number] = self.compute("arith.constant", (), f"c{number}", INDEX, value=number)
         return self._indices[number]
+
+    def length(self, array: Value, dimension: int) -> Value:
+        return self.compute("array.len", [array, self.index(dimension)], f"{array.name}_length", INDEX)
+
+    def boolean(self, truth: bool) -> Value:
+        return self.compute("arith.constant", (), str(truth).lower(), I1, value=truth)
 
     def cast(self, value: Value, type: Type) -> Value:
         return value if value.type is type else self.compute(CAST, [value], value.name, type)
@@ -79,33 +92,32 @@ class Builder:
         """`array.extract` without indices copies a whole array. Nothing else that is a leaf can change."""
         if not isinstance(value.type, ArrayType) or value.type.element is NONE:
             return value
-        result = self.compute("array.extract", [value], hint, value.type)
-        self.copies.append(self.nodes[-1])
+        result = Value(hint, value.type, None)
+        self.copies.append(self.create("array.extract", [value], result))
         if value in self.sizes:
             self.sizes[result] = self.sizes[value]
         return result
 
     def load(self, array: Value, indices: Sequence[Value], hint: str, inherits: bool = False) -> Value:
         assert isinstance(array.type, ArrayType)
-        result = Value(hint, array.type.indexed(len(indices)), None)
-        name = "array.extract" if isinstance(result.type, ArrayType) else "array.read"
-        self.emit(name, [array, *indices], result, inherits=inherits)
-        return result
+        type = array.type.indexed(len(indices))
+        name = "array.extract" if isinstance(type, ArrayType) else "array.read"
+        return self.compute(name, [array, *indices], hint, type, inherits=inherits)
 
     def store(self, array: Value, indices: Sequence[Value], value: Value, inherits: bool = False) -> None:
         assert isinstance(array.type, ArrayType)
         if array.type.element is not NONE:
             value = self.cast(value, array.type.indexed(len(indices)))
             name = "array.insert" if isinstance(value.type, ArrayType) else "array.write"
-            self.emit(name, [array, *indices, value], inherits=inherits)
+            self.create(name, [array, *indices, value], inherits=inherits)
 
     def unwritten(self, result: Value, sizes: Sequence[MapArguments] | None, inherits: bool = False) -> Value:
         """`array.new` for an array if `sizes` has all that it takes, or else `llzk.nondet`."""
         if not isinstance(result.type, ArrayType) or sizes is None or len(sizes) != map_count(result.type):
-            self.emit("llzk.nondet", (), result, inherits=inherits)
+            self.create("llzk.nondet", (), result, inherits=inherits)
             return result
         operands = [operand for size in sizes for operand in size.operands]
-        self.emit("array.new", operands, result, inherits=inherits).groups = [size.group for size in sizes]
+        self.create("array.new", operands, result, groups=[size.group for size in sizes], inherits=inherits)
         self.sizes[result] = sizes
         return result
 
@@ -121,7 +133,7 @@ class Builder:
         known = {leaf.key: value for leaf, value in zip(given, values, strict=True)}
         return [known.get(leaf.key) or self.unwritten(leaf_value(hint, leaf), ()) for leaf in wanted]
 
-    def convert(self, leaves: Sequence[Value], type: Type, target: Type, hint: str) -> list[Value]:
+    def recast(self, leaves: Sequence[Value], type: Type, target: Type, hint: str) -> list[Value]:
         """The leaves of a `type` as those of the congruent type `target`."""
         if type is target:
             return list(leaves)
@@ -138,7 +150,10 @@ class Builder:
                 type, self.source, f"{value.name} stays whole, and holds an array of pods"
             )
         if isinstance(type, PodType):
-            records = (self.compute("pod.read", [value], f"{value.name}_{n}", t, n) for n, t in type.records)
+            records = (
+                self.compute("pod.read", [value], f"{value.name}_{n}", t, record_name=n)
+                for n, t in type.records
+            )
             return [leaf for record in records for leaf in self.unpack(record)]
         return [
             self.load(value, [self.index(n) for n in position], "_".join((value.name, *map(str, position))))
@@ -154,5 +169,5 @@ class Builder:
             raise UnsplittableError(type, self.source, reason)
         if isinstance(type, PodType):
             records = [self.pack(leaves, part, f"{hint}_{name}") for name, part in type.records]
-            return self.compute("pod.new", records, hint, type, *type.record_types)
+            return self.compute("pod.new", records, hint, type, initializedRecords=tuple(type.record_types))
         return self.compute("array.new", list(islice(leaves, self.layout.size(type))), hint, type)

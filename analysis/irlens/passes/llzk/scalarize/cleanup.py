@@ -1,37 +1,141 @@
-"""Removing what splitting made needless: copies, values carried for nothing, and dead ops."""
+"""Copy coalescing and dead-code elimination, for what splitting has made needless."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from itertools import compress
 
 from irlens.flow.union_find import UnionFind
-from irlens.ir.core import Value
-from irlens.llzk.form import form_of
-from irlens.llzk.ops.table import OPS
+from irlens.ir.core import NOWHERE, Block, Op, Value
+from irlens.llzk.region_branch import (
+    BRANCHES,
+    LOOPS,
+    BranchPoint,
+    control_operands,
+    edges_of,
+    forwarded,
+    inputs,
+    slots,
+)
 from irlens.llzk.types import ArrayType, TypeVariable
-from irlens.passes.llzk.scalarize.draft import WRITES, Node, bundles_of, is_new, substitute, walk
+from irlens.passes.llzk.scalarize.builder import LeafBuilder
 from irlens.passes.llzk.scalarize.interference import Merges
+from irlens.passes.llzk.scalarize.op_kinds import (
+    WRITES,
+    has_jumps,
+)
 
 _FRESH_ARRAYS = ("array.new", "array.extract", "llzk.nondet")
 
 
-def clean_up(function: Node, copies: Collection[Node], was_used: Collection[Value]) -> None:
-    """`was_used` are the values that had a use before the split. An op that was dead even then stays."""
-    _forward_constant_merges(function)
-    alive = _Sweep(function, was_used).alive
-    if needless := _needless_copies(function, [copy for copy in copies if copy in alive]):
-        substitute(function, {copy.results[0]: copy.operands[0] for copy in needless})
-        _forward_constant_merges(function)
-        _Sweep(function, was_used)
+class Cleanup:
+    """Made before the split. An op that was dead even then stays."""
+
+    def __init__(self, function: Op, builder: LeafBuilder) -> None:
+        self._function = function
+        self._builder = builder
+        self._was_used = {operand for op in function.walk() for operand in op.operands}
+        self._old_merges = {value for op in function.walk() if op.regions for value in _merges_of(op)}
+
+    def run(self, disposable: Collection[Op]) -> None:
+        rewriter = self._builder.rewriter
+        self._remove_dead_code(disposable)
+        copies = [copy for copy in self._builder.copies if not rewriter.is_erased(copy)]
+        if needless := _needless_copies(self._function, copies):
+            for copy in needless:
+                rewriter.replace_uses(copy.results[0], copy.operands[0])
+            self._remove_dead_code(disposable)
+
+    def _is_new(self, merge: Value) -> bool:
+        owner = merge.owner
+        return (
+            owner.start == NOWHERE
+            if isinstance(owner, Op) and not owner.regions
+            else merge not in self._old_merges
+        )
+
+    def _remove_dead_code(self, disposable: Collection[Op]) -> None:
+        """A new merge that only ever gets one value is that value."""
+        function, rewriter = self._function, self._builder.rewriter
+        rewriter.settle()
+        if any(op.regions or op.name == "arith.select" for block in function.blocks() for op in block.ops):
+            merges = Merges(function, self._is_new)
+            for merge in merges.sources:
+                rewriter.replace_uses(merge, merges.origin(merge))
+        ops = list(function.walk())
+        alive = self._mark([op for op in ops if self._is_root(op, disposable)], ops)
+        for op in ops:
+            if op not in alive and not rewriter.is_erased(op):
+                rewriter.erase(op)
+            elif op in alive and _passes_values(op):
+                self._drop_dead_slots(op, alive)
+        rewriter.settle()
+
+    def _is_root(self, op: Op, disposable: Collection[Op]) -> bool:
+        """Whether the op is needed for its own sake."""
+        spec = op.form.spec
+        if op.regions:
+            return op not in disposable
+        if spec.is_pure:
+            return op.start != NOWHERE and self._was_used.isdisjoint(op.results)
+        return not spec.is_terminator and not _writes_own_array(op)
+
+    def _mark(self, roots: list[Op], ops: list[Op]) -> set[Op | Value]:
+        """The ops and values that the roots need."""
+        needs: dict[Op | Value, list[Op | Value]] = defaultdict(list)
+        for op in ops:
+            if _writes_own_array(op):
+                needs[op.operands[0]].append(op)
+            for receivers, sent in slots(op) if _passes_values(op) else ():
+                for holder in receivers if all(map(self._is_new, receivers)) else (op,):
+                    needs[holder] += (*receivers, *sent)
+        alive: set[Op | Value] = set()
+        pending: list[Op | Value] = [self._function, *roots]
+        while pending:
+            if (item := pending.pop()) in alive:
+                continue
+            alive.add(item)
+            pending += needs.get(item, ())
+            if isinstance(item, Value):
+                pending += (
+                    [item.owner.region.op if isinstance(item.owner, Block) else item.owner]
+                    if item.owner
+                    else ()
+                )
+                continue
+            pending += (
+                end for block in item.blocks() for end in block.ops[-1:] if end.form.spec.is_terminator
+            )
+            if item is not self._function:
+                is_edge = _passes_values(item.parent if item.form.spec.is_terminator else item)
+                pending += (item.parent, *(control_operands(item) if is_edge else item.operands))
+        return alive
+
+    def _drop_dead_slots(self, op: Op, alive: set[Op | Value]) -> None:
+        if all(receivers[0] in alive for receivers, _ in slots(op)):
+            return
+        sent, received = dict[BranchPoint, list[Value]](), dict[BranchPoint, list[Value]]()
+        for sources, targets, _ in edges_of(op):
+            stays = [value in alive for value in inputs(targets[0])]
+            sent |= {source: list(compress(forwarded(source), stays)) for source in sources}
+            received |= {target: list(compress(inputs(target), stays)) for target in targets}
+        self._builder.reconnect(op, sent, received)
 
 
-def _forward_constant_merges(function: Node) -> None:
-    """A new merge that only ever gets one value is that value."""
-    if any(node.bodies or node.name == "arith.select" for body in function.bodies for node in body.nodes):
-        merges = Merges(function, is_new)
-        substitute(function, {v: origin for v in merges.sources if (origin := merges.origin(v)) is not v})
+def _merges_of(op: Op) -> list[Value]:
+    return [*op.results, *(argument for block in op.blocks() for argument in block.arguments)]
 
 
-def _needless_copies(function: Node, copies: list[Node]) -> list[Node]:
+def _passes_values(op: Op) -> bool:
+    return op.name in BRANCHES + LOOPS and not has_jumps(op)
+
+
+def _writes_own_array(op: Op) -> bool:
+    """Writes to an array that splitting made matter only if something else uses it."""
+    maker = op.operands[0].owner if op.name in WRITES else None
+    return isinstance(maker, Op) and maker.start == NOWHERE and maker.name in _FRESH_ARRAYS
+
+
+def _needless_copies(function: Op, copies: list[Op]) -> list[Op]:
     """An array and its copy can be one if no write to either happens while the other is still to be used."""
     if not copies:
         return []
@@ -52,7 +156,7 @@ def _needless_copies(function: Node, copies: list[Node]) -> list[Node]:
     return needless
 
 
-def _interference(function: Node, merges: Merges, copies: list[Node]) -> dict[Value, set[Value]]:
+def _interference(function: Op, merges: Merges, copies: list[Op]) -> dict[Value, set[Value]]:
     """For each web, those that must not share its storage. One that lists itself shares with none."""
     webs, joined = merges.webs, UnionFind[Value]()
     for copy in copies:
@@ -64,95 +168,8 @@ def _interference(function: Node, merges: Merges, copies: list[Node]) -> dict[Va
     for _, written, other in merges.clashes(families, lambda value: value not in unsure):
         neighbours[webs.find(written)].add(webs.find(other))
         neighbours[webs.find(other)].add(webs.find(written))
-    for node in walk(function):
-        if form_of(node.source).spec.is_opaque or node.name == "builtin.unrealized_conversion_cast":
-            for value in map(webs.find, node.operands + node.results):
+    for op in function.walk():
+        if op.form.spec.is_opaque or op.name == "builtin.unrealized_conversion_cast":
+            for value in map(webs.find, (*op.operands, *op.results)):
                 neighbours[value].add(value)
     return neighbours
-
-
-class _Sweep:
-    """Marks what is needed, starting from effects, and removes the rest."""
-
-    def __init__(self, function: Node, was_used: Collection[Value]) -> None:
-        self.alive: set[Node] = set()
-        self._was_used = was_used
-        self._needed: set[Value] = set()
-        self._parents: dict[Node, Node] = {}
-        self._definers: dict[Value, Node] = {}
-        self._slots: dict[Value, list[Value]] = {}
-        """For each new merge, all that are sent to it or receive along with it."""
-        self._optional: dict[Node, set[int]] = defaultdict(set)
-        """The positions of the operands that go to new merges."""
-        self._writes: dict[Value, list[Node]] = defaultdict(list)
-        self._mark([function, *self._survey(function)])
-        self._sweep(function)
-
-    def _survey(self, node: Node) -> list[Node]:
-        """Gives the nodes that are needed for their own sake."""
-        roots: list[Node] = []
-        for bundle in bundles_of(node):
-            for slot, (receivers, sent) in enumerate(bundle.slots()):
-                if is_new(receivers[0]) and is_new(receivers[-1]):
-                    self._slots.update(dict.fromkeys(receivers, receivers + sent))
-                    for sender, first in bundle.senders:
-                        self._optional[sender].add(first + slot)
-        for body in node.bodies:
-            self._definers.update(dict.fromkeys(body.arguments, node))
-            for inner in body.nodes:
-                self._parents[inner] = node
-                roots += self._survey(inner) if inner.bodies else ()
-                self._definers.update(dict.fromkeys(inner.results, inner))
-                if inner.name in WRITES and self._is_own_array(inner.operands[0]):
-                    self._writes[inner.operands[0]].append(inner)
-                elif self._is_root(inner):
-                    roots.append(inner)
-        return roots
-
-    def _is_own_array(self, value: Value) -> bool:
-        """Writes to an array that splitting made matter only if something else uses it."""
-        return is_new(value) and value in self._definers and self._definers[value].name in _FRESH_ARRAYS
-
-    def _is_root(self, node: Node) -> bool:
-        if node.bodies:
-            return not node.is_disposable
-        spec = OPS.get(node.name)
-        if spec is None or not (spec.is_pure or spec.is_terminator):
-            return True
-        return spec.is_pure and not node.is_new and not any(r in self._was_used for r in node.results)
-
-    def _mark(self, pending: list[Node]) -> None:
-        while pending:
-            node = pending.pop()
-            if node in self.alive:
-                continue
-            self.alive.add(node)
-            if node in self._parents:
-                pending.append(self._parents[node])
-            for body in node.bodies:
-                pending += (end for end in body.nodes[-1:] if end.name in OPS and OPS[end.name].is_terminator)
-            optional = self._optional.get(node, ())
-            self._need((v for position, v in enumerate(node.operands) if position not in optional), pending)
-
-    def _need(self, values: Iterable[Value], pending: list[Node]) -> None:
-        wanted = list(values)
-        while wanted:
-            value = wanted.pop()
-            if value not in self._needed and value in self._definers:
-                self._needed.add(value)
-                pending += (self._definers[value], *self._writes.get(value, ()))
-                wanted += self._slots.get(value, ())
-
-    def _sweep(self, node: Node) -> None:
-        for receivers, senders in bundles_of(node):
-            received = receivers[0][0][receivers[0][1] :]
-            stays = [value in self._needed or value not in self._slots for value in received]
-            for values, first in receivers + [(sender.operands, first) for sender, first in senders]:
-                values[first:] = [
-                    value for value, is_kept in zip(values[first:], stays, strict=True) if is_kept
-                ]
-        for body in node.bodies:
-            body.nodes = [inner for inner in body.nodes if inner in self.alive]
-            for inner in body.nodes:
-                if inner.bodies:
-                    self._sweep(inner)

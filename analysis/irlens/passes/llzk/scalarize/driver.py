@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from irlens.llzk.includers import included_by, including_documents
-from irlens.llzk.module import module_of
+from irlens.llzk.module import LlzkModule, module_of
 from irlens.passes.llzk.scalarize.layouts import Layout, PodLayout
-from irlens.passes.llzk.scalarize.module import NOTHING, ModuleSplitter, Scope
+from irlens.passes.llzk.scalarize.module import NOTHING, Scope, split_modules
 from irlens.passes.llzk.scalarize.type_aliases import unused_aliases
 from irlens.passes.llzk.scalarize.type_variables import next_resolution
 from irlens.passes.registry import DeclinedError, Note, Options, Rewrite
@@ -72,24 +72,31 @@ def _resolve_variables(rounds: Rounds, index: int) -> None:
 def _split(rounds: Rounds, scope: Scope, layout: Layout) -> Rewrite:
     document = rounds.document
     users = _users_of(document) if scope.definitions != NOTHING else []
-    if users:
-        # In a workspace of their own, the users see this very text, and all may be changed.
-        scratch = document.workspace.with_texts({d: d.source.data for d in (*users, document)})
-        document, *users = (scratch.load(each.path) for each in (document, *users))
-    _refuse_invalid(users, "has errors")
-    home, data = module_of(document), document.source.data
+    versions: list[list[Document]] = []
+
+    def load() -> list[LlzkModule]:
+        if users:
+            # In a workspace of their own, the users see this very text, and all may be changed.
+            scratch = document.workspace.with_texts({d: d.source.data for d in (*users, document)})
+            versions.append([scratch.load(each.path) for each in (document, *users)])
+            _refuse_invalid(versions[-1][1:], "has errors")
+        else:
+            versions.append([document.copy() if versions else document])
+        return list(map(module_of, versions[-1]))
+
     try:
-        result = ModuleSplitter(home, list(map(module_of, users)), layout, scope).run()
+        rewriters, found = split_modules(load, layout, scope)
     except DeclinedError as error:
         error.span = error.span and rounds.original_span(error.span)
         raise
-    edits, others = result.edits[home], dict(zip(users, list(result.edits.values())[1:], strict=True))
+    changes = {each: rewriter.finish() for each, rewriter in zip(versions[-1], rewriters, strict=True)}
+    edits, home, data = changes[versions[-1][0]], module_of(document), document.source.data
     is_whole = scope.definitions == scope.allocations
     for chunk in home.chunks:
         is_covered = is_whole and scope.definitions.touches(chunk.span.start + 1)
         edits += unused_aliases(data, chunk, edits, layout.is_composite, keeps_idle=not is_covered)
-    notes = [Note(rounds.original_span(span), message) for span, message in result.notes]
-    return Rewrite(rounds.composed(edits), notes, _checked({document: edits} | others) if users else {})
+    notes = [Note(rounds.original_span(span), message) for span, message in found]
+    return Rewrite(rounds.composed(edits), notes, _checked(changes) if users else {})
 
 
 def _users_of(document: Document) -> list[Document]:

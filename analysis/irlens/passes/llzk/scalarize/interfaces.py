@@ -44,7 +44,15 @@ class Interfaces:
     def split_types(self, types: Iterable[Type]) -> list[Type | None]:
         return [type if self.layout.splits(type) else None for type in types]
 
-    def crossing(self, op: Op, place: Symbol) -> Crossing | None:
+    def crossings_in(self, symbol: Symbol) -> dict[Op, Crossing]:
+        """For the function itself, `outputs` are about its arguments."""
+        ops = (op for op in symbol.op.walk() if op.name in CROSSINGS) if self.chosen else ()
+        found = {op: crossing for op in ops if (crossing := self._crossing(op, symbol))}
+        if symbol in self.chosen:
+            found[symbol.op] = Crossing((), self.split_types(symbol.op.attributes["function_type"].inputs))
+        return found
+
+    def _crossing(self, op: Op, place: Symbol) -> Crossing | None:
         """`place` is the function that holds the op. Raises if the op's own types have other leaves."""
         target = target_of(op, place)
         if target is None and op.name in CALLS:

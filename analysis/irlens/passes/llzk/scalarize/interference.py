@@ -1,17 +1,22 @@
-"""Interference between the merges of a draft and their sources: writes to one while the other is live."""
+"""Interference between the merges of a function and their sources: writes to one while the other is live."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from irlens.flow.alias_analysis import AliasGraph
-from irlens.ir.core import Value
-from irlens.passes.llzk.scalarize.draft import BRANCHES, CAST, WRITES, Body, Node, bundles_of, walk
+from irlens.ir.core import Block, Op, Value
+from irlens.llzk.region_branch import BRANCHES, edges_of, slots
+from irlens.passes.llzk.scalarize.op_kinds import (
+    CAST,
+    WRITES,
+    has_jumps,
+)
 
 
 class Clash(NamedTuple):
     """`write` changes `written` while `other` is still to be used."""
 
-    write: Node
+    write: Op
     written: Value
     other: Value
 
@@ -19,14 +24,14 @@ class Clash(NamedTuple):
 class Merges(AliasGraph):
     """A *merge* is a value that is handed others. Those that `follows` admits are traced to their sources."""
 
-    def __init__(self, function: Node, follows: Callable[[Value], bool]) -> None:
+    def __init__(self, function: Op, follows: Callable[[Value], bool]) -> None:
         super().__init__(lambda value: self.sources.get(value, ()))
-        self.definers: dict[Value, Node] = {}
+        self.definers: dict[Value, Op] = {}
         self.sources: dict[Value, list[Value]] = {}
         """Of each merge, in the order of execution."""
         self._function = function
         self._follows = follows
-        self._numbers: dict[Node, int] = {}
+        self._numbers: dict[Op, int] = {}
         self._origins: dict[Value, Value] = {}
         self._survey(function)
         self.webs = self.alias_sets(self.sources)
@@ -37,18 +42,18 @@ class Merges(AliasGraph):
         """The earliest value that always is the same as this one, and is visible wherever this one is."""
         return self._origins.get(value, value)
 
-    def _survey(self, node: Node) -> None:
-        self._numbers[node] = len(self._numbers)
-        handed = _handed_on(node)
-        for body in node.bodies:
-            self._define(body.arguments, node, handed)
-            for inner in body.nodes:
+    def _survey(self, op: Op) -> None:
+        self._numbers[op] = len(self._numbers)
+        handed = _handed_on(op)
+        for block in op.blocks():
+            self._define(block.arguments, op, handed)
+            for inner in block.ops:
                 self._survey(inner)
-        self._define(node.results, node, handed)
+        self._define(op.results, op, handed)
 
-    def _define(self, values: list[Value], node: Node, handed: Mapping[Value, list[Value]]) -> None:
+    def _define(self, values: Sequence[Value], op: Op, handed: Mapping[Value, list[Value]]) -> None:
         for value in values:
-            self.definers[value] = node
+            self.definers[value] = op
             if value in handed and self._follows(value):
                 self.sources[value] = handed[value]
 
@@ -77,17 +82,17 @@ class Merges(AliasGraph):
         if not families:
             return []
         liveness = _Liveness(self, families)
-        for body in self._function.bodies:
-            liveness.scan(body, set())
+        for block in self._function.blocks():
+            liveness.scan(block, set())
         return [
             clash
             for clash in liveness.clashes
             if not is_fresh(max(clash.written, clash.other, key=self._number))
         ]
 
-    def is_outside(self, value: Value, node: Node) -> bool:
-        """For a value that is used in the node: whether it is defined before the node starts."""
-        return self._number(value) < self._numbers[node]
+    def is_outside(self, value: Value, op: Op) -> bool:
+        """For a value that is used in the op: whether it is defined before the op starts."""
+        return self._number(value) < self._numbers[op]
 
 
 class _Liveness:
@@ -96,37 +101,38 @@ class _Liveness:
         self._merges = merges
         self._families = families
 
-    def scan(self, body: Body, live: set[Value]) -> set[Value]:
-        """Turns the origins that are live after a body into those that are live before it."""
-        for node in reversed(body.nodes):
-            live.difference_update(node.results)
-            if node.name in BRANCHES:
-                live = set().union(*(self.scan(branch, set(live)) for branch in node.bodies))
-            elif node.bodies:
-                used = {origin for inner in walk(node) for origin in self._uses(inner)}
-                live.update(origin for origin in used if self._merges.is_outside(origin, node))
-                for repeated in node.bodies:
+    def scan(self, block: Block, live: set[Value]) -> set[Value]:
+        """Turns the origins that are live after a block into those that are live before it."""
+        for op in reversed(block.ops):
+            live.difference_update(op.results)
+            if op.name in BRANCHES:
+                skipping = live if op in edges_of(op)[0].sources else set()
+                live = skipping.union(*(self.scan(branch, set(live)) for branch in op.blocks()))
+            elif op.regions:
+                used = {origin for inner in op.walk() for origin in self._uses(inner)}
+                live.update(origin for origin in used if self._merges.is_outside(origin, op))
+                for repeated in op.blocks():
                     self.scan(repeated, set(live))
-            elif node.name in WRITES:
-                self._note_write(node, live)
-            live.update(self._uses(node))
-        live.difference_update(body.arguments)
+            elif op.name in WRITES:
+                self._note_write(op, live)
+            live.update(self._uses(op))
+        live.difference_update(block.arguments)
         return live
 
-    def _uses(self, node: Node) -> Iterator[Value]:
-        return filter(self._families.__contains__, map(self._merges.origin, node.operands))
+    def _uses(self, op: Op) -> Iterator[Value]:
+        return filter(self._families.__contains__, map(self._merges.origin, op.operands))
 
-    def _note_write(self, node: Node, live: set[Value]) -> None:
-        written = self._merges.origin(node.operands[0])
+    def _note_write(self, op: Op, live: set[Value]) -> None:
+        written = self._merges.origin(op.operands[0])
         if family := self._families.get(written):
             others = (other for other in live if self._families[other] is family and other is not written)
-            self.clashes += (Clash(node, written, other) for other in others)
+            self.clashes += (Clash(op, written, other) for other in others)
 
 
-def _handed_on(node: Node) -> dict[Value, list[Value]]:
-    if node.name == "arith.select":
-        return {node.results[0]: node.operands[1:]}
-    if node.name == CAST:
-        return {node.results[0]: node.operands[:]}
-    slots = (slot for bundle in bundles_of(node) for slot in bundle.slots()) if node.bodies else ()
-    return {receiver: sent for receivers, sent in slots for receiver in receivers}
+def _handed_on(op: Op) -> dict[Value, list[Value]]:
+    if op.name == "arith.select":
+        return {op.results[0]: op.operands[1:]}
+    if op.name == CAST:
+        return {op.results[0]: op.operands[:]}
+    found = slots(op) if op.regions and not has_jumps(op) else ()
+    return {receiver: list(sent) for receivers, sent in found for receiver in receivers}

@@ -10,7 +10,6 @@ from irlens.ir.core import Op, Type, Value
 from irlens.llzk.attributes import DYNAMIC, AffineMap
 from irlens.llzk.types import NONE, ArrayType, PodType, StructType
 from irlens.passes.llzk.scalarize.constants import Constants
-from irlens.passes.llzk.scalarize.draft import Node
 from irlens.passes.registry import DeclinedError
 
 MAX_LEAVES = 100_000
@@ -63,7 +62,7 @@ class Layout(ABC):
         """Whether two types that unify have the same leaves, carriers aside."""
 
     @abstractmethod
-    def accessed(self, node: Node, constants: Constants) -> tuple[int, Type] | None:
+    def accessed(self, op: Op, constants: Constants) -> tuple[int, Type] | None:
         """The first leaf and the type of the part that a read or write names, if that is fixed."""
 
     @abstractmethod
@@ -139,9 +138,9 @@ class PodLayout(Layout):
             return all(map(self.are_congruent, left.parts(), right.parts()))
         return not isinstance(left, PodType | ArrayType) and not isinstance(right, PodType | ArrayType)
 
-    def accessed(self, node: Node, constants: Constants) -> tuple[int, Type] | None:
-        pod = node.operands[0].type
-        return self.record(pod, node.source.attributes["record_name"]) if isinstance(pod, PodType) else None
+    def accessed(self, op: Op, constants: Constants) -> tuple[int, Type] | None:
+        pod = op.operands[0].type
+        return self.record(pod, op.attributes["record_name"]) if isinstance(pod, PodType) else None
 
     def record(self, pod: PodType, name: str) -> tuple[int, Type]:
         if pod not in self._offsets:
@@ -200,8 +199,8 @@ class ArrayLayout(Layout):
             return shape_of(left) == shape_of(right)
         return not isinstance(left, PodType | ArrayType) and not isinstance(right, PodType | ArrayType)
 
-    def accessed(self, node: Node, constants: Constants) -> tuple[int, Type] | None:
-        array, indices = node.operands[0].type, indices_of(node)
+    def accessed(self, op: Op, constants: Constants) -> tuple[int, Type] | None:
+        array, indices = op.operands[0].type, indices_of(op)
         assert isinstance(array, ArrayType)
         shape, first = shape_of(array), 0
         for value, size in zip(indices, shape, strict=False):
@@ -234,8 +233,8 @@ def positions(type: Type) -> Iterator[tuple[int, ...]]:
     return product(*map(range, shape_of(type)))
 
 
-def indices_of(node: Node) -> list[Value]:
-    return node.operands[1:-1] if not node.results else node.operands[1:]
+def indices_of(op: Op) -> list[Value]:
+    return op.operands[1:-1] if not op.results else op.operands[1:]
 
 
 def is_dynamic(type: Type) -> bool:

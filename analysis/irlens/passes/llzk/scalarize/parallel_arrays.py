@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from irlens.ir.core import Type, Value
+from irlens.ir.core import Op, Type, Value
 from irlens.llzk.types import I1, INDEX, NONE, ArrayType
-from irlens.passes.llzk.scalarize.builder import Builder, leaf_value
-from irlens.passes.llzk.scalarize.draft import Body, Node
+from irlens.passes.llzk.scalarize.builder import LeafBuilder, leaf_value
 from irlens.passes.llzk.scalarize.layouts import (
     UnsplittableError,
     indices_of,
@@ -18,6 +17,7 @@ from irlens.passes.llzk.scalarize.layouts import (
 )
 from irlens.passes.llzk.scalarize.plan import rank
 from irlens.passes.llzk.scalarize.state import State
+from irlens.passes.rewriter import at_start
 
 
 class _Load(NamedTuple):
@@ -26,7 +26,7 @@ class _Load(NamedTuple):
     array: Value
     indices: tuple[Value, ...]
     stores: int
-    loop: Node | None
+    loop: Op | None
 
 
 class ParallelArrays:
@@ -37,51 +37,51 @@ class ParallelArrays:
         self._builder = state.builder
         self._loads: dict[Value, _Load] = {}
         self._stores: Counter[Value] = Counter()
-        self._loop: Node | None = None
+        self._loop: Op | None = None
 
     @contextmanager
-    def inside(self, loop: Node | None) -> Iterator[None]:
+    def inside(self, loop: Op | None) -> Iterator[None]:
         outer, self._loop = self._loop, loop or self._loop
         yield
         self._loop = outer
 
-    def access(self, node: Node) -> None:
-        if node.name == "array.len":
-            array, dimension = node.operands
+    def access(self, op: Op) -> None:
+        if op.name == "array.len":
+            array, dimension = op.operands
             is_fixed = self._state.plan.constants.of(dimension) is not None
             measured = measurable(self._state, array, is_fixed)
-            self._builder.emit(node.name, [measured, dimension], *node.results, inherits=True)
-        elif node.results:
-            self._read(node)
+            self._builder.create(op.name, [measured, dimension], *op.results, inherits=True)
+        elif op.results:
+            self._read(op)
         else:
-            self._write(node)
+            self._write(op)
 
-    def _read(self, node: Node) -> None:
-        array, indices, result = node.operands[0], indices_of(node), node.results[0]
-        type = self._part_type(node, result)
+    def _read(self, op: Op) -> None:
+        array, indices, result = op.operands[0], indices_of(op), op.results[0]
+        type = self._part_type(op, result)
         leaves = load_leaves(self._state, array, indices, result.name, inherits=True)
         for leaf, source in zip(leaves, self._state.variables(array), strict=False):
-            if node.name == "array.read":
+            if op.name == "array.read":
                 self._loads[leaf] = self._now(array, source, indices)
                 if is_dynamic(leaf.type):
                     self.ragged[leaf] = array.type
-        self._state.define(result, self._builder.convert(leaves, type, result.type, result.name))
+        self._state.define(result, self._builder.recast(leaves, type, result.type, result.name))
 
-    def _write(self, node: Node) -> None:
-        array, indices, value = node.operands[0], indices_of(node), node.operands[-1]
-        type = self._part_type(node, value)
+    def _write(self, op: Op) -> None:
+        array, indices, value = op.operands[0], indices_of(op), op.operands[-1]
+        type = self._part_type(op, value)
         leaves = self._builder.conform(self._state.leaves(value), value.type, type, value.name)
         for target, leaf in zip(self._state.variables(array), leaves, strict=False):
             if self._loads.get(leaf) != self._now(array, target, indices):
                 self._builder.store(target, indices, leaf, inherits=True)
         self._stores[self._state.plan.web(array)] += 1
 
-    def _part_type(self, node: Node, value: Value) -> Type:
-        array = node.operands[0].type
+    def _part_type(self, op: Op, value: Value) -> Type:
+        array = op.operands[0].type
         assert isinstance(array, ArrayType)
-        type = array.indexed(len(indices_of(node)))
+        type = array.indexed(len(indices_of(op)))
         if not self._state.layout.are_congruent(type, value.type):
-            raise UnsplittableError(array, node.source, "an element is accessed at a type with other leaves")
+            raise UnsplittableError(array, op, "an element is accessed at a type with other leaves")
         return type
 
     def _now(self, array: Value, leaf_array: Value, indices: Sequence[Value]) -> _Load:
@@ -92,7 +92,7 @@ class ParallelArrays:
         arrays = self._state.new_leaves(array)
         for result, column in zip(arrays, columns or [()], strict=True):
             if column and not isinstance(column[0].type, ArrayType):
-                self._builder.emit("array.new", column, result, inherits=True)
+                self._builder.create("array.new", column, result, inherits=True)
                 continue
             sizes = {tuple(self._builder.sizes.get(leaf, ())) for leaf in column if map_count(leaf.type)}
             if len(sizes) > 1:
@@ -126,24 +126,18 @@ def measurable(state: State, array: Value, is_dimension_fixed: bool = True) -> V
     return state.builder.unwritten(shape, ())
 
 
-def quantifier_to_loop(builder: Builder, node: Node) -> None:
+def quantifier_to_loop(builder: LeafBuilder, op: Op) -> None:
     """A quantifier has one argument, so over parallel arrays it becomes a loop over their indices."""
-    (array,), (body,), is_universal = node.operands, node.bodies, node.name == "bool.forall"
-    builder.source, hint = node.source, node.results[0].name or "holds"
+    (array,), (block,), is_universal = op.operands, op.blocks(), op.name == "bool.forall"
+    (element,), end, hint = block.arguments, block.ops[-1], op.results[0].name or "holds"
+    builder.move_to(op)
     zero, one = builder.index(0), builder.index(1)
-    length = builder.compute("array.len", [array, zero], f"{array.name}_length", INDEX)
-    start = builder.compute(
-        "arith.constant", (), *(("true", I1, "true") if is_universal else ("false", I1, "false"))
-    )
+    operands = [zero, builder.length(array, 0), one, builder.boolean(is_universal)]
     counter, so_far = Value("i", INDEX, None), Value(f"{hint}_so_far", I1, None)
-    (element,), (*nodes, end) = body.arguments, body.nodes
-    with builder.nested() as inner:
-        builder.emit("array.extract" if rank(element.type) else "array.read", [array, counter], element)
-        inner += nodes
-        builder.source = end.source
-        verdict = builder.compute(
-            "bool.and" if is_universal else "bool.or", [so_far, *end.operands], hint, I1
-        )
-        builder.emit("scf.yield", [verdict])
-    node.name, node.operands = "scf.for", [zero, length, one, start]
-    node.bodies = [Body(body.block, [counter, so_far], inner)]
+    builder.update(op, operands, op.results, {block: [counter, so_far]}, "scf.for")
+    builder.move_to(op, at_start(block))
+    builder.create("array.extract" if rank(element.type) else "array.read", [array, counter], element)
+    builder.move_to(end)
+    verdict = builder.compute("bool.and" if is_universal else "bool.or", [so_far, *end.operands], hint, I1)
+    builder.create("scf.yield", [verdict])
+    builder.rewriter.erase(end)

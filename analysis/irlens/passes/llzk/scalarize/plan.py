@@ -1,4 +1,4 @@
-"""Which values of a function are split, and why the others stay whole."""
+"""The legality analysis: which values of a function are split, and why the others stay whole."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,26 +7,23 @@ from typing import NamedTuple
 
 from irlens.flow.union_find import UnionFind
 from irlens.ir.core import Op, Type, Value
+from irlens.llzk.region_branch import BRANCHES, LOOPS
 from irlens.llzk.types import ArrayType, PodType, TypeVariable
 from irlens.passes.llzk.scalarize.constants import Constants
-from irlens.passes.llzk.scalarize.draft import (
-    ALLOCATIONS,
-    BRANCHES,
-    CAST,
-    LOOPS,
-    QUANTIFIERS,
-    WRITES,
-    Node,
-    has_jumps,
-    walk,
-)
 from irlens.passes.llzk.scalarize.interfaces import CROSSINGS, Crossing
 from irlens.passes.llzk.scalarize.interference import Merges
 from irlens.passes.llzk.scalarize.layouts import MAX_LEAVES_IN_FUNCTION, Layout, PodLayout
+from irlens.passes.llzk.scalarize.op_kinds import (
+    ACCESSES,
+    ALLOCATIONS,
+    CAST,
+    QUANTIFIERS,
+    READS,
+    WRITES,
+    has_jumps,
+)
 from irlens.passes.registry import DeclinedError
 
-READS = ("pod.read", "array.read", "array.extract")
-ACCESSES = (*READS, *WRITES, "array.len")
 _FORWARDERS = (*LOOPS, "scf.yield", "scf.condition", "arith.select")
 
 
@@ -47,10 +44,11 @@ class Plan:
 
     def __init__(
         self,
-        function: Node,
+        function: Op,
         layout: Layout,
-        crossings: Mapping[Node, Crossing],
+        crossings: Mapping[Op, Crossing],
         is_wanted: Callable[[Op], bool],
+        has_invariants: bool,
     ) -> None:
         self.layout = layout
         self.crossings = crossings
@@ -61,13 +59,14 @@ class Plan:
         self.refusals: dict[Value, Refusal] = {}
         """By web."""
         self._function = function
-        self._uses: dict[Value, list[tuple[Node, int]]] = defaultdict(list)
+        self._has_invariants = has_invariants
+        self._uses: dict[Value, list[tuple[Op, int]]] = defaultdict(list)
         self._split: dict[Value, None] = {}
         for value, definer in self.merges.definers.items():
             if layout.is_composite(value.type):
                 self.webs[self.web(value)].append(value)
                 if isinstance(layout, PodLayout):
-                    layout.limit(value.type, definer.source)
+                    layout.limit(value.type, definer)
         self._survey(function, [])
         self._split = dict.fromkeys(self._candidates(is_wanted))
         self._refuse_shared_writes()
@@ -75,10 +74,10 @@ class Plan:
         while sum(map(self._drop_if_pointless, list(self._split))):
             pass
         for web in self._split:
-            layout.limit(web.type, self.merges.definers[web].source)
+            layout.limit(web.type, self.merges.definers[web])
         if sum(layout.size(web.type) * len(self.webs[web]) for web in self._split) > MAX_LEAVES_IN_FUNCTION:
             message = f"the {layout.noun}s in this function have more than {MAX_LEAVES_IN_FUNCTION:,} leaves"
-            raise DeclinedError(message, function.source.span, "input-limit")
+            raise DeclinedError(message, function.span, "input-limit")
 
     def web(self, value: Value) -> Value:
         return self.merges.webs.find(value)
@@ -86,67 +85,71 @@ class Plan:
     def is_split(self, value: Value) -> bool:
         return self.web(value) in self._split
 
-    def rebuilds(self) -> Iterator[tuple[Value, Node]]:
+    def is_described(self, op: Op) -> bool:
+        """Whether it is a loop whose carried values a `verif.invariant` may list, so that they must stay."""
+        return self._has_invariants and "loop_label" in op.attributes
+
+    def rebuilds(self) -> Iterator[tuple[Value, Op]]:
         """The uses for which a split value is put together again."""
         for web in self._split:
-            for node, position in self._uses[web]:
-                if self._use(node, position) is _Use.WHOLE:
-                    yield node.operands[position], node
+            for op, position in self._uses[web]:
+                if self._use(op, position) is _Use.WHOLE:
+                    yield op.operands[position], op
 
     def _refuse(self, value: Value, op: Op, reason: str) -> None:
         self.refusals.setdefault(self.web(value), Refusal(op, reason))
         self._split.pop(self.web(value), None)
 
-    def _survey(self, node: Node, around: list[Node]) -> None:
-        if has_jumps(node):
+    def _survey(self, op: Op, around: list[Op]) -> None:
+        if has_jumps(op):
             for web in self.webs:
-                self._refuse(web, node.source, "its function has a region with several blocks")
-        around.append(node)
-        for inner in (inner for body in node.bodies for inner in body.nodes):
+                self._refuse(web, op, "its function has a region with several blocks")
+        around.append(op)
+        for inner in (inner for block in op.blocks() for inner in block.ops):
             for position, operand in enumerate(inner.operands):
                 if self.layout.is_composite(operand.type):
                     self._uses[self.web(operand)].append((inner, position))
                     if obstacle := self._obstacle(inner, position, around):
-                        self._refuse(operand, inner.source, obstacle)
-            if inner.bodies:
+                        self._refuse(operand, inner, obstacle)
+            if inner.regions:
                 self._survey(inner, around)
         around.pop()
 
-    def _obstacle(self, node: Node, position: int, around: Sequence[Node]) -> str | None:
-        value, layout = node.operands[position], self.layout
-        if node.name in ACCESSES and position == 0:
-            return self._access_obstacle(node, around) if layout.has_variables(value.type) else None
-        if node.name in _FORWARDERS:
-            owner = node if node.name in LOOPS or node.name == "arith.select" else around[-1]
-            return "a loop that a contract describes carries it" if owner.is_described else None
-        if node.name == CAST:
-            is_alike = layout.are_congruent(value.type, node.results[0].type)
+    def _obstacle(self, op: Op, position: int, around: Sequence[Op]) -> str | None:
+        value, layout = op.operands[position], self.layout
+        if op.name in ACCESSES and position == 0:
+            return self._access_obstacle(op, around) if layout.has_variables(value.type) else None
+        if op.name in _FORWARDERS:
+            owner = op if op.name in LOOPS or op.name == "arith.select" else around[-1]
+            return "a loop that a contract describes carries it" if self.is_described(owner) else None
+        if op.name == CAST:
+            is_alike = layout.are_congruent(value.type, op.results[0].type)
             return None if is_alike else "it is cast to a type whose leaves are not known"
-        if node.name in QUANTIFIERS:
+        if op.name in QUANTIFIERS:
             return "a quantifier ranges over it" if layout.has_variables(value.type) else None
-        if node.name in (*CROSSINGS, *ALLOCATIONS, *WRITES, "constrain.eq", "constrain.in"):
+        if op.name in (*CROSSINGS, *ALLOCATIONS, *WRITES, "constrain.eq", "constrain.in"):
             return None
-        return f"{node.name} needs it whole, and may keep or change it"
+        return f"{op.name} needs it whole, and may keep or change it"
 
-    def _access_obstacle(self, node: Node, around: Sequence[Node]) -> str | None:
-        container = node.operands[0]
-        if node.name == "array.len":
+    def _access_obstacle(self, op: Op, around: Sequence[Op]) -> str | None:
+        container = op.operands[0]
+        if op.name == "array.len":
             assert isinstance(container.type, ArrayType)
-            dimension = self.constants.of(node.operands[1])
+            dimension = self.constants.of(op.operands[1])
             is_known = dimension is not None and dimension < len(container.type.dimensions)
             return None if is_known else "a dimension that is not constant is measured"
-        part = self.layout.accessed(node, self.constants)
+        part = self.layout.accessed(op, self.constants)
         if part is None:
             return "an index is not a constant within its bounds"
-        if not self.layout.are_congruent(part[1], (node.results or node.operands)[-1].type):
+        if not self.layout.are_congruent(part[1], (op.results or op.operands)[-1].type):
             return "a part of it is accessed at a type with other leaves"
         origin = self.merges.origin(container)
-        for outer in reversed(around) if node.name in WRITES else ():
+        for outer in reversed(around) if op.name in WRITES else ():
             if not self.merges.is_outside(origin, outer):
                 break
             if outer.name not in BRANCHES + LOOPS:
                 return f"it is written inside {outer.name}, which cannot yield the new value"
-            if outer.is_described:
+            if self.is_described(outer):
                 return "it is written in a loop that a contract describes"
         return None
 
@@ -155,13 +158,13 @@ class Plan:
         nests, seeds = UnionFind[Value](), []
         for web, values in self.webs.items():
             definers = [self.merges.definers[value] for value in values if value not in self.merges.sources]
-            if any(node in self.crossings or is_wanted(node.source) for node in definers):
+            if any(op in self.crossings or is_wanted(op) for op in definers):
                 seeds.append(web)
-            for node, position in self._uses[web]:
-                if self._crosses(node, position):
+            for op, position in self._uses[web]:
+                if self._crosses(op, position):
                     seeds.append(web)
-                elif node.name in (*ACCESSES, *ALLOCATIONS, *QUANTIFIERS, "constrain.eq", "constrain.in"):
-                    other = self.web((node.results or node.operands)[-1])
+                elif op.name in (*ACCESSES, *ALLOCATIONS, *QUANTIFIERS, "constrain.eq", "constrain.in"):
+                    other = self.web((op.results or op.operands)[-1])
                     nests.join(web, other if other in self.webs else web)
         wanted = set(map(nests.find, seeds))
         for web, values in self.webs.items():
@@ -182,16 +185,16 @@ class Plan:
         for write, written, other in merges.clashes(families, lambda value: value not in merges.sources):
             if self.is_split(written) and set(objects(written)).intersection(objects(other)):
                 reason = f"this write to {written.name} may also change {other.name}, which is used later"
-                self._refuse(written, write.source, reason)
+                self._refuse(written, write, reason)
 
     def _refuse_hidden_sharing(self) -> None:
         """A leaf whose type is a variable is never copied, so it must not be changed through a cast."""
-        casts = [n for n in walk(self._function) if n.name == CAST and _exposes_storage(n)]
-        if not casts or not any(node.name in WRITES for node in walk(self._function)):
+        casts = [n for n in self._function.walk() if n.name == CAST and _exposes_storage(n)]
+        if not casts or not any(op.name in WRITES for op in self._function.walk()):
             return
         for web in list(self._split):
             if any(isinstance(leaf.type, TypeVariable) for leaf in self.layout.leaves(web.type)):
-                self._refuse(web, casts[0].source, "a leaf of unknown type may be changed through this cast")
+                self._refuse(web, casts[0], "a leaf of unknown type may be changed through this cast")
 
     def _drop_if_pointless(self, web: Value) -> bool:
         refusal = self._whole_source(web) or self._whole_use(web)
@@ -201,62 +204,62 @@ class Plan:
 
     def _whole_source(self, web: Value) -> Refusal | None:
         for value in self.webs[web]:
-            node = self.merges.definers[value]
-            if node.name == CAST and not self.layout.are_congruent(node.operands[0].type, value.type):
-                return Refusal(node.source, "it is cast from a type whose leaves are not known")
-            if value in self.merges.sources or node.name in ALLOCATIONS:
+            op = self.merges.definers[value]
+            if op.name == CAST and not self.layout.are_congruent(op.operands[0].type, value.type):
+                return Refusal(op, "it is cast from a type whose leaves are not known")
+            if value in self.merges.sources or op.name in ALLOCATIONS:
                 continue
-            if node is self._function:
-                if node not in self.crossings:
-                    return Refusal(node.source, "it is an argument of a signature that is not split")
-            elif node in self.crossings:
-                if not self.crossings[node].outputs[node.results.index(value)]:
-                    return Refusal(node.source, f"{node.name} gives it whole")
-            elif node.name not in READS + QUANTIFIERS or not self.is_split(node.operands[0]):
-                return Refusal(node.source, f"{node.name} gives it whole")
+            if op is self._function:
+                if op not in self.crossings:
+                    return Refusal(op, "it is an argument of a signature that is not split")
+            elif op in self.crossings:
+                if not self.crossings[op].outputs[op.results.index(value)]:
+                    return Refusal(op, f"{op.name} gives it whole")
+            elif op.name not in READS + QUANTIFIERS or not self.is_split(op.operands[0]):
+                return Refusal(op, f"{op.name} gives it whole")
         return None
 
     def _whole_use(self, web: Value) -> Refusal | None:
-        uses = [(node, self._use(node, position)) for node, position in self._uses[web]]
-        whole = next((node for node, use in uses if use is _Use.WHOLE), None)
+        uses = [(op, self._use(op, position)) for op, position in self._uses[web]]
+        whole = next((op for op, use in uses if use is _Use.WHOLE), None)
         if whole is None:
             return None
         values = self.webs[web]
         is_made_here = all(self.merges.definers[value].name in ALLOCATIONS for value in values)
         gains_nothing = is_made_here and all(use is not _Use.LEAVES for _, use in uses)
         if gains_nothing or not all(self.layout.can_rebuild(value.type) for value in values):
-            return Refusal(whole.source, f"{whole.name} needs it whole")
+            return Refusal(whole, f"{whole.name} needs it whole")
         return None
 
-    def _use(self, node: Node, position: int) -> _Use:
-        if node.name in _FORWARDERS or node.name == CAST:
+    def _use(self, op: Op, position: int) -> _Use:
+        if op.name in _FORWARDERS or op.name == CAST:
             return _Use.HANDED_ON
-        if node.name in CROSSINGS:
-            takes_leaves = self._crosses(node, position)
-        elif node.name in ALLOCATIONS:
-            takes_leaves = self.is_split(node.results[0])
-        elif node.name.startswith("constrain."):
-            takes_leaves = self.splits_constraint(node)
+        if op.name in CROSSINGS:
+            takes_leaves = self._crosses(op, position)
+        elif op.name in ALLOCATIONS:
+            takes_leaves = self.is_split(op.results[0])
+        elif op.name.startswith("constrain."):
+            takes_leaves = self.splits_constraint(op)
         else:
-            takes_leaves = self.is_split(node.operands[0])
+            takes_leaves = self.is_split(op.operands[0])
         return _Use.LEAVES if takes_leaves else _Use.WHOLE
 
-    def _crosses(self, node: Node, position: int) -> bool:
-        return node in self.crossings and self.crossings[node].inputs[position] is not None
+    def _crosses(self, op: Op, position: int) -> bool:
+        return op in self.crossings and self.crossings[op].inputs[position] is not None
 
-    def splits_constraint(self, node: Node) -> bool:
-        left, right = node.operands
-        if node.name == "constrain.in":
+    def splits_constraint(self, op: Op) -> bool:
+        left, right = op.operands
+        if op.name == "constrain.in":
             is_parallel = self.is_split(left) and not self.layout.has_variables(left.type)
-            fits = is_parallel and self.layout.are_congruent(searched_type(node), right.type)
+            fits = is_parallel and self.layout.are_congruent(searched_type(op), right.type)
         else:
-            fits = any(map(self.is_split, node.operands)) and self.layout.are_congruent(left.type, right.type)
+            fits = any(map(self.is_split, op.operands)) and self.layout.are_congruent(left.type, right.type)
         return fits and all(
             self.is_split(side) or self.layout.can_unpack(side.type) for side in (left, right)
         )
 
 
-def searched_type(containment: Node) -> Type:
+def searched_type(containment: Op) -> Type:
     """The type of the elements or subarrays among which `constrain.in` looks."""
     array, wanted = (operand.type for operand in containment.operands)
     assert isinstance(array, ArrayType)
@@ -267,7 +270,7 @@ def rank(type: Type) -> int:
     return len(type.dimensions) if isinstance(type, ArrayType) else 0
 
 
-def _exposes_storage(cast: Node) -> bool:
+def _exposes_storage(cast: Op) -> bool:
     types = (cast.operands[0].type, cast.results[0].type)
     return any(isinstance(t, TypeVariable) for t in types) and any(
         isinstance(t, ArrayType | PodType) for t in types

@@ -1,9 +1,10 @@
 """The text of a split signature. What is not split stays as it was written."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
 
-from irlens.ir.core import Function, Type
+from irlens.ir.core import Function, Type, Value
 from irlens.ir.form import REGION
 from irlens.llzk.attributes import quote
 from irlens.llzk.form import form_of
@@ -18,9 +19,11 @@ from irlens.llzk.parser.token_tree import (
     text_of,
     with_parts_replaced,
 )
+from irlens.llzk.printer import Spell, function_type
 from irlens.llzk.types import FunctionType
 from irlens.passes.llzk.scalarize.layouts import Layout, Leaf
-from irlens.passes.llzk.scalarize.printer import Spell
+from irlens.passes.rewriter import Rewriter
+from irlens.syntax.text import Edit
 
 _NAME_KEYS = ("function.arg_name", "function.res_name")
 
@@ -56,7 +59,24 @@ class _Side:
         return chosen
 
 
-def split_signature(function: Function, text: str, layout: Layout, spell: Spell) -> str:
+def restate_signature(
+    rewriter: Rewriter, function: Function, layout: Layout, arguments: Sequence[Value]
+) -> None:
+    spell = partial(rewriter.module.spelling.type_text, block=function.block)
+    if not form_of(function).is_generic:
+        rewriter.restate(
+            function, _split_signature(function, rewriter.template(function)[0], layout, spell), *arguments
+        )
+    elif function.regions:
+        rewriter.restate(function, _split_signature(function, rewriter.text_of(function), layout, spell))
+        rewriter.set_arguments(function.regions[0].blocks[0], arguments)
+    else:  # Its empty region is no part of the IR, so the rewriter cannot restate it.
+        rewriter.edit_text(
+            Edit(*function.span, _split_signature(function, rewriter.text_of(function), layout, spell))
+        )
+
+
+def _split_signature(function: Function, text: str, layout: Layout, spell: Spell) -> str:
     """`text` is the function's own. Where it has `%?` for an argument, so has each of its leaves."""
     type, attributes = function.attributes["function_type"], function.attributes
     arguments = _Side(layout, type.inputs, attributes["arg_attrs"])
@@ -113,15 +133,13 @@ def _split_generic(text: str, type: FunctionType, arguments: _Side, results: _Si
     written = attributes_in(text, parts(text))
     inputs, outputs = (
         [
-            spell(leaf.type)
+            leaf.type
             for whole, leaves in zip(types, side.leaves, strict=True)
             for leaf in ([Leaf((), whole)] if leaves is None else leaves)
         ]
         for types, side in ((type.inputs, arguments), (type.results, results))
     )
-    signature = (
-        f"({', '.join(inputs)}) -> {outputs[0] if len(outputs) == 1 else '(' + ', '.join(outputs) + ')'}"
-    )
+    signature = function_type(inputs, outputs, spell)
     changes = {(written["function_type"][2].start, written["function_type"][-1].end): signature}
     for key, side in (("arg_attrs", arguments), ("res_attrs", results)):
         if key in written:

@@ -1,9 +1,9 @@
-"""What stands for each value, at the point that the splitter has reached."""
+"""The reaching definitions: the current leaves of each split value, where the splitter is."""
 
 from collections.abc import Sequence
 
 from irlens.ir.core import Value
-from irlens.passes.llzk.scalarize.builder import Builder, leaf_value
+from irlens.passes.llzk.scalarize.builder import LeafBuilder, leaf_value
 from irlens.passes.llzk.scalarize.plan import Plan
 
 Variable = tuple[Value, int]
@@ -11,12 +11,10 @@ Variable = tuple[Value, int]
 
 
 class State:
-    def __init__(self, plan: Plan, builder: Builder) -> None:
+    def __init__(self, plan: Plan, builder: LeafBuilder) -> None:
         self.plan = plan
         self.layout = plan.layout
         self.builder = builder
-        self.replacements: dict[Value, Value] = {}
-        """For values that are not split, but whose op is gone."""
         self._leaves: dict[Value, list[Value]] = {}
 
     def is_defined(self, origin: Value) -> bool:
@@ -37,7 +35,7 @@ class State:
         """Of any value, as they are now."""
         if self.plan.is_split(value):
             return list(self.variables(value))
-        return self.builder.unpack(self.replacements.get(value, value))
+        return self.builder.unpack(value)
 
     def whole(self, value: Value) -> Value:
         if not self.plan.is_split(value):
@@ -52,4 +50,4 @@ class State:
         if self.plan.is_split(value):
             self._leaves[value] = leaves
         else:
-            self.replacements[value] = self.builder.pack(iter(leaves), value.type, value.name)
+            self.builder.rewriter.replace_uses(value, self.builder.pack(iter(leaves), value.type, value.name))

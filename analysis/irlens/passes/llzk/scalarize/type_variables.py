@@ -17,8 +17,10 @@ from irlens.llzk.parser.token_tree import (
 )
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import ArrayType, PodType, TypeVariable
-from irlens.passes.llzk.scalarize.draft import CAST
 from irlens.passes.llzk.scalarize.layouts import PodLayout
+from irlens.passes.llzk.scalarize.op_kinds import (
+    CAST,
+)
 from irlens.syntax.text import Edit, byte_length
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from irlens.ir.module import Module
 from irlens.syntax.encoding import Encoding
@@ -15,6 +16,8 @@ from irlens_grammars import grammar
 if TYPE_CHECKING:
     from irlens.workspace.settings import Settings
     from irlens.workspace.workspace import Workspace
+
+T = TypeVar("T")
 
 
 class Document:
@@ -29,7 +32,7 @@ class Document:
         self.source = Source(grammar(language), data)
         self._front_end = front_end_for(self)
         self._module: Module | None = None
-        self._revision_of_includes: int | None = None
+        self._analyses: dict[Callable[[Document], Any], Any] = {}
 
     @property
     def settings(self) -> Settings:
@@ -38,25 +41,31 @@ class Document:
     @property
     def module(self) -> Module:
         """The current text, lowered."""
-        if self._module is None or self._revision_of_includes not in (None, self.workspace.revision):
-            self._revision_of_includes = None
+        if self._module is None:
             self._module = self._front_end.lower(self.source)
         return self._module
 
+    def analysis(self, compute: Callable[[Document], T]) -> T:
+        """`compute(self)`, computed once for as long as `module` would stay the same."""
+        if compute not in self._analyses:
+            self._analyses[compute] = compute(self)
+        result: T = self._analyses[compute]
+        return result
+
     def edit(self, edit: Edit) -> None:
         self.source = self.source.edited(edit)
+        self.invalidate()
+        self.workspace.note_edit(self)
+
+    def invalidate(self) -> None:
+        """The text or an included file has changed."""
         self._module = None
-        self.workspace.revision += 1
+        self._analyses = {}
 
     def include(self, name: str) -> Document | None:
-        """The file that this one means by `name`. From now on `module` follows changes to other files."""
-        self._revision_of_includes = self.workspace.revision
-        for folder in (self.folder, *self.settings.include_folders):
-            try:
-                return self.workspace.load(folder / name, self.language)
-            except (OSError, ValueError):
-                continue
-        return None
+        """The file that this one means by `name`. From now on `module` follows changes to it."""
+        folders = (self.folder, *self.settings.include_folders)
+        return next(filter(None, (self.workspace.include(self, folder / name) for folder in folders)), None)
 
     def copy(self, data: bytes | None = None) -> Document:
         """A document of the same path that the workspace does not know, for a pass to change."""

@@ -3,10 +3,8 @@
 import posixpath
 import re
 from bisect import bisect_right
-from functools import lru_cache
 from pathlib import Path
 
-from irlens.syntax.source import Source
 from irlens.workspace.document import Document
 from irlens.workspace.language import language_of
 
@@ -56,13 +54,13 @@ def function_name_at(document: Document, offset: int) -> str:
 
 def sections(document: Document) -> list[Section]:
     """The sections that hold IR. Empty for an ordinary file."""
-    may_have_some = document.source.data.find(b"--- ", 0, _MAX_PREAMBLE_LENGTH) >= 0
-    return _split(document, document.source, document.workspace.revision) if may_have_some else []
+    return document.analysis(_split)
 
 
-@lru_cache(maxsize=4)
-def _split(document: Document, source: Source, revision: int) -> list[Section]:
-    data = source.data
+def _split(document: Document) -> list[Section]:
+    data = document.source.data
+    if data.find(b"--- ", 0, _MAX_PREAMBLE_LENGTH) < 0:
+        return []
     markers = list(_MARKER.finditer(data))
     is_split = bool(markers) and b"split-file" in data[: markers[0].start()]
     if not is_split:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
+from weakref import WeakSet
 
 from irlens.syntax.encoding import decode
 from irlens.workspace.document import Document
@@ -34,6 +35,10 @@ class Workspace:
         self._documents: dict[Path, Document] = {}
         self._stamps: dict[Path, FileStamp] = {}
         """Of the documents that were read from disk."""
+        self._includers: dict[Path, WeakSet[Document]] = {}
+        """Of each file, whether it exists or not, the documents whose module has looked for it."""
+        self._included: dict[Path, tuple[Path, FileStamp]] = {}
+        """What each path that was looked for led to."""
         self.roots: list[Path] = []
         """The folders in which other files may use a document's definitions."""
         self.revision = 0
@@ -51,20 +56,32 @@ class Workspace:
         """What the nearest settings file above `path` says."""
         if self._fixed_settings is not None:
             return self._fixed_settings
-        start = absolute(path).parent
-        if start not in self._settings_by_folder:
+        return self._settings_above(absolute(path).parent)
+
+    def _settings_above(self, folder: Path) -> Settings | SettingsError:
+        if folder not in self._settings_by_folder:
             try:
-                found = next(filter(None, map(settings_in, (start, *start.parents))), Settings())
-                self._settings_by_folder[start] = found
+                found = settings_in(folder) or (
+                    Settings() if folder.parent == folder else self._settings_above(folder.parent)
+                )
             except SettingsError as error:
-                self._settings_by_folder[start] = error
-        return self._settings_by_folder[start]
+                found = error
+            self._settings_by_folder[folder] = found
+        return self._settings_by_folder[folder]
 
     def reload_settings(self, overrides: Overrides | None = None) -> None:
-        """Settings files are read again when next needed. Without new `overrides`, the old ones stay."""
-        self._overrides = overrides or self._overrides
-        self._settings_by_folder.clear()
-        self._settings_by_file.clear()
+        """Reads settings and looks for includes again. Without new `overrides`, the old ones stay."""
+        old, self._settings_by_folder = self._settings_by_folder, {}
+        is_same = all(_comparable(self._settings_above(f)) == _comparable(was) for f, was in old.items())
+        if not is_same or overrides not in (None, self._overrides):
+            self._overrides = overrides or self._overrides
+            self._settings_by_file.clear()
+            for key in list(self._includers):
+                self._invalidate_includers(key)
+        for path, (key, stamp) in list(self._included.items()):
+            if _identity(path) != key or (key not in self._documents and stamp_of(key) != stamp):
+                del self._included[path]
+                self._invalidate_includers(key)
         self.revision += 1
 
     def open(self, path: Path, text: str, language: str) -> Document:
@@ -72,8 +89,33 @@ class Workspace:
         document = Document(self, path, text.encode(errors="replace"), language)
         self._documents[_identity(path)] = document
         self._stamps.pop(_identity(path), None)
-        self.revision += 1
+        self._invalidate_includers(_identity(path))
         return document
+
+    def include(self, includer: Document, path: Path) -> Document | None:
+        """The document at `path`, if there is one. `includer` is lowered again when that changes."""
+        try:
+            key = _identity(path)
+            self._includers.setdefault(key, WeakSet()).add(includer)
+            if path not in self._included or key not in self._documents:
+                self._included[path] = key, stamp_of(key)
+            return self._documents.get(key) or self.load(path, includer.language)
+        except (OSError, ValueError):
+            return None
+
+    def note_edit(self, document: Document) -> None:
+        self.revision += 1
+        if self._includers and self._documents.get(key := _identity(document.path)) is document:
+            self._invalidate_includers(key)
+
+    def _invalidate_includers(self, changed: Path) -> None:
+        self.revision += 1
+        pending = [changed]
+        while pending:
+            for includer in self._includers.pop(pending.pop(), ()):
+                includer.invalidate()
+                if self._documents.get(key := _identity(includer.path)) is includer:
+                    pending.append(key)
 
     def load(self, path: Path, language: str | None = None) -> Document:
         """The open document at `path`, or else the file. Raises `OSError`, or as `read` does."""
@@ -105,7 +147,7 @@ class Workspace:
         self._documents.pop(_identity(path), None)
         self._stamps.pop(_identity(path), None)
         self._settings_by_file.pop(path, None)
-        self.revision += 1
+        self._invalidate_includers(_identity(path))
 
     def refresh(self) -> None:
         """Forgets the files that have changed on disk since they were read."""
@@ -113,9 +155,14 @@ class Workspace:
             self.forget(path)
 
     def forget_files(self) -> None:
-        """Frees every document that is not open. Those still included are read again."""
-        for path in list(self._stamps):
-            self.forget(path)
+        """Frees every document that is neither open nor included by one that is."""
+        kept = set(self.open_documents())
+        unused = set(self._stamps)
+        while used := {key for key in unused if not kept.isdisjoint(self._includers.get(key, ()))}:
+            kept.update(self._documents[key] for key in used)
+            unused -= used
+        for key in unused:
+            self.forget(key)
 
     def open_documents(self) -> list[Document]:
         return [document for path, document in self._documents.items() if path not in self._stamps]
@@ -130,6 +177,10 @@ class Workspace:
 
 
 _MEGABYTE = 1 << 20
+
+
+def _comparable(found: Settings | SettingsError) -> Settings | str:
+    return found if isinstance(found, Settings) else str(found)
 
 
 def too_large(megabytes: int) -> str:

@@ -10,7 +10,7 @@ from irlens.flow.loops import Loop
 from irlens.ide.markdown import bullets, code, escape, line_link
 from irlens.ide.scev_text import describe_access
 from irlens.ir.core import Function, Op, Value
-from irlens.ir.memory import Allocate, Copy, EscapeByValue, Load, Reset, Store
+from irlens.ir.memory import Allocate, Copy, EscapeByValue, Fill, Load, Reset, Store
 from irlens.poly import Access, AccessKind, Array, Statement, scop_at, scop_of
 from irlens.poly.analysis.sources import Source, maps_of
 from irlens.poly.budget import limited
@@ -179,15 +179,26 @@ class _Text:
         element = words.element(read, elements)
         if write is None:
             return f"{perhaps}what {code(element)} held {self._start}"
+        if origin := self._taken_from(write):
+            element = origin + element.removeprefix(read.array.label)
+            return f"{perhaps}{code(element)}, as read at {self._link(write.op)}"
         is_part = not read.relation.intersect_domain(piece.domain()).is_subset(elements)
         part = f"in {code(element)}, " if is_part and element != words.element(read, read.relation) else ""
         timing = self._timing(words, piece, write.statement.loops, "earlier")
         return f"{part}{perhaps}{self._content(write)} {timing}".rstrip()
 
+    def _taken_from(self, write: Access) -> str | None:
+        """The member or global whose value an op gives as a new aggregate."""
+        if isinstance(write.effect, Fill) and write.op and write.effect.place.base in write.op.results:
+            return self._document.module.source_names(self._scop.function).expression(write.effect.place.base)
+        return None
+
     def _content(self, write: Access) -> str:
         place = self._link(write.op)
         if isinstance(write.effect, Allocate | Reset):
             return f"nothing, being unwritten since {place}"
+        if origin := self._taken_from(write):
+            return f"{code(origin)}, as read at {place}"
         if write.value:
             verb = "stored" if write.kind is AccessKind.MUST_WRITE else "if stored"
             return f"{code(write.value.name)}, {verb} at {place}"

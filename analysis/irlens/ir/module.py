@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.findings import Finding
@@ -15,6 +15,9 @@ from irlens.ir.form import REGION, Role
 from irlens.ir.spelling import Spelling
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
+
+if TYPE_CHECKING:
+    from irlens.ir.source_names import SourceNames
 
 
 class Occurrence(NamedTuple):
@@ -53,6 +56,10 @@ class Module(ABC):
     @abstractmethod
     def load(self, function: Function) -> Function:
         """Lowers and verifies one of `declared`, unless that is done, and returns it."""
+
+    @abstractmethod
+    def source_names(self, function: Function) -> SourceNames:
+        """What is looked up through it counts as a dependency of the function, so answers may be cached."""
 
     @abstractmethod
     def location_of(self, op: Op) -> DebugLocation | None: ...

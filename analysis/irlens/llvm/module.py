@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from irlens.ir.core import Block, Function, Op, Region
 from irlens.ir.findings import Finding, internal_error
@@ -27,7 +27,10 @@ from irlens.llvm.symbols import Symbols
 from irlens.llvm.top_level import Definition, Placed, Text
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
-from irlens.workspace.cache import FunctionStore
+from irlens.workspace.cache import FunctionStore, Question
+
+if TYPE_CHECKING:
+    from irlens.ir.source_names import SourceNames
 
 _UNREAD_SEMANTICS = LLVMSemantics(DataLayout())
 
@@ -40,6 +43,13 @@ class LLVMFunction(Function):
         self.header = item.section.data
         self.body = item.body
         self.lowered_against: Symbols | None = None
+        self.lookups: dict[Question, Any] = {}
+
+    def text_of(self, name: str) -> str:
+        """`Symbols.text_of` for an analysis, which is dropped when that definition changes."""
+        text = self.lowered_against.text_of(name) if self.lowered_against else ""
+        self.lookups[Symbols.text_of, (name,)] = text
+        return text
 
 
 class Symbol(NamedTuple):
@@ -81,7 +91,7 @@ class LLVMModule(Module):
 
     def load(self, function: Function) -> Function:
         if isinstance(function, LLVMFunction) and function.lowered_against is not self.scope:
-            self._store.refresh(self.scope, function, lambda: self._lower(function))
+            function.lookups = self._store.refresh(self.scope, function, lambda: self._lower(function))
             function.lowered_against = self.scope
         return function
 
@@ -96,6 +106,9 @@ class LLVMModule(Module):
             function.findings = [
                 internal_error(Span(0, len(function.header)), "reading this function", error)
             ]
+
+    def source_names(self, function: Function) -> SourceNames:
+        return function.analysis(_source_names)
 
     def location_of(self, op: Op) -> DebugLocation | None:
         return debug_info.location_of(self, self.scope, op)
@@ -149,6 +162,13 @@ class LLVMModule(Module):
     def symbol(self, name: str) -> Symbol | None:
         """One of `symbols`, without the work of listing all."""
         return next((_symbol(at, s.by_name[name]) for at, s in self._sections if name in s.by_name), None)
+
+
+def _source_names(function: Function) -> SourceNames:
+    from irlens.llvm.source_names import LLVMSourceNames
+
+    own = cast(LLVMFunction, function)  # or its SSA view, which has its attributes
+    return LLVMSourceNames(function, own.text.data, own.text_of)
 
 
 def _symbol(offset: int, definition: Definition) -> Symbol:

@@ -135,7 +135,11 @@ class Symbols(World):
         return any('!"llvm.loop.mustprogress"' in self._node_text(node) for node in properties)
 
     def _node_text(self, node: str) -> str:
-        return self.definitions[node].text.partition(";")[0] if node in self.definitions else ""
+        return self.text_of(node).partition(";")[0]
+
+    def text_of(self, name: str) -> str:
+        """A definition as it is written, or a function's header. Empty if there is none."""
+        return self.definitions[name].text if name in self.definitions else ""
 
     @_recorded
     def named_type(self, name: str) -> LLVMType | None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from irlens.ir.core import Function, Op
 from irlens.ir.findings import Finding, internal_error
@@ -23,6 +24,9 @@ from irlens.llzk.verifier.walk import verify_declarations, verify_function
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore
 from irlens.workspace.document import Document
+
+if TYPE_CHECKING:
+    from irlens.ir.source_names import SourceNames
 
 
 class LlzkModule(Module):
@@ -101,6 +105,11 @@ class LlzkModule(Module):
         lowering.scopes.finish()
         if statement.form.is_generic and not any(block.ops or block.name for block in function.blocks()):
             function.regions = ()
+
+    def source_names(self, function: Function) -> "SourceNames":
+        from irlens.llzk.source_names import LlzkSourceNames
+
+        return function.analysis(LlzkSourceNames)
 
     def location_of(self, op: Op) -> DebugLocation | None:
         return locations.location_of(self, self.chunk_at(op.span.start).locations, op)

@@ -93,8 +93,12 @@ class FunctionStore(Generic[K, V]):
         self._current.setdefault(key, function)
         return function
 
-    def refresh(self, world: World, function: V, lower: Callable[[], object]) -> None:
-        """Calls `lower` unless `function` was lowered before and its lookups still hold."""
+    def refresh(self, world: World, function: V, lower: Callable[[], object]) -> dict[Question, Any]:
+        """Calls `lower` unless `function` was lowered before and its lookups still hold.
+
+        Gives those lookups, to which an analysis of the function may add its own.
+        """
         known = self._dependencies.get(function)
         if known is None or not world.confirms(known):
-            self._dependencies[function] = world.record(lower)[1]
+            known = self._dependencies[function] = world.record(lower)[1]
+        return known

@@ -30,6 +30,13 @@ def _value(language: Navigator, cursor: Cursor, value: Value) -> str | None:
     if value.type is not UNKNOWN:
         typed += f": {language.spell_type(value.type, cursor.offset)}"
     heading = code_block(typed, cursor.document.language)
+    function = cursor.function
+    if (
+        function
+        and not function.has_errors
+        and (source := cursor.module.source_names(function).describe(value))
+    ):
+        heading += f"\n\nIn the source: {code(source)}"
     if isinstance(owner, Block):
         return f"{heading}\n\n{_argument(cursor, value, owner)}"
     if owner is cursor.op:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Value
+from irlens.llvm.debug_types import DebugNode
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.passes.llvm.edits import declare_intrinsic
@@ -15,9 +16,6 @@ _DECLARATION = re.compile(
     r"!DIExpression\((?:DW_OP_LLVM_fragment,\s*(?P<offset>[0-9]+),\s*(?P<bits>[0-9]+))?\)(?P<rest>.*)",
     re.DOTALL,
 )
-_SIZE = re.compile(r"\bsize:\s*([0-9]+)")
-_NEXT_TYPE = re.compile(r"\b(?:type|baseType):\s*(![0-9]+)")
-_MAX_TYPEDEF_CHAIN_LENGTH = 64
 
 
 class Variable(NamedTuple):
@@ -40,20 +38,9 @@ class DebugInfo:
         found = []
         for record in filter(is_debug, self._rewriter.users(address)):
             if parts := _DECLARATION.fullmatch(self._rewriter.template(record)[0]):
-                bits = int(parts["bits"] or self._size_of(parts["node"]))
+                bits = int(parts["bits"] or DebugNode(self._module.scope.text_of, parts["node"]).type.size)
                 found.append(Variable(record, parts, int(parts["offset"] or 0), bits))
         return found
-
-    def _size_of(self, node: str) -> int:
-        for _ in range(_MAX_TYPEDEF_CHAIN_LENGTH):
-            definition = self._module.scope.definitions.get(node)
-            text = re.sub(r'"[^"]*"', "", definition.text) if definition else ""
-            if size := _SIZE.search(text):
-                return int(size[1])
-            if not (following := _NEXT_TYPE.search(text)):
-                break
-            node = following[1]
-        return 0
 
     def declare_part(self, variable: Variable, point: Point, address: Value, begin: int, end: int) -> None:
         """Says that the variable's bytes from `begin` to `end` now live at `address`."""

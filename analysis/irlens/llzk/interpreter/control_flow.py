@@ -1,13 +1,14 @@
-"""Control flow: blocks, structured ops and calls.
+"""The interpreter's control flow: blocks, structured ops and calls.
 
 Each region that is being run is a generator, which yields the regions that it wants run and is sent their
-results. So neither nesting nor calls use Python's stack.
+results, or thrown their `RunError`. So neither nesting nor calls use Python's stack.
 """
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from irlens.flow.arithmetic import signed
+from irlens.flow.budget import Budget
 from irlens.ir.core import Function, Op, Region
 from irlens.ir.form import Form
 from irlens.llzk.attributes import SymbolRef
@@ -16,7 +17,7 @@ from irlens.llzk.interpreter.operations import Frame, Operation, operation_for
 from irlens.llzk.interpreter.options import MAX_CALL_DEPTH, Options
 from irlens.llzk.interpreter.scope import Scope, ScopedType
 from irlens.llzk.interpreter.store import Store
-from irlens.llzk.interpreter.values import Array, Datum, StopError, as_signed
+from irlens.llzk.interpreter.values import Array, Datum, Opaque, StopError, Unwritten
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import StructType
 from irlens.workspace.document import Document
@@ -24,9 +25,13 @@ from irlens.workspace.document import Document
 Task = Generator[Any, list[Datum], list[Datum]]
 
 
-class Place(NamedTuple):
+class StackEntry(NamedTuple):
+    """Where one active function is."""
+
     document: Document
     op: Op
+    iterations: Sequence[tuple[Op, int]] = ()
+    """The loops around the op, outermost first, each with the iteration that it is in, from 0."""
 
     @property
     def function(self) -> Function:
@@ -34,19 +39,32 @@ class Place(NamedTuple):
 
 
 class RunError(Exception):
-    def __init__(self, message: str, stack: Sequence[Place] = ()) -> None:
+    def __init__(
+        self,
+        message: str,
+        stack: Sequence[StackEntry] = (),
+        culprit: Opaque | None = None,
+        creation: StackEntry | None = None,
+    ) -> None:
         super().__init__(message)
         self.stack = stack
         """The op that failed, then the calls that led to it. Empty for a fault in the inputs or outputs."""
+        self.culprit = culprit
+        """The value whose number was needed, if that is what stopped the run."""
+        self.creation = creation
+        """Where that value was created, if it was never written."""
 
 
-class Machine:
-    def __init__(self, document: Document, options: Options) -> None:
+class Interpreter:
+    """Computes witnesses, and passes over constraints. A subclass gives some ops another meaning."""
+
+    def __init__(self, document: Document, options: Options, budget: Budget) -> None:
         self.options = options
-        self.store = Store(options)
+        self.store = Store(options, budget)
         self._documents = {document.module.root: document}
         self._stack: list[Op] = []
         """The op that each active function is at."""
+        self._frames: list[Frame] = []
         self._operations: dict[Form, Operation] = {}
         self._structured: dict[str, Callable[[Frame, Op], Task]] = {
             "function.call": self._call,
@@ -63,17 +81,36 @@ class Machine:
         """Runs the function whose scope this is."""
         tasks = [self._function(scope, arguments)]
         results: Any = None
+        failure: RunError | None = None
         while tasks:
             try:
-                tasks.append(tasks[-1].send(results))
-                results = None
+                tasks.append(tasks[-1].throw(failure) if failure else tasks[-1].send(results))
+                results = failure = None
             except StopIteration as end:
                 tasks.pop()
-                results = end.value
-            except StopError as error:
-                places = [Place(self._document_of(op), op) for op in reversed(self._stack)]
-                raise RunError(str(error), places) from error
+                results, failure = end.value, None
+            except (StopError, RunError) as error:
+                tasks.pop()
+                failure = (self.located(error) if isinstance(error, StopError) else error).with_traceback(
+                    None
+                )
+        if failure:
+            raise failure
         return list(results)
+
+    def located(self, error: StopError) -> RunError:
+        """The error, with the place at which the run is now."""
+        stack = []
+        for op, frame in zip(reversed(self._stack), reversed(self._frames), strict=True):
+            loops = [(loop, frame.iterations[loop]) for loop in ops_around(op) if loop in frame.iterations]
+            stack.append(StackEntry(self._document_of(op), op, loops[::-1]))
+        origin = error.culprit.origin if isinstance(error.culprit, Unwritten) else None
+        creation = StackEntry(self._document_of(origin), origin) if origin else None
+        return RunError(str(error), stack, error.culprit, creation)
+
+    def operation_for(self, op: Op) -> Operation:
+        """What the ops of this one's form do."""
+        return operation_for(op)
 
     def constant(self, definition: Symbol, scope: Scope) -> Datum:
         if definition.kind == "global.def":
@@ -107,19 +144,21 @@ class Machine:
         if len(self._stack) >= MAX_CALL_DEPTH:
             raise StopError(f"calls are nested more than {MAX_CALL_DEPTH} deep")
         self._stack.append(function)
-        results = yield self._region(Frame(self.store, scope, {}), function.regions[0], arguments)
+        self._frames.append(Frame(self.store, scope, {}, {}))
+        results = yield self._region(self._frames[-1], function.regions[0], arguments)
         self._stack.pop()
+        self._frames.pop()
         return results
 
     def _region(self, frame: Frame, region: Region, arguments: Sequence[Datum] = ()) -> Task:
         """Gives the operands of the terminator that leaves the region."""
-        block, values, stack = region.blocks[0], frame.values, self._stack
+        block, values, stack, operations = region.blocks[0], frame.values, self._stack, self._operations
         while True:
             self.store.spend(1 + len(block.ops))
             values.update(zip(block.arguments, arguments, strict=True))
             for op in block.ops:
                 stack[-1] = op
-                if operation := self._operations.get(op.form):
+                if operation := operations.get(op.form):
                     result = operation(frame, op)
                 elif op.name in self._structured:
                     results = yield self._structured[op.name](frame, op)
@@ -128,17 +167,20 @@ class Machine:
                 elif op.form.spec.is_terminator:
                     break
                 else:
-                    result = self._operations.setdefault(op.form, operation_for(op))(frame, op)
+                    result = operations.setdefault(op.form, self.operation_for(op))(frame, op)
                 if op.results:
                     values[op.results[0]] = result
             else:
                 return []
-            if op.name in ("scf.condition", "cf.cond_br", "bool.yield"):
+            if op.name in ("scf.condition", "cf.cond_br", "cf.switch", "bool.yield"):
                 frame.used(op.operands[0])
             arguments = [values[operand] for operand in op.operands]
             if not op.labels:
                 return arguments
-            taken = int(op.name == "cf.cond_br" and not arguments[0])
+            if op.name == "cf.switch":
+                taken = (_case_taken(frame, op) + 1) % len(op.labels)
+            else:
+                taken = int(op.name == "cf.cond_br" and not arguments[0])
             counts = form_of(op).label_operands
             first = len(arguments) - sum(counts[taken:])
             block, arguments = op.labels[taken], arguments[first : first + counts[taken]]
@@ -152,8 +194,11 @@ class Machine:
             callee.infer(declared, ScopedType(operand.type, frame.scope), argument)
         for declared, result in zip(signature.results, op.results, strict=True):
             callee.infer(declared, ScopedType(result.type, frame.scope))
-        results = yield self._function(callee, arguments)
+        results = yield self._invoke(op, callee, arguments)
         return [self.store.moved(result) for result in results]
+
+    def _invoke(self, call: Op, callee: Scope, arguments: list[Datum]) -> Task:
+        return self._function(callee, arguments)
 
     def _callee(self, frame: Frame, op: Op) -> Scope:
         """With the parameters that the call spells out."""
@@ -172,8 +217,7 @@ class Machine:
         return (yield self._region(frame, op.regions[taken])) if taken < len(op.regions) else []
 
     def _switch(self, frame: Frame, op: Op) -> Task:
-        index, cases = as_signed(frame.used(op.operands[0])), op.attributes["cases"]
-        taken = cases.index(index) if index in cases else len(cases)
+        taken = _case_taken(frame, op)
         # The generic form puts the default first.
         return self._region(frame, op.regions[(taken + form_of(op).is_generic) % len(op.regions)])
 
@@ -181,16 +225,18 @@ class Machine:
         domain = frame.scope.domain(op.operands[0].type)
         assert domain
         assert domain.modulus
-        lower, upper, step = (signed(bound, domain) for bound in frame.all_used(op.operands[:3]))
+        bounds, is_signed = frame.all_used(op.operands[:3]), "unsignedCmp" not in op.attributes
+        lower, upper, step = (signed(bound, domain) if is_signed else bound for bound in bounds)
         if step <= 0 and lower < upper:
             raise StopError(f"the loop's step is {step}, but must be positive")
         carried = [frame.values[operand] for operand in op.operands[3:]]
-        for counter in range(lower, upper, max(step, 1)):
+        for frame.iterations[op], counter in enumerate(range(lower, upper, max(step, 1))):
             carried = yield self._region(frame, op.regions[0], [counter % domain.modulus, *carried])
         return carried
 
     def _while(self, frame: Frame, op: Op) -> Task:
         carried = [frame.values[operand] for operand in op.operands]
+        frame.iterations[op] = 0
         while True:
             self._stack[-1] = op
             holds, *forwarded = yield self._region(frame, op.regions[0], carried)
@@ -198,6 +244,7 @@ class Machine:
                 return forwarded
             self._stack[-1] = op
             carried = yield self._region(frame, op.regions[1], forwarded)
+            frame.iterations[op] += 1
 
     def _quantifier(self, frame: Frame, op: Op) -> Task:
         array, verdicts = frame.used(op.operands[0]), set()
@@ -206,6 +253,21 @@ class Machine:
             element = Array(array.shape[1:], items) if array.shape[1:] else items[0]
             verdicts.update((yield self._region(frame, op.regions[0], [element])))
         return [int(all(verdicts) if op.name == "bool.forall" else any(verdicts))]
+
+
+def ops_around(op: Op) -> Iterator[Op]:
+    """Those that hold this one in its function, innermost first."""
+    while not isinstance(op, Function) and not isinstance(op := op.parent, Function):
+        yield op
+
+
+def _case_taken(frame: Frame, op: Op) -> int:
+    """The position of a switch's case, or for the default the number of cases."""
+    domain = frame.scope.domain(op.operands[0].type)
+    assert domain
+    assert domain.modulus
+    flag, cases = frame.used(op.operands[0]), [case % domain.modulus for case in op.attributes["cases"]]
+    return cases.index(flag) if flag in cases else len(cases)
 
 
 def _callee_through_parameter(scope: Scope, op: Op) -> Scope:

@@ -1,5 +1,6 @@
-"""What the ops that neither branch nor call do."""
+"""The semantics of the ops that neither branch nor call."""
 
+import operator
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -10,11 +11,12 @@ from irlens.ir.semantics import Domain, Operator
 from irlens.llzk.form import form_of
 from irlens.llzk.interpreter.scope import MapOperands, Scope, apply_map
 from irlens.llzk.interpreter.store import NEEDS_FIELD, Store, literal
-from irlens.llzk.interpreter.values import Array, Datum, StopError, Struct, as_signed
-from irlens.llzk.semantics import SEMANTICS
+from irlens.llzk.interpreter.values import Array, Datum, Opaque, StopError, Struct, as_signed
+from irlens.llzk.semantics import SEMANTICS, domain_of
 from irlens.llzk.types import ArrayType
 
 _DIVISIONS = {o for o in Operator if o.name.endswith(("DIV", "REM", "INV"))}
+_RING_OPERATORS = {Operator.ADD: operator.add, Operator.SUB: operator.sub, Operator.MUL: operator.mul}
 
 
 class Frame(NamedTuple):
@@ -23,13 +25,16 @@ class Frame(NamedTuple):
     store: Store
     scope: Scope
     values: dict[Value, Datum]
+    iterations: dict[Op, int]
+    """The iteration that each loop is in, from 0."""
 
     def used(self, value: Value) -> Datum:
         """An operand on which the op depends, unlike one that it only moves."""
         datum = self.values[value]
         if datum is None:
-            is_array = isinstance(value.type, ArrayType)
-            raise StopError(f"{value.name} is used, but {'has no size' if is_array else 'was never written'}")
+            raise StopError(f"{value.name} is used, but has no size")
+        if isinstance(datum, Opaque):
+            raise StopError(f"{value.name} is used, but {datum.complaint}", datum)
         return datum
 
     def all_used(self, values: Sequence[Value]) -> list[Datum]:
@@ -52,11 +57,29 @@ def operation_for(op: Op) -> Operation:
     """The same for all ops of one form."""
     if op.name in _OPERATIONS:
         return _OPERATIONS[op.name]
+    domain = domain_of(op.results[0].type) if op.results else None
+    modulus = domain.modulus if domain else None
+    if op.name in _CONSTANTS:
+        number = SEMANTICS.constant(op.results[0]) if modulus else None
+        return _constant if number is None else lambda frame, op: number
     computation = SEMANTICS.computation(op)
     if computation is None:
         raise StopError(f"{op.name} cannot be run")
-    operator = computation.operator
+    general = _computation(computation.operator)
+    if not modulus or computation.operator not in _RING_OPERATORS:
+        return general
+    apply = _RING_OPERATORS[computation.operator]
 
+    def ring_operation(frame: Frame, op: Op) -> Datum:
+        """Most ops of a circuit are these, so they skip the general case's lookups."""
+        left, right = frame.values[op.operands[0]], frame.values[op.operands[1]]
+        are_numbers = isinstance(left, int) and isinstance(right, int)
+        return apply(left, right) % modulus if are_numbers else general(frame, op)
+
+    return ring_operation
+
+
+def _computation(operator: Operator) -> Operation:
     def compute(frame: Frame, op: Op) -> int:
         operands = frame.all_used(op.operands)
         source, result = frame.scope.domain(op.operands[-1].type), frame.scope.domain(op.results[0].type)
@@ -89,7 +112,7 @@ def _constant(frame: Frame, op: Op) -> Datum:
 
 
 def _unwritten(frame: Frame, op: Op) -> Datum:
-    return frame.store.unwritten(op.results[0].type, frame.scope, frame.map_operands(op))
+    return frame.store.unwritten(op.results[0].type, frame.scope, op, frame.map_operands(op))
 
 
 def _assert(frame: Frame, op: Op) -> None:
@@ -151,7 +174,7 @@ def _write_record(frame: Frame, op: Op) -> None:
 def _new_struct(frame: Frame, op: Op) -> Struct:
     struct = frame.scope.symbol.parent
     assert struct
-    return Struct(frame.scope.inside(struct, frame.scope.arguments), {})
+    return Struct(frame.scope.inside(struct, frame.scope.arguments), {}, op)
 
 
 def _read_member(frame: Frame, op: Op) -> Datum:
@@ -194,13 +217,12 @@ def _nothing(frame: Frame, op: Op) -> None:
     """Constraints and claims say something about a witness, and take no part in computing it."""
 
 
+_CONSTANTS = ("felt.const", "arith.constant", "string.new")
 _OPERATIONS: dict[str, Operation] = {
-    "felt.const": _constant,
-    "arith.constant": _constant,
-    "string.new": _constant,
     "arith.select": lambda frame, op: frame.values[op.operands[1 if frame.used(op.operands[0]) else 2]],
     "llzk.nondet": _unwritten,
     "bool.assert": _assert,
+    "cf.assert": _assert,
     "array.new": _new_array,
     "array.read": _read_element,
     "array.write": _write_element,

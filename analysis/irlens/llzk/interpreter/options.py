@@ -1,4 +1,4 @@
-"""How a run behaves, and where it gives up."""
+"""The options and limits of a run."""
 
 from typing import NamedTuple
 

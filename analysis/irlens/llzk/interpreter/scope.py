@@ -1,4 +1,4 @@
-"""What the names in a type stand for in one instance of a template."""
+"""Template scopes: what the parameters in a type stand for in one instantiation."""
 
 from __future__ import annotations
 
@@ -134,7 +134,8 @@ class Scope:
                     pending.append((declared.element, ScopedType(type.element, caller), first))
                 case PodType(), PodType():
                     for (name, ours), theirs in zip(declared.records, type.parts(), strict=False):
-                        pending.append((ours, ScopedType(theirs, caller), value and value.get(name)))
+                        record = value.get(name) if isinstance(value, dict) else None
+                        pending.append((ours, ScopedType(theirs, caller), record))
                 case StructType(), StructType():
                     struct = value.scope if isinstance(value, Struct) else caller.of_struct(type)
                     for parameter, argument in zip(declared.parameters or (), struct.arguments, strict=False):
@@ -157,6 +158,13 @@ class Scope:
         if not isinstance(value, int):
             raise StopError(f"nothing gives the parameter {spell_symbol(name)} a value")
         return value
+
+
+def member_types(struct: Symbol, public_only: bool = False) -> dict[str, Type]:
+    members = (member for member in struct.members.values() if member.kind == "struct.member")
+    return {
+        m.name: m.op.attributes["type"] for m in members if not public_only or "llzk.pub" in m.op.attributes
+    }
 
 
 def apply_map(affine: AffineMap, operands: Sequence[int]) -> int:

@@ -1,13 +1,14 @@
-"""Making and copying values, and the memory that outlives a call."""
+"""The store: allocation and copying of values, and the memory that outlives a call."""
 
 from math import prod
 from random import Random
 
-from irlens.ir.core import Type
+from irlens.flow.budget import Budget
+from irlens.ir.core import Op, Type
 from irlens.llzk.attributes import FeltConstant, Typed
 from irlens.llzk.interpreter.options import MAX_LEAVES, MAX_VALUE_DEPTH, Options
 from irlens.llzk.interpreter.scope import MapOperands, Scope
-from irlens.llzk.interpreter.values import Array, Datum, StopError, Struct
+from irlens.llzk.interpreter.values import Array, Datum, StopError, Struct, Unwritten
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import ArrayType, PodType, StructType, cells
 
@@ -16,46 +17,45 @@ _OPEN_FIELD_SAMPLE = 1 << 14
 
 
 class Store:
-    def __init__(self, options: Options) -> None:
-        self.steps_left = options.most_steps
+    def __init__(self, options: Options, budget: Budget) -> None:
+        self.spend = budget.spend
         self.ram: dict[int, Datum] = {}
         self.globals: dict[Symbol, Datum] = {}
         self._options = options
         self._random = Random(options.seed)
 
-    def spend(self, steps: int) -> None:
-        self.steps_left -= steps
-        if self.steps_left < 0:
-            raise StopError(f"the run has not ended after {self._options.most_steps} steps; see --max-steps")
-
     def spend_on(self, items: list[Datum]) -> list[Datum]:
         self.spend(len(items) // _LEAVES_PER_STEP)
         return items
 
-    def unwritten(self, type: Type, scope: Scope, maps: MapOperands | None = None, depth: int = 0) -> Datum:
+    def unwritten(
+        self, type: Type, scope: Scope, origin: Op, maps: MapOperands | None = None, depth: int = 0
+    ) -> Datum:
         """A fresh value of which no leaf is written."""
         type, scope = scope.actual(type)
         self._enter(depth)
         if isinstance(type, StructType):
-            return Struct(scope.of_struct(type, maps), {})
+            return Struct(scope.of_struct(type, maps), {}, origin)
         if isinstance(type, PodType):
             _limit_leaves(type.cells)
-            return {name: self.unwritten(part, scope, maps, depth + 1) for name, part in type.records}
+            return {name: self.unwritten(part, scope, origin, maps, depth + 1) for name, part in type.records}
         if not isinstance(type, ArrayType):
-            return self._unwritten_leaf(type, scope)
+            return self._unwritten_leaf(type, scope, origin)
         shape = scope.shape(type, maps)
         if shape is None:
             return None
         count = prod(shape)
         _limit_leaves(count * max(1, cells(type.element)))
         if scope.domain(type.element) and self._options.uninit != "random":
-            return Array(shape, self.spend_on([self._unwritten_leaf(type.element, scope)] * count))
-        return Array(shape, [self.unwritten(type.element, scope, None, depth + 1) for _ in range(count)])
+            return Array(shape, self.spend_on([self._unwritten_leaf(type.element, scope, origin)] * count))
+        return Array(
+            shape, [self.unwritten(type.element, scope, origin, None, depth + 1) for _ in range(count)]
+        )
 
-    def _unwritten_leaf(self, type: Type, scope: Scope) -> Datum:
+    def _unwritten_leaf(self, type: Type, scope: Scope, origin: Op) -> Datum:
         domain = scope.domain(type)
         if self._options.uninit == "fail":
-            return None
+            return Unwritten(origin)
         if domain and self._options.uninit == "random":
             return self._random.randrange(domain.modulus or _OPEN_FIELD_SAMPLE)
         return 0
@@ -89,10 +89,7 @@ class Store:
 
     def member(self, struct: Struct, name: str) -> Datum:
         if name not in struct.members:
-            declared = struct.scope.symbol.members.get(name)
-            if declared is None:
-                raise StopError(f"this struct is a {struct.scope.symbol.name}, which has no member {name}")
-            struct.members[name] = self.unwritten(declared.op.attributes["type"], struct.scope)
+            struct.members[name] = self.unwritten(member_type(struct, name), struct.scope, struct.origin)
         return struct.members[name]
 
     def global_value(self, definition: Symbol, user: Scope) -> Datum:
@@ -103,11 +100,19 @@ class Store:
     def _initial_value(self, definition: Symbol, scope: Scope) -> Datum:
         type, written = definition.op.attributes["type"], definition.op.attributes.get("initial_value")
         if written is None:
-            return self.unwritten(type, scope)
+            return self.unwritten(type, scope, definition.op)
         if isinstance(type, ArrayType):
             items = [literal(item, type.element, scope) for item in written]
             return Array(type.shape or (len(items),), items)
         return literal(written, type, scope)
+
+
+def member_type(struct: Struct, name: str) -> Type:
+    declared = struct.scope.symbol.members.get(name)
+    if declared is None:
+        raise StopError(f"this struct is a {struct.scope.symbol.name}, which has no member {name}")
+    type: Type = declared.op.attributes["type"]
+    return type
 
 
 def literal(written: object, type: Type, scope: Scope) -> Datum:

@@ -1,27 +1,54 @@
-"""What SSA values hold at run time.
+"""Run-time values: what SSA values hold in the interpreter.
 
 A number is an `int` from 0 up to its domain's modulus, a string is a `str`, and a pod is a `dict`.
-`None` is a leaf that was never written under `uninit="fail"`, or an array whose size was never given.
+`None` is an array whose size was never given.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
 from irlens.flow.arithmetic import signed
+from irlens.ir.core import Op
 from irlens.ir.semantics import Domain
 
 if TYPE_CHECKING:
     from irlens.llzk.interpreter.scope import Scope
 
 Datum = Any
+LeafPath = tuple[str | int, ...]
+"""The members, records and indices that lead to a part of a value."""
 _INDEX = Domain.integer(64)
 
 
 class StopError(Exception):
-    """The program cannot go on. The machine adds where it was."""
+    """The program cannot go on. The interpreter adds where it was."""
+
+    def __init__(self, message: str, culprit: Opaque | None = None) -> None:
+        super().__init__(message)
+        self.culprit = culprit
+        """The value whose number was needed, if that is what stopped it."""
+
+
+class Opaque:
+    """A value that can be copied and stored, but has no number to compute with."""
+
+    __slots__ = ()
+    complaint: str
+    """Completes "the value is used, but ..."."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unwritten(Opaque):
+    """A leaf that was never written, under `uninit="fail"`."""
+
+    origin: Op
+    """The op that created it."""
+    complaint = "was never written"
 
 
 @dataclass(eq=False, slots=True)
@@ -49,7 +76,26 @@ class Struct:
     scope: Scope
     members: dict[str, Datum]
     """Those that have been written or read."""
+    origin: Op
+    """The op that created it."""
 
 
 def as_signed(index: int) -> int:
     return signed(index, _INDEX)
+
+
+def leaves(value: Datum, path: LeafPath = ()) -> Iterator[tuple[LeafPath, Datum]]:
+    """The scalars and structs in a value, in order, each with its path after `path`."""
+    if isinstance(value, Array):
+        for indices, item in zip(product(*map(range, value.shape)), value.items, strict=True):
+            yield from leaves(item, path + indices)
+    elif isinstance(value, dict):
+        for name, record in value.items():
+            yield from leaves(record, (*path, name))
+    else:
+        yield path, value
+
+
+def path_name(path: LeafPath) -> str:
+    """As in `n2b.out[3]`."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")

@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--witness",
         metavar="JSON",
-        help="with --constraints: the members to use in place of the computed ones, as --members all prints them",
+        help="with --constraints: members to use in place of the computed ones, as --members all prints",
     )
     inputs.add_aggregates_argument(parser)
     parser.add_argument(

@@ -39,6 +39,7 @@ def test_write_in_a_branch_at_a_computed_constant():
         }
         """,
         NAME,
+        ["%row[1] is read and may be unwritten; that is now an llzk.nondet, with no warning"],
     )
 
 

@@ -32,6 +32,7 @@ def test_last_write_wins_and_reads_of_an_unwritten_record_agree():
           function.return %b, %point_y, %point_y : !F, !F, !F
         }
         """,
+        notes=["%point.y is read while unwritten; that is now an llzk.nondet, with no warning"] * 2,
     )
 
 
@@ -290,19 +291,89 @@ def test_type_variable_is_resolved_for_the_template_and_its_users():
     )
 
 
-def test_pod_is_rebuilt_for_a_generic_callee():
-    after, notes = scalarize("""
-        poly.template @U {
-          poly.param @X : !poly.tvar<@X>
-          function.def private @sink(!poly.tvar<@X>)
-        }
-        function.def @f(%p: !P) {
-          function.call @U::@sink(%p) : (!P) -> ()
-          function.return
+GENERIC = """
+    poly.template @U {
+      poly.param @X : !poly.tvar<@X>
+      function.def @same(%v: !poly.tvar<@X>) -> !poly.tvar<@X> {
+        function.return %v : !poly.tvar<@X>
+      }
+    }
+    poly.template @V {
+      poly.param @N : index
+      poly.param @Y : !poly.tvar<@Y>
+      function.def @pass(%v: !poly.tvar<@Y>) -> !poly.tvar<@Y> {
+        %w = function.call @U::@same<[@Y]>(%v) : (!poly.tvar<@Y>) -> !poly.tvar<@Y>
+        function.return %w : !poly.tvar<@Y>
+      }
+    }
+    function.def @f(%a: !F, %b: !F) -> !F {
+      %p = pod.new {@x = %a, @y = %b} : !P
+      %q = function.call @V::@pass<[3, !P]>(%p) : (!P) -> !P
+      %y = pod.read %q[@y] : !P, !F
+      // more
+      function.return %y : !F
+    }
+"""
+
+
+def test_generic_functions_take_the_pod_type_of_their_calls():
+    after, notes = scalarize(GENERIC)
+    assert (notes, re.findall("pod|tvar", after), results_of(after, 1, 2)) == ([], [], ["2"])
+    assert "@V::@pass<[3]>(%a, %b)" in after
+
+
+def test_generic_function_is_cloned_if_its_calls_disagree():
+    after, notes = scalarize(GENERIC.replace("// more", "%z = function.call @U::@same(%y) : (!F) -> !F"))
+    assert (notes, re.findall("pod", after), results_of(after, 1, 2)) == ([], [], ["2"])
+    assert "@U_1::@same(%v_x, %v_y)" in after and "@U::@same(%q_y)" in after
+
+
+def test_pod_is_rebuilt_for_a_generic_callee_that_needs_another_type():
+    after, notes = scalarize(
+        GENERIC.replace("function.return %v", "%n = felt.neg %v : !poly.tvar<@X>\nfunction.return %v")
+    )
+    assert "%v = pod.new {@x = %v_x, @y = %v_y} : !P" in after
+    assert "%v is rebuilt, because function.call needs it whole" in notes
+
+
+def test_pod_outside_any_function():
+    check_scalarized(
+        """
+        %a = felt.const 1 : !F
+        %p = pod.new {@x = %a} : !P
+        %x = pod.read %p[@x] : !P, !F
+        %twice = felt.add %x, %x : !F, !F
+        """,
+        """
+        %a = felt.const 1 : !F
+        %twice = felt.add %a, %a : !F, !F
+        """,
+    )
+
+
+def test_a_write_that_would_be_shared_through_a_split_pod_is_noted():
+    _, notes = scalarize("""
+        function.def @f(%a: !F, %row: !A, %i: index) -> (!A, !A) {
+          %bus = pod.new {@row = %row} : !Bus
+          %copy = pod.read %bus[@row] : !Bus, !A
+          array.write %copy[%i] = %a : !A, !F
+          function.return %row, %copy : !A, !A
         }
     """)
-    assert "%p = pod.new {@x = %p_x, @y = %p_y} : !P" in after
-    assert notes == ["%p is rebuilt, because function.call needs it whole"]
+    assert [note.partition(" as")[0] for note in notes] == ["this write to %copy may not reach %row"]
+
+
+def test_an_unwritten_element_that_is_still_reported_needs_no_note():
+    after, notes = scalarize("""
+        function.def @f() -> !F {
+          %c0 = arith.constant 0 : index
+          %ps = array.new : !Ps
+          %p = array.read %ps[%c0] : !Ps, !P
+          %x = pod.read %p[@x] : !P, !F
+          function.return %x : !F
+        }
+    """)
+    assert "array.read" in after and notes == []
 
 
 def test_contract_follows_its_target():
@@ -480,10 +551,28 @@ def test_edits_of_several_rounds_refer_to_the_first_text():
     assert not any("function.def" in edit.text for edit in rewrite.edits)
 
 
-def test_module_with_an_error_is_declined():
-    document = document_of(module_text(LOCAL.replace("function.return", "function.return %q : !F")), "llzk")
-    with pytest.raises(DeclinedError, match="error on line 10"):
-        run_pass(document, PASS, Options())
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("function.return", "function.return %q : !F", "@g has an error on line"),
+        (
+            "function.return",
+            "%r = llzk.nondet : !Broken\nfunction.return",
+            "@g uses a definition that has an error",
+        ),
+    ],
+)
+def test_sound_function_is_rewritten_beside_a_broken_one(old, new, reason):
+    broken = LOCAL.replace("@NAME", "@g").replace(old, new)
+    alias = "!Broken = !pod.type<[@a]>\n" if "Broken" in new else ""
+    document = document_of(alias + module_text(LOCAL + broken + "function.def private @h(!P)"), "llzk")
+    rewrite, after = run_pass(document, PASS, Options())
+    assert after.source.data.count(b"pod.new : !P") == 1 and b"@h(!P)" in after.source.data
+    assert reason in rewrite.notes[0].message and "signatures stay whole" in rewrite.notes[1].message
+    assert [PASS.lens(document, function) is not None for function in document.module.functions[:2]] == [
+        True,
+        False,
+    ]
 
 
 def test_millions_of_leaves_are_an_input_limit():

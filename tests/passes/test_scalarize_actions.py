@@ -73,7 +73,13 @@ def test_disabled_with_the_reason():
     _, actions = actions_at(at("%p, %a)"))
     assert "argument of a signature that is not split" in actions["Scalarize pod %p"].disabled_reason
     _, actions = actions_at(at("%local =").replace("{@x = %x}", "{@x = %missing}"))
-    assert {action.disabled_reason for action in actions.values()} == {"the module has an error on line 14"}
+    assert actions["Scalarize pod %local"].disabled_reason == "@S::compute has an error on line 14"
+    assert actions[MODULE].disabled_reason == "the module has an error on line 14"
+
+
+def test_one_pod_beside_a_broken_function():
+    after = after_action(at("%local =").replace("(%p, %a)", "(%missing, %a"), "Scalarize pod %local")
+    assert "%local" not in after and "(%missing, %a :" in after
 
 
 def test_disabled_if_an_array_of_pods_would_have_to_be_rebuilt():

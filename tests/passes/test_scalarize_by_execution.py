@@ -42,7 +42,9 @@ def witnesses(document, aggregates="copy"):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_both_passes(seed):
-    circuit = document_of(random_circuit(seed), "llzk")
+    # Structs of the second type are kept out of merges.
+    text = random_circuit(seed).replace("<@Sub>", "<@Sub<[]>>" if seed % 2 else "<@Sub>")
+    circuit = document_of(text, "llzk")
     expected = witnesses(circuit)
     rewrite, without_pods = run_pass(circuit, PODS, Options())
     assert witnesses(without_pods) == expected

@@ -38,9 +38,9 @@ def scalarize(definitions, name="pod-to-scalar", **options):
     return definitions_in(document), [note.message for note in rewrite.notes]
 
 
-def check_scalarized(before, after, name="pod-to-scalar"):
-    found, notes = scalarize(before, name)
-    assert (found, notes) == (dedent(after).lstrip("\n"), []), f"{found}{notes}"
+def check_scalarized(before, after, name="pod-to-scalar", notes=()):
+    found, given = scalarize(before, name)
+    assert (found, given) == (dedent(after).lstrip("\n"), list(notes)), f"{found}{given}"
 
 
 def results_of(definitions, *inputs, aggregates="copy"):

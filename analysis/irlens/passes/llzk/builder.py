@@ -1,7 +1,6 @@
 """OpBuilder: inserts LLZK ops at a point, printed from the op table."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from irlens.ir.core import Op, Type, Value
@@ -24,8 +23,10 @@ class OpBuilder(Builder):
         super().__init__(rewriter, point)
         self.function = point.block.function
         self.style = Style()
-        self.spell = cache(lambda type: rewriter.module.spelling.type_text(type, point.block))
         self._types: dict[Domain | None, Type] = {}
+
+    def spell(self, type: Type) -> str:
+        return self.rewriter.module.spelling.type_text(type, self.point.block)
 
     def create(
         self,

@@ -7,7 +7,7 @@ from typing import TypeVar
 from irlens.ir.core import NOWHERE, Block, Constant, Function, Op, Region, Value
 from irlens.ir.form import REGION, Hole, Role
 from irlens.ir.module import Module
-from irlens.passes.rewriter.changes import Changes, Point
+from irlens.passes.rewriter.changes import Changes, Point, at_end, at_start, before
 from irlens.passes.rewriter.printer import Printer
 from irlens.syntax.text import Edit
 
@@ -140,6 +140,26 @@ class Rewriter:
             self._changes.erased.add(gone)
             for block in gone.blocks():
                 pending += self.ops_of(block)
+
+    def inline(self, block: Block) -> None:
+        """Moves a block's ops before the op that holds it, which is to be erased. They are printed anew."""
+        changes, holder = self._changes, block.region.op
+        block.ops = self.ops_of(block)
+        self._unsettled.pop(block, None)
+        self._touch(holder.block)
+        pending = list(block.ops)
+        for op in pending:
+            changes.texts[op], op.start = self.text_of(op), NOWHERE
+            for inner in op.blocks():
+                pending += self.ops_of(inner)
+                inner.start = inner.end = inner.region.start = NOWHERE
+        for op in block.ops:
+            op.block = holder.block
+        head, tail = (changes.inserted.pop(point, []) for point in (at_start(block), at_end(block)))
+        changes.inserted.setdefault(before(holder), []).extend(
+            [*head, *changes.first_ops.pop(block, block.ops), *tail]
+        )
+        block.ops = []
 
     def new_block(self, previous: Block, hint: str) -> Block:
         """An empty block that follows `previous` in the text."""

@@ -8,7 +8,7 @@ from irlens.ir.core import Function, Op, Value
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.module import module_of
 from irlens.llzk.symbols import Symbol
-from irlens.passes.llzk.scalarize.driver import refuse_errors, split_chunks, split_scope
+from irlens.passes.llzk.scalarize.driver import split_chunks, split_scope
 from irlens.passes.llzk.scalarize.interfaces import CALLS, FUNCTIONS, STORAGE_ACCESSES, declared, target_of
 from irlens.passes.llzk.scalarize.layouts import Layout
 from irlens.passes.llzk.scalarize.module import Scope, mentions, split_modules
@@ -16,6 +16,7 @@ from irlens.passes.llzk.scalarize.op_kinds import (
     ALLOCATIONS,
 )
 from irlens.passes.llzk.scalarize.plan import Plan, Refusal
+from irlens.passes.llzk.scalarize.preconditions import broken_chunks, error_in_function
 from irlens.passes.registry import Action, DeclinedError, Rewrite
 from irlens.passes.rounds import Rounds
 from irlens.syntax.text import Span
@@ -41,8 +42,9 @@ class Actions:
         op = module.op_at(offset)
         if op is None or not any(span.touches(offset) for span in module.own_spans(op)):
             return
-        error = _reason_of(partial(refuse_errors, document, Span(offset, offset)))
-        actions = [*self._for_values(document, op, offset, error), *self._for_definition(document, op, error)]
+        error = broken_chunks(module).get(module.chunk_at(offset).index)
+        reason = error.message if error else None
+        actions = [*self._for_values(document, op, offset), *self._for_definition(document, op, reason)]
         yield from actions
         chunk = module.chunk_at(offset)
         is_on_module = op.name == "builtin.module" and any(
@@ -51,28 +53,36 @@ class Actions:
         )
         if actions or is_on_module:
             title = f"Scalarize all {layout.noun}s in the module"
-            yield Action(title, partial(self._split_chunk, chunk.index), error)
+            yield Action(title, partial(self._split_chunk, chunk.index), reason)
 
     def lens(self, document: Document, function: Function) -> Action | None:
-        if function.has_errors:
+        if error_in_function(module_of(document), function):
             return None
         found = {local.value: local for local in self._locals(document, function).values()}
         count = sum(local.refusal is None and local.definer.name in ALLOCATIONS for local in found.values())
         title = f"{count} {self._new_layout().noun}{'s' * (count != 1)} can be scalarized"
-        return Action(title, partial(self._split, Scope(allocations=function.span))) if count else None
+        scope, trials = Scope(allocations=function.span), function.analysis(_trials)
+        if count and self not in trials:
+            trials[self] = (
+                self._tried(title, document, scope._replace(is_strict=True), None).disabled_reason is None
+            )
+        return Action(title, partial(self._split, scope)) if count and trials[self] else None
 
-    def _for_values(self, document: Document, op: Op, offset: int, error: str | None) -> Iterator[Action]:
+    def _for_values(self, document: Document, op: Op, offset: int) -> Iterator[Action]:
         module, layout = module_of(document), self._new_layout()
         pointed = [found.target for found in module.own_occurrences(op) if found.span.touches(offset)]
         values = (v for v in (*pointed, *op.operands, *op.results) if isinstance(v, Value))
         value = next((value for value in values if layout.is_composite(value.type)), None)
         if value is None or isinstance(op, Function):
             return
+        error = error_in_function(module, op.block.function)
         local = None if error else self._locals(document, op.block.function).get(value)
         if local is None:
             title, scope = f"Scalarize {layout.noun} {value.name}", Scope()
             yield Action(
-                title, partial(self._split, scope), error or f"the {layout.noun} has too many leaves"
+                title,
+                partial(self._split, scope),
+                error.message if error else f"the {layout.noun} has too many leaves",
             )
             return
         refusal, start = local.refusal, local.definer.span.start
@@ -98,6 +108,7 @@ class Actions:
     def _tried(self, title: str, document: Document, scope: Scope, reason: str | None) -> Action:
         """In a large file, what only a trial shows is found out once the action is chosen."""
         if reason is None and len(document.source.data) <= _MAX_TRIED:
+            scope = scope._replace(broken_chunks=broken_chunks(module_of(document)))
             reason = _reason_of(
                 lambda: split_modules(lambda: [module_of(document.copy())], self._new_layout(), scope)
             )
@@ -129,12 +140,15 @@ class Actions:
         return self._survey(function, has_invariants=True)
 
     def _split(self, scope: Scope, document: Document) -> Rewrite:
-        return split_scope(document, scope, self._new_layout())
+        return split_scope(Rounds(document), scope, self._new_layout())
 
     def _split_chunk(self, index: int, document: Document) -> Rewrite:
-        span = module_of(document).chunks[index].span
-        refuse_errors(document, Span(span.start, span.start))
         return split_chunks(Rounds(document), range(index, index + 1), self._new_layout())
+
+
+def _trials(function: Function) -> dict[Actions, bool]:
+    """Whether what each pass's lens offers has worked."""
+    return {}
 
 
 def _title(symbol: Symbol, noun: str) -> str:

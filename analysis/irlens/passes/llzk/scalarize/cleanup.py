@@ -5,10 +5,8 @@ from collections.abc import Collection
 from itertools import compress
 
 from irlens.flow.union_find import UnionFind
-from irlens.ir.core import NOWHERE, Block, Op, Value
+from irlens.ir.core import NOWHERE, Block, Function, Op, Value
 from irlens.llzk.region_branch import (
-    BRANCHES,
-    LOOPS,
     BranchPoint,
     control_operands,
     edges_of,
@@ -18,10 +16,12 @@ from irlens.llzk.region_branch import (
 )
 from irlens.llzk.types import ArrayType, TypeVariable
 from irlens.passes.llzk.scalarize.builder import LeafBuilder
+from irlens.passes.llzk.scalarize.demotion import StructDemotion
 from irlens.passes.llzk.scalarize.interference import Merges
+from irlens.passes.llzk.scalarize.layouts import PodLayout
 from irlens.passes.llzk.scalarize.op_kinds import (
     WRITES,
-    has_jumps,
+    passes_values,
 )
 
 _FRESH_ARRAYS = ("array.new", "array.extract", "llzk.nondet")
@@ -30,19 +30,29 @@ _FRESH_ARRAYS = ("array.new", "array.extract", "llzk.nondet")
 class Cleanup:
     """Made before the split. An op that was dead even then stays."""
 
-    def __init__(self, function: Op, builder: LeafBuilder) -> None:
+    def __init__(self, function: Function, builder: LeafBuilder) -> None:
         self._function = function
         self._builder = builder
         self._was_used = {operand for op in function.walk() for operand in op.operands}
         self._old_merges = {value for op in function.walk() if op.regions for value in _merges_of(op)}
 
-    def run(self, disposable: Collection[Op]) -> None:
+    def remove_needless_ops(self, disposable: Collection[Op]) -> None:
         rewriter = self._builder.rewriter
         self._remove_dead_code(disposable)
         copies = [copy for copy in self._builder.copies if not rewriter.is_erased(copy)]
         if needless := _needless_copies(self._function, copies):
             for copy in needless:
                 rewriter.replace_uses(copy.results[0], copy.operands[0])
+            self._remove_dead_code(disposable)
+
+    def simplify_branches(self, disposable: Collection[Op], guards: set[Op]) -> None:
+        function, builder = self._function, self._builder
+        if guards:
+            from irlens.passes.llzk.scalarize.guards import fold_guards
+
+            if fold_guards(function, guards, builder.rewriter):
+                self.remove_needless_ops(disposable)
+        if isinstance(builder.layout, PodLayout) and StructDemotion(builder, self._is_new).run(function):
             self._remove_dead_code(disposable)
 
     def _is_new(self, merge: Value) -> bool:
@@ -66,7 +76,7 @@ class Cleanup:
         for op in ops:
             if op not in alive and not rewriter.is_erased(op):
                 rewriter.erase(op)
-            elif op in alive and _passes_values(op):
+            elif op in alive and passes_values(op):
                 self._drop_dead_slots(op, alive)
         rewriter.settle()
 
@@ -85,7 +95,7 @@ class Cleanup:
         for op in ops:
             if _writes_own_array(op):
                 needs[op.operands[0]].append(op)
-            for receivers, sent in slots(op) if _passes_values(op) else ():
+            for receivers, sent in slots(op) if passes_values(op) else ():
                 for holder in receivers if all(map(self._is_new, receivers)) else (op,):
                     needs[holder] += (*receivers, *sent)
         alive: set[Op | Value] = set()
@@ -106,7 +116,7 @@ class Cleanup:
                 end for block in item.blocks() for end in block.ops[-1:] if end.form.spec.is_terminator
             )
             if item is not self._function:
-                is_edge = _passes_values(item.parent if item.form.spec.is_terminator else item)
+                is_edge = passes_values(item.parent if item.form.spec.is_terminator else item)
                 pending += (item.parent, *(control_operands(item) if is_edge else item.operands))
         return alive
 
@@ -123,10 +133,6 @@ class Cleanup:
 
 def _merges_of(op: Op) -> list[Value]:
     return [*op.results, *(argument for block in op.blocks() for argument in block.arguments)]
-
-
-def _passes_values(op: Op) -> bool:
-    return op.name in BRANCHES + LOOPS and not has_jumps(op)
 
 
 def _writes_own_array(op: Op) -> bool:

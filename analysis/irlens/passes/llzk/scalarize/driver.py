@@ -6,8 +6,9 @@ from irlens.llzk.includers import included_by, including_documents
 from irlens.llzk.module import LlzkModule, module_of
 from irlens.passes.llzk.scalarize.layouts import Layout, PodLayout
 from irlens.passes.llzk.scalarize.module import NOTHING, Scope, split_modules
+from irlens.passes.llzk.scalarize.preconditions import broken_chunks, error_in
 from irlens.passes.llzk.scalarize.type_aliases import unused_aliases
-from irlens.passes.llzk.scalarize.type_variables import next_resolution
+from irlens.passes.llzk.scalarize.type_variables import resolve_type_variables
 from irlens.passes.registry import DeclinedError, Note, Options, Rewrite
 from irlens.passes.rounds import Rounds
 from irlens.syntax.text import Edit, Span, apply_edits
@@ -16,61 +17,36 @@ from irlens.workspace.document import Document
 
 def run(document: Document, options: Options, layout: Layout) -> Rewrite:
     """The whole file, or with `options.function`, the local values of that function."""
-    refuse_errors(document, Span(0, len(document.source.data)))
-    rounds = Rounds(document)
+    rounds, whole = Rounds(document), Span(0, len(document.source.data) + 1)
     if options.aggregates == "alias":
         from irlens.passes.llzk.write_backs import write_backs
 
-        inserted = write_backs(document)
+        if error := error_in(module_of(document), whole):
+            raise DeclinedError(error.message, error.span)
         spans = [f.span for f in document.module.declared if options.function in (None, f.symbol)]
-        rounds.add(edit for edit in inserted if any(span.touches(edit.start) for span in spans))
+        rounds.add(edit for edit in write_backs(document) if any(span.touches(edit.start) for span in spans))
     if options.function is None:
         return split_chunks(rounds, range(len(module_of(document).chunks)), layout)
     function = next(f for f in rounds.document.module.declared if f.symbol == options.function)
-    return _split(rounds, Scope(allocations=function.span), layout)
+    return split_scope(rounds, Scope(allocations=function.span), layout)
 
 
 def split_chunks(rounds: Rounds, indices: range, layout: Layout) -> Rewrite:
-    if isinstance(layout, PodLayout) and not _users_of(rounds.document):
-        for index in indices:
-            _resolve_variables(rounds, index)
+    if (
+        isinstance(layout, PodLayout)
+        and b"!poly" in rounds.document.source.data
+        and not _users_of(rounds.document)
+    ):
+        for index in sorted(set(indices) - broken_chunks(module_of(rounds.document)).keys()):
+            resolve_type_variables(rounds, index)
     chunks = module_of(rounds.document).chunks
     span = Span(chunks[indices[0]].span.start, chunks[indices[-1]].span.end)
-    return _split(rounds, Scope(span, span), layout)
+    return split_scope(rounds, Scope(span, span), layout)
 
 
-def split_scope(document: Document, scope: Scope, layout: Layout) -> Rewrite:
-    refuse_errors(document, max(scope.definitions, scope.allocations))
-    return _split(Rounds(document), scope, layout)
-
-
-def refuse_errors(document: Document, span: Span) -> None:
-    """Chunks are independent, so only those that the span touches count."""
-    module = module_of(document)
-    start, end = module.chunk_at(span.start).span.start, module.chunk_at(span.end).span.end
-    for finding in module.findings:
-        if finding.is_invalidity and start <= finding.span.start <= end:
-            line = module.source.lines.line_of(finding.span.start) + 1
-            raise DeclinedError(f"the module has an error on line {line}", finding.span)
-
-
-def _resolve_variables(rounds: Rounds, index: int) -> None:
-    """One that would leave an error is skipped. The values concerned then stay whole, with a note."""
-    skipped: set[tuple[str, ...]] = set()
-    while True:
-        document = rounds.document
-        module = module_of(document)
-        resolution = next_resolution(module, module.chunks[index], skipped)
-        if resolution is None:
-            return
-        parameter, edits = resolution
-        skipped.add(parameter.path)
-        if _errors_in(document.copy(apply_edits(document.source.data, edits))) <= _errors_in(document):
-            rounds.add(edits)
-
-
-def _split(rounds: Rounds, scope: Scope, layout: Layout) -> Rewrite:
+def split_scope(rounds: Rounds, scope: Scope, layout: Layout) -> Rewrite:
     document = rounds.document
+    broken = broken_chunks(module_of(document))
     users = _users_of(document) if scope.definitions != NOTHING else []
     versions: list[list[Document]] = []
 
@@ -85,7 +61,9 @@ def _split(rounds: Rounds, scope: Scope, layout: Layout) -> Rewrite:
         return list(map(module_of, versions[-1]))
 
     try:
-        rewriters, found = split_modules(load, layout, scope)
+        rewriters, found = split_modules(
+            load, layout, scope._replace(broken_chunks=broken), document.settings.budgets.init_steps
+        )
     except DeclinedError as error:
         error.span = error.span and rounds.original_span(error.span)
         raise
@@ -95,6 +73,11 @@ def _split(rounds: Rounds, scope: Scope, layout: Layout) -> Rewrite:
     for chunk in home.chunks:
         is_covered = is_whole and scope.definitions.touches(chunk.span.start + 1)
         edits += unused_aliases(data, chunk, edits, layout.is_composite, keeps_idle=not is_covered)
+    found += (
+        Note(error.span, f"members, globals and signatures stay whole: {error.message}")
+        for error in broken.values()
+        if scope.definitions.touches(error.span.start)
+    )
     notes = [Note(rounds.original_span(span), message) for span, message in found]
     return Rewrite(rounds.composed(edits), notes, _checked(changes) if users else {})
 

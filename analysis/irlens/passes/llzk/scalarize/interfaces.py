@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from irlens.ir.core import Op, Type
+from irlens.ir.core import Function, Op, Type
 from irlens.llzk.attributes import SymbolRef
 from irlens.llzk.chunk import ChunkView
+from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import FunctionType, StructType
 from irlens.llzk.verifier.context import Context
 from irlens.llzk.verifier.violations import ONCE
 from irlens.passes.llzk.scalarize.layouts import Layout, PodLayout, UnsplittableError
+from irlens.passes.llzk.scalarize.op_kinds import own_ops
 
 FUNCTIONS = ("function.def", "verif.contract")
 CALLS = ("function.call", "verif.include")
@@ -44,12 +46,12 @@ class Interfaces:
     def split_types(self, types: Iterable[Type]) -> list[Type | None]:
         return [type if self.layout.splits(type) else None for type in types]
 
-    def crossings_in(self, symbol: Symbol) -> dict[Op, Crossing]:
+    def crossings_in(self, function: Function, module: LlzkModule) -> dict[Op, Crossing]:
         """For the function itself, `outputs` are about its arguments."""
-        ops = (op for op in symbol.op.walk() if op.name in CROSSINGS) if self.chosen else ()
-        found = {op: crossing for op in ops if (crossing := self._crossing(op, symbol))}
-        if symbol in self.chosen:
-            found[symbol.op] = Crossing((), self.split_types(symbol.op.attributes["function_type"].inputs))
+        ops = (op for op in own_ops(function) if op.name in CROSSINGS) if self.chosen else ()
+        found = {op: crossing for op in ops if (crossing := self._crossing(op, module.symbol_around(op)))}
+        if module.symbol_around(function) in self.chosen:
+            found[function] = Crossing((), self.split_types(function.attributes["function_type"].inputs))
         return found
 
     def _crossing(self, op: Op, place: Symbol) -> Crossing | None:

@@ -9,7 +9,7 @@ from irlens.llzk.region_branch import BRANCHES, edges_of, slots
 from irlens.passes.llzk.scalarize.op_kinds import (
     CAST,
     WRITES,
-    has_jumps,
+    passes_values,
 )
 
 
@@ -65,13 +65,13 @@ class Merges(AliasGraph):
                 continue
             found = {self.origin(s) for s in sources if s in self._origins or s not in self.sources}
             origin = found.pop() if len(found) == 1 else merge
-            if origin.type is not merge.type or self._number(origin) >= self._number(merge):
+            if origin.type is not merge.type or self.number(origin) >= self.number(merge):
                 origin = merge
             has_changed |= self._origins.get(merge) is not origin
             self._origins[merge] = origin
         return has_changed
 
-    def _number(self, value: Value) -> int:
+    def number(self, value: Value) -> int:
         return self._numbers[self.definers[value]]
 
     def clashes(self, families: Mapping[Value, Value], is_fresh: Callable[[Value], bool]) -> list[Clash]:
@@ -87,12 +87,12 @@ class Merges(AliasGraph):
         return [
             clash
             for clash in liveness.clashes
-            if not is_fresh(max(clash.written, clash.other, key=self._number))
+            if not is_fresh(max(clash.written, clash.other, key=self.number))
         ]
 
     def is_outside(self, value: Value, op: Op) -> bool:
         """For a value that is used in the op: whether it is defined before the op starts."""
-        return self._number(value) < self._numbers[op]
+        return self.number(value) < self._numbers[op]
 
 
 class _Liveness:
@@ -126,7 +126,7 @@ class _Liveness:
         written = self._merges.origin(op.operands[0])
         if family := self._families.get(written):
             others = (other for other in live if self._families[other] is family and other is not written)
-            self.clashes += (Clash(op, written, other) for other in others)
+            self.clashes += (Clash(op, written, other) for other in sorted(others, key=self._merges.number))
 
 
 def _handed_on(op: Op) -> dict[Value, list[Value]]:
@@ -134,5 +134,5 @@ def _handed_on(op: Op) -> dict[Value, list[Value]]:
         return {op.results[0]: op.operands[1:]}
     if op.name == CAST:
         return {op.results[0]: op.operands[:]}
-    found = slots(op) if op.regions and not has_jumps(op) else ()
+    found = slots(op) if passes_values(op) else ()
     return {receiver: list(sent) for receivers, sent in found for receiver in receivers}

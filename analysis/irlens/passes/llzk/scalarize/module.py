@@ -1,14 +1,12 @@
 """The module-level driver: splits what a scope covers, in one file and in those that use its definitions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from irlens.flow.budget import OutOfBudgetError
-from irlens.flow.sharing.aliased_writes import aliased_writes
 from irlens.ir.core import Function, Op, Type
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol
-from irlens.llzk.types import ArrayType, PodType, TypeVariable
+from irlens.llzk.types import ArrayType, FunctionType, PodType, TypeVariable
 from irlens.passes.llzk.scalarize.builder import LeafBuilder
 from irlens.passes.llzk.scalarize.cleanup import Cleanup
 from irlens.passes.llzk.scalarize.interfaces import (
@@ -19,14 +17,17 @@ from irlens.passes.llzk.scalarize.interfaces import (
     families,
 )
 from irlens.passes.llzk.scalarize.layouts import Layout, UnsplittableError
+from irlens.passes.llzk.scalarize.notes import UnwrittenReads, lost_writes, rebuilds, refusals
 from irlens.passes.llzk.scalarize.op_kinds import (
     CAST,
     QUANTIFIERS,
     READS,
     WRITES,
+    own_ops,
 )
 from irlens.passes.llzk.scalarize.parallel_arrays import quantifier_to_loop
 from irlens.passes.llzk.scalarize.plan import Plan
+from irlens.passes.llzk.scalarize.preconditions import error_in_function
 from irlens.passes.llzk.scalarize.signatures import restate_signature
 from irlens.passes.llzk.scalarize.splitter import Splitter
 from irlens.passes.llzk.updater import OpUpdater
@@ -44,18 +45,23 @@ class Scope(NamedTuple):
     allocations: Span = NOTHING
     is_strict: bool = False
     """The user picked one thing, so if that cannot be split, nothing is."""
+    broken_chunks: Collection[int] = ()
+    """Only the local values of their sound functions are split."""
 
 
 def split_modules(
-    load: Callable[[], list[LlzkModule]], layout: Layout, scope: Scope
+    load: Callable[[], list[LlzkModule]], layout: Layout, scope: Scope, init_steps: int = 0
 ) -> tuple[list[Rewriter], list[Note]]:
-    """`load` gives fresh IR of a file and of those that include it, directly or not. Each gets a rewriter."""
+    """`load` gives fresh IR of a file and of those that include it, directly or not. Each gets a rewriter.
+
+    With `init_steps`, the findings that the split hides are noted, before all else.
+    """
     kept: list[Note] = []
     while True:
         home, *users = load()
-        splitter = _ModuleSplitter(home, users, layout, scope)
+        splitter = _ModuleSplitter(home, users, layout, scope, init_steps)
         try:
-            return splitter.run(), sorted({*kept, *splitter.notes})
+            return splitter.run(), sorted(splitter.hidden) + sorted({*kept, *splitter.notes})
         except UnsplittableError as error:
             span = splitter.span_of(error.op)
             if scope.is_strict or not layout.splits(error.type):
@@ -67,27 +73,38 @@ def split_modules(
 
 
 class _ModuleSplitter:
-    def __init__(self, home: LlzkModule, users: list[LlzkModule], layout: Layout, scope: Scope) -> None:
+    def __init__(
+        self, home: LlzkModule, users: list[LlzkModule], layout: Layout, scope: Scope, init_steps: int
+    ) -> None:
         self.notes: list[Note] = []
+        self.hidden: list[Note] = []
         self.pending_refusals: list[Note] = []
         """Of the function that is being split."""
         self._home = home
         self._layout = layout
         self._scope = scope
-        self._symbols = {
-            s: module for module in (home, *users) for chunk in module.chunks for s in chunk.symbols
-        }
+        self._init_steps = init_steps
         self._rewriters = {module: Rewriter(module) for module in (home, *users)}
+        self._symbols = {
+            symbol: module
+            for module in self._rewriters
+            for chunk in module.chunks
+            if module is not home or chunk.index not in scope.broken_chunks
+            for symbol in chunk.symbols
+        }
         self._family_of = families(self._symbols)
         self._has_invariants = any(b"verif.invariant" in module.source.data for module in self._rewriters)
 
     def run(self) -> list[Rewriter]:
         interfaces, functions = self._choose_definitions()
-        for symbol, crossings in functions.items():
-            self._split(symbol.op, self._symbols[symbol], crossings)
-        for symbol in self._symbols:
+        for (function, module), crossings in functions.items():
+            if function.regions:
+                self._split(function, module, crossings)
+            elif function in crossings:
+                restate_signature(self._rewriters[module], function, self._layout, ())
+        for symbol, module in self._symbols.items():
             if symbol in interfaces.chosen and symbol.kind not in FUNCTIONS:
-                _split_storage(self._rewriters[self._symbols[symbol]], symbol, interfaces)
+                _split_storage(self._rewriters[module], symbol, interfaces)
         return list(self._rewriters.values())
 
     def span_of(self, op: Op) -> Span:
@@ -95,23 +112,19 @@ class _ModuleSplitter:
         function = op if isinstance(op, Function) else op.block.function
         return op.span if function is self._home.root or function in self._home.declared else NOTHING
 
-    def _choose_definitions(self) -> tuple[Interfaces, dict[Symbol, dict[Op, Crossing]]]:
+    def _choose_definitions(self) -> tuple[Interfaces, dict[tuple[Function, LlzkModule], dict[Op, Crossing]]]:
         """Those that can be split, and the functions concerned with their crossings. Changes no IR."""
         scope, symbols = self._scope, self._symbols
-        picked = (
-            s for s, module in symbols.items() if module is self._home and _starts_in(s.op, scope.definitions)
-        )
+        picked = (s for s in symbols if symbols[s] is self._home and _starts_in(s.op, scope.definitions))
         chosen = {relative: None for symbol in picked for relative in self._family_of(symbol)}
+        concerned = [(f, module) for module in self._rewriters for f in self._concerned(module, bool(chosen))]
         while True:
             interfaces = Interfaces(self._layout, chosen)
             try:
                 for symbol in interfaces.chosen:
-                    interfaces.check(
-                        symbol, self._family_of(symbol), symbols[symbol].view_at(symbol.op.span.start)
-                    )
-                return interfaces, {
-                    s: interfaces.crossings_in(s) for s in symbols if self._is_concerned(s, interfaces)
-                }
+                    view = symbols[symbol].view_at(symbol.op.span.start)
+                    interfaces.check(symbol, self._family_of(symbol), view)
+                return interfaces, {place: interfaces.crossings_in(*place) for place in concerned}
             except KeptDefinitionError as error:
                 span = self.span_of(error.symbol.op)
                 if scope.is_strict:
@@ -120,51 +133,55 @@ class _ModuleSplitter:
                     chosen.pop(relative, None)
                 self.notes.append(Note(span, f"@{error.symbol.name} stays whole: {error}"))
 
-    def _is_concerned(self, symbol: Symbol, interfaces: Interfaces) -> bool:
-        function, (start, end) = symbol.op, self._scope.allocations
-        if not isinstance(function, Function) or not (
-            interfaces.chosen or (start < function.end and function.start < end)
-        ):
-            return False
-        # A value that is not split itself may still unify with a definition's type that is.
-        self._symbols[symbol].load(function)
-        return symbol in interfaces.chosen or mentions(
-            function, lambda t: isinstance(t, ArrayType | PodType | TypeVariable)
+    def _concerned(self, module: LlzkModule, has_definitions: bool) -> Iterator[Function]:
+        """The root comes last, and stands for the ops outside all functions."""
+        (start, end), broken = (
+            self._scope.allocations,
+            self._scope.broken_chunks if module is self._home else (),
         )
-
-    def _split(self, function: Op, module: LlzkModule, crossings: dict[Op, Crossing]) -> None:
-        rewriter, is_home = self._rewriters[module], module is self._home
-        assert isinstance(function, Function)
-        if not function.regions:
-            if function in crossings:
-                restate_signature(rewriter, function, self._layout, ())
-            return
-        builder = LeafBuilder(rewriter, function, self._layout)
-        cleanup, allocations = Cleanup(function, builder), self._scope.allocations if is_home else NOTHING
-        plan = None
-        while plan is None or _replace_quantifiers(function, plan, builder):
-            plan = Plan(
-                function,
-                self._layout,
-                crossings,
-                lambda op: _starts_in(builder.in_text(op), allocations),
-                self._has_invariants,
+        for function in (*module.declared, module.root):
+            is_covered = has_definitions or (start < function.end and function.start < end)
+            # A value that is not split itself may still unify with a definition's type that is.
+            if not (is_covered and mentions(module.load(function), _may_be_aggregate)):
+                continue
+            is_suspect = module.chunk_at(function.start).index in broken or (
+                function is module.root and broken
             )
-        if is_home:
-            self.pending_refusals = list(self._refusals(plan, builder))
-            self.notes += (*_rebuilds(plan, builder), *self.pending_refusals, *_lost_writes(function, plan))
-        splitter = Splitter(function, plan, builder)
-        self.pending_refusals = []
-        cleanup.run(splitter.disposable)
-        _refuse_ragged_uses(function, splitter)
+            if error := error_in_function(module, function) if is_suspect else None:
+                self.notes += [error] if mentions(function, self._layout.is_composite) else ()
+            else:
+                yield function
 
-    def _refusals(self, plan: Plan, builder: LeafBuilder) -> Iterator[Note]:
-        for web, (op, reason) in plan.refusals.items():
-            value = plan.webs[web][0]
-            definer = plan.merges.definers[value]
-            follows_its_container = definer.name in READS and definer is op
-            if _starts_in(builder.in_text(definer), self._scope.allocations) and not follows_its_container:
-                yield Note(builder.in_text(op).span, f"{value.name or 'the result'} stays whole: {reason}")
+    def _split(self, function: Function, module: LlzkModule, crossings: dict[Op, Crossing]) -> None:
+        builder, is_home = LeafBuilder(self._rewriters[module], function, self._layout), module is self._home
+        cleanup, in_text = Cleanup(function, builder), builder.in_text
+
+        def is_wanted(op: Op) -> bool:
+            is_own = op is function or op.block.function is function
+            return is_home and is_own and _starts_in(in_text(op), self._scope.allocations)
+
+        plan = Plan(function, self._layout, crossings, is_wanted, self._has_invariants)
+        unwritten = None
+        if (
+            is_home
+            and self._init_steps
+            and function is not module.root
+            and any(map(plan.is_split, plan.webs))
+        ):
+            self.hidden += lost_writes(function, plan)
+            unwritten = UnwrittenReads(function, self._init_steps)
+        while _replace_quantifiers(function, plan, builder):
+            plan = Plan(function, self._layout, crossings, is_wanted, self._has_invariants)
+        self.pending_refusals = list(refusals(plan, is_wanted, in_text))
+        self.notes += (*self.pending_refusals, *(rebuilds(plan, in_text) if is_home else ()))
+        if not (crossings or any(map(plan.is_split, plan.webs))):
+            return
+        guards, splitter = plan.guards(), Splitter(function, plan, builder)
+        self.pending_refusals = []
+        cleanup.remove_needless_ops(splitter.disposable)
+        _refuse_ragged_uses(function, splitter)
+        cleanup.simplify_branches(splitter.disposable, guards)
+        self.hidden += unwritten.hidden(in_text) if unwritten else ()
 
 
 def _split_storage(rewriter: Rewriter, symbol: Symbol, interfaces: Interfaces) -> None:
@@ -180,31 +197,16 @@ def _split_storage(rewriter: Rewriter, symbol: Symbol, interfaces: Interfaces) -
     rewriter.erase(op)
 
 
-def _rebuilds(plan: Plan, builder: LeafBuilder) -> Iterator[Note]:
-    for value, op in plan.rebuilds():
-        yield Note(builder.in_text(op).span, f"{value.name} is rebuilt, because {op.name} needs it whole")
-
-
-def _lost_writes(function: Function, plan: Plan) -> Iterator[Note]:
-    """Once its container is split, no rule can warn of such a write any more."""
-    if not any(map(plan.is_split, plan.webs)):
-        return
-    try:
-        writes = function.analysis(aliased_writes).by_op
-    except OutOfBudgetError:
-        yield Note(function.span, "too large to look for writes that rely on aggregates being shared")
-        return
-    for op, aliased in ((op, found[0]) for op, found in writes.items() if found):
-        written, stale = aliased.write.place.base, aliased.place.base
-        if plan.is_split(written) or plan.is_split(stale):
-            lost = f"this write to {written.name} may not reach {stale.name}"
-            yield Note(op.span, f"{lost} as it does in LLZK's interpreter; see `--aggregates alias`")
-
-
 def mentions(function: Function, is_sought: Callable[[Type], bool]) -> bool:
-    ops = (function, *function.walk())
-    types = {type for form in {op.form for op in ops} for type in (*form.result_types, *form.operand_types)}
-    return any(map(is_sought, types))
+    """In its signature, or in an op that is in no other function."""
+    forms = {op.form for op in own_ops(function)}
+    types = {type for form in forms for type in (*form.result_types, *form.operand_types)}
+    signature = function.attributes.get("function_type")
+    return any(map(is_sought, (*types, *(signature.parts() if isinstance(signature, FunctionType) else ()))))
+
+
+def _may_be_aggregate(type: Type) -> bool:
+    return isinstance(type, ArrayType | PodType | TypeVariable)
 
 
 def _starts_in(op: Op, span: Span) -> bool:

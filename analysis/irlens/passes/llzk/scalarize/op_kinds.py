@@ -1,7 +1,10 @@
 """The kinds of op that scalarizing tells apart."""
 
-from irlens.ir.core import Op, Value
+from collections.abc import Iterator
+
+from irlens.ir.core import Function, Op, Value
 from irlens.llzk.form import form_of
+from irlens.llzk.region_branch import BRANCHES, LOOPS
 
 QUANTIFIERS = ("bool.forall", "bool.exists")
 ALLOCATIONS = ("pod.new", "array.new", "llzk.nondet")
@@ -11,8 +14,22 @@ ACCESSES = (*READS, *WRITES, "array.len")
 CAST = "poly.unifiable_cast"
 
 
+def own_ops(function: Function) -> Iterator[Op]:
+    """Those that are in no other function, which matters for a module's root."""
+    pending: list[Op] = [function]
+    for holder in pending:
+        for op in (op for block in holder.blocks() for op in block.ops if not isinstance(op, Function)):
+            yield op
+            pending += [op] if op.regions else ()
+
+
 def has_jumps(op: Op) -> bool:
     return any(len(region.blocks) > 1 for region in op.regions)
+
+
+def passes_values(op: Op) -> bool:
+    """Whether its edges are all the ways through it."""
+    return op.name in BRANCHES + LOOPS and not has_jumps(op)
 
 
 def value_operands(op: Op) -> list[Value]:

@@ -85,6 +85,20 @@ class Plan:
     def is_split(self, value: Value) -> bool:
         return self.web(value) in self._split
 
+    def has_variables(self, value: Value) -> bool:
+        return self.layout.has_variables(value.type) and self.is_split(value)
+
+    def guards(self) -> set[Op]:
+        """The `scf.if`s whose condition is computed from a leaf that becomes an SSA value."""
+        derived, guards = set[Value](), set[Op]()
+        for op in self._function.walk():
+            if op.name in READS:
+                derived.update(op.results if self.has_variables(op.operands[0]) else ())
+            elif not derived.isdisjoint(op.operands):
+                derived.update(op.results if op.form.spec.is_pure else ())
+                guards.update([op] if op.name == "scf.if" else ())
+        return guards
+
     def is_described(self, op: Op) -> bool:
         """Whether it is a loop whose carried values a `verif.invariant` may list, so that they must stay."""
         return self._has_invariants and "loop_label" in op.attributes
@@ -117,6 +131,8 @@ class Plan:
 
     def _obstacle(self, op: Op, position: int, around: Sequence[Op]) -> str | None:
         value, layout = op.operands[position], self.layout
+        if not op.block.function.symbol and any(v.owner and v.owner.start > op.start for v in op.operands):
+            return "outside functions, a value may be used before it is defined, as one is here"
         if op.name in ACCESSES and position == 0:
             return self._access_obstacle(op, around) if layout.has_variables(value.type) else None
         if op.name in _FORWARDERS:

@@ -24,7 +24,7 @@ from irlens.passes.llzk.scalarize.op_kinds import (
     ALLOCATIONS,
     CAST,
     WRITES,
-    has_jumps,
+    passes_values,
     value_operands,
 )
 from irlens.passes.llzk.scalarize.parallel_arrays import ParallelArrays
@@ -55,14 +55,11 @@ class Splitter:
         for inner in (inner for block in op.blocks() for inner in block.ops):
             if inner.regions:
                 written.update(self._collect_writes(inner))
-            elif inner.name in WRITES and self._has_variables(inner.operands[0]):
+            elif inner.name in WRITES and self._plan.has_variables(inner.operands[0]):
                 origin = self._plan.merges.origin(inner.operands[0])
                 first, type = self._accessed(inner)
                 written.update(((origin, first + n), None) for n in range(len(self._layout.leaves(type))))
         return written
-
-    def _has_variables(self, value: Value) -> bool:
-        return self._layout.has_variables(value.type) and self._plan.is_split(value)
 
     def _accessed(self, op: Op) -> tuple[int, Type]:
         part = self._layout.accessed(op, self._plan.constants)
@@ -84,7 +81,7 @@ class Splitter:
         if op in plan.crossings:
             split_crossing(self.state, op, plan.crossings[op])
         elif op.name in ACCESSES and plan.is_split(op.operands[0]):
-            (self._access if self._has_variables(op.operands[0]) else self.arrays.access)(op)
+            (self._access if self._plan.has_variables(op.operands[0]) else self.arrays.access)(op)
         elif op.name in ALLOCATIONS and plan.is_split(op.results[0]):
             self.state.define(op.results[0], self._allocate(op))
         elif op.name in (CAST, "arith.select") and plan.is_split(op.results[0]):
@@ -172,7 +169,7 @@ class Splitter:
         """What the regions write of outer variables is passed on, behind what the op passed on before."""
         state, changes = self.state, self._changes
         carried = [variable for variable in self._written[op] if state.is_defined(variable[0])]
-        edges = [] if has_jumps(op) else edges_of(op)
+        edges = edges_of(op) if passes_values(op) else []
         receivers = {source: inputs(targets[0]) for sources, targets, _ in edges for source in sources}
         targets = {target for each in edges for target in each.targets}
         before, received = state.values_of(carried), dict[BranchPoint, list[Value]]()

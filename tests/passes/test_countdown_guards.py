@@ -1,0 +1,111 @@
+"""The guards by which circom computes a subcomponent after its last input, once their counts are scalars."""
+
+import re
+from itertools import count
+from random import Random
+
+import pytest
+
+from support.scalarizing import results_of, scalarize
+
+SUB = """
+!S = !struct.type<@Sub<[]>>
+!Slot = !pod.type<[@count: index, @comp: !S]>
+struct.def @Sub {
+  struct.member @out : !F {llzk.pub}
+  function.def @compute(%a: !F) -> !S {
+    %self = struct.new : !S
+    struct.writem %self[@out] = %a : !S, !F
+    function.return %self : !S
+  }
+  function.def @constrain(%self: !S, %a: !F) { function.return }
+}
+"""
+
+
+def circuit(inputs, steps):
+    """A step is None for one input, or a loop as `(kind, trips, steps)`. Its trips may be `%n`."""
+    numbers = count()
+
+    def text(step):
+        k = next(numbers)
+        if step is None:
+            return f"""%was{k} = pod.read %slot[@count] : !Slot, index
+                %left{k} = arith.subi %was{k}, %c1 : index
+                pod.write %slot[@count] = %left{k} : !Slot, index
+                %done{k} = arith.cmpi eq, %left{k}, %c0 : index
+                scf.if %done{k} {{
+                  %mark = felt.const {k + 1} : !F // input {k}
+                  %sub = function.call @Sub::@compute(%mark) : (!F) -> !S
+                  pod.write %slot[@comp] = %sub : !Slot, !S
+                }}
+            """
+        kind, trips, inner = step
+        bound = (
+            f"%to{k} = arith.constant {trips} : index"
+            if trips != "%n"
+            else f"%to{k} = arith.addi %n, %c0 : index"
+        )
+        if kind == "for":
+            return f"{bound}\nscf.for %i{k} = %c0 to %to{k} step %c1 {{\n{''.join(map(text, inner))}}}\n"
+        return f"""{bound}
+            %end{k} = cast.tofelt %to{k} : index, !F
+            %last{k} = scf.while (%i{k} = %f0) : (!F) -> !F {{
+              %more = bool.cmp lt(%i{k}, %end{k}) : !F, !F
+              scf.condition(%more) %i{k} : !F
+            }} do {{
+            ^bb0(%j{k}: !F):
+              {"".join(map(text, inner))}%next{k} = felt.add %j{k}, %f1 : !F, !F
+              scf.yield %next{k} : !F
+            }}
+        """
+
+    _, struct, slot, definitions = SUB.split("\n", 3)
+    function = f"""function.def @f(%n: index) -> !F attributes {{function.allow_witness}} {{
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %f0 = felt.const 0 : !F
+        %f1 = felt.const 1 : !F
+        %inputs = arith.constant {inputs} : index
+        %slot = pod.new {{@count = %inputs}} : !Slot
+        {"".join(map(text, steps))}%comp = pod.read %slot[@comp] : !Slot, !S
+        %out = struct.readm %comp[@out] : !S, !F
+        function.return %out : !F
+    }}"""
+    return (definitions + function).replace("!Slot", slot[8:]).replace("!S", struct[5:])
+
+
+@pytest.mark.parametrize(
+    ("inputs", "steps", "guards_left"),
+    [
+        (3, [None, None, None], 0),
+        (5, [("for", 4, [None]), None], 0),
+        (5, [("while", 4, [None]), None], 0),
+        (7, [("while", 2, [("while", 3, [None])]), None], 0),
+        (7, [("for", 2, [None, ("while", 2, [None])]), None], 0),
+        (5, [None, ("while", 4, [None])], 1),
+    ],
+)
+def test_guards_with_one_outcome_are_folded_and_no_struct_is_merged(inputs, steps, guards_left):
+    before = circuit(inputs, steps)
+    after, notes = scalarize(before)
+    assert (after.count("scf.if"), notes) == (guards_left, [])
+    assert not re.search(r"(scf\.|nondet).*struct\.type", after)
+    assert re.findall("//.*", after) == re.findall("//.*", before)
+    assert results_of(after, 0) == results_of(before, 0) != ["0"]
+
+
+def random_steps(random, depth=2):
+    def step():
+        trips = random.choice([0, 1, 2, 3, "%n"])
+        return (random.choice(["for", "while"]), trips, random_steps(random, depth - 1))
+
+    return [step() if depth and random.random() < 0.5 else None for _ in range(random.randint(1, 3))]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_same_input_completes_the_subcomponent(seed):
+    random = Random(seed)
+    before = circuit(random.randint(1, 6), random_steps(random))
+    after, _ = scalarize(before)
+    assert [results_of(after, n) for n in range(3)] == [results_of(before, n) for n in range(3)]

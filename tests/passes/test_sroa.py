@@ -364,7 +364,7 @@ def test_a_function_with_an_error_is_left_and_the_others_are_rewritten():
     outcome = run_pass(document_of(dedent(TWO_ALLOCAS) + broken, "llvm"), find_pass("sroa"), Options())
     text = outcome.document.source.data.decode()
     assert text.endswith(broken) and "ret i32 %v" in text
-    assert [note.message for note in outcome.rewrite.notes] == ["@g has an error, and is left as it is"]
+    assert [note.message for note in outcome.rewrite.notes][:1] == ["@g has an error, and is left as it is"]
 
 
 def test_the_action_and_the_hover_say_what_keeps_an_alloca_in_memory():
@@ -378,3 +378,59 @@ def test_the_action_and_the_hover_say_what_keeps_an_alloca_in_memory():
 def test_the_hover_lists_partitions():
     document, offset = with_cursor(TWO_ALLOCAS.replace("%pair =", "%pa<|>ir ="), "llvm")
     assert "| 0–3 | `%pair.0` | `i32` |" in hover(Cursor(document, offset))
+
+
+def notes_on(text, name="sroa", function=None):
+    return [
+        note.message
+        for note in run_pass(document_of(text, "llvm"), find_pass(name), Options(function)).rewrite.notes
+    ]
+
+
+LEFT = """
+declare void @keep(ptr)
+define i32 @f(i64 %i) {
+  %kept = alloca i32
+  %pair = alloca [2 x i32]
+  call void @keep(ptr %kept)
+  store i32 1, ptr %pair
+  %second = getelementptr i32, ptr %pair, i64 1
+  store volatile i32 2, ptr %second
+  %first = load i32, ptr %pair
+  ret i32 %first
+}
+"""
+
+
+def test_what_stays_has_a_note_with_its_reason():
+    assert notes_on(LEFT, function="f") == [
+        "%kept stays in memory: its address is passed to @keep, at line 5",
+        "a part of %pair stays in memory: an access is volatile, at line 8",
+    ]
+    assert "(1 more stay; --function gives" in notes_on(LEFT)[0]
+    assert "which takes sroa" in notes_on(LEFT, "mem2reg", "f")[1]
+
+
+def test_nothing_is_split_for_an_unknown_target():
+    text = 'target triple = "unheard-of"' + LEFT
+    assert rewritten(text) == text
+    assert "layout is not known" in notes_on(text, function="f")[1]
+
+
+def test_an_alloca_whose_address_a_promotable_one_holds_is_not_said_to_stay_for_good():
+    text = "define void @f() {\n %<|>x = alloca i32\n %p = alloca ptr\n store ptr %x, ptr %p\n ret void\n}"
+    assert "stored in %p, until that is scalarized" in hover(Cursor(*with_cursor(text, "llvm")))
+
+
+@pytest.mark.parametrize(("attribute", "is_speculated"), [("", True), ("sanitize_address", False)])
+def test_a_sanitizer_sees_no_load_that_the_program_does_not_make(attribute, is_speculated):
+    after = rewritten(f"""
+        define i32 @f(i1 %c, ptr dereferenceable(4) %p) {attribute} {{
+          %x = alloca i32
+          store i32 1, ptr %x
+          %either = select i1 %c, ptr %x, ptr %p
+          %v = load i32, ptr %either
+          ret i32 %v
+        }}""")
+    assert "alloca" not in verified(after)
+    assert ("br i1" not in after) == is_speculated

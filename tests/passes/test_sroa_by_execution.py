@@ -1,6 +1,6 @@
 """Random accesses to allocas give the same results before and after `sroa`.
 
-A big-endian module cannot run here, so opt folds both versions to constants instead.
+A module for another target cannot run here, so opt folds both versions to constants instead.
 """
 
 import random
@@ -32,6 +32,8 @@ DECLARATIONS = r"""
 @outside = global [16 x i8] zeroinitializer
 declare i32 @printf(ptr, ...)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+declare void @llvm.lifetime.start.p0(ptr)
+declare void @llvm.lifetime.end.p0(ptr)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
 """
 
@@ -39,16 +41,17 @@ declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
 class RandomFunction:
     """Fills its allocas, stirs them, and returns a hash of what it read."""
 
-    def __init__(self, chance, name, may_pin):
+    def __init__(self, chance, name, may_pin, index_bits):
+        self.index_bits = index_bits
         self.chance, self.lines, self.may_pin = chance, [], may_pin
         self.add("entry:")
         self.sizes = {
             self.value(f"alloca {shape}"): SHAPES[shape] for shape in chance.choices(list(SHAPES), k=3)
         }
         self.add("%hash = alloca i64", "%rounds = alloca [3 x i8]", "store i64 %seed, ptr %hash")
-        for pointer, size in self.sizes.items():
-            byte = chance.randrange(99)
-            self.add(f"call void @llvm.memset.p0.i64(ptr {pointer}, i8 {byte}, i64 {size}, i1 false)")
+        self.scoped = chance.sample(list(self.sizes), 2)
+        for pointer in self.sizes:
+            self.begin(pointer)
         self.steps(10, depth=2)
         self.add(f"ret i64 {self.value('load i64, ptr %hash')}")
         self.text = (
@@ -56,6 +59,24 @@ class RandomFunction:
             + "\n".join(self.lines)
             + "\n}\n"
         )
+
+    def begin(self, pointer):
+        if pointer in self.scoped:
+            self.add(f"call void @llvm.lifetime.start.p0(ptr {pointer})")
+        byte, size = self.chance.randrange(99), self.sizes[pointer]
+        self.add(f"call void @llvm.memset.p0.i64(ptr {pointer}, i8 {byte}, i64 {size}, i1 false)")
+
+    def restart(self):
+        pointer = self.chance.choice(self.scoped)
+        self.add(f"call void @llvm.lifetime.end.p0(ptr {pointer})")
+        self.begin(pointer)
+
+    def detour(self, pointer):
+        """Now and then the same address, reached by offsets whose sum wraps."""
+        far = self.chance.getrandbits(self.index_bits - 2) + (1 << self.index_bits - 2)
+        for offset in (far, far, (1 << self.index_bits) - 2 * far) if self.chance.random() < 0.15 else ():
+            pointer = self.value(f"getelementptr i8, ptr {pointer}, i64 {offset}")
+        return pointer
 
     def add(self, *lines):
         self.lines += lines
@@ -71,7 +92,7 @@ class RandomFunction:
         offset = self.chance.randrange(
             0, self.sizes[pointer] - size + 1, self.chance.choice([1, size, size, size])
         )
-        return self.value(f"getelementptr inbounds i8, ptr {pointer}, i64 {offset}")
+        return self.detour(self.value(f"getelementptr inbounds i8, ptr {pointer}, i64 {offset}"))
 
     def any_place(self, size):
         """Now and then it is chosen at run time, and may lie outside the function."""
@@ -80,7 +101,7 @@ class RandomFunction:
             return first
         second = "%other" if self.may_pin and self.chance.random() < 0.4 else self.place(size)
         if not self.may_pin or self.chance.random() < 0.8:
-            return self.value(f"select i1 {self.condition()}, ptr {first}, ptr {second}")
+            return self.detour(self.value(f"select i1 {self.condition()}, ptr {first}, ptr {second}"))
         label = f"b{len(self.lines)}"
         self.add(f"br i1 {self.condition()}, label %{label}.0, label %{label}.1")
         self.add(f"{label}.0:", f"br label %{label}", f"{label}.1:", f"br label %{label}", f"{label}:")
@@ -103,7 +124,7 @@ class RandomFunction:
     def steps(self, count, depth):
         for _ in range(count):
             kinds = [self.read, self.read, self.read, self.write, self.write, self.move, self.copy, self.fill]
-            self.chance.choice(kinds + [lambda: self.branch(depth)] * (depth > 0))()
+            self.chance.choice([*kinds, self.restart] + [lambda: self.branch(depth)] * (depth > 0))()
 
     def read(self):
         type = self.type()
@@ -148,9 +169,9 @@ class RandomFunction:
         self.add(f"br i1 {self.cast(left, 8, 1)}, label %{label}, label %{label}.end", f"{label}.end:")
 
 
-def module(seed, count, may_pin):
+def module(seed, count, may_pin, index_bits=64):
     chance = random.Random(seed)
-    functions = "".join(RandomFunction(chance, f"f{n}", may_pin).text for n in range(count))
+    functions = "".join(RandomFunction(chance, f"f{n}", may_pin, index_bits).text for n in range(count))
     calls = "".join(
         f"  %r{n} = call i64 @f{n}(i64 {chance.getrandbits(62)}, ptr @outside)\n"
         f"  call i32 (ptr, ...) @printf(ptr @format, i64 %r{n})\n"
@@ -178,13 +199,20 @@ def test_little_endian(seed):
     assert output(scalarized(text), "lli-22", "-O0") == output(text, "lli-22", "-O0")
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_big_endian(seed):
-    text = 'target datalayout = "E-i64:64-n8:16:32:64"\n' + module(seed, 25, may_pin=False)
+@pytest.mark.parametrize(
+    ("target", "index_bits"),
+    [
+        ('datalayout = "E-i64:64-n8:16:32:64"', 64),
+        ('datalayout = "E-p:64:64:64:32-n32"', 32),
+        ('triple = "i686-pc-linux-gnu"', 32),
+    ],
+)
+def test_other_targets(target, index_bits):
+    text = f"target {target}\n" + module(len(target), 20, False, index_bits)
     before, after = (
         re.findall(r"@format, i64 (\S+)\)", output(version, "opt-22", "-S", "-O2"))
         for version in (text, scalarized(text))
     )
     folded = [(old, new) for old, new in zip(before, after, strict=True) if "%" not in old + new]
-    assert len(folded) > 12
+    assert len(folded) > 8
     assert [new for _, new in folded] == [old for old, _ in folded]

@@ -12,14 +12,14 @@ def describe(cursor: Cursor) -> str | None:
     if alloca is None or alloca.name != "alloca" or cursor.function is None:
         return None
     from irlens.llvm.module import LLVMModule
-    from irlens.passes.llvm.sroa.driver import fault_in
+    from irlens.passes.llvm.sroa.driver import refusal_of
     from irlens.passes.llvm.sroa.pointers import allocated_type
-    from irlens.passes.llvm.sroa.promotability import outlook
+    from irlens.passes.llvm.sroa.promotability import promotability
 
-    if not isinstance(cursor.module, LLVMModule) or fault_in(cursor.function):
+    if not isinstance(cursor.module, LLVMModule) or refusal_of(cursor.function):
         return None
     name = alloca.results[0].name
-    partitions, obstacle = outlook(alloca, cursor.module)
+    partitions, obstacle = promotability(alloca, cursor.module)
     if obstacle:
         place = line_link(cursor.document, obstacle.op.span.start)
         return f"{code(name)} stays in memory: {escape(obstacle.reason)}, at {place}"

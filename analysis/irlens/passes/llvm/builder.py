@@ -152,7 +152,9 @@ class IRBuilder(Builder):
         self.rewriter.insert(at_end(source), "br label %?" + self._location, target)
 
     def branch(self, source: Block, condition: Value, if_true: Block, if_false: Block) -> None:
-        self.rewriter.insert(at_end(source), "br i1 %?, label %?, label %?", condition, if_true, if_false)
+        self.rewriter.insert(
+            at_end(source), "br i1 %?, label %?, label %?" + self._location, condition, if_true, if_false
+        )
 
     def merged(self, name: str, incoming: list[tuple[Value, Block]]) -> Value:
         """A phi in the current block, unless all the values are the same."""

@@ -1,8 +1,8 @@
-"""Scalar replacement of aggregates: allocas that do not escape become SSA values.
+"""Scalar replacement of aggregates (SROA), after LLVM's: allocas that do not escape become SSA values.
 
-`survey` cuts an alloca's uses into slices and `partitions` groups them. `speculation`, `predication` and
-`normalise` make the accesses plain, `splitting` gives each partition an alloca, and `promotion` turns those
-into SSA values.
+`alloca_slices` cuts an alloca's uses into slices, and `partitions` groups them. `speculation`, `predication`
+and `presplitting` make accesses plain, `splitting` gives each partition an alloca, and `promotion` turns
+those into SSA values.
 """
 
 from collections.abc import Iterator
@@ -11,15 +11,21 @@ from functools import partial
 from irlens.ir.core import Function, Op
 from irlens.llvm.module import LLVMModule
 from irlens.passes.llvm.edits import llvm_module
-from irlens.passes.llvm.sroa.driver import allocas_of, fault_in, scalarize
-from irlens.passes.llvm.sroa.promotability import outlook
-from irlens.passes.registry import Action, Options, Pass, Rewrite
+from irlens.passes.llvm.sroa.driver import allocas_of, refusal_of, scalarize
+from irlens.passes.llvm.sroa.promotability import promotability
+from irlens.passes.registry import Action, Note, Options, Pass, Rewrite
 from irlens.workspace.document import Document
 
 
 def run(document: Document, options: Options, may_split: bool = True) -> Rewrite:
     module = llvm_module(document)
-    return scalarize(module, [f for f in module.functions if options.function in (None, f.symbol)], may_split)
+    left: list[Note] = []
+    functions = [module.load(f) for f in module.declared if options.function in (None, f.symbol)]
+    edits, notes, _ = scalarize(module, functions, may_split, left=left)
+    if len(left) > 1 and options.function is None:
+        more = f" ({len(left) - 1} more stay; --function gives the reason for each in a function)"
+        left = [Note(left[0].span, left[0].message + more)]
+    return Rewrite(edits, [*notes, *left])
 
 
 def _rewrite_function(offset: int, document: Document) -> Rewrite:
@@ -44,8 +50,8 @@ def _allocas_at(module: LLVMModule, offset: int) -> list[Op]:
 def _count(module: LLVMModule, function: Function) -> int:
     counted = function.analysis(_counted)
     if not counted:
-        allocas = [] if fault_in(function) else allocas_of(function)
-        counted.append(sum(outlook(alloca, module).obstacle is None for alloca in allocas))
+        allocas = [] if refusal_of(function) else allocas_of(function)
+        counted.append(sum(promotability(alloca, module).obstacle is None for alloca in allocas))
     return counted[0]
 
 
@@ -59,14 +65,14 @@ def _actions(document: Document, offset: int) -> Iterator[Action]:
     function = module.function_at(offset)
     if function is None or not allocas_of(function):
         return
-    fault = fault_in(function)
+    refusal = refusal_of(function)
     for alloca in _allocas_at(module, offset):
-        obstacle = None if fault else outlook(alloca, module).obstacle
-        reason = f"{obstacle.reason}, at line {module.line(obstacle.op)}" if obstacle else fault
+        obstacle = None if refusal else promotability(alloca, module).obstacle
+        reason = f"{obstacle.reason}, at line {module.line(obstacle.op)}" if obstacle else refusal
         yield Action(
             f"Scalarize {alloca.results[0].name}", partial(_rewrite_alloca, alloca.span.start), reason
         )
-    reason = fault or (None if _count(module, function) else "each of its allocas must stay in memory")
+    reason = refusal or (None if _count(module, function) else "each of its allocas must stay in memory")
     yield Action("Scalarize all allocas in this function", partial(_rewrite_function, offset), reason)
 
 

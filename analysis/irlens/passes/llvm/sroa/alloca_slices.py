@@ -1,14 +1,16 @@
-"""Following an alloca's address to all its uses, and cutting those into byte slices. It changes nothing."""
+"""Alloca slices: the bytes that each use of an alloca reaches. Finding them changes nothing."""
 
 from itertools import islice
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Value
 from irlens.llvm.constants import IntConstant, Poison, Undef
+from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.effects import is_memory_intrinsic
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import IntType, LLVMType
 from irlens.passes.llvm.sroa.pointers import (
+    Users,
     accessed_type,
     allocated_type,
     constant_offset,
@@ -17,13 +19,15 @@ from irlens.passes.llvm.sroa.pointers import (
     leaves,
     options_of,
     source_pointer,
+    wrapped,
 )
-from irlens.passes.llvm.sroa.speculation import choice_at
-from irlens.passes.llvm.sroa.view import View
+from irlens.passes.llvm.sroa.speculation import Choice, Speculation
 
 MAX_LEAVES = 1024
 """In an aggregate that is loaded or stored whole. A larger one stays in memory."""
 
+CHOOSING = ("phi", "select", "getelementptr")
+"""The ops that may give one of several addresses."""
 SELF_COPY = "it is copied onto itself"
 _VOLATILE = "an access is volatile"
 
@@ -50,26 +54,32 @@ class Obstacle(NamedTuple):
 
 
 class AllocaSlices:
-    """With an `obstacle`, the rest is incomplete."""
+    """With an `obstacle`, the rest is incomplete. Without `speculation`, any choice of address is one."""
 
-    def __init__(self, alloca: Op, view: View) -> None:
+    def __init__(
+        self, alloca: Op, layout: DataLayout, users: Users, speculation: Speculation | None = None
+    ) -> None:
         self.alloca = alloca
-        self.layout = view.module.layout
+        self.layout = layout
         self.type: LLVMType = allocated_type(alloca) or alloca.attributes["allocated_type"]
         self.size = self.layout.size(self.type) or 0
         self.slices: list[Slice] = []
         self.markers: list[tuple[Op, int]] = []
         """Lifetime markers and assumptions, which only describe the memory, each with its offset."""
-        self.choices: list[Op] = []
+        self.choices: dict[Op, Choice] = {}
         """The ops that give one of several addresses. `slices` already counts the accesses through them."""
         self.derived: list[Op] = []
         """The ops that compute pointers into the alloca, each after the one that it uses."""
-        self._view = view
-        self._users = view.users
+        self._speculation = speculation
+        self._users = users
         self._true_choices: set[Op] = set()
-        self.obstacle: Obstacle | None = self._survey()
+        self.obstacle: Obstacle | None = self._find_slices()
 
-    def _survey(self) -> Obstacle | None:
+    def _find_slices(self) -> Obstacle | None:
+        if not self.layout.is_known:
+            return Obstacle(
+                self.alloca, "the target's data layout is not known, and so neither are its offsets"
+            )
         if allocated_type(self.alloca) is None or self.layout.size(self.type) is None:
             return Obstacle(self.alloca, "its size is not a constant")
         # A phi or select is taken to give one fixed address until one of its options shows otherwise.
@@ -112,11 +122,13 @@ class AllocaSlices:
             pointer = pending.pop()
             for op in self._users(pointer):
                 if source_pointer(op) is pointer:
-                    step = constant_offset(op, self.layout)
+                    # Outside the object, an address may mean anything in another address space.
+                    is_lost = op.name == "addrspacecast" and not 0 <= offsets[pointer] <= self.size
+                    step = None if is_lost else constant_offset(op, self.layout)
                 else:
                     step = 0 if pointer in options_of(op) and op not in self._true_choices else None
                 if step is not None and op.results[0] not in offsets:
-                    offsets[op.results[0]] = offsets[pointer] + step
+                    offsets[op.results[0]] = wrapped(offsets[pointer] + step, pointer, self.layout)
                     self.derived.append(op)
                     pending.append(op.results[0])
         return offsets
@@ -137,7 +149,7 @@ class AllocaSlices:
                 if op.operands[position] is pointer:
                     self._bulk(op, position, offset)
             return None
-        if name in ("phi", "select", "getelementptr"):
+        if name in CHOOSING:
             return self._choice(op, pointer, offset)
         if name in ("call", "invoke", "callbr"):
             return f"its address is passed to {op.attributes['callee'] or 'a function'}"
@@ -185,16 +197,17 @@ class AllocaSlices:
         self.slices.append(Slice(offset, end, op, position, position == 1, None, not pin, pin))
 
     def _choice(self, op: Op, pointer: Value, offset: int) -> str | None:
-        choice = choice_at(op, self._view)
+        choice = self._speculation.choice_at(op) if self._speculation else None
         if choice is None:
             if op.name == "getelementptr":
                 return "it is indexed by a value that is not a constant"
             return f"a {op.name} chooses its address, and what uses that cannot be rewritten"
-        self.choices.append(op)
+        self.choices[op] = choice
         for arm in choice.arms:
-            for access, distance in choice.accesses if arm.pointer is pointer else ():
+            for access, distance, _ in choice.accesses if arm.pointer is pointer else ():
                 whole = Slice(0, 0, access, 0, access.name == "store")
-                self.slices.append(self._part(whole, offset + arm.offset + distance, accessed_type(access)))
+                begin = wrapped(offset + arm.offset + distance, pointer, self.layout)
+                self.slices.append(self._part(whole, begin, accessed_type(access)))
         return None
 
     def _has_one_address(self, op: Op, offsets: dict[Value, int]) -> bool:

@@ -1,4 +1,4 @@
-"""Keeping a variable's debug records true when its memory is split or promoted."""
+"""Debug info salvaging: keeps a variable's records true when its memory is split or promoted."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Grouping an alloca's slices into partitions, and choosing the type that each is promoted at."""
+"""Partitions: the groups of an alloca's slices that overlap, and the type that each is promoted at."""
 
 from bisect import bisect_left, bisect_right
 from itertools import islice, pairwise
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import I8, IntType, LLVMType, PointerType, VectorType, scalar_of
-from irlens.passes.llvm.sroa.alloca_slices import AllocaSlices, Slice
+from irlens.passes.llvm.sroa.alloca_slices import SELF_COPY, AllocaSlices, Slice
 from irlens.passes.llvm.sroa.coercion import (
     has_bits,
     lane_size,
@@ -37,20 +37,26 @@ class Partition(NamedTuple):
         return self.end - self.begin
 
 
-def partitions_of(survey: AllocaSlices) -> list[Partition]:
+def partitions_of(uses: AllocaSlices) -> list[Partition]:
     """In order. Bytes that nothing reads, and copies of bytes that nothing writes, are in none."""
-    slices = [s for s in survey.slices if max(s.begin, 0) < min(s.end, survey.size)]
-    ranges = _ranges(slices, survey.size)
+    slices = [s for s in uses.slices if max(s.begin, 0) < min(s.end, uses.size)]
+    ranges = _ranges(slices, uses.size)
     if len(ranges) > MAX_PARTITIONS:
-        return [Partition(0, survey.size, None, f"it has more than {MAX_PARTITIONS} parts")]
+        return [Partition(0, uses.size, None, f"it has more than {MAX_PARTITIONS} parts")]
     groups: list[list[Slice]] = [[] for _ in ranges]
     for piece in slices:
         for index in overlapping(ranges, piece.begin, piece.end):
             groups[index].append(piece)
     found: list[Partition] = []
     for (begin, end, *_), group in zip(ranges, groups, strict=True):
-        found += _typed(survey, begin, end, group)
+        found += _typed(uses, begin, end, group)
     return found
+
+
+def is_worth_splitting(partitions: list[Partition]) -> bool:
+    # Once the two ends of a copy are in different allocas, it can be split like any other.
+    parts_a_copy = sum(partition.pin == SELF_COPY for partition in partitions) > 1
+    return not partitions or parts_a_copy or any(partition.type for partition in partitions)
 
 
 def overlapping(partitions: list[Partition], begin: int, end: int) -> range:
@@ -74,15 +80,15 @@ def _ranges(slices: list[Slice], size: int) -> list[Partition]:
     return [Partition(begin, end, None) for begin, end in pairwise(kept)]
 
 
-def _typed(survey: AllocaSlices, begin: int, end: int, group: list[Slice]) -> list[Partition]:
-    layout = survey.layout
+def _typed(uses: AllocaSlices, begin: int, end: int, group: list[Slice]) -> list[Partition]:
+    layout = uses.layout
     if pin := next((piece.pin for piece in group if piece.pin), ""):
         return [Partition(begin, end, None, pin)]
     if all(piece.is_write for piece in group) or not any(piece.is_write or piece.type for piece in group):
         return []
     accesses = [piece for piece in group if piece.type]
     if not accesses:
-        return _copied_only(survey, begin, end, any(map(_is_fill, group)))
+        return _copied_only(uses, begin, end, any(map(_is_fill, group)))
     exact = list(dict.fromkeys(p.type for p in accesses if p.type and (p.begin, p.end) == (begin, end)))
     is_uniform = len({type.opaque for type in exact}) == 1 and all(
         (p.begin, p.end) == (begin, end) if p.type else p.begin <= begin and end <= p.end and not _is_fill(p)
@@ -96,7 +102,7 @@ def _typed(survey: AllocaSlices, begin: int, end: int, group: list[Slice]) -> li
         (piece.type for piece in accesses if piece.type and not has_bits(piece.type, layout)), None
     ):
         return [Partition(begin, end, None, _HOLDS_NO_BITS.format(odd))]
-    partition = _mixed(survey, begin, end, group, exact)
+    partition = _mixed(uses, begin, end, group, exact)
     writes = (piece for piece in group if piece.is_write)
     return [partition._replace(blends=any(_is_finer(write, partition, layout) for write in writes))]
 
@@ -113,11 +119,9 @@ def _is_fill(piece: Slice) -> bool:
     return intrinsic_of(piece.op).startswith("memset")
 
 
-def _mixed(
-    survey: AllocaSlices, begin: int, end: int, group: list[Slice], exact: list[LLVMType]
-) -> Partition:
-    layout = survey.layout
-    types = (*exact, *_fields(survey, begin, end, 1)) if end - begin <= MAX_VECTOR_WIDTH else ()
+def _mixed(uses: AllocaSlices, begin: int, end: int, group: list[Slice], exact: list[LLVMType]) -> Partition:
+    layout = uses.layout
+    types = (*exact, *_fields(uses, begin, end, 1)) if end - begin <= MAX_VECTOR_WIDTH else ()
     candidates = [type for type in types if has_bits(type, layout) and _fills_its_bytes(type, layout)]
     edges = {edge - begin for piece in group for edge in (piece.begin, piece.end) if begin < edge < end}
     for type in candidates:
@@ -136,13 +140,13 @@ def _mixed(
     )
 
 
-def _copied_only(survey: AllocaSlices, begin: int, end: int, is_filled: bool) -> list[Partition]:
-    layout = survey.layout
+def _copied_only(uses: AllocaSlices, begin: int, end: int, is_filled: bool) -> list[Partition]:
+    layout = uses.layout
     found: list[Partition] = []
-    for type in _fields(survey, begin, end, MAX_COPIED_FIELDS) if end - begin <= MAX_VECTOR_WIDTH else ():
+    for type in _fields(uses, begin, end, MAX_COPIED_FIELDS) if end - begin <= MAX_VECTOR_WIDTH else ():
         start = found[-1].end if found else begin
         found.append(Partition(start, start + (layout.store_size(type) or 0), type))
-    for leaf in islice(leaves(survey.type, layout, begin, end), 8):
+    for leaf in islice(leaves(uses.type, layout, begin, end), 8):
         if not has_bits(leaf.type, layout) and (is_filled or not found):
             return [Partition(begin, end, None, _HOLDS_NO_BITS.format(leaf.type))]
     is_register = end - begin in (1, 2, 4, 8)
@@ -152,14 +156,14 @@ def _copied_only(survey: AllocaSlices, begin: int, end: int, is_filled: bool) ->
     return found or [Partition(begin, end, None, "it is only copied, and is too large for a register")]
 
 
-def _fields(survey: AllocaSlices, begin: int, end: int, most: int) -> list[LLVMType]:
+def _fields(uses: AllocaSlices, begin: int, end: int, most: int) -> list[LLVMType]:
     """The alloca's own fields, if at most so many of them cover exactly these bytes."""
     types, reached = [], begin
-    for leaf in islice(leaves(survey.type, survey.layout, begin, end), most):
-        if leaf.offset != reached or not _fills_its_bytes(leaf.type, survey.layout):
+    for leaf in islice(leaves(uses.type, uses.layout, begin, end), most):
+        if leaf.offset != reached or not _fills_its_bytes(leaf.type, uses.layout):
             return []
         types.append(leaf.type)
-        reached += survey.layout.store_size(leaf.type) or 0
+        reached += uses.layout.store_size(leaf.type) or 0
     return types if reached == end else []
 
 

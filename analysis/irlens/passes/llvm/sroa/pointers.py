@@ -1,6 +1,6 @@
-"""Constant offsets between pointers, and the parts that a type has at each offset."""
+"""Pointer arithmetic: constant offsets between pointers, and the parts that a type has at each offset."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Type, Value
@@ -8,6 +8,8 @@ from irlens.llvm.addresses import element_place
 from irlens.llvm.constants import IntConstant
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import ArrayType, LLVMType, PointerType, StructType
+
+Users = Callable[[Value], Sequence[Op]]
 
 _RENAMING_INTRINSICS = ("launder.invariant.group", "strip.invariant.group")
 
@@ -55,8 +57,13 @@ def constant_offset(op: Op, layout: DataLayout, known: Mapping[Value, Value] | N
         if not isinstance(step.subscript, int) or (step.stride is None and step.subscript):
             return None
         offset += step.subscript * (step.stride or 0)
-    assert isinstance(base.type, PointerType)
-    half = 1 << (layout.index_bits(base.type.address_space) - 1)
+    return wrapped(offset, base, layout)
+
+
+def wrapped(offset: int, pointer: Value, layout: DataLayout) -> int:
+    """Offsets are signed, and wrap at the index width of the pointer's address space."""
+    assert isinstance(pointer.type, PointerType)
+    half = 1 << (layout.index_bits(pointer.type.address_space) - 1)
     return (offset + half) % (2 * half) - half
 
 

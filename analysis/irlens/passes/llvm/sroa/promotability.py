@@ -1,15 +1,16 @@
-"""What would become of an alloca, worked out without changing anything: for hovers, actions and lenses."""
+"""Promotability: what would become of an alloca, worked out without changing anything."""
 
 from typing import NamedTuple
 
-from irlens.ir.core import Function, Op, Value, users
+from irlens.flow.alias_analysis import AliasAnalysis
+from irlens.ir.core import Op, Value, users
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.types import LLVMType
 from irlens.passes.llvm.sroa.alloca_slices import AllocaSlices, Obstacle
-from irlens.passes.llvm.sroa.driver import is_worth_splitting
-from irlens.passes.llvm.sroa.partitions import Partition, partitions_of
+from irlens.passes.llvm.sroa.partitions import Partition, is_worth_splitting, partitions_of
+from irlens.passes.llvm.sroa.pointers import Users
 from irlens.passes.llvm.sroa.promotion import slot_of
-from irlens.passes.llvm.sroa.view import View
+from irlens.passes.llvm.sroa.speculation import Speculation
 
 
 class Promotability(NamedTuple):
@@ -17,21 +18,41 @@ class Promotability(NamedTuple):
     obstacle: Obstacle | None = None
 
 
-def outlook(alloca: Op, module: LLVMModule) -> Promotability:
-    """The function must have no error."""
-    function: Function = alloca.block.function
+def promotability(alloca: Op, module: LLVMModule) -> Promotability:
+    """For hovers, actions and lenses. The function must have no error."""
+    function = alloca.block.function
     known = function.analysis(users)
 
     def users_of(value: Value) -> list[Op]:
         return known.get(value, [])
 
-    if (slot := slot_of(alloca, module.layout, users_of)) and isinstance(slot.type, LLVMType):
+    speculation = Speculation(module, users_of)
+    found = judge(alloca, module, users_of, speculation)
+    if found.obstacle and (store := found.obstacle.op).name == "store":
+        holder, *others = function.analysis(AliasAnalysis).underlying_objects(store.operands[1])
+        other = holder.owner if not others and holder.owner is not alloca else None
+        if (
+            isinstance(other, Op)
+            and other.name == "alloca"
+            and not judge(other, module, users_of, speculation).obstacle
+        ):
+            reason = f"its address is stored in {holder.name}, until that is scalarized"
+            return Promotability([], Obstacle(store, reason))
+    return found
+
+
+def judge(alloca: Op, module: LLVMModule, users: Users, speculation: Speculation) -> Promotability:
+    """Also of a function that is being rewritten."""
+    if (slot := slot_of(alloca, module.layout, users)) and isinstance(slot.type, LLVMType):
         return Promotability([Partition(0, module.layout.store_size(slot.type) or 0, slot.type)])
-    survey = AllocaSlices(alloca, View(module, users_of))
-    if survey.obstacle:
-        return Promotability([], survey.obstacle)
-    partitions = partitions_of(survey)
+    uses = AllocaSlices(alloca, module.layout, users, speculation)
+    if uses.obstacle:
+        return Promotability([], uses.obstacle)
+    partitions = partitions_of(uses)
     if is_worth_splitting(partitions):
         return Promotability(partitions)
-    culprit = next((piece.op for piece in survey.slices if piece.pin), survey.slices[0].op)
-    return Promotability([], Obstacle(culprit, partitions[0].pin))
+    first = partitions[0]
+    inside = [piece for piece in uses.slices if piece.begin < first.end and first.begin < piece.end]
+    return Promotability(
+        [], Obstacle(next((p for p in inside if p.pin == first.pin), inside[0]).op, first.pin)
+    )

@@ -1,4 +1,4 @@
-"""Promoting allocas that are only loaded and stored whole to SSA values, with pruned phis."""
+"""Promotion (mem2reg): allocas that are only loaded and stored whole become SSA values."""
 
 from typing import NamedTuple
 
@@ -10,15 +10,15 @@ from irlens.llvm.semantics import is_debug
 from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi, stem
 from irlens.passes.llvm.sroa.alloca_slices import is_marker
+from irlens.passes.llvm.sroa.context import Context
 from irlens.passes.llvm.sroa.pointers import (
+    Users,
     accessed_type,
     allocated_type,
     constant_offset,
     intrinsic_of,
     source_pointer,
 )
-from irlens.passes.llvm.sroa.session import Session
-from irlens.passes.llvm.sroa.view import Users
 from irlens.passes.rewriter import before
 
 _PADS = ("phi", "landingpad", "catchpad", "cleanuppad")
@@ -59,20 +59,20 @@ def slot_of(alloca: Op, layout: DataLayout, users: Users) -> Slot | None:
     return Slot(alloca, type, accesses, markers) if fits and not types else None
 
 
-def drop_marker(op: Op, session: Session) -> None:
+def drop_marker(op: Op, context: Context) -> None:
     """An assumption keeps its condition, and loses its bundles."""
-    if intrinsic_of(op) == "assume" and op.operands[1].name != "true" and not session.rewriter.is_erased(op):
-        IRBuilder(session.rewriter, before(op), op, "").emit_statement(
+    if intrinsic_of(op) == "assume" and op.operands[1].name != "true" and not context.rewriter.is_erased(op):
+        IRBuilder(context.rewriter, before(op), op, "").emit_statement(
             "call void @llvm.assume(i1 %?)", op.operands[1]
         )
-    session.erase(op)
+    context.erase(op)
 
 
 class Promotion:
-    def __init__(self, slots: list[Slot], session: Session) -> None:
+    def __init__(self, slots: list[Slot], context: Context) -> None:
         self._slots = {slot.alloca.results[0]: slot for slot in slots}
-        graph, self._tree = session.edges()
-        self._session = session
+        graph, self._tree = context.edges()
+        self._context = context
         initial: dict[Value, Value] = {address: Undef(slot.type) for address, slot in self._slots.items()}
         self._accesses: dict[Op, Access] = {}
         for address, slot in self._slots.items():
@@ -86,7 +86,7 @@ class Promotion:
         def survives(user: Op) -> bool:
             return user not in self._accesses and not is_debug(user)
 
-        ssa, rewriter = self._ssa, self._session.rewriter
+        ssa, rewriter = self._ssa, self._context.rewriter
         needed = ssa.phis_behind(load for load in ssa.loads if rewriter.has_user(load, survives))
         for phi in (phi for phis in ssa.phis.values() for phi in phis if phi in needed):
             sources = phi.node.predecessors
@@ -104,7 +104,7 @@ class Promotion:
         return Poison(value.type) if is_dropped else value
 
     def _describe_variables(self) -> None:
-        debug, ssa = self._session.debug, self._ssa
+        debug, ssa = self._context.debug, self._ssa
         variables = {address: found for address in self._slots if (found := debug.variables_in(address))}
         if not variables:
             return
@@ -126,18 +126,18 @@ class Promotion:
                 for variable in variables.get(address, ()):
                     debug.assign(variable, before(op), self._available(value))
         for variable in (variable for found in variables.values() for variable in found):
-            self._session.erase(variable.record)
+            self._context.erase(variable.record)
 
     def _remove(self, slot: Slot) -> None:
-        session = self._session
+        context = self._context
         for op in slot.accesses:
             if op.results:
-                session.replace(op, self._available(op.results[0]))
+                context.replace(op, self._available(op.results[0]))
             else:
-                session.erase(op)
+                context.erase(op)
         for op in slot.markers:
-            drop_marker(op, session)
-        session.erase(slot.alloca)
+            drop_marker(op, context)
+        context.erase(slot.alloca)
 
 
 def _only_value(phi: Phi, values: set[Value]) -> Value | None:

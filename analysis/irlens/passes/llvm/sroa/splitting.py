@@ -1,4 +1,4 @@
-"""Giving each partition an alloca of its own, and rewriting every access to use those."""
+"""The slice rewriter: gives each partition an alloca of its own, and rewrites every access to use those."""
 
 import re
 from collections.abc import Iterator
@@ -19,11 +19,11 @@ from irlens.passes.llvm.sroa.coercion import (
     placed,
     repeated,
 )
-from irlens.passes.llvm.sroa.normalise import bulk_alignment
+from irlens.passes.llvm.sroa.context import Context
 from irlens.passes.llvm.sroa.partitions import Partition, overlapping
 from irlens.passes.llvm.sroa.pointers import alignment_at, intrinsic_of
+from irlens.passes.llvm.sroa.presplitting import bulk_alignment
 from irlens.passes.llvm.sroa.promotion import drop_marker
-from irlens.passes.llvm.sroa.session import Session
 from irlens.passes.rewriter import before
 
 _ALIGNMENT = re.compile(r"\balign\s+[0-9]+")
@@ -44,32 +44,32 @@ class _Piece(NamedTuple):
         return self.size == self.partition.size
 
 
-def split(survey: AllocaSlices, partitions: list[Partition], session: Session) -> list[Op]:
+def split(uses: AllocaSlices, partitions: list[Partition], context: Context) -> list[Op]:
     """Gives the new allocas."""
-    splitter = _Splitter(survey, partitions, session)
-    for access in survey.slices:
+    splitter = _Splitter(uses, partitions, context)
+    for access in uses.slices:
         splitter.rewrite(access)
     splitter.move_descriptions()
-    old = dict.fromkeys([*reversed(survey.derived), survey.alloca])
+    old = dict.fromkeys([*reversed(uses.derived), uses.alloca])
     for op in old:
-        for user in session.rewriter.users(op.results[0]):
+        for user in context.rewriter.users(op.results[0]):
             # A select may still name the option that its constant condition rules out.
             assert user in old or is_debug(user) or user.name == "select", f"a {user.name} was not rewritten"
-        session.erase(op)
+        context.erase(op)
     return splitter.allocas
 
 
 class _Splitter:
-    def __init__(self, survey: AllocaSlices, partitions: list[Partition], session: Session) -> None:
-        self._survey = survey
+    def __init__(self, uses: AllocaSlices, partitions: list[Partition], context: Context) -> None:
+        self._uses = uses
         self._partitions = partitions
-        self._session = session
+        self._context = context
         self.allocas = [self._allocate(partition) for partition in partitions]
 
     def _allocate(self, partition: Partition) -> Op:
-        old = self._survey.alloca
+        old = self._uses.alloca
         name, pointer = stem(old.results[0]), old.results[0].type
-        path = self._session.function.semantics.part_name(self._survey.type, partition.begin, partition.size)
+        path = self._context.function.semantics.part_name(self._uses.type, partition.begin, partition.size)
         suffix = re.sub(r"\[([0-9]+)\]", r".\1", path) or f".at{partition.begin}" * (
             len(self._partitions) > 1
         )
@@ -77,7 +77,7 @@ class _Splitter:
         text = f"%? = alloca {partition.type or ArrayType(partition.size, I8)}, align {alignment}"
         if isinstance(pointer, PointerType) and pointer.address_space:
             text += f", addrspace({pointer.address_space})"
-        return self._session.rewriter.insert(before(old), text, name and name + suffix)
+        return self._context.rewriter.insert(before(old), text, name and name + suffix)
 
     def _pieces(self, access: Slice) -> Iterator[_Piece]:
         for index in overlapping(self._partitions, access.begin, access.end):
@@ -89,26 +89,26 @@ class _Splitter:
 
     def rewrite(self, access: Slice) -> None:
         op, pieces = access.op, list(self._pieces(access))
-        named = op.results[0] if op.results else self._survey.alloca.results[0]
+        named = op.results[0] if op.results else self._uses.alloca.results[0]
         builder = IRBuilder(
-            self._session.rewriter, before(op), op, stem(named) or stem(self._survey.alloca.results[0])
+            self._context.rewriter, before(op), op, stem(named) or stem(self._uses.alloca.results[0])
         )
         stays = len(pieces) == 1 and pieces[0].partition.type is None and not access.is_splittable
         if stays and (access.type is None or pieces[0].size == access.end - access.begin):
             self._redirect(builder, access, pieces[0])
         elif op.name == "load":
-            self._session.replace(op, self._load(builder, access, pieces))
+            self._context.replace(op, self._load(builder, access, pieces))
         else:
             for piece in pieces:
                 if op.name == "store":
                     self._write(builder, piece, self._stored_part(builder, access, piece))
                 else:
                     self._bulk(builder, access, piece)
-            self._session.erase(op)
+            self._context.erase(op)
 
     def _redirect(self, builder: IRBuilder, access: Slice, piece: _Piece) -> None:
         """The op stays as it is, volatile or atomic, but for its address and alignment."""
-        op, rewriter = access.op, self._session.rewriter
+        op, rewriter = access.op, self._context.rewriter
         pointer = self._address(builder, piece, op.operands[access.position])
         rewriter.set_operand(op, access.position, pointer)
         promised = op.attributes["alignment"] if access.type else bulk_alignment(op, access.position)
@@ -199,31 +199,29 @@ class _Splitter:
 
     def move_descriptions(self) -> None:
         """Debug records and lifetime markers go to the new allocas."""
-        session, survey = self._session, self._survey
-        for variable in session.debug.variables_in(survey.alloca.results[0]):
+        context, uses = self._context, self._uses
+        for variable in context.debug.variables_in(uses.alloca.results[0]):
             for partition, alloca in zip(self._partitions, self.allocas, strict=True):
                 point = before(variable.record)
-                session.debug.declare_part(variable, point, alloca.results[0], partition.begin, partition.end)
-            session.erase(variable.record)
-        lifetimes = [
-            (op, offset) for op, offset in survey.markers if intrinsic_of(op).startswith("lifetime.")
-        ]
+                context.debug.declare_part(variable, point, alloca.results[0], partition.begin, partition.end)
+            context.erase(variable.record)
+        lifetimes = [(op, offset) for op, offset in uses.markers if intrinsic_of(op).startswith("lifetime.")]
         # Without markers memory lives throughout, which is always safe.
         if all(offset == 0 and self._covers_all(op) for op, offset in lifetimes):
             for op, _ in lifetimes:
                 self._repeat_marker(op)
-        for op, _ in survey.markers:
-            drop_marker(op, session)
+        for op, _ in uses.markers:
+            drop_marker(op, context)
 
     def _covers_all(self, marker: Op) -> bool:
-        sizes = (self._session.function.semantics.constant(size) for size in marker.operands[1:-1])
-        return all((size or 0) >= self._survey.size for size in sizes)
+        sizes = (self._context.function.semantics.constant(size) for size in marker.operands[1:-1])
+        return all((size or 0) >= self._uses.size for size in sizes)
 
     def _repeat_marker(self, marker: Op) -> None:
         builder = IRBuilder(
-            self._session.rewriter, before(marker), marker, stem(self._survey.alloca.results[0])
+            self._context.rewriter, before(marker), marker, stem(self._uses.alloca.results[0])
         )
-        for piece in self._pieces(Slice(0, self._survey.size, marker, 0, False)):
+        for piece in self._pieces(Slice(0, self._uses.size, marker, 0, False)):
             if piece.partition.type is None:
                 size = f"i64 {piece.size}, " * (len(marker.operands) > 2)
                 pointer = self._address(builder, piece, marker.operands[-1])

@@ -1,4 +1,4 @@
-"""One function under rewriting: the rewriter, and the deletion of what dies."""
+"""The rewrite context of one function: its rewriter, its dominator tree, and dead code elimination."""
 
 from irlens.flow.dominators import Dominators, dominators
 from irlens.ir.core import Function, Op, Value
@@ -7,16 +7,14 @@ from irlens.llvm.constants import Poison
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.passes.llvm.sroa.debug_info import DebugInfo
-from irlens.passes.llvm.sroa.view import View
 from irlens.passes.rewriter import Rewriter
 
 
-class Session:
+class Context:
     def __init__(self, module: LLVMModule, rewriter: Rewriter, debug: DebugInfo, function: Function) -> None:
         self.module = module
         self.layout = module.layout
         self.rewriter = rewriter
-        self.view = View(module, rewriter.users, rewriter.settle)
         self.debug = debug
         self.function = function
         self._maybe_dead: list[Value] = []

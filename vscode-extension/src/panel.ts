@@ -9,7 +9,9 @@ import type { FromPage, ToPage } from "./webview/messages";
 export class PicturePanel {
   private panel?: vscode.WebviewPanel;
   private editor?: vscode.TextEditor;
-  private parameters: Parameters = {};
+  /** The values that the user has set, by file and function. */
+  private readonly parameters = new WeakMap<vscode.TextDocument, Map<string | undefined, Parameters>>();
+  private shown?: { document: vscode.TextDocument; title?: string };
   private readonly refresher: Refresher;
   private readonly subscriptions: { dispose(): unknown }[];
 
@@ -69,7 +71,12 @@ export class PicturePanel {
     const { document, selection } = this.editor;
     const client = await this.server.running();
     const place = client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.active);
-    const view = await client.sendRequest(viewRequest, { ...place, kind: this.kind, parameters: this.parameters });
+    const ask = (parameters: Parameters) => client.sendRequest(viewRequest, { ...place, kind: this.kind, parameters });
+    // Only the answer tells which function the cursor is in.
+    let view = await ask({});
+    this.shown = { document, title: view.title };
+    const chosen = this.parameters.get(document)?.get(view.title);
+    if (chosen) view = { ...view, svg: null, ...(await ask(chosen)) };
     this.post({ type: "draw", view });
     this.post({ type: "cursor", line: selection.active.line + 1 });
   }
@@ -79,7 +86,11 @@ export class PicturePanel {
       void this.reveal(message.line);
       return;
     }
-    if (message.type === "parameters") this.parameters = { ...this.parameters, ...message.parameters };
+    if (message.type === "parameters" && this.shown) {
+      const { document, title } = this.shown;
+      const all = this.parameters.get(document) ?? new Map<string | undefined, Parameters>();
+      this.parameters.set(document, all.set(title, { ...all.get(title), ...message.parameters }));
+    }
     this.refresher.request();
   }
 
@@ -115,6 +126,7 @@ function page(webview: vscode.Webview, root: vscode.Uri): string {
       <button id="fit" title="Fit to the panel's width">Fit</button>
     </header>
     <p id="message" role="status">Drawing…</p>
+    <div id="key"></div>
     <main id="canvas"></main>
     <script src="${file("dist/picture.js")}"></script>
   </body>

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from irlens.flow.ssa_view import ssa_view
 from irlens.ide.cursor import Cursor
 from irlens.ide.views import NothingToDrawError, Picture, View
 from irlens.ir.core import Function
@@ -21,6 +22,8 @@ def picture_of(
     document: Document, function: Function, node: Node | None, parameters: Mapping[str, int]
 ) -> Picture:
     """Of the SCoP at a node, or of the function's."""
+    view = function.analysis(ssa_view)
+    function, node = view.function, node and view.node(node)
     operations = document.settings.budgets.isl_operations
     try:
         require_isl()
@@ -33,6 +36,10 @@ def picture_of(
         raise NothingToDrawError(f"@{function.symbol} has no zones, because {error}.") from error
     if not any(access.is_direct for access in scop.accesses):
         raise NothingToDrawError(f"@{function.symbol} does not read or write an array.")
+    if not timeline.rows and timeline.steps:
+        raise NothingToDrawError(
+            " ".join([f"No access of @{function.symbol} can be drawn.", *timeline.notes])
+        )
     return Picture(f"@{function.symbol}", as_svg(timeline), None, timeline.parameters, timeline.as_json())
 
 

@@ -1,11 +1,13 @@
 """A timeline as SVG: a row for each element and a column for each access."""
 
 from collections.abc import Iterator
+from textwrap import wrap
 
 from irlens.ide.views.svg import Markup, element, picture
 from irlens.ide.views.zones.timeline import ENTRY, UNKNOWN, UNWRITTEN, Mark, Row, Step, Timeline, Zone
 
 _COLUMN, _ROW, _BAR, _GAP, _MARGIN, _LETTER = 22, 22, 16, 12, 16, 7.3
+_DIGIT, _AXIS = 6.7, 22
 _MAX_NAME_LENGTH = 32
 _RED = "#e5484d"
 _GREYS = {ENTRY: ("#8b949e", 0.22), UNKNOWN: ("#8b949e", 0.6), UNWRITTEN: ("#8b949e", 0.0)}
@@ -16,6 +18,7 @@ _MARK_NAMES = {
     "may-write": "possible write",
     "may-read": "possible read",
     "unwritten-read": "read while unwritten",
+    "loop": "a loop that is not modelled",
 }
 
 
@@ -31,47 +34,62 @@ class _Drawing:
         named = [value for value in self._values if value not in _GREYS]
         self._colours = {value: _COLOURS[index % len(_COLOURS)] for index, value in enumerate(named)}
         self._left = _MARGIN + 8 + _LETTER * max([4, *(len(_short(row.name)) for row in self._rows)])
+        longest = max((len(str(step.line)) for step in timeline.steps), default=0)
+        self._column = max(_COLUMN, _DIGIT * longest + 7)
         self._right = self._x(len(timeline.steps))
-        self._width = max(self._right + _MARGIN, 560)
+        self._width = min(max(self._right + _MARGIN, 560), 900)
+        """Of the legend and the notes."""
 
     def whole(self) -> str:
+        """An editor takes out the group `key`, and keeps the `pinned` ones in view as the rest scrolls."""
         labels, chosen = self._timeline.labels, self._timeline.parameters
         settings = ", ".join(f"{labels[name]} = {number}" for name, number in chosen.items())
         heading = f"Accesses in order{f', for {settings}' * bool(settings)} →"
-        parts = [_text(_MARGIN, 24, heading, font_weight="bold")]
         legend, y = self._legend(50)
-        parts += self._axis(y + 30)
-        y += 40
+        key = [element("g", _text(_MARGIN, 24, heading, font_weight="bold"), class_="entry"), *legend]
+        for line in (
+            line for note in self._timeline.notes for line in wrap(note, int(self._width / _LETTER) - 5)
+        ):
+            y += _ROW
+            key.append(_text(_MARGIN, y, line))
+        top, y = y + 14, y + 18 + _AXIS
+        body: list[Markup] = []
+        names = []
         for rows in self._timeline.rows:
-            parts += [part for index, row in enumerate(rows) for part in self._row(row, y + index * _ROW)]
-            y += len(rows) * _ROW + _GAP
-        notes = [_text(_MARGIN, y + 12 + n * _ROW, note) for n, note in enumerate(self._timeline.notes)]
-        width = max(
-            [self._width, *(2 * _MARGIN + _LETTER * len(note) for note in (heading, *self._timeline.notes))]
+            for row in rows:
+                body += self._row(row, y)
+                names.append(_text(self._left - 8, y + 12, _short(row.name), text_anchor="end"))
+                y += _ROW
+            y += _GAP
+        right, height = self._right + _MARGIN, y - top
+        corner = _text(self._left - 8, top + 15, "line", text_anchor="end", font_size=11, opacity=0.7)
+        return picture(
+            max(self._width, right, 2 * _MARGIN + _LETTER * len(heading)),
+            y,
+            element("g", *key, class_="key", data_rest=f"0 {top:g} {right:g} {height:g}"),
+            *body,
+            *self._loops(top + _AXIS, height - _AXIS - _GAP),
+            _pinned("pinned-y", top, right, _AXIS, *self._axis(top + 15)),
+            _pinned("pinned-x", top, self._left - 2, height, *names),
+            _pinned("pinned-x pinned-y", top, self._left - 2, _AXIS, corner),
         )
-        return picture(width, y + len(notes) * _ROW, *parts, *legend, *notes)
 
     def _x(self, step: int) -> float:
-        return self._left + (step + 1) * _COLUMN
+        return self._left + (step + 1) * self._column
 
     def _axis(self, y: float) -> Iterator[Markup]:
-        yield _text(self._left - 8, y, "line", text_anchor="end", font_size=10, opacity=0.7)
+        style = {"text_anchor": "middle", "font_size": "11", "opacity": "0.8"}
         for index, step in enumerate(self._timeline.steps):
-            size = 10 if step.line < 1000 else 7
-            yield element(
-                "text",
-                element("title", _place(step)),
-                str(step.line),
-                x=self._x(index),
-                y=y,
-                text_anchor="middle",
-                font_size=size,
-                opacity=0.7,
-                data_line=step.line,
-            )
+            title = element("title", _place(step))
+            yield element("text", title, str(step.line), x=self._x(index), y=y, data_line=step.line, **style)
+
+    def _loops(self, y: float, height: float) -> Iterator[Markup]:
+        for index, step in enumerate(self._timeline.steps):
+            if step.is_loop:
+                title = element("title", f"the whole loop at {_place(step)}, which is not modelled")
+                yield _loop(self._x(index), y, height, title, line=step.line)
 
     def _row(self, row: Row, y: float) -> Iterator[Markup]:
-        yield _text(self._left - 8, y + 12, _short(row.name), text_anchor="end")
         ends = [zone.start for zone in row.zones[1:]] + [len(self._timeline.steps)]
         for zone, end in zip(row.zones, ends, strict=True):
             start, stop = self._x(zone.start), self._x(end)
@@ -104,16 +122,20 @@ class _Drawing:
     def _legend(self, y: float) -> tuple[list[Markup], float]:
         """And the baseline of its last line."""
         kinds = {mark.kind for row in self._rows for mark in row.marks}
+        kinds.update("loop" for step in self._timeline.steps if step.is_loop)
         entries = [(None, value) for value in self._values] + [
             (k, n) for k, n in _MARK_NAMES.items() if k in kinds
         ]
         parts, x = [], float(_MARGIN)
         for kind, name in entries:
             width = 38 + _LETTER * len(_short(name))
-            if x > _MARGIN and x + width > min(self._width, 900):
+            if x > _MARGIN and x + width > self._width:
                 x, y = _MARGIN, y + _ROW
-            parts.append(_mark(Mark(0, kind), x + 8, y - 4) if kind else self._bar(name, x, y - 12, _BAR))
-            parts.append(_text(x + 22, y, _short(name)))
+            if kind == "loop":
+                sample = _loop(x + 8, y - 14, 20)
+            else:
+                sample = _mark(Mark(0, kind), x + 8, y - 4) if kind else self._bar(name, x, y - 12, _BAR)
+            parts.append(element("g", sample, _text(x + 22, y, _short(name)), class_="entry"))
             x += width
         return parts, y
 
@@ -129,6 +151,16 @@ def _mark(mark: Mark, x: float, y: float, *title: Markup, line: int | None = Non
     if mark.kind.endswith("write"):
         return element("rect", *title, x=x - 2, y=y - 10, width=4, height=20, rx=1, data_line=line, **shared)
     return element("circle", *title, cx=x, cy=y, r=6 if colour == _RED else 3.5, data_line=line, **shared)
+
+
+def _loop(x: float, y: float, height: float, *title: Markup, line: int | None = None) -> Markup:
+    style = {"stroke": "currentColor", "stroke_width": "12", "stroke_dasharray": "2 2", "opacity": "0.6"}
+    return element("path", *title, d=f"M{x:g} {y:g}v{height:g}", class_="boxed-loop", data_line=line, **style)
+
+
+def _pinned(classes: str, y: float, width: float, height: float, *children: Markup) -> Markup:
+    backdrop = element("rect", class_="backdrop", fill="#fff", y=y, width=width, height=height)
+    return element("g", backdrop, *children, class_=classes)
 
 
 def _text(x: float, y: float, text: str, **attributes: str | float) -> Markup:

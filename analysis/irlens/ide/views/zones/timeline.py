@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from heapq import merge
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import islpy as isl
 
+from irlens.flow.loops import loops
 from irlens.ir.memory import Allocate, Copy, Reset
 from irlens.ir.module import Module
 from irlens.poly import Access, AccessKind, Array
 from irlens.poly.budget import limited
 from irlens.poly.construction.affinator import parameter_box
 from irlens.poly.construction.scalar_accesses import ValueKind
+from irlens.poly.detection.region_tree import loop_op
+from irlens.poly.model import Statement
 from irlens.poly.printing.points import Point, at, contains, points_in_order
 from irlens.poly.printing.pretty import element_name
 from irlens.poly.scop import Scop
@@ -54,6 +57,8 @@ class Row:
 class Step:
     line: int
     iterations: Point
+    is_loop: bool = False
+    """It stands for all the accesses of a loop that is not modelled, whose number and order are not known."""
 
 
 @dataclass
@@ -86,7 +91,7 @@ def timeline_of(scop: Scop, module: Module, wanted: Mapping[str, int]) -> Timeli
         streams = (_events(scop, access, values) for access in scop.accesses if access.array.base)
         events = list(islice(merge(*streams, key=lambda event: event.time), MAX_STEPS + 1))
         recorder = _Recorder(scop, module, values, events[:MAX_STEPS])
-        notes = [
+        notes = _omissions(recorder) + [
             f"This assumes that {a.claim}, which is false here."
             for a in scop.assumptions
             if a.holds is not None and a.holds.is_disjoint(values)
@@ -96,6 +101,32 @@ def timeline_of(scop: Scop, module: Module, wanted: Mapping[str, int]) -> Timeli
     notes += ["Nothing is accessed for these parameter values."] * (not events)
     rows = [[own[element] for element in sorted(own)] for own in recorder.rows.values() if own]
     return Timeline(chosen, {p.name: p.label for p in scop.parameters}, recorder.steps, rows, notes)
+
+
+def _omissions(recorder: "_Recorder") -> list[str]:
+    """A sentence for each loop and access that the picture cannot show in its true order and place."""
+    notes = [
+        f"The loop at line {line} is not modelled, because {obstacle.reason}. One column stands for it."
+        for statement, line in recorder.boxed_loops.items()
+        if (obstacle := statement.obstacle)
+    ]
+    if lines := sorted(recorder.undrawn_lines):
+        listed = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:8]))}{', …' * (len(lines) > 8)}"
+        notes.append(f"Not drawn, since the elements are not known: the accesses at {listed}.")
+    return notes
+
+
+def _boxed_loops(scop: Scop, module: Module) -> dict[Statement, int]:
+    """The boxes that access memory and hold a loop, each with the line of its first."""
+    loop_of, found = scop.function.analysis(loops).loop_of, {}
+    for statement in (
+        statement for statement in scop.statements if statement.obstacle and statement.accesses
+    ):
+        headers = (node for node in statement.nodes if (loop := loop_of.get(node)) and loop.header is node)
+        own = (header for header in headers if loop_of[header] not in statement.loops)
+        if header := next(own, None):
+            found[statement] = module.line(loop_op(loop_of[header]))
+    return found
 
 
 def _choose(scop: Scop, wanted: Mapping[str, int]) -> dict[str, int]:
@@ -134,12 +165,18 @@ class _Recorder:
         self.steps: list[Step] = []
         self.rows: dict[Array, dict[Point, Row]] = {array: {} for array in scop.arrays}
         self.has_more_rows = False
+        self.boxed_loops = _boxed_loops(scop, module)
+        self.undrawn_lines: set[int] = set()
         # Elements that are accessed one by one come first, if not all of a whole array fit.
         for event in sorted(events, key=lambda event: event.access.value is None):
             if event.access.is_exact and not isinstance(event.access.effect, Allocate | Reset):
                 self._add_rows(event)
-        for event in events:
-            self._record(event)
+        for (statement, iterations), group in groupby(events, lambda e: (e.access.statement, e.iterations)):
+            if statement in self.boxed_loops:
+                self._record_loop(Step(self.boxed_loops[statement], iterations, is_loop=True), group)
+            else:
+                for event in group:
+                    self._record(event)
 
     def _add_rows(self, event: _Event) -> None:
         array = event.access.array
@@ -153,11 +190,23 @@ class _Recorder:
                     name, [Zone(-1, UNWRITTEN if array.is_local and not self._scop.region.loop else ENTRY)]
                 )
 
+    def _touched(self, event: _Event) -> list[Point]:
+        rows = self.rows[event.access.array]
+        if event.elements.is_singleton():
+            return [element for element in points_in_order(event.elements) if element in rows]
+        return [element for element in rows if contains(event.elements, element)]
+
+    def _record_loop(self, step: Step, events: Iterator[_Event]) -> None:
+        for event in (event for event in events if event.access.is_write):
+            for row in (self.rows[event.access.array][element] for element in self._touched(event)):
+                if row.zones[-1].start < len(self.steps):
+                    row.zones.append(Zone(len(self.steps), UNKNOWN, (), step.line))
+        self.steps.append(step)
+
     def _record(self, event: _Event) -> None:
-        access, rows = event.access, self.rows[event.access.array]
-        touched = [element for element in islice(points_in_order(event.elements), 1) if element in rows]
-        if not event.elements.is_singleton():
-            touched = [element for element in rows if contains(event.elements, element)]
+        access, rows, touched = event.access, self.rows[event.access.array], self._touched(event)
+        if access.op and access.is_direct and not (touched or access.is_exact):
+            self.undrawn_lines.add(self._module.line(access.op))
         if not touched or access.op is None:
             return
         if isinstance(access.effect, Allocate | Reset) and all(

@@ -84,6 +84,8 @@ def labels(line, language):
         ("%x = llzk.nondet : ind", ["index"]),
         ("%x = llzk.nondet : !array.type<#", ["#map"]),
         ("// %", []),
+        ("%", []),
+        ("%x = felt.add %a,\n %t", ["%t"]),
         ('bool.assert %t, "why %<|>"', []),
     ],
 )

@@ -57,6 +57,37 @@ def test_refusals(place, name, reason):
         renamed(at(POD, place), "llzk", name)
 
 
+BROKEN = """\
+!P = !pod.type<[@x: index, @y: index]>
+function.def @f(%p: !P, %i: index) {
+  %q = pod.new {@x = %i} : !P
+  %a = pod.read %q[@y] : !P, index
+  pod.write %p[@y] = %a : !P, index
+  function.return
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("slip", "place", "line"),
+    [
+        (("pod.read %q", "pod.read (( %q"), "%p[@<|>y]", 4),
+        (("pod.read %q", "pod.read (( %q"), "%q[@<|>y]", 4),
+        (("@y: index]", "@y index]"), "%p[@<|>y]", 1),
+    ],
+    ids=["a use", "the cursor", "the declaration"],
+)
+def test_a_syntax_error_that_blocks_a_rename_is_named(slip, place, line):
+    with pytest.raises(DeclinedError, match=f"line {line} has a syntax error"):
+        renamed(at(BROKEN.replace(*slip), place), "llzk", "z")
+
+
+def test_a_syntax_error_that_hides_no_use_is_no_obstacle():
+    text = BROKEN.replace("pod.new {", "pod.new (( {")
+    assert renamed(at(text, "%p[@<|>y]"), "llzk", "z") == text.replace("@y", "@z")
+    assert renamed(at(text, "%<|>i:"), "llzk", "j") == text.replace("%i", "%j")
+
+
 def test_an_error_that_mentions_the_old_name_is_no_clash():
     text = LIBRARY.replace("%v: !felt.type", "%v: index")
     assert renamed(at(text, "%<|>v"), "llzk", "w") == text.replace("%v", "%w")

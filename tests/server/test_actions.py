@@ -1,5 +1,8 @@
 """Code actions, lenses and the pass preview, through a real server."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from support.lsp import MODERN, Editor, ResponseError, codes
@@ -82,6 +85,34 @@ def test_a_lens_counts_and_applies(editor):
     assert (lens["range"]["start"]["line"], lens["command"]["title"]) == (2, "1 pod can be scalarized")
     editor.request("workspace/executeCommand", lens["command"])
     assert is_scalarized(editor.texts[uri])
+
+
+def test_a_lens_outlives_an_edit_and_a_second_click_is_ignored(editor):
+    uri = editor.open("a.llzk", POD)
+    (lens,) = editor.ask("codeLens", uri)
+    editor.edit(uri, 0, 0, "\n\n")
+    for _ in range(2):
+        editor.request("workspace/executeCommand", lens["command"])
+        assert is_scalarized(editor.texts[uri])
+
+
+def test_a_lens_whose_count_is_out_of_date_is_refused(editor):
+    uri = editor.open("a.llzk", POD)
+    (lens,) = editor.ask("codeLens", uri)
+    editor.replace(uri, "%point = ", "%other = pod.new : !P\n%point = ")
+    with pytest.raises(ResponseError) as raised:
+        editor.request("workspace/executeCommand", lens["command"])
+    assert raised.value.code == STALE
+
+
+def test_a_preview_has_the_text_of_every_file_that_it_changes(editor):
+    fixtures = Path(__file__).parents[1] / "editors/workspace"
+    shutil.copytree(fixtures, editor.root, dirs_exist_ok=True)
+    uri = editor.open("library.llzk", (fixtures / "library.llzk").read_text())
+    preview = editor.ask("irlens/previewPass", uri, **{"pass": "pod-to-scalar"})
+    (other,) = preview["otherFiles"]
+    assert other["uri"].endswith("/user.llzk")
+    assert "@L::@first(%i, %i)" in other["text"]
 
 
 def test_lenses_and_hints_follow_the_editor_options(editor):

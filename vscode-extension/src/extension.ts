@@ -1,14 +1,20 @@
 import * as vscode from "vscode";
-import { recogniseLlzk } from "./mlir";
+import { registerBitcode } from "./bitcode";
+import { warn } from "./client";
+import { Dumps } from "./dumps";
 import { PicturePanel } from "./panel";
 import { Previews } from "./preview";
-import { Server } from "./server";
+import { recogniseLanguages } from "./recognise";
+import { chooseProgram, isOurs, Server } from "./server";
+import { Texts } from "./texts";
 
 let active: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = new Server();
-  const previews = new Previews(server);
+  const texts = new Texts();
+  const previews = new Previews(server, texts);
+  const dumps = new Dumps(server, texts);
   const cfg = new PicturePanel(server, context.extensionUri, "cfg", "Control flow");
   const zones = new PicturePanel(server, context.extensionUri, "zones", "Zone timeline");
   const commands = {
@@ -16,25 +22,46 @@ export function activate(context: vscode.ExtensionContext): void {
     "irlens.applyPreview": () => previews.apply(),
     "irlens.showCfg": () => cfg.show(),
     "irlens.showZones": () => zones.show(),
+    "irlens.previousChange": () => dumps.show("previous"),
+    "irlens.nextChange": () => dumps.show("next"),
+    "irlens.currentChange": () => dumps.show("current"),
+    "irlens.lineOrigin": () => dumps.show("origin"),
+    "irlens.chooseProgram": chooseProgram,
     "irlens.restart": () => server.restart(),
     "irlens.showLog": () => server.log.show(true),
+  };
+  const serve = (document: vscode.TextDocument) => {
+    if (isOurs(document)) void server.want();
   };
   context.subscriptions.push(
     server,
     previews,
+    dumps,
     cfg,
     zones,
-    recogniseLlzk(),
-    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    texts.register(),
+    registerBitcode(server),
+    recogniseLanguages(),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, () => plainly(run))),
+    vscode.workspace.onDidOpenTextDocument(serve),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restartIfWanted()),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("irlens.server")) void server.restart();
+      if (change.affectsConfiguration("irlens.server")) void server.restartIfWanted();
     }),
   );
   active = server;
-  void server.restart();
+  vscode.workspace.textDocuments.forEach(serve);
 }
 
 export async function deactivate(): Promise<void> {
   await active?.stop();
+}
+
+/** The editor would show a command's error in a modal dialog that speaks of commands. */
+async function plainly(run: () => unknown): Promise<void> {
+  try {
+    await run();
+  } catch (error) {
+    warn(error);
+  }
 }

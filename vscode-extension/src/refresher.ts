@@ -1,6 +1,6 @@
 /** Keeps a view current while the user types or moves. */
 
-import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+import { isOvertaken } from "./client";
 
 const pauseMilliseconds = 150;
 
@@ -11,7 +11,7 @@ export class Refresher {
   private isDisposed = false;
 
   constructor(
-    private readonly work: () => Promise<void>,
+    private readonly work: () => Promise<unknown>,
     private readonly onError: (message: string) => void,
   ) {}
 
@@ -40,8 +40,4 @@ export class Refresher {
       this.isRunning = false;
     }
   }
-}
-
-function isOvertaken(error: unknown): boolean {
-  return error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified;
 }

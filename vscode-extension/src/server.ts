@@ -1,11 +1,13 @@
 /** The server process: finding it, starting it, restarting it, and showing how it is. */
 
-import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
+import { State } from "vscode-languageclient/node";
+import { Client } from "./client";
 import { candidates, isProgram } from "./locate";
 
-const selector = ["file", "untitled"].flatMap((scheme) =>
+export const disassemblyScheme = "irlens-disassembly";
+
+const selector = ["file", "untitled", disassemblyScheme].flatMap((scheme) =>
   ["llzk", "llvm", "mlir"].map((language) => ({ scheme, language })),
 );
 
@@ -23,30 +25,38 @@ export class Server {
   private readonly status = vscode.window.createStatusBarItem("irlens.status", vscode.StatusBarAlignment.Left);
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
-  private client?: LanguageClient;
+  private client?: Client;
   /** Starts and stops wait for each other here, so that two servers never run at once. */
   private queue = Promise.resolve();
+  private isWanted = false;
 
   constructor() {
     this.status.name = "irlens";
     this.status.command = "irlens.showLog";
-    this.status.show();
   }
 
-  async running(): Promise<LanguageClient> {
-    await this.queue;
+  /** The extension is also active for text files, which may be dumps. Only a file of ours starts the server. */
+  want(): Promise<void> {
+    return this.isWanted ? this.queue : this.restart();
+  }
+
+  async running(): Promise<Client> {
+    await this.want();
     if (!this.client?.isRunning()) throw new Error("The irlens server is not running; its log says why.");
     return this.client;
   }
 
   restart(): Promise<void> {
+    this.isWanted = true;
+    this.status.show();
     this.queue = this.stop()
       .then(() => this.start())
-      .catch((error: unknown) => {
-        this.log.error(`The server did not start: ${String(error)}`);
-        this.showStatus("error", "did not start");
-      });
+      .catch((error: unknown) => this.log.error(String(error)));
     return this.queue;
+  }
+
+  async restartIfWanted(): Promise<void> {
+    if (this.isWanted) await this.restart();
   }
 
   stop(): Promise<void> {
@@ -66,20 +76,23 @@ export class Server {
     this.showStatus("loading~spin", "is starting");
     const command = await this.find();
     if (!command) return;
-    this.client = new LanguageClient(
-      "irlens",
-      { command, args: ["serve", "--stdio"], options: { cwd: homedir() } },
-      {
-        documentSelector: selector,
-        outputChannel: this.log,
-        initializationOptions: () => vscode.workspace.getConfiguration("irlens"),
-      },
-    );
-    this.client.onDidChangeState(({ newState }) => {
+    const fail = (state: string) => {
+      this.showStatus("error", state);
+      void offerRemedies(`${command} ${state}. The log has what it printed.`, "Show the Log");
+    };
+    const client = new Client(command, selector, this.log, () => fail("keeps stopping"));
+    this.client = client;
+    client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) this.showStatus("check", `is running: ${command}`);
       if (newState === State.Stopped) this.showStatus("error", "has stopped");
     });
-    await this.client.start();
+    try {
+      await client.start();
+    } catch (error) {
+      fail("exited as it started");
+      throw error;
+    }
+    client.hasStarted = true;
     this.started.fire();
   }
 
@@ -96,7 +109,10 @@ export class Server {
       this.log.info(`Not at ${file}`);
     }
     this.showStatus("error", "was not found");
-    void explainAbsence(setting);
+    const problem = setting
+      ? "The setting irlens.server.path names no program that may be run here."
+      : "irlens is neither in the Python environment nor on PATH.";
+    void offerRemedies(`${problem} Install it with "pipx install ." in a clone of irlens, or choose the program.`);
     return undefined;
   }
 
@@ -117,15 +133,25 @@ export class Server {
   }
 }
 
-async function explainAbsence(setting: string): Promise<void> {
-  const problem = setting
-    ? "The setting irlens.server.path names no program that may be run here."
-    : "irlens is neither in the Python environment nor on PATH.";
-  const choice = await vscode.window.showErrorMessage(
-    `${problem} Install it with "pipx install ." in a clone of irlens, or set the path to it.`,
-    "Set the Path",
-    "Try Again",
-  );
-  if (choice === "Try Again") await vscode.commands.executeCommand("irlens.restart");
-  else if (choice) await vscode.commands.executeCommand("workbench.action.openSettings", "irlens.server.path");
+const remedies = {
+  "Show the Log": "irlens.showLog",
+  "Choose the Program": "irlens.chooseProgram",
+  "Try Again": "irlens.restart",
+};
+
+async function offerRemedies(problem: string, ...more: (keyof typeof remedies)[]): Promise<void> {
+  const choice = await vscode.window.showErrorMessage(problem, ...more, "Choose the Program", "Try Again");
+  if (choice) await vscode.commands.executeCommand(remedies[choice]);
+}
+
+/** The dialog shows the files of the machine that the server runs on, also in a remote window. */
+export async function chooseProgram(): Promise<void> {
+  const [file] = (await vscode.window.showOpenDialog({ title: "Choose the irlens program", openLabel: "Choose" })) ?? [];
+  if (!file) return;
+  if (!isProgram(file.fsPath)) throw new Error(`${file.fsPath} is not a program that can be run.`);
+  const settings = vscode.workspace.getConfiguration("irlens");
+  // A value in the workspace's settings would hide one in the user's.
+  const isInWorkspace = vscode.workspace.isTrusted && settings.inspect("server.path")?.workspaceValue !== undefined;
+  if (settings.get("server.path") === file.fsPath) await vscode.commands.executeCommand("irlens.restart");
+  else await settings.update("server.path", file.fsPath, !isInWorkspace);
 }

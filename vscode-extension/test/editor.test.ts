@@ -6,13 +6,48 @@ import { Editor } from "./editor";
 
 const editor = new Editor();
 
+const planted = '#!/bin/sh\necho "$@" >> "$(dirname "$0")/ran"\n';
+
+async function preview(pass: string): Promise<void> {
+  await editor.until(editor.page.getByPlaceholder("Pass to preview"), () => editor.run("irlens: Preview a Pass"));
+  await editor.page.getByPlaceholder("Pass to preview").fill(pass);
+  await editor.pick(pass);
+}
+
+/** At the end of the line that holds `place`, on the left of the preview. */
+async function type(place: string, text: string): Promise<void> {
+  await editor.until(editor.line(text.trim(), ".editor.original"), async () => {
+    await editor.line(place, ".editor.original").click({ position: { x: 30, y: 5 } });
+    await editor.page.keyboard.press("End");
+    await editor.page.keyboard.insertText(text);
+  });
+}
+
+async function revert(): Promise<void> {
+  await editor.until(editor.page.locator(".tab.active:not(.dirty)"), () => editor.run("File: Revert File"));
+}
+
+async function apply(): Promise<void> {
+  await editor.page.locator(".editor-actions").getByText("Apply").first().click();
+  await editor.page.locator(".tab", { hasText: "↔" }).first().waitFor({ state: "hidden" });
+}
+
 const steps: Record<string, () => Promise<void>> = {
-  "without the program, the user is told how to install it": async () => {
-    const advice = editor.page.locator(".notifications-toasts .notification-list-item", { hasText: "pipx install" });
+  "without the program, the user is told how to install it, and can choose it": async () => {
+    const advice = editor.notification("pipx install");
     await advice.waitFor();
     await editor.photograph("missing");
-    editor.install();
-    await advice.getByRole("button", { name: "Try Again" }).click();
+    await advice.getByRole("button", { name: "Choose the Program" }).click();
+    await editor.chooseFile(editor.write("../bin/exits", "#!/bin/sh\necho 'No module named irlens' >&2\n", 0o755));
+  },
+
+  "a program that exits at the start gets one plain message": async () => {
+    const advice = editor.notification("exited as it started");
+    await advice.waitFor();
+    assert.equal(await editor.notification(/EPIPE|Code: |connection/i).count(), 0);
+    await editor.photograph("exited");
+    await advice.getByRole("button", { name: "Choose the Program" }).click();
+    await editor.chooseFile(editor.program);
   },
 
   "a diagnostic is shown, and its hover explains it": async () => {
@@ -35,25 +70,58 @@ const steps: Record<string, () => Promise<void>> = {
     });
     await editor.page.keyboard.press("Enter");
     await editor.line("llzk.nondet").waitFor();
-    await editor.until(editor.line("pod.new"), () => editor.run("File: Revert File"));
+    await revert();
   },
 
-  "the pass preview follows typing, and applies": async () => {
-    await editor.run("irlens: Preview a Pass");
-    await editor.page.getByPlaceholder("Pass to preview").waitFor();
-    await editor.pick("pod-to-scalar");
+  "a double click on a lens applies it once, and its note is shown": async () => {
+    await editor.page.locator(".codelens-decoration a", { hasText: "can be scalarized" }).dblclick();
+    await editor.notification(/Line 13: /).waitFor();
+    await editor.line("llzk.nondet").waitFor();
+    assert.equal(await editor.notification(/Code: |refused|changed meanwhile/).count(), 0);
+    await editor.run("Notifications: Clear All Notifications");
+    await revert();
+  },
+
+  "the pass preview opens at the cursor, and follows typing": async () => {
+    await editor.goTo(12, 5);
+    await preview("pod-to-scalar");
     await editor.line("llzk.nondet", ".editor.modified").waitFor();
     await editor.page.locator(".editor.modified .line-insert").first().waitFor();
+    await editor.status("Ln 12, Col 5").waitFor();
+    await editor.status(/notes? in Problems/).waitFor();
     await editor.photograph("preview");
-    await editor.until(editor.line("Typed.", ".editor.original"), async () => {
-      await editor.line("origin", ".editor.original").click();
-      await editor.page.keyboard.press("End");
-      await editor.page.keyboard.insertText(" Typed.");
-    });
+    await editor.page.setViewportSize({ width: 800, height: 520 });
+    await type("origin", " Typed.");
     await editor.line("Typed.", ".editor.modified").waitFor();
-    await editor.page.locator(".editor-actions").getByText("Apply").click();
-    await editor.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
+    assert.equal(await editor.page.locator(".monaco-diff-editor.side-by-side").count(), 1);
+    await editor.page.setViewportSize({ width: 1360, height: 520 });
+  },
+
+  "saving in the preview saves the user's text": async () => {
+    await editor.page.keyboard.press("Control+S");
+    await editor.eventually("the file is saved", () => editor.read("slope.llzk").includes("Typed."));
+    assert.match(editor.read("slope.llzk"), /pod\.read/);
+    assert.equal(await editor.page.locator(".quick-input-widget:visible").count(), 0);
+  },
+
+  "Apply works right after a keystroke": async () => {
+    await type("origin", " Again.");
+    await apply();
     await editor.line("llzk.nondet").waitFor();
+    await editor.line("Again.").waitFor();
+    await editor.run("Notifications: Clear All Notifications");
+  },
+
+  "the preview shows both files of a rewrite, and Apply changes both": async () => {
+    await editor.open("library.llzk");
+    await preview("pod-to-scalar");
+    await editor.line(/@first\(%\w+,/, ".editor.modified").waitFor();
+    await editor.page.locator(".tab", { hasText: "user.llzk ↔" }).waitFor();
+    await editor.photograph("two-files");
+    await apply();
+    await editor.run("File: Save All");
+    await editor.eventually("both are saved", () => !/pod\./.test(editor.read("library.llzk") + editor.read("user.llzk")));
+    await editor.run("View: Close Editors in Other Groups");
   },
 
   "an MLIR file that is marked as LLZK is taken for it": async () => {
@@ -75,8 +143,29 @@ const steps: Record<string, () => Promise<void>> = {
     await editor.until(editor.status("Ln 14, Col 7"), () => writes.last().click());
   },
 
+  "the timeline's names and a clicked mark stay in view": async () => {
+    await editor.panel().getByLabel("%n =").fill("8");
+    await editor.panel().getByRole("button", { name: "Zoom in" }).click({ clickCount: 3 });
+    const mark = editor.panel().locator('.read[data-line="12"]').nth(6);
+    await editor.until(editor.status("Ln 12, Col 7"), () => mark.click());
+    await editor.panel().locator('.current.read[data-line="12"]').first().waitFor();
+    const left = (element: Element) => element.getBoundingClientRect().left;
+    assert.ok((await editor.panel().locator("#canvas svg").evaluate(left)) < 0);
+    assert.ok((await editor.panel().getByText("%in[7]", { exact: true }).evaluate(left)) >= 0);
+    assert.ok(await mark.evaluate((element) => element.getBoundingClientRect().right <= innerWidth));
+    await editor.panel().getByRole("button", { name: "Fit" }).click();
+  },
+
+  "a parameter belongs to its function": async () => {
+    await editor.open("sums.ll");
+    await editor.panel().getByText("@prefix_sums").waitFor();
+    assert.equal(await editor.panel().getByLabel("%n =").inputValue(), "4");
+    await editor.open("totals.llzk");
+    await editor.panel().getByText("for %n = 8").waitFor();
+  },
+
   "the views follow the theme": async () => {
-    const colour = () => editor.panel().locator("svg").evaluate((svg) => getComputedStyle(svg).color);
+    const colour = () => editor.panel().locator("#canvas svg").evaluate((svg) => getComputedStyle(svg).color);
     const onDark = await colour();
     await editor.run("Toggle between Light/Dark Themes");
     await editor.panel().locator("body.vscode-light").waitFor();
@@ -103,10 +192,20 @@ const steps: Record<string, () => Promise<void>> = {
       await editor.page.keyboard.insertText("x");
     });
   },
+
+  "the workspace has chosen no program, until it is trusted": async () => {
+    assert.equal(editor.read(".venv/bin/ran"), "");
+    await editor.run("Workspaces: Manage Workspace Trust");
+    await editor.page.locator(".workspace-trust-editor .monaco-button", { hasText: /^Trust/ }).first().click();
+    await editor.eventually("the workspace's program is run", () => editor.read(".venv/bin/ran").startsWith("serve"));
+  },
 };
 
-test("the packaged extension in code-server", { timeout: 600_000 }, async (context) => {
+test("the packaged extension in code-server", { timeout: 1_200_000 }, async (context) => {
   context.after(() => editor.stop());
+  const program = editor.write(".venv/bin/irlens", planted, 0o755);
+  const keys = ["server.path", "verifyWith.llzk", "verifyWith.llvm", "programs.opt", "programs.llvm-dis"];
+  editor.write(".vscode/settings.json", JSON.stringify(Object.fromEntries(keys.map((key) => [`irlens.${key}`, program]))));
   await editor.start("../tests/editors/workspace", "slope.llzk");
   for (const [name, step] of Object.entries(steps)) {
     const start = Date.now();

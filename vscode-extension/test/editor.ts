@@ -1,7 +1,7 @@
 /** A real editor: code-server with the packaged extension, on a free local port, seen through Chromium. */
 
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
@@ -16,6 +16,8 @@ const settings = {
   "editor.fontFamily": "DejaVu Sans Mono",
   "editor.fontSize": 13,
   "files.autoSave": "off",
+  "security.workspace.trust.startupPrompt": "never",
+  "security.workspace.trust.banner": "never",
   "git.enabled": false,
   "window.commandCenter": false,
   "workbench.activityBar.location": "hidden",
@@ -39,12 +41,14 @@ const patienceWithOneTry = 10_000;
 
 export class Editor {
   page!: Page;
-  private readonly home = mkdtempSync(path.join(tmpdir(), "irlens-editor-"));
+  readonly home = mkdtempSync(path.join(tmpdir(), "irlens-editor-"));
+  readonly workspace = path.join(this.home, "circuits");
   private server?: ChildProcess;
   private browser?: Browser;
 
+  /** The workspace is not trusted. */
   async start(fixtures: string, file: string): Promise<void> {
-    const workspace = path.join(this.home, "circuits");
+    const { workspace } = this;
     cpSync(fixtures, workspace, { recursive: true });
     const host = await this.serve();
     this.browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: browserFlags });
@@ -93,14 +97,49 @@ export class Editor {
     await this.until(this.page.locator(".tab.active", { hasText: file }), () => this.choose(file, file));
   }
 
-  /** Puts `irlens` on the editor's PATH, where it is not at first. */
-  install(): void {
-    const [folder] = pathFolders.filter(hasIrlens);
-    if (!folder) throw new Error("irlens is not on PATH");
-    symlinkSync(path.resolve(folder, "irlens"), path.join(this.home, "irlens"));
+  /** Waits for something that the page does not show, such as a file's content. */
+  async eventually(what: string, holds: () => boolean): Promise<void> {
+    const end = Date.now() + patience;
+    while (!holds()) {
+      if (Date.now() > end) throw new Error(`timed out waiting until ${what}`);
+      await this.page.waitForTimeout(100);
+    }
   }
 
-  status(text: string): Locator {
+  /** The `irlens` under test, which is not on the editor's PATH. */
+  get program(): string {
+    const [folder] = pathFolders.filter(hasIrlens);
+    if (!folder) throw new Error("irlens is not on PATH");
+    return path.resolve(folder, "irlens");
+  }
+
+  /** Paths count from the workspace. */
+  write(file: string, text: string, mode?: number): string {
+    const whole = path.resolve(this.workspace, file);
+    mkdirSync(path.dirname(whole), { recursive: true });
+    writeFileSync(whole, text, { mode });
+    return whole;
+  }
+
+  read(file: string): string {
+    const whole = path.resolve(this.workspace, file);
+    return existsSync(whole) ? readFileSync(whole, "utf8") : "";
+  }
+
+  /** Answers the file dialog that is open. */
+  async chooseFile(file: string): Promise<void> {
+    const input = this.page.locator(".quick-input-box input");
+    await this.entry("..").waitFor();
+    await input.fill(file);
+    await this.entry(path.basename(file)).waitFor();
+    await this.page.locator(".quick-input-widget").getByRole("button", { name: "Choose" }).click();
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notifications-toasts .notification-list-item", { hasText: text });
+  }
+
+  status(text: string | RegExp): Locator {
     return this.page.locator(".statusbar", { hasText: text });
   }
 
@@ -138,10 +177,10 @@ export class Editor {
       ...["--extensions-dir", path.join(this.home, "extensions"), "--disable-telemetry", "--disable-update-check"],
     ];
     // With VSCODE_CLI, extensions get our PATH and not a login shell's.
-    const PATH = [this.home, ...pathFolders.filter((folder) => !hasIrlens(folder))].join(path.delimiter);
+    const PATH = pathFolders.filter((folder) => !hasIrlens(folder)).join(path.delimiter);
     const env = { ...process.env, PATH, VIRTUAL_ENV: "", CONDA_PREFIX: "", EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
     execFileSync("code-server", [...flags, "--install-extension", path.resolve("irlens.vsix")], { env });
-    flags.push("--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", "--disable-workspace-trust");
+    flags.push("--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy");
     const server = spawn("code-server", flags, { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     this.server = server;
     return new Promise((resolve, reject) => {

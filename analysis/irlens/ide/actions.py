@@ -17,6 +17,7 @@ from irlens.workspace.document import Document
 FIX_ALL = "Apply all safe fixes"
 
 _MAX_FINDINGS_AT_A_PLACE = 20
+_MAX_NOTES_TOLD = 3
 
 
 class Offer(NamedTuple):
@@ -27,6 +28,7 @@ class Offer(NamedTuple):
 class Lens(NamedTuple):
     offset: int
     title: str
+    function: str
 
 
 def quick_fixes(document: Document, findings: Iterable[Finding], span: Span) -> list[tuple[Finding, Fix]]:
@@ -55,7 +57,7 @@ def offers(document: Document, offset: int) -> list[Offer]:
 def lenses(document: Document) -> list[Lens]:
     passes = _passes_for(document)
     return [
-        Lens(function.start, action.title)
+        Lens(function.start, action.title, function.symbol)
         for function in document.module.functions
         for action in _lenses_of(document, function, passes)
     ]
@@ -87,9 +89,11 @@ def run_named_pass(document: Document, name: str, function: str | None) -> Rewri
 
 
 def summary_of_notes(document: Document, notes: Sequence[Note]) -> str:
-    line = document.source.lines.line_of(notes[0].span.start) + 1
-    others = f" (and {len(notes) - 1} more)" if len(notes) > 1 else ""
-    return f"line {line}: {notes[0].message}{others}"
+    """For a message, which has room for only a few."""
+    line_of = document.source.lines.line_of
+    told = [f"Line {line_of(note.span.start) + 1}: {note.message}." for note in notes[:_MAX_NOTES_TOLD]]
+    untold = len(notes) - len(told)
+    return " ".join(told) + f" The pass preview lists {untold} more." * (untold > 0)
 
 
 def _passes_for(document: Document) -> list[Pass]:

@@ -40,6 +40,11 @@ def complete(cursor: Cursor) -> Completions:
     if language.is_in_comment_or_string(typed.start):
         return Completions(typed, [], True)
     before = language.op_prefix(language.code_before(typed.start))
+    is_continued = (
+        language.data[max(0, typed.start - 200) : typed.start].rstrip().endswith((b",", b"(", b"["))
+    )
+    if word.startswith("%") and not (before.name or is_continued):
+        return Completions(typed, [], True)  # A result is being named.
     found = list(islice(_candidates(language, cursor, before, word), MAX_CANDIDATES + 1))
     return Completions(typed, found[:MAX_CANDIDATES], len(found) <= MAX_CANDIDATES)
 

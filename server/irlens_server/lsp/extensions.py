@@ -42,6 +42,8 @@ class ActionTicket:
     stamp: int
     offset: int
     title: str
+    function: str | None = None
+    """Of a lens: the function by which it is found again after an edit."""
 
 
 def _request_with(params: type) -> type[Any]:

@@ -14,7 +14,7 @@ from irlens.ide.markdown import shortened
 from irlens.ide.navigator import Navigator
 from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, SymbolId
 from irlens.ide.tokens import OpPrefix
-from irlens.ir.core import Op, Type
+from irlens.ir.core import UNKNOWN, Op, Type
 from irlens.ir.form import OpSpec
 from irlens.llzk import symbols
 from irlens.llzk.attributes import quote, spell_symbol
@@ -93,6 +93,8 @@ class LlzkNavigator(Navigator):
     def _field(self, name: Span, field: str, op: Op, scope: Scope) -> Mention | None:
         holders = op.results if form_of(op).intended.name == "pod.new" else op.operands
         type = holders[0].type if holders else None
+        if type is UNKNOWN and holders is op.operands:  # It comes from a broken or opaque op.
+            type = op.form.operand_types[0]
         if isinstance(type, PodType) and field in type.record_types:
             return Mention(name, self._record(name, field, type))
         member = isinstance(type, StructType) and scope.follow((*type.symbol.path, field))

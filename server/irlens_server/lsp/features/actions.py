@@ -1,6 +1,7 @@
 """Code actions and code lenses. Offering one is cheap; its edit is computed once it is chosen."""
 
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 from lsprotocol.types import CodeActionKind
@@ -19,6 +20,7 @@ from irlens_server.lsp.server import IrlensServer
 routes = Routes()
 
 _QUICK_FIX, _REWRITE, _FIX_ALL = "quickfix", "refactor.rewrite", f"{CodeActionKind.SourceFixAll.value}.irlens"
+_last_applied: WeakKeyDictionary[Buffer, ActionTicket] = WeakKeyDictionary()
 
 
 @routes.document(
@@ -45,13 +47,25 @@ async def code_actions(
 @routes.method(lsp.CODE_ACTION_RESOLVE)
 async def resolve(server: IrlensServer, action: lsp.CodeAction) -> lsp.CodeAction:
     if action.data is not None:
-        action.edit = await _redeem(server, action.data)
+        action.edit = await _redeem(server, server.protocol.structured(action.data, ActionTicket))
     return action
 
 
 @routes.command(APPLY_ACTION)
-async def apply_action(server: IrlensServer, ticket: object) -> None:
-    await apply(server, await _redeem(server, ticket))
+async def apply_action(server: IrlensServer, data: object) -> None:
+    """The second click of a double click is ignored. A lens holds after an edit if it would read the same."""
+    ticket = server.protocol.structured(data, ActionTicket)
+    buffer = server.buffer(ticket.uri)
+    if buffer and _last_applied.get(buffer) == ticket:
+        return
+    if buffer is None:
+        raise StaleError
+    _last_applied[buffer] = ticket
+    try:
+        await apply(server, await _redeem(server, await _renewed(server, buffer, ticket)))
+    except BaseException:
+        _last_applied.pop(buffer, None)
+        raise
 
 
 @routes.document(lsp.TEXT_DOCUMENT_CODE_LENS)
@@ -65,8 +79,8 @@ async def code_lenses(server: IrlensServer, buffer: Buffer, params: lsp.CodeLens
     lenses = await server.in_worker(buffer, actions.lenses)
     positions = server.positions(buffer)
     return [
-        lsp.CodeLens(positions.range(Span(offset, offset)), _command(server, buffer, offset, title))
-        for offset, title in lenses
+        lsp.CodeLens(positions.range(Span(lens.offset, lens.offset)), _command(server, buffer, *lens))
+        for lens in lenses
     ]
 
 
@@ -115,7 +129,9 @@ async def _lazy_action(
     action, reason = lsp.CodeAction(offer.title, kind=kind), offer.disabled_reason
     if not reason:
         if "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ()):
-            action.data = _ticket(server, buffer, offset, offer.title)
+            action.data = server.protocol.unstructured(
+                ActionTicket(buffer.uri, buffer.stamp, offset, offer.title)
+            )
         elif server.supports("workspace.apply_edit"):
             action.command = _command(server, buffer, offset, offer.title)
         else:
@@ -129,16 +145,22 @@ async def _lazy_action(
     return [action] if not reason or server.supports("text_document.code_action.disabled_support") else []
 
 
-def _ticket(server: IrlensServer, buffer: Buffer, offset: int, title: str) -> object:
-    return server.protocol.unstructured(ActionTicket(buffer.uri, buffer.stamp, offset, title))
+def _command(
+    server: IrlensServer, buffer: Buffer, offset: int, title: str, function: str | None = None
+) -> lsp.Command:
+    ticket = server.protocol.unstructured(ActionTicket(buffer.uri, buffer.stamp, offset, title, function))
+    return lsp.Command(title=title, command=APPLY_ACTION, arguments=[ticket])
 
 
-def _command(server: IrlensServer, buffer: Buffer, offset: int, title: str) -> lsp.Command:
-    return lsp.Command(title=title, command=APPLY_ACTION, arguments=[_ticket(server, buffer, offset, title)])
+async def _renewed(server: IrlensServer, buffer: Buffer, ticket: ActionTicket) -> ActionTicket:
+    if ticket.function is None or ticket.stamp == buffer.stamp:
+        return ticket
+    lenses = await server.in_worker(buffer, actions.lenses)
+    same = [lens for lens in lenses if (lens.title, lens.function) == (ticket.title, ticket.function)]
+    return ActionTicket(buffer.uri, buffer.stamp, *same[0]) if len(same) == 1 else ticket
 
 
-async def _redeem(server: IrlensServer, data: object) -> lsp.WorkspaceEdit:
-    ticket = server.protocol.structured(data, ActionTicket)
+async def _redeem(server: IrlensServer, ticket: ActionTicket) -> lsp.WorkspaceEdit:
     buffer = server.buffer(ticket.uri)
     if buffer is None or buffer.stamp != ticket.stamp:
         raise StaleError

@@ -8,11 +8,13 @@ from lsprotocol import types as lsp
 from irlens.ide import completion, rename
 from irlens.ide.signature_help import PART, signature
 from irlens.ide.symbols import Candidate
+from irlens.passes.registry import DeclinedError
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.convert import markup
 from irlens_server.lsp.features.routes import Routes
 from irlens_server.lsp.kinds import KINDS
 from irlens_server.lsp.progress import Progress
+from irlens_server.lsp.protocol import RequestFailedError
 from irlens_server.lsp.server import IrlensServer
 from irlens_server.lsp.worker.jobs import at_cursor
 
@@ -81,7 +83,10 @@ def signature_help(
 
 @routes.document(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
 def prepare_rename(server: IrlensServer, buffer: Buffer, params: lsp.PrepareRenameParams) -> lsp.Range | None:
-    span = rename.renamed_span(server.cursor(buffer, params.position))
+    try:
+        span = rename.renamed_span(server.cursor(buffer, params.position))
+    except DeclinedError as error:
+        raise RequestFailedError(str(error)) from error
     return span and server.positions(buffer).range(span)
 
 

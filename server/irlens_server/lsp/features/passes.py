@@ -1,12 +1,14 @@
 """Our own requests, for the editors' pass preview and pictures."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from irlens.ide import actions
 from irlens.passes.registry import Rewrite
-from irlens.syntax.text import apply_edits
+from irlens.syntax.text import Edit, apply_edits
 from irlens_server.lsp import extensions
 from irlens_server.lsp.buffer import Buffer
+from irlens_server.lsp.convert import Positions
 from irlens_server.lsp.extensions import DocumentParams, PassParams, ViewParams
 from irlens_server.lsp.features.actions import apply
 from irlens_server.lsp.features.routes import Routes
@@ -30,14 +32,27 @@ async def preview_pass(server: IrlensServer, buffer: Buffer, params: PassParams)
         rewrite, declined = await _run(server, buffer, params), None
     except RequestFailedError as error:
         rewrite, declined = Rewrite(), error.message
+    return preview_of(server, buffer, rewrite, declined)
+
+
+def preview_of(
+    server: IrlensServer, buffer: Buffer, rewrite: Rewrite, declined: str | None
+) -> dict[str, Any]:
     positions = server.positions(buffer)
+    others = {server.file(path): edits for path, edits in rewrite.other_files.items() if edits}
     return {
         "version": buffer.version,
-        "text": apply_edits(buffer.document.source.data, rewrite.edits).decode(),
+        "text": _edited(positions, rewrite.edits),
+        "otherFiles": [{"uri": f.uri, "text": _edited(f.positions, edits)} for f, edits in others.items()],
         "notes": [{"range": positions.range(note.span), "message": note.message} for note in rewrite.notes],
-        "edit": server.workspace_edit(buffer, rewrite) if rewrite.edits or rewrite.other_files else None,
+        "summary": actions.summary_of_notes(buffer.document, rewrite.notes) or None,
+        "edit": server.workspace_edit(buffer, rewrite) if rewrite.edits or others else None,
         "declined": declined,
     }
+
+
+def _edited(file: Positions, edits: Sequence[Edit]) -> str:
+    return apply_edits(file.lines.data, edits).decode()
 
 
 @routes.command(extensions.APPLY_PASS)

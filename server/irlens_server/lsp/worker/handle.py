@@ -107,7 +107,8 @@ class Worker:
             try:
                 reply = await self._run(job)
             except TimeoutError:
-                _log.warning("the worker was stopped, since %s did not end", job.function.__name__)
+                level = logging.INFO if job.result.cancelled() else logging.WARNING  # Overtaken by an edit.
+                _log.log(level, "the worker was stopped, since %s did not end", job.function.__name__)
                 await self._kill()
                 if job.result.cancelled():
                     self._grace = min(2 * self._grace, job.seconds)

@@ -1,1 +1,1 @@
-"""What an editor asks: byte offsets in, plain data out."""
+"""The IDE layer: hover, navigation, completion, code actions and views. Offsets in, plain data out."""

@@ -1,4 +1,4 @@
-"""Quick fixes, and what passes offer at a place. An action is known by its offset and title."""
+"""Code actions and code lenses: quick fixes and the passes' rewrites, each known by offset and title."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence

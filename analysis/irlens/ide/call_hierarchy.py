@@ -1,4 +1,4 @@
-"""Who calls a function, and what it calls. Taking its address counts too."""
+"""The call hierarchy: a function's callers and callees. Taking its address counts as a call."""
 
 from collections import defaultdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A place in a document, and what is there."""
+"""The cursor: an offset in a document, with the function, op and name that are there."""
 
 from bisect import bisect_right
 from collections.abc import Iterator

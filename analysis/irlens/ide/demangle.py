@@ -1,4 +1,4 @@
-"""C++ and Rust names as their authors wrote them."""
+"""Demangling of C++ and Rust symbol names."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Keeping findings in place while their text is edited and they are computed again."""
+"""Shifts diagnostics with an edit, so that they stay in place until they are computed again."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Where the names of a function's values and blocks are defined, used and visible."""
+"""Definitions, uses and scopes of local names: a function's values and blocks."""
 
 from bisect import bisect_left
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Places in files."""
+"""Locations and document links: spans in files."""
 
 from pathlib import Path
 from typing import NamedTuple

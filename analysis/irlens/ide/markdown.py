@@ -1,4 +1,4 @@
-"""Markdown in which text from a user's file stays text."""
+"""Markdown builders that escape the text from a user's file."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Definitions and references, of local names and of symbols alike."""
+"""Go to definition and find references, for local names and symbols alike."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Names that reach beyond one function, as the editor's features see them."""
+"""Symbols as the IDE features see them: their kinds, identities, mentions and outline entries."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Collecting garbage between keystrokes, and never during one.
+"""Schedules Python's garbage collector between keystrokes, and never during one.
 
 The IR is full of cycles, so the versions that edits replace need the cyclic collector. Left to itself it
 would walk a large file's whole IR in the middle of lowering an edit.

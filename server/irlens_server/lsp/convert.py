@@ -1,4 +1,4 @@
-"""Between the library's offsets, paths and Markdown and the client's positions, URIs and markup."""
+"""Conversion between the library's offsets, paths and Markdown and LSP's positions, URIs and markup."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""The protocol's three vocabularies for what a name stands for."""
+"""LSP's symbol kinds, completion kinds and semantic token types for each kind of name."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The server's life: from the first message to the client's exit or death."""
+"""The server's main loop: from the first message to the client's exit or death."""
 
 import asyncio
 import gc

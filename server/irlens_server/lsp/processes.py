@@ -1,4 +1,4 @@
-"""Watching the editor's process."""
+"""Tells whether the editor's process is still alive."""
 
 import os
 

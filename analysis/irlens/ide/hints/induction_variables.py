@@ -1,4 +1,4 @@
-"""What a variable that a loop carries is in iteration k, after its name."""
+"""Inlay hints for induction variables: the value in iteration k, after the name."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""How often a loop runs, after its header."""
+"""Inlay hints for trip counts, after each loop's header."""
 
 from collections.abc import Iterator
 

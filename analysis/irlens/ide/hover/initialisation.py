@@ -1,4 +1,4 @@
-"""For a pod or an array: which of its leaves have been written at this point."""
+"""Hover on a pod or an array: which of its leaves are initialised at this point."""
 
 from irlens.flow.budget import OutOfBudgetError
 from irlens.ide.cursor import Cursor

@@ -1,4 +1,4 @@
-"""On a loop: whether its iterations are independent, and the nest as C-like loops."""
+"""Hover on a loop: its loop-carried dependences, and the nest as C-like loops."""
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section

@@ -1,4 +1,4 @@
-"""What the name under the cursor is: a value with its type, a block, or a symbol with its declaration."""
+"""Hover on a name: a value's type, a block's predecessors, or a symbol's declaration."""
 
 from irlens.ide import local_names
 from irlens.ide.cursor import Cursor

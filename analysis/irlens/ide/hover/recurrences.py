@@ -1,4 +1,4 @@
-"""What a value is in iteration k."""
+"""Hover on a value: its scalar evolution, as its value in iteration k."""
 
 from irlens.flow.loops import loops
 from irlens.ide.cursor import Cursor

@@ -1,4 +1,4 @@
-"""Where in the source program a debug location points."""
+"""Hover on a debug location: the line of the source program."""
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section

@@ -1,4 +1,4 @@
-"""How often a loop runs: on a structured loop, on a header's name, and on the branch that ends a loop."""
+"""Hover with a loop's trip count: on a structured loop, a header's name, or an exiting branch."""
 
 from irlens.flow.loops import Loop, loops
 from irlens.ide.cursor import Cursor

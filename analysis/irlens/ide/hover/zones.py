@@ -1,4 +1,4 @@
-"""What memory holds: on a read, on a write, on an array and on a phi."""
+"""Hover with zones, which say what memory holds: on a read, a write, an array or a phi."""
 
 from collections.abc import Hashable
 

@@ -1,4 +1,4 @@
-"""On an alloca: the partitions that it would be split into, or the use that keeps it in memory."""
+"""Hover on an alloca: the partitions that SROA would make, or the use that keeps it in memory."""
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section

@@ -1,4 +1,4 @@
-"""Offsets and sizes in LLVM IR: the fields of a struct type, and where a `getelementptr` points."""
+"""Hover with the data layout: a struct type's field offsets, and where a `getelementptr` points."""
 
 from collections.abc import Iterator
 from itertools import islice, pairwise

@@ -1,4 +1,4 @@
-"""What LLZK's types and attributes mean. Ops have their own table."""
+"""Documentation of LLZK's types and attributes, for hovers. Ops have their own table."""
 
 GLOSSARY = {
     "!felt.type": "An element of a prime field. Its arithmetic is modulo the prime.",

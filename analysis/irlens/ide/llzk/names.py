@@ -22,25 +22,20 @@ class Name(NamedTuple):
     """Its own text without `@` and quotes, after those of the names that `::` joins it to."""
 
 
-def names_of_op(module: LlzkModule, op: Op) -> dict[Span, Name]:
-    """With those in the labels of its blocks."""
-    found = _placed(module, module.own_spans(op), form_of(op).names)
-    for block in op.blocks():
-        if block.arguments and block.start < block.end:
-            template = template_of(split(module.source.text(*block.span)))
-            found |= _placed(
-                module, [block.span], read_label_form(template, module.view_at(op.span.start)).names
-            )
+def names_of(module: LlzkModule, owner: Op | Span) -> dict[Span, Name]:
+    """Those of an op and of its blocks' labels, or those of the alias definition with that span."""
+    if isinstance(owner, Span):
+        reader = TermReader(module.source.text(*owner), module.view_at(owner.start))
+        with suppress(ReadError):
+            reader.advance()
+            reader.expect("=")
+            reader.attribute()
+        return _placed(module, [owner], reader.names())
+    found = _placed(module, module.own_spans(owner), form_of(owner).names)
+    for label in (block.span for block in owner.blocks() if block.arguments and block.start < block.end):
+        form = read_label_form(template_of(split(module.source.text(*label))), module.view_at(label.start))
+        found |= _placed(module, [label], form.names)
     return found
-
-
-def names_of_alias(module: LlzkModule, definition: Span) -> dict[Span, Name]:
-    reader = TermReader(module.source.text(*definition), module.view_at(definition.start))
-    with suppress(ReadError):
-        reader.advance()
-        reader.expect("=")
-        reader.attribute()
-    return _placed(module, [definition], reader.names())
 
 
 def _placed(module: LlzkModule, spans: list[Span], roles: Names) -> dict[Span, Name]:

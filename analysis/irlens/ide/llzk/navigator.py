@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from itertools import chain, islice
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.llzk import completion, expected_type
 from irlens.ide.llzk.definitions import KINDS, Definition, Scope
 from irlens.ide.llzk.glossary import GLOSSARY
-from irlens.ide.llzk.names import Name, names_of_alias, names_of_op
+from irlens.ide.llzk.names import Name, names_of
 from irlens.ide.locations import Link, Location
 from irlens.ide.markdown import shortened
 from irlens.ide.navigator import Navigator
@@ -44,7 +45,7 @@ class LlzkNavigator(Navigator):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._names: dict[Op | Span, dict[Span, Name]] = {}
+        self._names_of = cache(partial(names_of, self.module))
 
     def resolve(self, name: Span) -> Mention | None:
         text = self.text(name)
@@ -68,15 +69,7 @@ class LlzkNavigator(Navigator):
         """Those of `op`, or without one those of the alias that is defined at `offset`."""
         aliases = (alias.span for alias in self.module.chunk_at(offset).aliases.values())
         owner = op or next((span for span in aliases if span.touches(offset)), None)
-        if owner is None:
-            return {}
-        if owner not in self._names:
-            self._names[owner] = (
-                names_of_op(self.module, owner)
-                if isinstance(owner, Op)
-                else names_of_alias(self.module, owner)
-            )
-        return self._names[owner]
+        return self._names_of(owner) if owner else {}
 
     def _alias(self, name: Span, text: str) -> Mention | None:
         whole = self._alias_span(text, name.start)

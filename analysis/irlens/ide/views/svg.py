@@ -1,4 +1,4 @@
-"""Writing SVG in which text from a user's file stays text.
+"""SVG builders that escape the text from a user's file.
 
 Only presentation attributes are used, since an editor's panel allows no styles. What is drawn in
 `currentColor` follows the editor's theme.

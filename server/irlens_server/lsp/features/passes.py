@@ -1,4 +1,4 @@
-"""Our own requests, for the editors' pass preview and pictures."""
+"""Protocol extensions for the pass preview and the views."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""What passes between the server and the worker, and how the worker keeps its copy of the documents."""
+"""The messages between the server and the worker, and the worker's mirror of the documents."""
 
 import pickle
 import struct

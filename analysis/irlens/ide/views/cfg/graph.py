@@ -1,4 +1,4 @@
-"""A function's flow view as plain data: names, lines and text."""
+"""The control-flow graph as plain data: names, lines and text."""
 
 import re
 from typing import NamedTuple
@@ -41,7 +41,7 @@ class Box(NamedTuple):
     is_reachable: bool
 
 
-class Cycle(NamedTuple):
+class NaturalLoop(NamedTuple):
     """A natural loop."""
 
     header: int
@@ -55,7 +55,7 @@ class Graph(NamedTuple):
 
     name: str
     boxes: tuple[Box, ...]
-    loops: tuple[Cycle, ...]
+    loops: tuple[NaturalLoop, ...]
 
     def captions(self) -> dict[int, str]:
         """What to say about each box that is a loop's header."""
@@ -101,7 +101,7 @@ def graph_of(module: Module, function: Function) -> Graph:
             )
         )
     cycles = (
-        Cycle(
+        NaturalLoop(
             loop.header.index,
             numbers.get(loop.parent),
             _trip_count(function, loop),

@@ -1,4 +1,4 @@
-"""Where each part of the graph goes. Graphviz places empty shapes, so the result depends on no font."""
+"""Layout of the control-flow graph. Graphviz places empty shapes, so it depends on no font."""
 
 from functools import lru_cache
 from typing import NamedTuple

@@ -59,7 +59,8 @@ def test_what_a_newer_llvm_may_add():
         }
         !0 = !DINewNode(newField: NEW_VALUE)
         """
-    assert document_of(text, "llvm").module.findings == []
+    findings = document_of(text, "llvm").module.findings
+    assert {(finding.code, finding.is_hint) for finding in findings} == {("unknown-keyword", True)}
 
 
 def test_the_text_of_llvm_23():

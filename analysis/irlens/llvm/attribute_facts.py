@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from irlens.ir.core import Block, Op, Value
 from irlens.ir.flow import Node
 from irlens.llvm.constants import Global, IntConstant, Null
-from irlens.llvm.effects import is_harmless_intrinsic, is_memory_intrinsic, writes_memory
+from irlens.llvm.effects import is_memory_intrinsic, is_not_understood, is_pure_intrinsic, writes_memory
 from irlens.llvm.parser.attributes import Attributes
 from irlens.llvm.types import IntType
 
@@ -48,12 +48,12 @@ def may_be_poison(value: Value) -> bool:
 
 def may_not_return(op: Op) -> bool:
     facts = op.attributes
-    if op.name not in _CALLS:
-        return op.form.spec.is_opaque or (op.name == "store" and facts["is_volatile"])
+    if op.name not in _CALLS or is_not_understood(op):
+        return is_not_understood(op) or (op.name == "store" and facts["is_volatile"])
     name = facts["intrinsic"]
     if is_memory_intrinsic(name):
         return op.operands[-1].name == "true"
-    if is_harmless_intrinsic(name) or name.startswith(("invariant.", "sideeffect", "stacksave")):
+    if is_pure_intrinsic(op) or name.startswith(("invariant.", "sideeffect", "stacksave")):
         return False
     return not {"nounwind", "willreturn"} <= facts["function_attributes"].keys()
 
@@ -77,9 +77,9 @@ def must_terminate(nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
 
 def _may_be_seen(op: Op) -> bool:
     facts = op.attributes
-    if op.name not in _CALLS:
-        return op.form.spec.is_opaque or op.name == "fence" or not facts.get("is_simple", True)
-    if is_harmless_intrinsic(facts["intrinsic"]):
+    if op.name not in _CALLS or is_not_understood(op):
+        return is_not_understood(op) or op.name == "fence" or not facts.get("is_simple", True)
+    if is_pure_intrinsic(op):
         return False
     if is_memory_intrinsic(facts["intrinsic"]):
         return op.operands[-1].name == "true"

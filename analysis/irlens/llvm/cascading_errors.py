@@ -1,4 +1,4 @@
-"""Leaving out the findings that only follow from another, so that one mistake gives one."""
+"""Suppression of cascading errors: leaves out the findings that only follow from another."""
 
 import re
 from bisect import bisect_right
@@ -43,7 +43,7 @@ def without_consequences(
         homes = (None, function_at(finding.span.start)) if name[:1] == b"%" else (None,)
         return finding.code == "undefined-name" and any((home, name[1:]) in maybe_defined for home in homes)
 
-    return _folded([finding for finding in kept if not is_explained(finding)], source.data)
+    return _folded([finding for finding in kept if not is_explained(finding)])
 
 
 def _meant_to_define(line: bytes) -> list[bytes]:
@@ -53,16 +53,10 @@ def _meant_to_define(line: bytes) -> list[bytes]:
     return [first[1], *others] if first else others
 
 
-def _folded(findings: list[Finding], data: bytes) -> list[Finding]:
-    """Later uses of an undefined global, comdat or node become notes on the first."""
-    folded: list[Finding] = []
-    places: dict[bytes, int] = {}
-    for finding in findings:
-        name = data[slice(*finding.span)] if finding.code == "undefined-name" else b""
-        is_global = name[:1] in (b"@", b"$", b"!") or finding.message.startswith("expected a type, and")
-        index = places.setdefault(name, len(folded)) if name and is_global else len(folded)
-        if index == len(folded):
-            folded.append(finding)
-        else:
-            folded[index] = also_used(folded[index], finding.span)
-    return folded
+def _folded(findings: list[Finding]) -> list[Finding]:
+    """Later findings with the same cause become notes on the first."""
+    folded: dict[str | int, Finding] = {}
+    for index, finding in enumerate(findings):
+        first = folded.get(finding.cause)
+        folded[finding.cause or index] = also_used(first, finding.span) if first else finding
+    return list(folded.values())

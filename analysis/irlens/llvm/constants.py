@@ -68,7 +68,7 @@ class Global(Constant, metaclass=Interned):
         self.value_type = value_type
         self.alignment = alignment
         self.linkage = linkage
-        """Of a variable or constant, as it is written."""
+        """A declaration has `external` or `extern_weak`, and no definition has."""
 
     @property
     def is_interposable(self) -> bool:

@@ -12,16 +12,6 @@ from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.parser.attributes import Attributes
 from irlens.llvm.types import ArrayType, LLVMType, PointerType
 
-# A declaration need not spell out an intrinsic's attributes, so the common ones are known by name.
-_HARMLESS_INTRINSICS = re.compile(
-    r"""(dbg|assume|donothing|pseudoprobe|experimental\.noalias\.scope\.decl
-    |expect|is\.constant|objectsize|prefetch|vscale|stepvector|eh\.typeid\.for|threadlocal\.address
-    |abs|[su](min|max|cmp)|ctpop|ctlz|cttz|bswap|bitreverse|fsh[lr]|[su](add|sub|mul|shl)\.(with\.overflow|sat)
-    |fabs|fma|fmuladd|sqrt|copysign|(min|max)(num|imum|imumnum)|floor|ceil|trunc|l?l?rint|nearbyint|l?l?round
-    |roundeven|a?(sin|cos|tan)h?|atan2|powi?|(exp|log)(2|10)?|ldexp|frexp|canonicalize|is\.fpclass|fpto[su]i\.sat
-    |vector\.reduce)(\.|$)""",
-    re.VERBOSE,
-)
 _BULK_INTRINSIC = re.compile(r"(memcpy|memmove|memset)(\.inline)?(\.p[0-9].*)?")
 _RELAXED = (None, "unordered", "monotonic")
 _NO_PROVENANCE = frozenset({"none", "address", "address_is_null", "ret", ":", ","})
@@ -44,14 +34,19 @@ class _MemoryEffects(NamedTuple):
 
 def effects_of(op: Op, layout: DataLayout) -> Effects:
     spec = op.form.spec
+    if is_not_understood(op):
+        return [*map(Capture, op.operands), Clobber()]
     if spec.name in _BY_NAME:
         return _BY_NAME[spec.name](op, layout)
-    if spec.is_opaque:
-        return [*map(Capture, op.operands), Clobber()]
     if spec.name[0] == "#":
         return ()
     exposed = _exposed(op.operands, layout)
     return exposed if spec.is_pure or spec.name in _PLAIN_TERMINATORS else [*exposed, Clobber()]
+
+
+def is_not_understood(op: Op) -> bool:
+    """It is broken, or has a flag or an attribute that may mean anything."""
+    return op.form.spec.is_opaque or "has_unknown_word" in op.form.attributes
 
 
 def _exposed(
@@ -115,7 +110,7 @@ def _call(op: Op, layout: DataLayout) -> Effects:
     attributes = facts["function_attributes"]
     is_ordered = not _ORDERED_CALLS.isdisjoint(attributes) or "sideeffect" in facts["flags"]
     if intrinsic := facts["intrinsic"]:
-        known = _intrinsic(intrinsic, op.operands[1:], layout)
+        known = () if is_pure_intrinsic(op) else _intrinsic(intrinsic, op.operands[1:], layout)
         if known is not None:
             return (*known, _SIDE_EFFECT) if is_ordered else known
     count = len(facts["argument_attributes"])
@@ -154,14 +149,12 @@ def _intrinsic(name: str, arguments: list[Value], layout: DataLayout) -> Effects
     if name.startswith("invariant.") and arguments:
         # No store to the object may cross the marker.
         return _exposed(arguments[-1:], layout, may_write=False, may_keep=False)
-    if name.partition(".")[0] in ("sideeffect", "stacksave"):
-        return (_SIDE_EFFECT,)
-    return () if is_harmless_intrinsic(name) else None
+    return (_SIDE_EFFECT,) if name.partition(".")[0] in ("sideeffect", "stacksave") else None
 
 
-def is_harmless_intrinsic(name: str) -> bool:
-    """It returns, and touches no memory that a program can see."""
-    return bool(_HARMLESS_INTRINSICS.match(name))
+def is_pure_intrinsic(call: Op) -> bool:
+    spec = call.form.attributes["intrinsic_spec"]
+    return bool(spec and spec.is_pure)
 
 
 def is_memory_intrinsic(name: str) -> bool:

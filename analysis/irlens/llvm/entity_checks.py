@@ -1,20 +1,30 @@
-"""Findings outside functions."""
+"""The checks of top-level entities: each by itself, and their names and order."""
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Any
 
-from irlens.ir.findings import Finding, internal_error
+from irlens.ir.findings import Finding, Fix, internal_error
 from irlens.ir.names import redefined_name, undefined_name
-from irlens.llvm.parser.entities import READ_BY_KIND, EntityReader
+from irlens.llvm.metadata_lookup import node_kind, outlives_debug_info
+from irlens.llvm.parser.entities import READ_BY_KIND, EntityReader, GlobalParts
 from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, token_spans
 from irlens.llvm.symbols import Symbols, TypeDefinitionReader
 from irlens.llvm.top_level import Definition, Placed, Section
-from irlens.syntax.text import Span, byte_length
+from irlens.llvm.verifier.attributes import check_function_attributes
+from irlens.llvm.verifier.globals import check_global, verify_attached
+from irlens.llvm.verifier.violation import placed, violation_of
+from irlens.syntax.text import Edit, Span, byte_length
 
 _STRINGS = re.compile(r'"[^"\r\n]*"')
 _NODE_NUMBERS = re.compile(rb'"[^"\r\n]*"|;[^\r\n]*|(![0-9]+)')
-_DEPENDS_ON_DIGITS = re.compile(rb"[@%]|\bi0|0[.x]|0 x|addrspace|0{100}")
+_REFERENCES = re.compile(r"![0-9]+")
+# Where a number may be out of range or says more than an amount, or where a string's contents matter.
+_DEPENDS_ON_DIGITS = re.compile(
+    rb"[@%]|\bi0|0[.x]|0 x|addrspace|0{10}|: -|(?:column|arg): 0{5}|checksum|ptrAuth|entry_value|DW_\w*0"
+    rb"|(?:tag|language|Lang|encoding|virtuality|cc|Kind|[fF]lags|Rank|type): 0|\| 0"
+)
 _DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 
 
@@ -25,9 +35,13 @@ def findings_of(faults: Iterable[ParseDiagnostic], text: str, symbols: Symbols) 
         span = Span(spans[fault.first].start, spans[fault.last].end)
         if fault.code == "undefined-name":
             name = text.encode()[span.start : span.end].decode()
-            yield undefined_name(span, name, symbols.similar_names(name), fault.message)
+            finding = undefined_name(span, name, symbols.similar_names(name), fault.message)
+        elif fault.replacement:
+            fix = Fix(f"Change to {fault.replacement}", (Edit(*span, fault.replacement),))
+            finding = Finding(fault.code, span, fault.message, fixes=(fix,))
         else:
-            yield Finding(fault.code, span, fault.message)
+            finding = Finding(fault.code, span, fault.message, is_hint=fault.code == "unknown-keyword")
+        yield finding._replace(cause=fault.cause)
 
 
 def name_span(offset: int, definition: Definition) -> Span:
@@ -39,7 +53,7 @@ class EntityChecks:
     """Lives as long as a document."""
 
     def __init__(self) -> None:
-        self._sound_shapes: set[bytes] = set()
+        self._sound_shapes: set[tuple[object, ...]] = set()
 
     def by_section(self, symbols: Symbols) -> dict[Section, list[Finding]]:
         """The sections that have findings, which count from the section's start."""
@@ -53,7 +67,7 @@ class EntityChecks:
     def _in_section(self, section: Section, symbols: Symbols) -> list[Finding]:
         found = list(_undefined_metadata(section, symbols))
         for definition in section.definitions:
-            if definition.kind == "metadata_definition":
+            if definition.kind == "metadata_definition" and definition.spelled[1].isdigit():
                 findings = self._in_metadata(definition, symbols)
             else:
                 findings = symbols.remembered(definition[:3], partial(_in_entity, definition, symbols))
@@ -62,13 +76,16 @@ class EntityChecks:
         return found
 
     def _in_metadata(self, definition: Definition, symbols: Symbols) -> list[Finding]:
-        """Of the many nodes that differ only in digits and strings, one is read."""
-        shape = _STRINGS.sub('""', definition.text).encode().translate(_DIGITS_ALIKE)
-        if shape in self._sound_shapes:
+        """Nodes that differ only in digits and strings, and refer to the same kinds, are read once."""
+        text = _STRINGS.sub('""', definition.text)
+        shape = text.encode().translate(_DIGITS_ALIKE)
+        references = _REFERENCES.findall(text)[1:] if "!DI" in text else ()
+        key = (shape, *[symbols.ask(node_kind, name) for name in references])
+        if key in self._sound_shapes:
             return []
         findings = _in_entity(definition, symbols)
         if not findings and not _DEPENDS_ON_DIGITS.search(shape):
-            self._sound_shapes.add(shape)
+            self._sound_shapes.add(key)
         return findings
 
 
@@ -76,8 +93,9 @@ def _in_entity(definition: Definition, symbols: Symbols) -> list[Finding]:
     is_type = definition.kind == "type_definition"
     reader = (TypeDefinitionReader if is_type else EntityReader)(definition.text, symbols)
     try:
-        READ_BY_KIND[definition.kind](reader)
+        entity = READ_BY_KIND[definition.kind](reader)
         reader.expect_end()
+        reader.faults += _verified(definition, entity, reader)
         fault = symbols.type_fault(definition.name) if is_type else None
     except ReadError as error:
         fault = error.fault
@@ -87,13 +105,33 @@ def _in_entity(definition: Definition, symbols: Symbols) -> list[Finding]:
     return list(findings_of(faults, definition.text, symbols)) if faults else []
 
 
+def _verified(definition: Definition, entity: Any, reader: EntityReader) -> Iterator[ParseDiagnostic]:
+    symbols, tokens, name = reader.symbols, reader.tokens, definition.name
+    if isinstance(entity, GlobalParts):
+        violation = violation_of(check_global, entity, symbols)
+        has_word = violation and violation.word and violation.word in tokens
+        yield from placed(violation, tokens, 0, reader.at - 1 if has_word else 0)
+        yield from verify_attached(reader.attached, "global", symbols)
+    elif definition.kind == "attribute_group":
+        yield from placed(violation_of(check_function_attributes, entity), tokens, 0, reader.at - 1)
+    elif definition.kind == "metadata_definition" and not name[1].isdigit():
+        from irlens.llvm.verifier.metadata import verify_named
+
+        yield from verify_named(name, entity, symbols, tokens)
+    if reader.specialised_nodes:
+        from irlens.llvm.verifier.debug_info import verify_nodes
+
+        for fault in verify_nodes(reader.specialised_nodes, tokens, symbols):
+            yield fault._replace(code="invalid-op") if symbols.ask(outlives_debug_info, name) else fault
+
+
 def _undefined_metadata(section: Section, symbols: Symbols) -> Iterator[Finding]:
     used = frozenset(map(bytes.decode, set(_NODE_NUMBERS.findall(section.data)) - {b""}))
     if missing := set(symbols.undefined_among(used)):
         for match in _NODE_NUMBERS.finditer(section.data):
             if match[1] and (name := match[1].decode()) in missing:
                 missing.remove(name)
-                yield undefined_name(Span(*match.span()), name, ())
+                yield undefined_name(Span(*match.span()), name, ())._replace(cause=name)
 
 
 def late_directives(placed: list[Placed]) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Reading an instruction or a function's header into its form."""
+"""Forms: an instruction or a function's header, parsed and verified once for all that look the same."""
 
 from collections.abc import Hashable, Sequence
 from functools import lru_cache, partial
@@ -18,6 +18,8 @@ from irlens.llvm.instructions.table import (
 from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, canonical, is_hole, is_word
 from irlens.llvm.symbols import Symbols
 from irlens.llvm.types import VOID
+from irlens.llvm.verifier.globals import verify_attached, verify_header
+from irlens.llvm.verifier.instruction import AttachmentCheck, verify_instruction
 
 _OTHER = Hole(Role.OTHER)
 _UNBOUND = Value("", UNKNOWN, None)
@@ -38,6 +40,7 @@ class LLVMForm(Form):
         """It holds only for the very text that it was read from."""
         self.metadata_pieces = tuple([2 * i + 1 for i, (_, name) in enumerate(names) if name[0] == "!"])
         self.label_pieces = tuple([piece for _, piece in self.pieces_with(Role.LABEL)])
+        self.attachment_checks: Sequence[AttachmentCheck] = ()
         self.has_result_name = bool(self.holes) and self.holes[0].role is Role.RESULT
         self.blank_operands: list[Value] = []
         """The constants in their places, for lowering to copy and complete."""
@@ -45,6 +48,10 @@ class LLVMForm(Form):
         """The position, piece and type of each operand that has a hole."""
         self.wrapped_positions: frozenset[int] = frozenset()
         """The operands that are only mentioned in metadata, and need not be available where they are."""
+
+    @property
+    def errors(self) -> list[ParseDiagnostic]:
+        return [fault for fault in self.faults if fault.code not in ("unknown-keyword", "invalid-debug-info")]
 
     def pieces_with(self, role: Role) -> list[tuple[int, int]]:
         """The position and the piece of each hole with that role."""
@@ -86,7 +93,9 @@ def _read_instruction(text: str, symbols: Symbols) -> LLVMForm:
         result = _read(reader)
     except ReadError as error:
         return _broken_instruction(reader, error.fault)
+    checks = verify_instruction(reader, result)
     form = LLVMForm(reader.spec, reader.tokens, reader.holes, reader.faults)
+    form.attachment_checks = checks
     form.is_particular |= reader.is_particular
     form.set_operands(reader.operand_types, reader.constants)
     form.result_types = () if result is VOID else (result,)
@@ -157,12 +166,15 @@ def _broken_instruction(reader: InstructionReader, fault: ParseDiagnostic | None
 
 def header_form(text: str, symbols: Symbols) -> LLVMForm:
     """That of a header too broken to give a signature has no attributes."""
-    _, signature, tokens, names, faults = symbols.head(text)
+    head = symbols.head(text)
+    signature, tokens, names, faults = head.signature, head.tokens, head.parameter_names, head.faults
     spec = DEFINE if tokens[0] == "define" else DECLARE
     if signature is None:
         form = LLVMForm(spec, tokens, _guessed_holes(tokens, symbols, Role.ARGUMENT), faults)
         form.argument_types = [UNKNOWN] * len(form.pieces_with(Role.ARGUMENT))
         return form
+    if all(fault.code == "unknown-keyword" for fault in faults):
+        faults = [*faults, *verify_header(head, symbols), *verify_attached(head.attached, spec.name, symbols)]
     form = LLVMForm(spec, tokens, {at: Hole(Role.ARGUMENT, n) for at, n in names.items()}, faults)
     form.argument_types = signature.type.parameters
     form.attributes = {

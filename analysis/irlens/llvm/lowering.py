@@ -1,6 +1,10 @@
 """From a function's text to its blocks, ops and values."""
 
+from collections.abc import Hashable
+from typing import Any
+
 from irlens.ir.core import Block, Function, Op, Region, Value
+from irlens.ir.findings import Finding
 from irlens.ir.form import Role
 from irlens.ir.names import undefined_name
 from irlens.llvm.entity_checks import findings_of
@@ -8,10 +12,11 @@ from irlens.llvm.forms import Forms, LLVMForm, header_form
 from irlens.llvm.incremental import Body
 from irlens.llvm.instructions.table import DEFINE
 from irlens.llvm.local_names import Names
-from irlens.llvm.parser.lexer import split, token_spans
+from irlens.llvm.metadata import Reference
+from irlens.llvm.parser.lexer import canonical, split, token_spans
 from irlens.llvm.report import Report
 from irlens.llvm.symbols import Symbols
-from irlens.llvm.verifier import verify
+from irlens.llvm.verifier.function import verify
 
 
 def lower(function: Function, body: Body | None, data: bytes, header_end: int, symbols: Symbols) -> None:
@@ -33,6 +38,7 @@ class _Lowering:
         """Gets its name and place once the body is read."""
         self._open_block: Block | None = None
         """The block that the next instruction joins. None after a terminator."""
+        self._checked_attachments: set[Hashable] = set()
         self._unbound: list[tuple[Op, LLVMForm, list[str]]] = []
 
     def run(self, body: Body | None) -> None:
@@ -43,7 +49,7 @@ class _Lowering:
         self._report_faults(form, text, 0)
         self._names.has_lost_count = not form.attributes
         self._unbound.append((function, form, pieces))
-        if form.spec is DEFINE and not form.faults and not (body and body.start):
+        if form.spec is DEFINE and not form.errors and not (body and body.start):
             last = [span for span in token_spans(text) if span.start < span.end][-1]
             report.add("syntax-error", last, "expected `{` after this")
         if body:
@@ -81,7 +87,7 @@ class _Lowering:
         """Unless the last instruction is broken, which is then why the brace was missed."""
         self._report.is_flow_sound = False
         last, form, _ = self._unbound[-1]
-        if not form.faults:
+        if not form.errors:
             self._report.add("syntax-error", self._report.op_span(last), "expected `}` after this")
 
     def _begin_block(self, name: str, start: int, end: int, is_defined: bool = True) -> Block:
@@ -168,8 +174,18 @@ class _Lowering:
                 ]
             for piece in form.metadata_pieces:
                 metadata.add(pieces[piece])
+            if form.attachment_checks:
+                self._check_attachments(op, form, pieces)
         if metadata:
             self._report_undefined_metadata(set(self._symbols.undefined_among(frozenset(metadata))))
+
+    def _check_attachments(self, op: Op, form: LLVMForm, pieces: list[str]) -> None:
+        for piece, kind, site in form.attachment_checks:
+            if (check := (pieces[piece], kind, site)) not in self._checked_attachments:
+                self._checked_attachments.add(check)
+                if problem := self._symbols.ask(_attachment_problem, *check):
+                    span, cause = self._report.hole_spans(op)[piece // 2], f"{kind} {pieces[piece]}"
+                    self._report.findings.append(Finding("invalid-op", span, problem, cause=cause))
 
     def _report_undefined_metadata(self, missing: set[str]) -> None:
         for op, form, pieces in self._unbound if missing else ():
@@ -177,7 +193,15 @@ class _Lowering:
                 if pieces[piece] in missing and not form.spec.is_opaque:
                     missing.remove(pieces[piece])
                     span = self._report.hole_spans(op)[piece // 2]
-                    self._report.findings.append(undefined_name(span, pieces[piece], ()))
+                    self._report.findings.append(
+                        undefined_name(span, pieces[piece], ())._replace(cause=pieces[piece])
+                    )
+
+
+def _attachment_problem(symbols: Symbols, node: str, kind: str, site: Any) -> str:
+    from irlens.llvm.verifier.metadata import attachment_problem
+
+    return attachment_problem(symbols, kind, Reference(canonical(node)), site)
 
 
 def _has_line_end(gap: bytes) -> bool:

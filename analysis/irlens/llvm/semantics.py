@@ -66,7 +66,7 @@ class LLVMSemantics(Semantics):
 
     def computation(self, op: Op) -> Computation | None:
         spec, facts = op.form.spec, op.form.attributes
-        if not op.results or not isinstance(spec, InstructionSpec):
+        if not op.results or not isinstance(spec, InstructionSpec) or "has_unknown_word" in facts:
             return None
         type = op.results[0].type
         if spec.operator is Operator.SELECT:

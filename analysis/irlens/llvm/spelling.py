@@ -44,9 +44,9 @@ class LLVMSpelling(Spelling):
                 form = header_form(text.removesuffix(REGION), self._symbols)
             else:
                 form = self._forms.of(text, split(text))
-            if form.faults or form.spec.is_opaque:
+            if form.errors or form.spec.is_opaque:
                 raise ValueError(
-                    f"{form.faults[0].message if form.faults else 'a type is broken'}, in: {text}"
+                    f"{form.errors[0].message if form.errors else 'a type is broken'}, in: {text}"
                 )
             self._templates[text] = form
         return self._templates[text]

@@ -88,6 +88,14 @@ def _bits(type: LLVMType) -> int:
     return {"x86_amx": 8192, "x86_mmx": 64}.get(str(type), 1)
 
 
+def is_made_of_floats(type: LLVMType) -> bool:
+    """As fast-math flags and `nofpclass` need."""
+    inner = type.fields[0] if isinstance(type, StructType) and type.fields else type
+    while isinstance(inner, ArrayType):
+        inner = inner.element
+    return isinstance(scalar_of(inner), FloatType)
+
+
 def member_type(aggregate: LLVMType, index: int) -> LLVMType:
     if not isinstance(aggregate, StructType | ArrayType):
         raise ValueError(f"{aggregate} is neither a structure nor an array")
@@ -99,6 +107,8 @@ def member_type(aggregate: LLVMType, index: int) -> LLVMType:
 
 def field_index(index: Constant | None) -> int | None:
     """The field that a `getelementptr` index selects: an `i32`, or a vector of equal ones."""
+    if index and isinstance(index.type, VectorType) and index.type.is_scalable:
+        return None
     if isinstance(index, Null) and isinstance(index.type, VectorType) and index.type.element is I32:
         return 0
     if isinstance(index, Aggregate) and len(set(index.elements)) == 1:
@@ -115,6 +125,8 @@ def address_type(
         raise ValueError(f"the base of getelementptr must be a pointer, not {base}")
     if indices and not source.is_sized:
         raise ValueError(f"getelementptr cannot step over {source}, which has no size")
+    if isinstance(source, StructType) and source.is_scalable:
+        raise ValueError(f"getelementptr cannot step over {source}, which holds a scalable vector")
     for position, (type, index) in enumerate(indices):
         if not isinstance(scalar_of(type), IntType):
             raise ValueError(f"an index must be an integer, not {type}")

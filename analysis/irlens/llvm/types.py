@@ -110,6 +110,8 @@ class StructType(LLVMType):
         self.is_packed = is_packed
         self.name = name
         super().__init__(name or self.body, self.fields, is_sized=fields is not None)
+        # Scalable vectors give a structure a size only if they are all alike.
+        self.is_sized &= not self.is_scalable or len(set(self.fields)) == 1
         if not name and any(field.opaque is not field for field in self.fields):
             self.opaque = StructType(tuple(field.opaque for field in self.fields), is_packed, "")
 
@@ -135,6 +137,7 @@ LABEL = SpecialType("label")
 METADATA = SpecialType("metadata")
 TOKEN = SpecialType("token")
 I1, I8, I32, I64 = IntType(1), IntType(8), IntType(32), IntType(64)
+X86_AMX = TargetType("x86_amx")
 PTR = PointerType(0, None)
 
 _FLOAT_BITS = {
@@ -152,7 +155,7 @@ KEYWORD_TYPES: dict[str, LLVMType] = {
     for type in (
         *(VOID, LABEL, METADATA, TOKEN, I1, I8, IntType(16), I32, I64),
         *(FloatType(name, bits) for name, bits in _FLOAT_BITS.items()),
-        *(TargetType("x86_amx"), TargetType("x86_mmx")),
+        *(X86_AMX, TargetType("x86_mmx")),
     )
 }
 

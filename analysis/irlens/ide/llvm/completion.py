@@ -8,9 +8,9 @@ from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, bare, matcher
 from irlens.ide.tokens import CLOSERS, OPENERS, OpPrefix
 from irlens.ir.core import Type
-from irlens.llvm.instructions.values import FLOAT_PREDICATES, INTEGER_PREDICATES
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.parser.lexer import Cursor
+from irlens.llvm.tables.keywords import FLOAT_PREDICATES, INTEGER_PREDICATES
 from irlens.llvm.top_level import Definition
 from irlens.llvm.types import KEYWORD_TYPES
 

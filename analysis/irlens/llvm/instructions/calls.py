@@ -1,64 +1,80 @@
-"""Reading `call`, `invoke` and `callbr`."""
-
-from typing import NamedTuple
+"""The parser of `call`, `invoke` and `callbr`."""
 
 from irlens.ir.core import UNKNOWN
-from irlens.llvm.constants import Global, Undef, Verbatim
-from irlens.llvm.instructions.intrinsics import check_signature
-from irlens.llvm.instructions.reader import FAST_MATH, InstructionReader
+from irlens.llvm.constants import Global, Verbatim
+from irlens.llvm.instructions.reader import FAST_MATH, Argument, Bundle, CallSite, InstructionReader
 from irlens.llvm.instructions.values import check_fast_math
-from irlens.llvm.parser.attributes import Attributes
+from irlens.llvm.metadata import Metadata
+from irlens.llvm.parser.attributes import BEFORE_CALLEE, has_unknown
 from irlens.llvm.parser.entities import Signature
 from irlens.llvm.parser.lexer import canonical, is_word
+from irlens.llvm.tables.attributes import Position
+from irlens.llvm.tables.keywords import ASM_FLAGS
 from irlens.llvm.types import LABEL, METADATA, FunctionType, LLVMType, PointerType
 
 
-class _Argument(NamedTuple):
-    type: LLVMType
-    attributes: Attributes
-    first: int
-    last: int
-
-
 def call(reader: InstructionReader) -> LLVMType:
-    leading = reader.attributes()
+    leading = reader.attributes(BEFORE_CALLEE)
+    while reader.token in FAST_MATH:
+        reader.facts["flags"] |= {reader.advance()}
+        leading.update(reader.attributes(BEFORE_CALLEE))
     first, written = reader.at, reader.type()
     result = written.result if isinstance(written, FunctionType) else written
     reader.check_result_type(result, first)
-    reader.check_attributes(leading, result, first)
-    reader.facts["flags"] |= FAST_MATH & leading.keys()
     check_fast_math(reader, result)
     callee_at = reader.at
-    name = _callee(
-        reader, PointerType(leading.get("addrspace", reader.symbols.layout().address_spaces["P"]), None)
+    pointer = PointerType(leading.get("addrspace", reader.symbols.layout().address_spaces["P"]), None)
+    name, constraints = (
+        ("", _inline_asm(reader, pointer)) if reader.token == "asm" else (_callee(reader, pointer), None)
     )
     arguments = _arguments(reader)
     if isinstance(written, FunctionType):
         _check_arguments(reader, written, arguments, callee_at)
     else:
         written = FunctionType(result, tuple(argument.type for argument in arguments), False)
-    attributes = reader.attributes(may_end_here=True)
     signature = reader.symbols.signature(name) if name else None
-    is_intrinsic = name.startswith("@llvm.")
-    if signature and is_intrinsic:
-        _check_intrinsic(reader, signature, written, arguments, callee_at)
-    if is_intrinsic:
-        reader.by_rule(callee_at, check_signature, name[len("@llvm.") :], written)
-    # A call through another type is undefined at run time, and the callee's promises do not apply to it.
-    if signature is None or signature.type.opaque is not written.opaque:
-        signature = Signature(written, {}, {}, ())
-    declared = (*signature.parameter_attributes, *[{}] * len(arguments))
-    reader.facts.update(
+    intrinsic = name[len("@llvm.") :] if name.startswith("@llvm.") else ""
+    if signature and signature.type.opaque is not written.opaque:
+        if intrinsic:
+            _check_arguments(reader, signature.type, arguments, callee_at)
+            message = f"this intrinsic is declared as {signature.type}"
+            raise reader.error("type-mismatch", message, callee_at, callee_at)
+        # A call through another type is undefined at run time, and the callee's promises do not apply to it.
+        signature = None
+    promised = signature or Signature(written, {}, {}, ())
+    for position, declared in enumerate(promised.parameter_attributes):
+        if declared:
+            arguments[position] = arguments[position]._replace(declared=declared)
+    attributes, last = reader.attributes(Position.FUNCTION), reader.at - 1
+    bundles = _bundles(reader)
+    reader.call = CallSite(callee_at, last, signature, constraints, leading, attributes, arguments, bundles)
+    facts = reader.facts
+    facts.update(
         callee=name or None,
-        intrinsic=name[len("@llvm.") :] if is_intrinsic else "",
-        is_debug=name.startswith("@llvm.dbg."),
+        intrinsic=intrinsic,
+        intrinsic_spec=_intrinsic_spec(intrinsic) if intrinsic else None,
+        is_debug=intrinsic.startswith("dbg."),
         function_type=written,
-        function_attributes={**signature.attributes, **attributes},
-        result_attributes={**signature.result_attributes, **leading},
-        argument_attributes=tuple({**d, **a.attributes} for d, a in zip(declared, arguments, strict=False)),
-        bundles=_bundles(reader),
+        function_attributes={**promised.attributes, **attributes},
+        result_attributes={**promised.result_attributes, **leading},
+        argument_attributes=tuple([{**argument.declared, **argument.attributes} for argument in arguments]),
+        bundles=tuple([bundle.tag for bundle in bundles]),
     )
+    if any(
+        map(
+            has_unknown,
+            (facts["function_attributes"], facts["result_attributes"], *facts["argument_attributes"]),
+        )
+    ):
+        facts["has_unknown_word"] = True
     return result
+
+
+def _intrinsic_spec(name: str) -> object:
+    # Imported late, since the table is large and many small files call no intrinsic.
+    from irlens.llvm.tables.intrinsics import find_intrinsic
+
+    return find_intrinsic(name)
 
 
 def invoke(reader: InstructionReader) -> LLVMType:
@@ -78,17 +94,24 @@ def call_branch(reader: InstructionReader) -> LLVMType:
     return result
 
 
+def _inline_asm(reader: InstructionReader, pointer: PointerType) -> str:
+    """Gives its constraints."""
+    first = reader.at
+    reader.expect("asm")
+    while is_word(reader.token):
+        if reader.token not in ASM_FLAGS:
+            reader.unknown_word(reader.at, "flag of inline assembly", ASM_FLAGS)
+            reader.facts["has_unknown_word"] = True
+        reader.facts["flags"] |= {reader.advance()}
+    reader.string()
+    reader.expect(",")
+    constraints = reader.string()[1:-1]
+    reader.add_operand(pointer, Verbatim(pointer, reader.text_from(first)))
+    return constraints
+
+
 def _callee(reader: InstructionReader, pointer: PointerType) -> str:
     """Its name, if the call is direct."""
-    first = reader.at
-    if reader.take("asm"):
-        while is_word(reader.token):
-            reader.facts["flags"] |= {reader.advance()}
-        reader.string()
-        reader.expect(",")
-        reader.string()
-        reader.add_operand(pointer, Verbatim(pointer, reader.text_from(first)))
-        return ""
     name = canonical(reader.token) if reader.token[:1] == "@" else ""
     if name.startswith("@llvm.") and not reader.symbols.is_defined(name):
         # Since LLVM 21 an intrinsic needs no declaration.
@@ -99,10 +122,9 @@ def _callee(reader: InstructionReader, pointer: PointerType) -> str:
     return callee.name if isinstance(callee, Global) else ""
 
 
-def _arguments(reader: InstructionReader) -> list[_Argument]:
+def _arguments(reader: InstructionReader) -> list[Argument]:
     """Values inside metadata arguments become operands after all arguments."""
-    arguments: list[_Argument] = []
-    metadata: list[int] = []
+    arguments: list[Argument] = []
     reader.expect("(")
     while reader.has_next(")", not arguments):
         if "musttail" in reader.facts["flags"] and reader.take("..."):
@@ -110,20 +132,19 @@ def _arguments(reader: InstructionReader) -> list[_Argument]:
             break
         first, type = reader.at, reader.parameter_type()
         reader.require(type is not LABEL, "a block cannot be an argument", first)
-        attributes = {}
+        attributes, value = {}, None
         if type is METADATA:
-            metadata.append(reader.at)
             _skim_metadata(reader)
             reader.add_operand(type, Verbatim(type, "<metadata>"))
         else:
-            attributes = reader.attributes()
-            reader.check_attributes(attributes, type, first)
-            reader.operand(type)
-        arguments.append(_Argument(type, attributes, first, reader.at - 1))
+            attributes, value = reader.attributes(Position.PARAMETER), reader.operand(type)
+        arguments.append(Argument(type, value, attributes, {}, first, reader.at - 1))
     end = reader.at
-    for first in metadata:
-        reader.move_to(first)
-        reader.metadata()
+    for position, argument in enumerate(arguments):
+        if argument.type is not METADATA:
+            continue
+        reader.move_to(argument.first + 1)
+        arguments[position] = argument._replace(value=reader.metadata())
         if reader.token not in (",", ")"):
             raise reader.expected("`,` or `)`")
     reader.move_to(end)
@@ -139,7 +160,7 @@ def _skim_metadata(reader: InstructionReader) -> None:
 
 
 def _check_arguments(
-    reader: InstructionReader, type: FunctionType, arguments: list[_Argument], at: int
+    reader: InstructionReader, type: FunctionType, arguments: list[Argument], at: int
 ) -> None:
     for argument, wanted in zip(arguments, type.parameters, strict=False):
         if argument.type.opaque is not wanted.opaque:
@@ -151,34 +172,17 @@ def _check_arguments(
         raise reader.error("type-mismatch", f"expected {wanted_count}, found {len(arguments)}", at)
 
 
-def _check_intrinsic(
-    reader: InstructionReader,
-    signature: Signature,
-    written: FunctionType,
-    arguments: list[_Argument],
-    at: int,
-) -> None:
-    _check_arguments(reader, signature.type, arguments, at)
-    if written.opaque is not signature.type.opaque:
-        raise reader.error("type-mismatch", f"this intrinsic is declared as {signature.type}", at, at)
-    for position, (argument, attributes) in enumerate(
-        zip(arguments, signature.parameter_attributes, strict=False)
-    ):
-        constant = reader.constants.get(position + 1)
-        if "immarg" in attributes and (constant is None or isinstance(constant, Undef)):
-            raise reader.error("invalid-op", "this argument must be a number", argument.first, argument.last)
+def _bundles(reader: InstructionReader) -> tuple[Bundle, ...]:
+    def bundle() -> Bundle:
+        at, tag = reader.at, reader.string()[1:-1]
+        return Bundle(tag, reader.list_of("(", ")", operand), at)
 
+    def operand() -> tuple[LLVMType, Metadata]:
+        type = reader.parameter_type()
+        return type, reader.metadata() if type is METADATA else reader.operand(type)
 
-def _bundles(reader: InstructionReader) -> tuple[str, ...]:
-    tags: list[str] = []
-    if reader.take("["):
-        while not tags or reader.has_next("]", False):
-            tags.append(reader.string()[1:-1])
-            reader.expect("(")
-            first = reader.at
-            while reader.has_next(")", reader.at == first):
-                if reader.take("metadata"):
-                    reader.metadata()
-                else:
-                    reader.typed_operand()
-    return tuple(tags)
+    if reader.token != "[":
+        return ()
+    first, bundles = reader.at, reader.list_of("[", "]", bundle)
+    reader.require(bundles, "a list of operand bundles cannot be empty", first, "syntax-error")
+    return bundles

@@ -1,4 +1,4 @@
-"""Reading terminators, exception pads and debug records."""
+"""The parser of terminators, exception pads and debug records."""
 
 from irlens.llvm.constants import IntConstant
 from irlens.llvm.instructions.reader import InstructionReader

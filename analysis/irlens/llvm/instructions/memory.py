@@ -1,12 +1,12 @@
-"""Reading the instructions that allocate, address and access memory."""
+"""The parser of the instructions that allocate, address and access memory."""
 
 from irlens.llvm.instructions.reader import InstructionReader
-from irlens.llvm.parser.lexer import is_word
-from irlens.llvm.parser.types import is_type_word
+from irlens.llvm.tables.keywords import ATOMIC_OPERATIONS, ORDERINGS
 from irlens.llvm.type_rules import address_type
 from irlens.llvm.types import (
     I1,
     VOID,
+    X86_AMX,
     ByteType,
     FloatType,
     IntType,
@@ -16,12 +16,12 @@ from irlens.llvm.types import (
     scalar_of,
 )
 
-_ORDERINGS = ("unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
-
 
 def alloca(reader: InstructionReader) -> LLVMType:
-    reader.flags()
+    flags, first = reader.flags(), reader.at
     type, layout = reader.sized_type(), reader.symbols.layout()
+    reader.require(type is not X86_AMX, "x86_amx cannot be in memory", first)
+    reader.require("swifterror" not in flags or isinstance(type, PointerType), "an error is a pointer", first)
     alignment, space = layout.preferred_alignment(type), 0
     while reader.take_comma():
         if reader.token == "align":
@@ -53,7 +53,7 @@ def _ordering(reader: InstructionReader, *excluded: str) -> str:
         reader.expect("(")
         reader.string()
         reader.expect(")")
-    if reader.token not in _ORDERINGS:
+    if reader.token not in ORDERINGS:
         raise reader.expected("an atomic ordering")
     if reader.token in excluded:
         raise reader.error("invalid-op", f"{reader.spec.name} cannot be `{reader.token}` here", reader.at)
@@ -63,6 +63,8 @@ def _ordering(reader: InstructionReader, *excluded: str) -> str:
 def _finish_access(reader: InstructionReader, type: LLVMType, ordering: str | None, first: int) -> None:
     """`first` is where the type of the accessed value is written."""
     layout, is_volatile = reader.symbols.layout(), "volatile" in reader.facts["flags"]
+    # An unknown flag may forbid as much as `volatile` does.
+    is_volatile |= "has_unknown_word" in reader.facts
     is_plain = reader.spec.name in ("load", "store")
     if reader.take_comma():
         alignment = reader.alignment()
@@ -126,22 +128,23 @@ def compare_exchange(reader: InstructionReader) -> LLVMType:
 
 
 def read_modify_write(reader: InstructionReader) -> LLVMType:
-    words = []
-    while is_word(reader.token) and not is_type_word(reader.token):
-        words.append(reader.advance())
-    if words[-1:] in ([], ["volatile"]):
+    flags = reader.flags(until=frozenset(ATOMIC_OPERATIONS))
+    if reader.token in ATOMIC_OPERATIONS:
+        operation = reader.advance()
+    elif flags - reader.spec.flags:
+        operation = reader.tokens[reader.at - 1]
+    else:
         raise reader.expected("an operation such as `add` or `xchg`")
-    operation = words.pop()
-    reader.facts.update(operation=operation, flags=frozenset(words))
+    reader.facts["operation"] = operation
     reader.pointer_operand()
     reader.expect(",")
     first = reader.at
-    if operation == "xchg":
+    if operation == "xchg" or operation not in ATOMIC_OPERATIONS:
         type = reader.value_type()
     else:
         is_float = operation[0] == "f"
         type = reader.type_of_kind(
-            FloatType if is_float else IntType, "the operand", in_vectors=is_float or "elementwise" in words
+            FloatType if is_float else IntType, "the operand", in_vectors=is_float or "elementwise" in flags
         )
     reader.operand(type)
     _finish_access(reader, type, _ordering(reader, "unordered"), first)

@@ -1,27 +1,60 @@
-"""What reading any instruction takes: operands, labels, flags and the items that trail it."""
+"""The parser of what all instructions share: operands, labels, flags and attached metadata."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from irlens.ir.core import Constant
 from irlens.ir.form import Hole, OpSpec, Role
 from irlens.ir.semantics import Operator
-from irlens.llvm.parser.attributes import Reader
-from irlens.llvm.parser.lexer import canonical, is_hole, is_word
+from irlens.llvm.metadata import Metadata, Reference
+from irlens.llvm.parser.attributes import Attributes, Reader
+from irlens.llvm.parser.entities import Signature
+from irlens.llvm.parser.lexer import is_hole, is_word
 from irlens.llvm.parser.types import is_type_word
+from irlens.llvm.tables.attributes import ATTRIBUTES
+from irlens.llvm.tables.keywords import FAST_MATH_FLAGS, FLAGS
 from irlens.llvm.type_rules import KIND_NAMES
 from irlens.llvm.types import FloatType, IntType, LLVMType, PointerType, scalar_of
 
 if TYPE_CHECKING:
     from irlens.llvm.symbols import Symbols
 
-FAST_MATH = frozenset({"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "fast"})
+FAST_MATH = frozenset(FAST_MATH_FLAGS)
 WRAPS = frozenset({"nuw", "nsw"})
-_KNOWN_FLAGS = (
-    FAST_MATH | WRAPS | {"exact", "disjoint", "nneg", "samesign", "inbounds", "nusw", "volatile", "atomic"}
-)
+
+
+class Argument(NamedTuple):
+    type: LLVMType
+    value: Metadata
+    """None for a local value."""
+    attributes: Attributes
+    declared: Attributes
+    """The attributes of the callee's parameter."""
+    first: int
+    last: int
+
+
+class Bundle(NamedTuple):
+    tag: str
+    operands: tuple[tuple[LLVMType, Metadata], ...]
+    at: int
+
+
+class CallSite(NamedTuple):
+    """A call as it is written, without what its callee adds. Places are tokens."""
+
+    callee_at: int
+    last: int
+    """The end of its attributes."""
+    signature: Signature | None
+    constraints: str | None
+    """Of inline assembly."""
+    result_attributes: Attributes
+    attributes: Attributes
+    arguments: list[Argument]
+    bundles: tuple[Bundle, ...]
 
 
 class InstructionSpec(OpSpec):
@@ -33,6 +66,7 @@ class InstructionSpec(OpSpec):
 
 class InstructionReader(Reader):
     spec: InstructionSpec
+    call: CallSite | None = None
 
     def __init__(self, text: str, symbols: Symbols) -> None:
         super().__init__(text, symbols)
@@ -46,13 +80,16 @@ class InstructionReader(Reader):
         """The form's attributes."""
 
     def flags(self, until: frozenset[str] = frozenset()) -> frozenset[str]:
-        """A word that is no flag yet is taken for one of a newer LLVM."""
+        """An unknown word is noted and taken, since it may be a newer LLVM's."""
         found = set()
         while is_word(self.token) and not is_type_word(self.token) and self.token not in until:
-            if self.token not in _KNOWN_FLAGS:
-                self.unknown_word_at = self.at
-            elif self.token not in self.spec.flags:
+            if self.token in self.spec.flags:
+                pass
+            elif self.token in FLAGS or self.token in ATTRIBUTES:
                 raise self.error("invalid-op", f"{self.spec.name} takes no `{self.token}`", self.at)
+            else:
+                self.unknown_word(self.at, f"flag of {self.spec.name}", [*self.spec.flags, *until])
+                self.facts["has_unknown_word"] = True
             found.add(self.advance())
         flags = self.facts["flags"] = frozenset(found)
         return flags
@@ -94,9 +131,9 @@ class InstructionReader(Reader):
     def pointer_operand(self) -> None:
         self.operand(self.type_of_kind(PointerType, "the address", in_vectors=False))
 
-    def wrapped_value(self) -> None:
+    def wrapped_value(self) -> Constant | None:
         self.wrapped_positions.add(len(self.operand_types))
-        self.typed_operand()
+        return self.operand(self.value_type())
 
     def block(self) -> None:
         if self.token[:1] != "%" or not is_hole(self.token):
@@ -120,16 +157,14 @@ class InstructionReader(Reader):
         return self.token == "," and self.peek()[:1] != "!" and self.take(",")
 
     def attachments(self) -> None:
-        kinds = []
         while self.take(","):
             if not self.at_attachment():
                 raise self.expected("metadata such as `!dbg`")
-            kind, node = self.attachment()
-            kinds.append(kind)
-            if kind == "range" and is_hole(node):
+            kind, node, _ = self.attachment()
+            if kind == "range" and isinstance(node, Reference):
                 self.is_particular = True
-                self.facts["range"] = self.symbols.ranges(canonical(node))
-            elif kind == "llvm.loop" and is_hole(node):
+                self.facts["range"] = self.symbols.ranges(node.name)
+            elif kind == "llvm.loop" and isinstance(node, Reference):
                 self.is_particular = True
-                self.facts["must_progress"] = self.symbols.must_progress(canonical(node))
-        self.facts["attachments"] = tuple(kinds)
+                self.facts["must_progress"] = self.symbols.must_progress(node.name)
+        self.facts["attachments"] = tuple([attachment.kind for attachment in self.attached])

@@ -1,4 +1,4 @@
-"""One entry for each instruction."""
+"""The instruction table: one entry for each opcode."""
 
 from collections.abc import Callable, Iterable
 
@@ -11,7 +11,7 @@ from irlens.llvm.types import LLVMType
 _Read = Callable[[InstructionReader], LLVMType]
 _TWO = "${type} ${left}, ${right}"
 _CALL = "${type} ${callee}(${arguments})"
-_ACCESS = frozenset({"volatile", "atomic"})
+_ACCESS = frozenset({"volatile", "atomic", "elementwise"})
 _EXACT = frozenset({"exact"})
 
 
@@ -165,7 +165,13 @@ _VALUES = (
 )
 
 _MEMORY = (
-    _pure("alloca", memory.alloca, "${type}", "Reserves unwritten stack memory until the function returns."),
+    _pure(
+        "alloca",
+        memory.alloca,
+        "${type}",
+        "Reserves unwritten stack memory until the function returns.",
+        {"inalloca", "swifterror"},
+    ),
     _pure(
         "getelementptr",
         memory.get_element_pointer,
@@ -181,13 +187,14 @@ _MEMORY = (
         memory.compare_exchange,
         "ptr ${address}, ${type} ${expected}, ${type} ${new} ${success ordering} ${failure ordering}",
         "Atomically writes if memory holds the expected value. Yields the old value and whether it wrote.",
-        {"volatile"},
+        {"weak", "volatile"},
     ),
     _effect(
         "atomicrmw",
         memory.read_modify_write,
         "${operation} ptr ${address}, ${type} ${value} ${ordering}",
         "Atomically combines memory with a value, and yields what memory held before.",
+        {"volatile", "elementwise"},
     ),
     _effect(
         "va_arg",

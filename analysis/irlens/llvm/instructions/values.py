@@ -1,25 +1,21 @@
-"""Reading the instructions that compute a value from their operands."""
+"""The parser of the instructions that compute a value from their operands."""
 
 from irlens.llvm.constants import Aggregate, IntConstant
 from irlens.llvm.instructions.reader import FAST_MATH, InstructionReader
-from irlens.llvm.type_rules import check_cast, member_type
+from irlens.llvm.tables.keywords import FLOAT_PREDICATES, INTEGER_PREDICATES
+from irlens.llvm.type_rules import check_cast, is_made_of_floats, member_type
 from irlens.llvm.types import (
     I1,
     I32,
     TOKEN,
-    ArrayType,
     FloatType,
     IntType,
     LLVMType,
     PointerType,
-    StructType,
     VectorType,
     scalar_of,
     shaped_like,
 )
-
-INTEGER_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
-FLOAT_PREDICATES = tuple("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split())  # noqa: SIM905
 
 
 def _two_operands(reader: InstructionReader, type: LLVMType) -> LLVMType:
@@ -46,7 +42,7 @@ def float_unary(reader: InstructionReader) -> LLVMType:
     return type
 
 
-def _predicate(reader: InstructionReader, predicates: tuple[str, ...]) -> None:
+def _predicate(reader: InstructionReader, predicates: dict[str, str]) -> None:
     reader.flags(until=frozenset(predicates))
     if reader.token not in predicates:
         raise reader.expected(f"one of {', '.join(predicates)}")
@@ -78,13 +74,9 @@ def cast(reader: InstructionReader) -> LLVMType:
 
 def check_fast_math(reader: InstructionReader, type: LLVMType) -> None:
     """Where these flags are optional, the result must be made of floating-point numbers."""
-    if flags := reader.facts["flags"] & FAST_MATH:
-        inner = type.fields[0] if isinstance(type, StructType) and type.fields else type
-        while isinstance(inner, ArrayType):
-            inner = inner.element
-        if not isinstance(scalar_of(inner), FloatType):
-            at = min(map(reader.tokens.index, flags))
-            raise reader.error("type-mismatch", f"`{reader.tokens[at]}` does not apply to {type}", at, at)
+    if (flags := reader.facts["flags"] & FAST_MATH) and not is_made_of_floats(type):
+        at = min(map(reader.tokens.index, flags))
+        raise reader.error("type-mismatch", f"`{reader.tokens[at]}` does not apply to {type}", at, at)
 
 
 def select(reader: InstructionReader) -> LLVMType:

@@ -1,10 +1,9 @@
-"""Reading constants and metadata."""
+"""The parser of constants."""
 
 import math
 import re
 import struct
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 from irlens.ir.core import UNKNOWN, Constant
@@ -19,8 +18,8 @@ from irlens.llvm.constants import (
     Verbatim,
     integer,
 )
-from irlens.llvm.parser.lexer import ParseDiagnostic, canonical, is_hole, is_string, is_word, string_length
-from irlens.llvm.parser.types import TypeReader, is_type_word
+from irlens.llvm.parser.lexer import ParseDiagnostic, canonical, is_hole, is_word, string_length
+from irlens.llvm.parser.types import TypeReader
 from irlens.llvm.type_rules import CASTS, address_type, check_cast
 from irlens.llvm.types import (
     I1,
@@ -58,22 +57,11 @@ CONSTANT_WORDS = _EXPRESSIONS | {
     *_ADDRESS_WRAPPERS,
 }
 
-_REQUIRED_FIELDS = {
-    "!DICompileUnit": ("file",),
-    "!DICompositeType": ("tag",),
-    "!DIDerivedType": ("tag", "baseType"),
-    "!DIEnumerator": ("name", "value"),
-    "!DIFile": ("filename", "directory"),
-    "!DIGlobalVariableExpression": ("var", "expr"),
-    "!DIImportedEntity": ("tag", "scope"),
-    "!DILabel": ("scope", "name", "file", "line"),
-    "!DILexicalBlock": ("scope",),
-    "!DILexicalBlockFile": ("scope", "discriminator"),
-    "!DILocalVariable": ("scope",),
-    "!DILocation": ("scope",),
-    "!DINamespace": ("scope",),
-    "!DISubroutineType": ("types",),
-}
+_EXPRESSION_FLAGS = ("inbounds", "inrange", "nusw", "nuw", "nsw", "exact")
+
+
+def is_integer(token: str) -> bool:
+    return bool(_INTEGER.fullmatch(token))
 
 
 class ConstantReader(TypeReader):
@@ -143,7 +131,9 @@ class ConstantReader(TypeReader):
         self.require(not type or isinstance(type, PointerType), f"{name} is a pointer, not {type}", first)
         found = self.symbols.global_named(name) if self.looks_up_globals else None
         if found is None and not self.symbols.is_defined(name):
-            self.faults.append(ParseDiagnostic("undefined-name", f"{name} is not defined", first, first))
+            self.faults.append(
+                ParseDiagnostic("undefined-name", f"{name} is not defined", first, first, cause=name)
+            )
         if found is None or not found.kind:
             return Global(type or UNKNOWN, name, "", UNKNOWN, None)
         if type and not agree(found.type, type):
@@ -219,6 +209,8 @@ class ConstantReader(TypeReader):
     def _expression(self, opcode: str, type: LLVMType, first: int) -> Constant:
         flags = set()
         while is_word(self.token):
+            if self.token not in _EXPRESSION_FLAGS and not opcode.endswith("cmp"):
+                self.unknown_word(self.at, "flag", _EXPRESSION_FLAGS)
             flags.add(self.advance())
             if self.tokens[self.at - 1] == "inrange" and self.token == "(":
                 self.pass_brackets()
@@ -256,75 +248,6 @@ class ConstantReader(TypeReader):
         self.require(len(types) == 2 - (opcode == "fneg"), "wrong number of operands", first, "syntax-error")
         self.require_type(types[-1], types[0], first, "the second operand")
         return types[0]
-
-    def wrapped_value(self) -> None:
-        """A typed value that serves as metadata."""
-        self.typed_constant()
-
-    def metadata_node(self) -> None:
-        if self.token[:1] != "!" and self.token != "distinct":
-            raise self.expected("metadata")
-        self.metadata()
-
-    def metadata(self) -> None:
-        self.descend()
-        self.take("distinct")
-        token = self.token
-        if token[:1] != "!":
-            self.wrapped_value()
-        elif is_hole(self.advance()):
-            pass
-        elif token == "!DIArgList":
-            self._metadata_list("(", ")", self.wrapped_value)
-        elif token == "!DIExpression":
-            self._metadata_list("(", ")", self._metadata_atom)
-        elif token != "!":
-            self._specialised_node(token)
-        elif is_string(self.token):
-            self.advance()
-        else:
-            self._metadata_list("{", "}", self._metadata_element)
-        self.depth -= 1
-
-    def _specialised_node(self, kind: str) -> None:
-        first, seen = self.at - 1, set[str]()
-        self._metadata_list("(", ")", partial(self._metadata_field, seen))
-        for field in _REQUIRED_FIELDS.get(kind, ()):
-            if field not in seen:
-                raise self.error("syntax-error", f"{kind} needs the field `{field}`", first, first)
-
-    def _metadata_list(self, opener: str, closer: str, read_item: Callable[[], None]) -> None:
-        self.expect(opener)
-        first = self.at
-        while self.has_next(closer, self.at == first):
-            read_item()
-
-    def _metadata_element(self) -> None:
-        if not self.take("null"):
-            self.metadata()
-
-    def _metadata_field(self, seen: set[str]) -> None:
-        """Any name and any enumerator will do, since each LLVM adds some."""
-        if not is_word(self.token):
-            raise self.expected("the name of a field")
-        if self.token in seen:
-            raise self.error("syntax-error", f"the field `{self.token}` is given twice", self.at)
-        seen.add(self.advance())
-        self.expect(":")
-        if self.token[:1] in ("!", "%") or self.token == "distinct" or is_type_word(self.token):
-            self.metadata()
-        elif self.token in ("{", "[", "<"):
-            while self.token in ("{", "[", "<"):
-                self.pass_brackets()
-        else:
-            self._metadata_atom()
-            while self.take("|"):
-                self._metadata_atom()
-
-    def _metadata_atom(self) -> None:
-        if not (is_word(self.token) or is_string(self.token) or _INTEGER.fullmatch(self.token)):
-            raise self.expected("a value")
-        self.advance()
 
 
 def _opener(type: StructType | ArrayType | VectorType) -> str:

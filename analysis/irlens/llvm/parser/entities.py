@@ -1,18 +1,22 @@
-"""Reading what stands outside functions, and the headers of functions."""
+"""The parser of top-level entities, and of the headers of functions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from irlens.ir.core import Constant
 from irlens.llvm.constants import Global
 from irlens.llvm.data_layout import DataLayout
-from irlens.llvm.parser.attributes import Attributes, Reader
+from irlens.llvm.metadata import Metadata
+from irlens.llvm.parser.attributes import BEFORE_FUNCTION, BEFORE_GLOBAL, IN_HEADER, Attributes, Reader
 from irlens.llvm.parser.lexer import ParseDiagnostic, canonical, is_hole, is_number, is_string, is_word
+from irlens.llvm.parser.metadata import Attachment
+from irlens.llvm.tables.attributes import ATTRIBUTES, LINKAGES, Position
+from irlens.llvm.tables.keywords import COMDAT_KINDS
 from irlens.llvm.types import (
-    LABEL,
-    METADATA,
     TOKEN,
+    X86_AMX,
     FunctionType,
     LLVMType,
     PointerType,
@@ -24,12 +28,6 @@ if TYPE_CHECKING:
     from irlens.llvm.symbols import Symbols
 
 _GLOBAL_KINDS = {"global": "variable", "constant": "constant", "alias": "alias", "ifunc": "ifunc"}
-_DEFINING_LINKAGES = frozenset(
-    {"private", "internal", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"}
-)
-_VARIABLE_LINKAGES = frozenset({"common", "appending"})
-_LINKAGES = _DEFINING_LINKAGES | _VARIABLE_LINKAGES | {"external", "extern_weak"}
-_COMDAT_KINDS = ("any", "exactmatch", "largest", "nodeduplicate", "samesize")
 
 
 class Signature(NamedTuple):
@@ -49,6 +47,17 @@ class Head(NamedTuple):
     parameter_names: dict[int, int]
     """The parameter that a token names."""
     faults: list[ParseDiagnostic]
+    name_at: int
+    parameter_spans: list[tuple[int, int]]
+    """The first and the last token of each parameter."""
+    attached: tuple[Attachment, ...]
+
+
+class GlobalParts(NamedTuple):
+    declared: Global
+    attributes: Attributes
+    value: Constant | None
+    """Its initialiser, or what an alias stands for."""
 
 
 class EntityReader(Reader):
@@ -58,6 +67,9 @@ class EntityReader(Reader):
         self._declared: Global | None = None
         self._signature: Signature | None = None
         self._parameter_names: dict[int, int] = {}
+        self._parameter_spans: list[tuple[int, int]] = []
+        self._name_at = 0
+        self._prefixes: Attributes = {}
 
     def head(self) -> Head:
         self.looks_up_globals = False
@@ -68,36 +80,41 @@ class EntityReader(Reader):
             else:
                 self._global_head()
         tokens = self.tokens if is_function else []
-        return Head(self._declared, self._signature, tokens, self._parameter_names, self.faults)
+        return Head(
+            self._declared,
+            self._signature,
+            tokens,
+            self._parameter_names,
+            self.faults,
+            self._name_at,
+            self._parameter_spans,
+            self.attached,
+        )
 
     def _function_header(self) -> None:
         is_definition = self.advance() == "define"
         while not is_definition and self.at_attachment():
             self.attachment()
-        leading = self.attributes()
+        leading = self.attributes(BEFORE_FUNCTION)
         first, result = self.at, self.type()
         self.check_result_type(result, first)
         if self.token[:1] != "@" or len(self.token) == 1:
             raise self.expected("the function's name")
-        name = canonical(self.advance())
-        types, attributes, is_variadic = self._parameters(name)
-        trailing = self.attributes(may_end_here=True)
+        self._name_at, name = self.at, canonical(self.advance())
+        types, attributes, is_variadic = self._parameters()
+        trailing = self.attributes(IN_HEADER)
         type = FunctionType(result, tuple(types), is_variadic)
         space = trailing.get("addrspace", self.symbols.layout().address_spaces["P"])
-        self._declared = Global(self.pointer_to(type, space), name, "function", type, trailing.get("align"))
-        self._signature = Signature(type, {**function_part(leading), **trailing}, leading, tuple(attributes))
+        linkage = _linkage(leading, is_definition)
+        pointer = self.pointer_to(type, space)
+        self._declared = Global(pointer, name, "function", type, trailing.get("align"), linkage)
+        self._signature = Signature(type, {**_function_part(leading), **trailing}, leading, tuple(attributes))
         while is_definition and self.at_attachment():
             self.attachment()
-        self.check_attributes(leading, result, first)
         self._check_comdat(trailing, name)
-        wrong = {"extern_weak"} if is_definition else _DEFINING_LINKAGES
-        for linkage in leading.keys() & (wrong | _VARIABLE_LINKAGES):
-            what = "function" if linkage in _VARIABLE_LINKAGES or is_definition else "declaration"
-            at = self.tokens.index(linkage)
-            raise self.error("invalid-op", f"this {what} cannot have `{linkage}` linkage", at, at)
         self.expect_end()
 
-    def _parameters(self, function: str) -> tuple[list[LLVMType], list[Attributes], bool]:
+    def _parameters(self) -> tuple[list[LLVMType], list[Attributes], bool]:
         types: list[LLVMType] = []
         attributes: list[Attributes] = []
         self.expect("(")
@@ -107,10 +124,8 @@ class EntityReader(Reader):
                 return types, attributes, True
             first = self.at
             types.append(self.parameter_type())
-            if types[-1] in (METADATA, TOKEN, LABEL) and not function.startswith(("@llvm.", '@"llvm.')):
-                raise self.error("type-mismatch", f"only an intrinsic takes {types[-1]}", first)
-            attributes.append(self.attributes())
-            self.check_attributes(attributes[-1], types[-1], first)
+            attributes.append(self.attributes(Position.PARAMETER))
+            self._parameter_spans.append((first, self.at - 1))
             if self.token[:1] == "%" and is_hole(self.token):
                 self._parameter_names[self.at] = len(types) - 1
                 self.advance()
@@ -118,28 +133,29 @@ class EntityReader(Reader):
 
     def _check_comdat(self, attributes: Attributes, owner: str) -> None:
         if "comdat" in attributes:
-            is_implied = attributes["comdat"] in (True, ())
+            is_implied = attributes["comdat"] is True
             name = "$" + owner[1:] if is_implied else canonical(attributes["comdat"][0])
             if not self.symbols.is_defined(name):
                 at = self.tokens.index("comdat") + (0 if is_implied else 2)
-                self.faults.append(
-                    ParseDiagnostic("undefined-name", f"the comdat {name} is not defined", at, at)
-                )
+                message = f"the comdat {name} is not defined"
+                self.faults.append(ParseDiagnostic("undefined-name", message, at, at, cause=name))
 
     def _global_head(self) -> LLVMType | None:
         """Reads up to the initialiser, and gives its type if one is due."""
         name = canonical(self.advance())
         self.expect("=")
-        attributes = self.attributes()
+        attributes = self._prefixes = self.attributes(BEFORE_GLOBAL)
         if self.token not in _GLOBAL_KINDS:
             raise self.expected("`global`, `constant`, `alias` or `ifunc`")
         kind = _GLOBAL_KINDS[self.advance()]
         first, type = self.at, self.type()
         if kind in ("alias", "ifunc"):
             return self._alias_head(name, kind, type)
-        self.require(is_value_type(type) and type is not TOKEN, f"a global cannot hold {type}", first)
+        self.require(
+            is_value_type(type) and type not in (TOKEN, X86_AMX), f"a global cannot hold {type}", first
+        )
         pointer = self.pointer_to(type, attributes.get("addrspace", 0))
-        linkage = next((word for word in attributes if word in _LINKAGES), "")
+        linkage = _linkage(attributes, "external" not in attributes)
         self._declared = Global(pointer, name, kind, type, self._later_alignment(), linkage)
         return None if "external" in attributes or "extern_weak" in attributes else type
 
@@ -150,7 +166,8 @@ class EntityReader(Reader):
         target = self._skimmed_type() if is_bare else self.type()
         if not isinstance(target, PointerType):
             raise self.error("type-mismatch", f"the target of an {kind} must be a pointer", first)
-        self._declared = Global(self.pointer_to(type, target.address_space), name, kind, type, None)
+        pointer = self.pointer_to(type, target.address_space)
+        self._declared = Global(pointer, name, kind, type, None, _linkage(self._prefixes, True))
         return target
 
     def _skimmed_type(self) -> LLVMType:
@@ -175,19 +192,23 @@ class EntityReader(Reader):
         number = self.tokens[self.tokens.index("align") + 1]
         return int(number) if is_number(number) and len(number) < 12 else None
 
-    def global_definition(self) -> None:
+    def global_definition(self) -> GlobalParts:
+        value = None
         if type := self._global_head():
-            first = self.at
-            self.constant(type)
+            first, value = self.at, self.constant(type)
             self.require(type.is_sized, f"{type} has no size", first)
+        attributes = dict(self._prefixes)
         while self.take(","):
             if self.at_attachment():
                 self.attachment()
-            elif properties := self.attributes(may_end_here=True):
+            elif properties := self.attributes(Position.PROPERTY):
                 self._check_comdat(properties, canonical(self.tokens[0]))
+                attributes.update(properties)
             else:
                 raise self.expected("a property of the global")
-        self.attributes(may_end_here=True)
+        self.attributes(Position.FUNCTION)
+        assert self._declared
+        return GlobalParts(self._declared, attributes, value)
 
     def type_definition(self) -> None:
         name = canonical(self.advance())
@@ -200,8 +221,8 @@ class EntityReader(Reader):
     def comdat_definition(self) -> None:
         self.advance()
         self.expect("=", "comdat")
-        if self.token not in _COMDAT_KINDS:
-            raise self.expected(f"one of {', '.join(_COMDAT_KINDS)}")
+        if self.token not in COMDAT_KINDS:
+            raise self.expected(f"one of {', '.join(COMDAT_KINDS)}")
         self.advance()
 
     def attribute_group(self) -> Attributes:
@@ -212,17 +233,16 @@ class EntityReader(Reader):
         self.expect("=", "{")
         if nested := next((at for at, t in enumerate(self.tokens) if at > 1 and t[:1] == "#"), None):
             raise self.error("syntax-error", "an attribute group cannot name another", nested, nested)
-        attributes = self.attributes()
+        attributes = self.attributes(Position.FUNCTION)
         self.expect("}")
         return attributes
 
-    def metadata_definition(self) -> None:
+    def metadata_definition(self) -> Metadata:
         self.advance()
         self.expect("=")
-        if self.token in ("!", "distinct") or self.at_attachment():
-            self.metadata()
-        else:
+        if not (self.token in ("!", "distinct") or self.at_attachment()) or is_string(self.peek()):
             raise self.expected("`!{` or a specialised node")
+        return self.metadata()
 
     def summary_entry(self) -> None:
         self.advance()
@@ -261,9 +281,11 @@ class EntityReader(Reader):
         self.expect("=")
         first, description = self.at, self.string()[1:-1]
         try:
-            DataLayout(description if is_layout else "")
+            layout = DataLayout(description if is_layout else "")
         except ValueError as error:
             raise self.error("syntax-error", str(error), first) from None
+        for item in layout.unknown_specifiers[:1]:
+            self.note("unknown-keyword", f"irlens does not know `{item}`, and so knows no offsets", first)
 
     def stray_text(self) -> None:
         raise self.expected("a definition or declaration")
@@ -281,10 +303,15 @@ READ_BY_KIND: dict[str, Callable[[EntityReader], object]] = {
 }
 
 
-def function_part(leading: Attributes) -> Attributes:
+def _linkage(attributes: Attributes, is_definition: bool) -> str:
+    written = next((name for name in attributes if name in LINKAGES and name != "external"), "")
+    return written or ("" if is_definition else "external")
+
+
+def _function_part(leading: Attributes) -> Attributes:
     """Of the words before the result type, those that speak of the function rather than its result."""
     return {
         name: argument
         for name, argument in leading.items()
-        if name in _DEFINING_LINKAGES or name == "extern_weak" or name.endswith("cc")
+        if name in LINKAGES or (name in ATTRIBUTES and ATTRIBUTES[name].positions is Position.CONVENTION)
     }

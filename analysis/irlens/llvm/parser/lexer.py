@@ -1,9 +1,11 @@
 """Tokens and holes of LLVM's text, and a cursor that says what it expected."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from irlens.ir.names import nearest_name
 from irlens.llvm.limits import MAX_DIGITS, MAX_NESTING
 from irlens.syntax.encoding import raw_bytes
 from irlens.syntax.text import Span, byte_length
@@ -99,6 +101,25 @@ class ParseDiagnostic(NamedTuple):
     message: str
     first: int
     last: int
+    replacement: str = ""
+    """The word that was probably meant."""
+    cause: str = ""
+
+
+def unknown_keyword(
+    at: int, word: str, what: str, known: Iterable[str], prefix: str = "", suffix: str = ""
+) -> ParseDiagnostic:
+    """`word` starts with `prefix`, which the `known` words may lack. In the text `suffix` follows it."""
+    from difflib import SequenceMatcher
+
+    stem = word.removeprefix(prefix)
+    near = nearest_name(stem, [name.removeprefix(prefix) for name in known]) or ""
+    # Only a slip of the hand counts as near, since LLVM's own words often differ by no more than a part.
+    shared = sum(block.size for block in SequenceMatcher(None, stem, near).get_matching_blocks())
+    if near and max(len(stem), len(near)) - shared <= 1 + (len(stem) > 9):
+        message = f"`{word}` is no {what}; did you mean `{prefix}{near}`?"
+        return ParseDiagnostic("unknown-keyword", message, at, at, prefix + near + suffix)
+    return ParseDiagnostic("unknown-keyword", f"`{word}` is no {what} that irlens knows", at, at)
 
 
 class ReadError(Exception):
@@ -117,8 +138,14 @@ class Cursor:
         self.at = 0
         self.token = self.tokens[0]
         self.depth = 0
-        self.unknown_word_at: int | None = None
-        """Where a word was last taken, on trust, for a flag or an attribute."""
+        self.faults: list[ParseDiagnostic] = []
+        """Those after which reading goes on."""
+
+    def note(self, code: str, message: str, at: int) -> None:
+        self.faults.append(ParseDiagnostic(code, message, at, at))
+
+    def unknown_word(self, at: int, what: str, known: Iterable[str], prefix: str = "") -> None:
+        self.faults.append(unknown_keyword(at, self.tokens[at], what, known, prefix))
 
     def advance(self) -> str:
         token = self.token
@@ -146,6 +173,13 @@ class Cursor:
                 raise self.expected(f"`{token}`")
 
     def expect_end(self) -> None:
+        if (
+            self.token
+            and self.faults
+            and self.faults[-1].first == self.at - 1
+            and self.faults[-1].replacement
+        ):
+            raise self.expected("the end")
         if self.token:
             raise self.error("syntax-error", f"unexpected {_quoted(self.token)}", self.at, self.at)
 
@@ -224,7 +258,14 @@ class Cursor:
         return [match.span(1) for match in _TOKEN.finditer(self.text)]
 
     def expected(self, what: str) -> ReadError:
-        at = self.at - 1 if self.unknown_word_at == self.at - 1 else self.at
+        at = self.at
+        if self.faults and self.faults[-1].code == "unknown-keyword" and self.faults[-1].first == at - 1:
+            # The word that was taken on trust is the mistake.
+            near = self.faults.pop().replacement
+            message = f"expected {what}, found `{self.tokens[at - 1]}`" + f"; did you mean `{near}`?" * bool(
+                near
+            )
+            return ReadError(ParseDiagnostic("syntax-error", message, at - 1, at - 1, near))
         if not self.tokens[at]:
             at = max(0, at - 1)
             return self.error("syntax-error", f"expected {what} after {_quoted(self.tokens[at])}", at, at)

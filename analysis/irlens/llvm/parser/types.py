@@ -22,6 +22,7 @@ from irlens.llvm.types import (
     METADATA,
     TOKEN,
     VOID,
+    X86_AMX,
     ArrayType,
     ByteType,
     FloatType,
@@ -51,8 +52,6 @@ class TypeReader(Cursor):
     def __init__(self, text: str, symbols: Symbols) -> None:
         super().__init__(text)
         self.symbols = symbols
-        self.faults: list[ParseDiagnostic] = []
-        """Those after which reading goes on."""
         self.is_particular = False
         """What was read rests on a name in a hole, other than a type's name as its definition spells it."""
 
@@ -130,7 +129,8 @@ class TypeReader(Cursor):
             self.advance()
             self.is_particular |= token not in self.symbols.type_spellings
             if not self.symbols.is_defined(canonical(token)):
-                raise self.error("undefined-name", f"expected a type, and {token} is not one", first)
+                message = f"expected a type, and {token} is not one"
+                raise ReadError(ParseDiagnostic("undefined-name", message, first, first, cause=token))
             return self.named_type(canonical(token))
         if token[:1] in "ib" and is_number(token[1:]):
             self.advance()
@@ -140,6 +140,7 @@ class TypeReader(Cursor):
         if self.take("["):
             count = self._count()
             array = ArrayType(count, self._element_type())
+            self.require(array.element is not X86_AMX, "an array cannot hold x86_amx", first)
             self.expect("]")
             return array
         if token == "{" or (token == "<" and self.peek() == "{"):
@@ -181,7 +182,11 @@ class TypeReader(Cursor):
         self.expect(">")
         self.require(0 < count < 1 << 32, "a vector has 1 to 2^32 - 1 elements", first)
         is_scalar = isinstance(element, IntType | ByteType | FloatType | PointerType | TargetType)
-        self.require(is_scalar, "a vector holds integers, floating-point numbers or pointers", first)
+        self.require(
+            is_scalar and element is not X86_AMX,
+            "a vector holds integers, floating-point numbers or pointers",
+            first,
+        )
         return VectorType(count, element, is_scalable)
 
     def _target_type(self) -> TargetType:
@@ -196,7 +201,11 @@ class TypeReader(Cursor):
     def _typed_pointer(self, pointee: LLVMType, first: int) -> PointerType:
         space = self.address_space()
         self.expect("*")
-        self.require(pointee not in (VOID, LABEL), f"nothing points to {pointee}; write `ptr`", first)
+        self.require(
+            pointee not in (VOID, LABEL, METADATA, TOKEN, X86_AMX),
+            f"nothing points to {pointee}; write `ptr`",
+            first,
+        )
         return self.pointer_to(pointee, space)
 
     def _function_type(self, result: LLVMType, first: int) -> FunctionType:

@@ -1,11 +1,11 @@
-"""Where control may go: branch targets, returns, exception pads, and calls with rules of their own."""
+"""The rules of control flow: branch targets, returns and exception pads."""
 
-from irlens.ir.core import Block, Constant, Function, Op, Value
+from irlens.ir.core import Block, Function, Op, Type
 from irlens.ir.form import Role
-from irlens.llvm.constants import Null, Poison
+from irlens.llvm.constants import Null
 from irlens.llvm.report import Report
-from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import VOID, agree
+from irlens.llvm.verifier.calls import may_come_from
 
 PADS = frozenset({"landingpad", "catchpad", "cleanuppad", "catchswitch"})
 
@@ -16,6 +16,7 @@ class ControlChecks:
         self._entry = function.regions[0].blocks[0]
         self._type = function.attributes.get("function_type")
         """None if the header is broken."""
+        self._exception_type: Type | None = None
         self._lacks_personality = (
             self._type and "personality" not in function.attributes["function_attributes"]
         )
@@ -61,9 +62,13 @@ class ControlChecks:
             self._report.invalid(op, f"only phis may come before {op.name} in its block")
         elif op.block is self._entry:
             self._report.invalid(op, f"the entry block cannot begin with {op.name}")
-        if op.name == "catchpad":
+        if op.name == "landingpad":
+            self._exception_type = wanted = self._exception_type or op.form.result_types[0]
+            if not agree(wanted, op.form.result_types[0]):
+                self._report.invalid(op, f"each landingpad of this function must give {wanted}")
+        elif op.name == "catchpad":
             self._check_parent(op, "catchswitch")
-        elif op.name != "landingpad" and not isinstance(op.operands[0], Null):
+        elif not isinstance(op.operands[0], Null):
             self._check_parent(op, "catchpad", "cleanuppad")
 
     def funclet_return(self, op: Op) -> None:
@@ -71,26 +76,9 @@ class ControlChecks:
 
     def _check_parent(self, op: Op, *wanted: str) -> None:
         parent = op.operands[0]
-        if agree(parent.type, op.form.operand_types[0]) and not _may_come_from(parent, *wanted):
+        if agree(parent.type, op.form.operand_types[0]) and not may_come_from(parent, *wanted):
             message = f"{parent.name} must be a {' or '.join(wanted)}"
             self._report.add("invalid-op", self._report.hole_span(op, Role.OPERAND), message)
-
-    def call(self, op: Op) -> None:
-        facts = op.form.attributes
-        if "musttail" in facts["flags"]:
-            self._check_return_follows(op)
-        # LLVM 22 dropped the size, and with it markers on anything but a whole alloca.
-        if facts["intrinsic"].startswith("lifetime.") and len(op.operands) == 2:
-            marked = op.operands[1]
-            if not isinstance(marked, Poison) and not _may_come_from(marked, "alloca"):
-                span = self._report.hole_span(op, Role.OPERAND, 1)
-                self._report.add("invalid-op", span, "a lifetime marker takes an alloca")
-
-    def _check_return_follows(self, call: Op) -> None:
-        rest = call.block.ops[call.block.ops.index(call) + 1 :]
-        following = next((op for op in rest if op.name != "bitcast" and not is_debug(op)), None)
-        if following and following.name != "ret" and not following.form.spec.is_opaque:
-            self._report.invalid(call, "a musttail call must be followed by ret")
 
 
 def _pads_for(terminator: Op, position: int) -> tuple[str, ...]:
@@ -110,10 +98,3 @@ def _first_after_phis(block: Block) -> Op | None:
         if name != "phi" and name[0] != "#":
             return op
     return None
-
-
-def _may_come_from(value: Value, *opcodes: str) -> bool:
-    """What is undefined or broken gets the benefit of the doubt."""
-    if isinstance(value.owner, Op):
-        return value.owner.name in opcodes or value.owner.form.spec.is_opaque
-    return value.owner is None and not isinstance(value, Constant)

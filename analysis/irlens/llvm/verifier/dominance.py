@@ -1,18 +1,20 @@
-"""Each definition dominates its uses, and each phi agrees with the edges into its block."""
+"""SSA dominance: each definition dominates its uses, and each phi agrees with the edges into its block."""
 
 from collections import Counter
 from collections.abc import Hashable, Set
 from functools import cached_property
 from itertools import pairwise
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from irlens.flow.dominators import Dominators, dominators
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.form import Role
 from irlens.llvm.constants import IntConstant
-from irlens.llvm.forms import LLVMForm
 from irlens.llvm.report import Report
+
+if TYPE_CHECKING:
+    from irlens.llvm.forms import LLVMForm
 
 
 class DefinitionChecks:

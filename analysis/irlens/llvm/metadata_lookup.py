@@ -1,0 +1,63 @@
+"""Lookups of numbered metadata. A node is parsed when it is first asked for."""
+
+from contextlib import suppress
+
+from irlens.llvm.metadata import TUPLE, MDNode, Metadata, Reference
+from irlens.llvm.parser.entities import EntityReader
+from irlens.llvm.parser.lexer import ReadError, split
+from irlens.llvm.symbols import Symbols
+
+
+class UnreadNodeError(Exception):
+    """A node is undefined or broken, which is reported where that shows."""
+
+
+def node_named(symbols: Symbols, name: str) -> MDNode | None:
+    """None if it is undefined or broken."""
+    return symbols.ask(_parsed, name)
+
+
+def _parsed(symbols: Symbols, name: str) -> MDNode | None:
+    with suppress(ReadError):
+        reader = EntityReader(symbols.text_of(name), symbols)
+        reader.looks_up_globals = False
+        node = reader.metadata_definition()
+        return node if isinstance(node, MDNode) and not reader.token else None
+    return None
+
+
+def resolved(symbols: Symbols, operand: Metadata) -> Metadata:
+    """The node that a reference names; anything else as it is. Raises `UnreadNodeError`."""
+    if not isinstance(operand, Reference):
+        return operand
+    if (node := node_named(symbols, operand.name)) is None:
+        raise UnreadNodeError
+    return node
+
+
+def operands_of(symbols: Symbols, operand: Metadata) -> tuple[Metadata, ...]:
+    """Empty for anything but a tuple. Raises `UnreadNodeError`."""
+    node = resolved(symbols, operand)
+    return node.operands if isinstance(node, MDNode) and node.kind == TUPLE else ()
+
+
+def node_kind(symbols: Symbols, name: str) -> str:
+    """`MDNode.kind`, without the work of parsing. Empty for an undefined node. Ask through `symbols.ask`."""
+    written = symbols.text_of(name).partition("=")[2][:60].lstrip().removeprefix("distinct").lstrip()
+    return TUPLE if written.startswith("!{") else written.partition("(")[0]
+
+
+def outlives_debug_info(symbols: Symbols, name: str) -> bool:
+    """Whether a node stays when debug information is dropped. Ask through `symbols.ask`."""
+    return name in symbols.once(_held_by_named_metadata)
+
+
+def _held_by_named_metadata(symbols: Symbols) -> set[str]:
+    named = (name for name in symbols.definitions if name[0] == "!" and not name[1].isdigit())
+    pending = [name for name in named if not name.startswith(("!llvm.dbg.", "!llvm.gcov"))]
+    held = set(pending)
+    for name in pending:
+        found = set(split(symbols.text_of(name))[1::2]) - held
+        held |= found
+        pending += found
+    return held

@@ -1,0 +1,68 @@
+"""The verifier of a function's body: the rules that take more than one instruction to check."""
+
+from collections.abc import Callable, Set
+from functools import partial
+
+from irlens.ir.core import Block, Function, Op, Value
+from irlens.ir.form import Role
+from irlens.llvm.constants import Poison
+from irlens.llvm.parser.attributes import Attributes
+from irlens.llvm.report import Report
+from irlens.llvm.verifier.calls import check_call, is_marked, may_come_from
+from irlens.llvm.verifier.control_flow import PADS, ControlChecks
+from irlens.llvm.verifier.dominance import DefinitionChecks
+from irlens.llvm.verifier.violation import violation_of
+
+
+def verify(function: Function, report: Report, doubtful: Set[Value | Block]) -> None:
+    """Nothing is reported about where the `doubtful` values are available."""
+    blocks = function.regions[0].blocks
+    if any(block.ops and block.ops[-1].form.spec.is_opaque for block in blocks):
+        report.is_flow_sound = False
+    control, definitions = ControlChecks(function, report), DefinitionChecks(function, report, doubtful)
+    rules: dict[str, Callable[[Op], None]] = {
+        "phi": definitions.phi,
+        "ret": control.ret,
+        "call": partial(_call, function, report),
+        "invoke": partial(_call, function, report),
+        "resume": control.needs_personality,
+        "catchret": control.funclet_return,
+        "cleanupret": control.funclet_return,
+        **dict.fromkeys(PADS, control.pad),
+    }
+    for block in blocks:
+        if block.ops and not block.ops[-1].form.spec.is_opaque and block.ops[-1].form.spec.is_terminator:
+            control.edges(block.ops[-1])
+    for block in blocks:
+        for op in block.ops:
+            if rule := rules.get(op.form.spec.name):
+                rule(op)
+        if report.is_flow_sound:
+            definitions.uses_in(block)
+    if b"swifterror" in report.data:
+        _error_slots(function, report)
+
+
+def _call(function: Function, report: Report, op: Op) -> None:
+    if op.form.attributes["intrinsic"].startswith("lifetime."):
+        # LLVM 22 dropped the size, and with it markers on anything but a whole alloca.
+        marked = op.operands[-1]
+        if len(op.operands) == 2 and not isinstance(marked, Poison) and not may_come_from(marked, "alloca"):
+            report.add(
+                "invalid-op", report.hole_span(op, Role.OPERAND, 1), "a lifetime marker takes an alloca"
+            )
+    elif violation := violation_of(check_call, op, function):
+        report.invalid(op, violation.message)
+
+
+def _error_slots(function: Function, report: Report) -> None:
+    for op in function.walk() if function.attributes else ():
+        passed: tuple[Attributes, ...] = ({}, *op.attributes.get("argument_attributes", ()))
+        for position, value in enumerate(op.operands):
+            is_broken = isinstance(value.owner, Op) and value.owner.form.spec.is_opaque
+            if is_broken or op.form.spec.is_opaque or op.attributes.get("is_debug"):
+                continue
+            is_passed = position < len(passed) and "swifterror" in passed[position]
+            is_accessed = (op.name, position) in (("load", 0), ("store", 1))
+            if is_marked(value, "swifterror") and not (is_passed or is_accessed):
+                report.invalid(op, f"{value.name} is `swifterror`, so it can only be accessed or passed on")

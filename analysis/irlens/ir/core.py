@@ -97,7 +97,8 @@ class Op:
 
     @property
     def span(self) -> Span:
-        return self.local_span.shifted(self.block.function.start)
+        base = self.block.function.start
+        return Span(base + self.start, base + self.end)
 
     def walk(self) -> Iterator[Op]:
         """Every op nested in this one, in the order of the text."""
@@ -136,7 +137,8 @@ class Block:
 
     @property
     def span(self) -> Span:
-        return Span(self.start, self.end).shifted(self.function.start)
+        base = self.function.start
+        return Span(base + self.start, base + self.end)
 
     def __repr__(self) -> str:
         return self.name or "<entry>"

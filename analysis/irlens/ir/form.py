@@ -57,22 +57,23 @@ class Role(Enum):
     OTHER = auto()  # nothing local, such as a location or a type's name
 
 
+_OPERAND, _RESULT = Role.OPERAND, Role.RESULT  # An enum's members are slow to look up.
+
+
 class Hole(NamedTuple):
     role: Role
     position: int = 0
 
     def content(self, op: Op) -> Value | Block | None:
         """What `op` has in this hole."""
-        match self.role:
-            case Role.OPERAND:
-                return op.operands[self.position]
-            case Role.RESULT | Role.RESULT_GROUP:
-                return op.results[self.position]
-            case Role.LABEL:
-                return op.labels[self.position]
-            case Role.ARGUMENT if op.regions:
-                return op.regions[0].blocks[0].arguments[self.position]
-        return None
+        role, position = self
+        if role is _OPERAND:
+            return op.operands[position]
+        if role is _RESULT or role is Role.RESULT_GROUP:
+            return op.results[position]
+        if role is Role.LABEL:
+            return op.labels[position]
+        return op.regions[0].blocks[0].arguments[position] if role is Role.ARGUMENT and op.regions else None
 
 
 class Form:

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.findings import Finding
 from irlens.ir.flow import Node
 from irlens.ir.form import REGION, Role
 from irlens.ir.spelling import Spelling
+from irlens.process_pool import MIN_BYTES_TO_SHARE, parallel_map
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
 
 if TYPE_CHECKING:
     from irlens.ir.source_names import SourceNames
+
+R = TypeVar("R")
 
 
 class Occurrence(NamedTuple):
@@ -86,6 +89,21 @@ class Module(ABC):
             )
         return self.root.findings + inner
 
+    def map_functions(
+        self, work: Callable[[Function], R], functions: Sequence[Function], processes: int
+    ) -> list[R]:
+        """`work` of some of `declared`, each loaded. In a large file, several processes share them."""
+        if processes == 1 or len(self.source.data) < MIN_BYTES_TO_SHARE:
+            return [work(self.load(function)) for function in functions]
+
+        def run(function: Function) -> tuple[list[Finding], R]:
+            return self.load(function).findings, work(function)
+
+        largest_first = sorted(functions, key=lambda function: function.start - function.end)
+        done = dict(zip(largest_first, parallel_map(run, largest_first, processes), strict=True))
+        self.findings_from_elsewhere |= {function: findings for function, (findings, _) in done.items()}
+        return [done[function][1] for function in functions]
+
     def function_at(self, offset: int) -> Function | None:
         index = bisect_right(self.declared, offset, key=lambda function: function.start) - 1
         if index >= 0 and offset <= self.declared[index].end:
@@ -124,6 +142,8 @@ class Module(ABC):
 
     def own_text(self, op: Op) -> str:
         """The op's text with each region written `{...}`."""
+        if not op.regions:
+            return self.source.text(*op.span)
         return REGION[1:-1].join(self.source.text(*span) for span in self.own_spans(op))
 
     def hole_spans(self, op: Op) -> list[Span]:

@@ -1,4 +1,4 @@
-"""Running passes and actions so that nothing invalid ever reaches the user."""
+"""The pass runner: runs a pass or an action, and verifies its result before the user gets it."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -24,11 +24,11 @@ def run_pass(document: Document, chosen: Pass, options: Options, may_spoil: bool
     run = chosen.run
     if run is None or document.language not in chosen.languages:
         raise DeclinedError(f"{chosen.name} is not a pass for {document.language.upper()} files")
-    return run_verified(document, lambda copy: run(copy, options), may_spoil)
+    return run_verified(document, lambda copy: run(copy, options), may_spoil, 1)
 
 
 def run_verified(
-    document: Document, rewrite: Callable[[Document], Rewrite], may_spoil: bool = False
+    document: Document, rewrite: Callable[[Document], Rewrite], may_spoil: bool = False, processes: int = 1
 ) -> Outcome:
     """Runs a rewrite on a copy, and declines its result if that has an error that the original has not."""
     copy = document if may_spoil else document.copy()
@@ -44,14 +44,15 @@ def run_verified(
             f"irlens failed: {type(error).__name__}: {error}", code="internal-error"
         ) from error
     # A rewrite that spans files is valid only as a whole, and is checked by the pass that makes it.
-    if not result.other_files and (fault := _new_error(document, changed)):
+    if not result.other_files and (fault := _new_error(document, changed, processes)):
         line = changed.source.lines.line_of(fault.span.start) + 1
         message = f"the result would be invalid on its line {line}: {fault.message}"
         raise DeclinedError(message, code="internal-error")
     return Outcome(result, changed)
 
 
-def _new_error(before: Document, after: Document) -> Finding | None:
+def _new_error(before: Document, after: Document, processes: int) -> Finding | None:
+    after.module.map_functions(lambda _: None, after.module.declared, processes)
     errors = [finding for finding in after.module.findings if finding.is_invalidity]
     if not errors:
         return None

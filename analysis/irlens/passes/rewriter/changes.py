@@ -1,6 +1,6 @@
-"""The record of what a pass did, from which both the new op lists and the text edits follow."""
+"""The change log of a pass, from which both the new op lists and the text edits follow."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from irlens.ir.core import Block, Function, Op, Value
@@ -39,6 +39,8 @@ class Changes:
         self.first_ops: dict[Block, list[Op]] = {}
         """The ops that each block with insertions or erasures had in the text."""
         self.inserted: dict[Point, list[Op]] = {}
+        self.anchors: set[Op | Block] = set()
+        """Those of the points in `inserted`."""
         self.erased: set[Op | Block] = set()
         self.texts: dict[Op, str] = {}
         """The own text of new and restated ops. Their holes are filled when they are printed."""
@@ -47,12 +49,18 @@ class Changes:
         self.unnamed: dict[Value | Block, None] = {}
         """New values and blocks. Their names are only hints until the end, when it is known which survive."""
 
-    def ops_at(self, point: Point) -> Iterator[Op]:
-        return self.with_insertions(self.inserted.get(point, ()))
+    def insert(self, point: Point, ops: Iterable[Op]) -> None:
+        self.inserted.setdefault(point, []).extend(ops)
+        self.anchors.add(point.anchor)
 
-    def with_insertions(self, ops: Iterable[Op]) -> Iterator[Op]:
+    def ops_at(self, point: Point) -> list[Op]:
+        return self.with_insertions(self.inserted[point]) if point in self.inserted else []
+
+    def with_insertions(self, ops: Sequence[Op]) -> list[Op]:
         """Those of `ops` that are not erased, amid what was inserted around them."""
-        pending = [(op, False) for op in reversed(list(ops))]
+        if self.anchors.isdisjoint(ops):
+            return [op for op in ops if op not in self.erased]
+        found, pending = [], [(op, op not in self.anchors) for op in reversed(ops)]
         while pending:
             op, is_expanded = pending.pop()
             if not is_expanded:
@@ -60,8 +68,13 @@ class Changes:
                 pending.append((op, True))
                 pending += [(new, False) for new in reversed(self.inserted.get(before(op), ()))]
             elif op not in self.erased:
-                yield op
+                found.append(op)
+        return found
 
     def current_ops(self, block: Block) -> list[Op]:
-        head, tail = self.inserted.get(at_start(block), ()), self.inserted.get(at_end(block), ())
-        return list(self.with_insertions([*head, *self.first_ops[block], *tail]))
+        ops = self.with_insertions(self.first_ops[block])
+        return (
+            [*self.ops_at(at_start(block)), *ops, *self.ops_at(at_end(block))]
+            if block in self.anchors
+            else ops
+        )

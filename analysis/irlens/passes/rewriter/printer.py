@@ -1,8 +1,9 @@
-"""Turning a record of changes into edits that leave all other text byte for byte."""
+"""The incremental printer: turns a change log into edits that leave all other text byte for byte."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from operator import itemgetter
 
 from irlens.ir.core import NOWHERE, Block, Op, Region
 from irlens.ir.form import REGION, Role
@@ -11,6 +12,8 @@ from irlens.passes.rewriter.changes import Changes, after, at_end, at_start, bef
 from irlens.syntax.text import Edit, Span, newline_of
 
 _INDENT = re.compile(rb"[ \t]*")
+_MAX_QUICK_INDENT = 80
+_CR = ord("\r")
 _FIRST_INDENT = re.compile(rb"[\r\n]([ \t])[ \t]*[%\w]")
 
 
@@ -23,7 +26,8 @@ class Printer:
         self._newline = newline_of(self._data)
         first = _FIRST_INDENT.search(self._data)
         self._level = "\t" if first and first[1] == b"\t" else "  "
-        comment = re.escape(module.spelling.comment_prefix).encode()
+        self._comment_prefix = module.spelling.comment_prefix.encode()
+        comment = re.escape(self._comment_prefix)
         self._rest_of_line = re.compile(rb"[ \t]*(%s[^\r\n]*)?(?=[\r\n]|\Z)" % comment)
         self._comments = re.compile(rb'"(?:[^"\\\r\n]|\\.)*"|(%s[^\r\n]*)' % comment)
         self._edits: list[Edit] = []
@@ -53,7 +57,12 @@ class Printer:
         return item in self._changes.erased or (isinstance(item, Block) and self._is_gone(item.region.op))
 
     def _reword_op(self, op: Op) -> None:
-        spans = self._module.own_spans(op) if op.regions else [op.span]
+        if not op.regions and op not in self._changes.texts:
+            start, end = op.span
+            if (text := self._segments(op)[0]).encode() != self._data[start:end]:
+                self._edits.append(Edit(start, end, text))
+            return
+        spans = self._module.own_spans(op)
         kept = sum(region.start != NOWHERE for region in op.regions)
         spans = [*spans[:kept], Span(spans[kept].start, op.span.end)]
         indent = self._indent_at(op.span.start)
@@ -83,9 +92,13 @@ class Printer:
             self._remove_label(block)
         if not ops:
             self._append(block.span.end, block.ops, self._op_indent(block))
+        ends = ops[:1] + ops[-1:] if block in changes.anchors else ()
         for op in ops:
-            ahead = list(changes.ops_at(before(op))) if before(op) in changes.inserted else []
-            behind = list(changes.ops_at(after(op))) if after(op) in changes.inserted else []
+            if op not in changes.anchors and op not in ends:
+                if op in changes.erased:
+                    self._remove(op.span)
+                continue
+            ahead, behind = changes.ops_at(before(op)), changes.ops_at(after(op))
             if op is ops[0]:
                 ahead[:0] = changes.ops_at(at_start(block))
             if op is ops[-1]:
@@ -106,6 +119,16 @@ class Printer:
         if above > 0 and not self._lines.line_bytes(above):
             self._edits.append(Edit(self._end_of_line(above - 1), self._lines.starts[above], ""))
         self._replace(Span(block.span.start, self._line_end(block.span.end)), [], keep_comments=False)
+
+    def _remove(self, span: Span) -> None:
+        """`_replace` by nothing, quickly for an op that has a line to itself and no comment."""
+        data, (start, end) = self._data, span
+        lead = data.rfind(b"\n", max(0, start - _MAX_QUICK_INDENT), start)
+        is_alone = lead > 0 and data[end : end + 1] == b"\n" and not data[lead + 1 : start].strip(b" \t")
+        if is_alone and data[lead - 1] != _CR and data.find(self._comment_prefix, start, end) < 0:
+            self._edits.append(Edit(lead, end, ""))
+        else:
+            self._replace(span, [])
 
     def _replace(self, span: Span, ops: list[Op], keep_comments: bool = True) -> None:
         start, end = span
@@ -150,7 +173,7 @@ class Printer:
             pieces = self._module.spelling.split(self._module.own_text(op))
         for index, hole in enumerate(op.form.holes):
             if content := hole.content(op):
-                is_group = hole.role is Role.RESULT_GROUP
+                is_group = "#" in content.name and hole.role is Role.RESULT_GROUP
                 pieces[2 * index + 1] = content.name.partition("#")[0] if is_group else content.name
         text = self._module.spelling.respelled("".join(pieces))
         if not op.regions:
@@ -201,7 +224,7 @@ def _overlaps(edit: Edit, ordered: list[Edit]) -> bool:
 def _merged(edits: list[Edit]) -> list[Edit]:
     """Joins edits that touch, so that an editor gets few and their order cannot matter."""
     runs: list[tuple[int, int, list[str]]] = []
-    for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+    for start, end, text in sorted(edits, key=itemgetter(0, 1)):
         if runs and start <= runs[-1][1]:
             runs[-1][2].append(text)
             runs[-1] = (runs[-1][0], max(end, runs[-1][1]), runs[-1][2])

@@ -72,7 +72,7 @@ class Rewriter:
         self._touch(block)
         op = Op(self.module.spelling.read_form(template, block), [], block, NOWHERE, NOWHERE)
         self._bind(op, template, fillings)
-        self._changes.inserted.setdefault(point, []).append(op)
+        self._changes.insert(point, [op])
         return op
 
     def clone(self, point: Point, op: Op, mapping: Mapping[Value | Block, Value | Block]) -> Op:
@@ -118,12 +118,13 @@ class Rewriter:
         if function is None or old is new:
             return
         users = self._users_in(function)
-        moved = users.pop(old, {})
-        for op in moved:
-            self._reword(op)
-            op.operands = [new if operand is old else operand for operand in op.operands]
-        if not isinstance(new, Constant):
-            users.setdefault(new, {}).update(moved)
+        if moved := users.pop(old, None):
+            self._changes.functions[function] = None
+            self._changes.reworded.update(moved.items())
+            for op in moved:
+                op.operands = [new if operand is old else operand for operand in op.operands]
+            if not isinstance(new, Constant):
+                users.setdefault(new, {}).update(moved)
 
     def rename(self, target: Value | Block, hint: str) -> None:
         """Gives a value or block a free name that is as near to `hint` as can be."""
@@ -134,11 +135,10 @@ class Rewriter:
         """Comments on the op stay. Its results must have no users by the end."""
         self._touch(op.block)
         pending = [op]
-        while pending:
-            gone = pending.pop()
+        for gone in pending:
             self._forget_uses(gone)
             self._changes.erased.add(gone)
-            for block in gone.blocks():
+            for block in gone.blocks() if gone.regions else ():
                 pending += self.ops_of(block)
 
     def inline(self, block: Block) -> None:
@@ -156,9 +156,7 @@ class Rewriter:
         for op in block.ops:
             op.block = holder.block
         head, tail = (changes.inserted.pop(point, []) for point in (at_start(block), at_end(block)))
-        changes.inserted.setdefault(before(holder), []).extend(
-            [*head, *changes.first_ops.pop(block, block.ops), *tail]
-        )
+        changes.insert(before(holder), [*head, *changes.first_ops.pop(block, block.ops), *tail])
         block.ops = []
 
     def new_block(self, previous: Block, hint: str) -> Block:
@@ -290,6 +288,8 @@ class Rewriter:
         self._users_in(function)
 
     def _touch(self, block: Block) -> None:
+        if block in self._unsettled:
+            return
         self._changes.functions[block.function] = None
         self._changes.first_ops.setdefault(block, block.ops)
         self._users_in(block.function)
@@ -298,27 +298,30 @@ class Rewriter:
     def _users_in(self, function: Function) -> dict[Value | Block, dict[Op, None]]:
         """Built before the function's first change, and kept up to date from then on."""
         if function not in self._users:
-            self._users[function] = {}
+            users = self._users[function] = {}
             for op in function.walk():
                 if op.block.function is function:
-                    self._note_uses(op)
+                    _add_uses(op, users)
         return self._users[function]
 
     def _note_uses(self, op: Op) -> None:
-        users = self._users_in(op.block.function) if op.operands or op.labels else {}
-        for target in _mentioned(op):
-            if target in users:
-                users[target][op] = None
-            elif not isinstance(target, Constant):
-                users[target] = {op: None}
+        if op.operands or op.labels:
+            _add_uses(op, self._users_in(op.block.function))
 
     def _forget_uses(self, op: Op) -> None:
-        for target in _mentioned(op):
-            self._users_in(op.block.function).get(target, {}).pop(op, None)
+        users = self._users_in(op.block.function) if op.operands or op.labels else {}
+        for target in (*op.operands, *op.labels):
+            if target in users:
+                users[target].pop(op, None)
 
 
-def _mentioned(op: Op) -> list[Value | Block]:
-    return [*op.operands, *op.labels]
+def _add_uses(op: Op, users: dict[Value | Block, dict[Op, None]]) -> None:
+    targets: tuple[Value | Block, ...] = (*op.operands, *op.labels)
+    for target in targets:
+        if target in users:
+            users[target][op] = None
+        elif not isinstance(target, Constant):
+            users[target] = {op: None}
 
 
 def _is_declared_by_op(block: Block) -> bool:

@@ -5,7 +5,7 @@ and `presplitting` make accesses plain, `splitting` gives each partition an allo
 those into SSA values.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from irlens.ir.core import Function, Op
@@ -14,14 +14,25 @@ from irlens.passes.llvm.edits import llvm_module
 from irlens.passes.llvm.sroa.driver import allocas_of, refusal_of, scalarize
 from irlens.passes.llvm.sroa.promotability import promotability
 from irlens.passes.registry import Action, Note, Options, Pass, Rewrite
+from irlens.syntax.text import Edit
 from irlens.workspace.document import Document
 
 
 def run(document: Document, options: Options, may_split: bool = True) -> Rewrite:
     module = llvm_module(document)
-    left: list[Note] = []
-    functions = [module.load(f) for f in module.declared if options.function in (None, f.symbol)]
-    edits, notes, _ = scalarize(module, functions, may_split, left=left)
+    functions = [f for f in module.declared if options.function in (None, f.symbol)]
+
+    def rewrite(*some: Function) -> tuple[Sequence[Edit], Sequence[Note], list[Note]]:
+        left: list[Note] = []
+        return *scalarize(module, some, may_split, left=left)[:2], left
+
+    # With these, rewriting one function may change the text of another.
+    if b"blockaddress" in module.source.data or b"uselistorder" in module.source.data:
+        parts = [rewrite(*map(module.load, functions))]
+    else:
+        parts = module.map_functions(rewrite, functions, 1)
+    edits = list(dict.fromkeys(edit for part in parts for edit in part[0]))
+    notes, left = [note for part in parts for note in part[1]], [note for part in parts for note in part[2]]
     if len(left) > 1 and options.function is None:
         more = f" ({len(left) - 1} more stay; --function gives the reason for each in a function)"
         left = [Note(left[0].span, left[0].message + more)]

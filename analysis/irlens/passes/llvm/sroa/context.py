@@ -35,12 +35,13 @@ class Context:
             self._maybe_dead += op.operands
             self.rewriter.erase(op)
             for result in op.results:
-                self.rewriter.replace_uses(result, Poison(result.type))
+                if self.rewriter.users(result):
+                    self.rewriter.replace_uses(result, Poison(result.type))
 
     def replace(self, op: Op, value: Value) -> None:
         self.rewriter.replace_uses(op.results[0], value)
-        self._maybe_dead.append(value)
-        self.erase(op)
+        self._maybe_dead += (value, *op.operands)
+        self.rewriter.erase(op)
 
     def erase_with_users(self, op: Op) -> None:
         pending = [op]
@@ -54,7 +55,9 @@ class Context:
         while self._maybe_dead:
             value = self._maybe_dead.pop()
             op = value.owner
-            if isinstance(op, Op) and _is_removable(op) and not self.rewriter.has_user(value, _is_real):
+            if not isinstance(op, Op) or self.rewriter.is_erased(op):
+                continue
+            if _is_removable(op) and not self.rewriter.has_user(value, _is_real):
                 self.erase(op)
 
 

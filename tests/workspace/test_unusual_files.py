@@ -48,14 +48,12 @@ def test_a_heading_is_no_section():
 @pytest.mark.parametrize(
     ("stored", "language", "message"),
     [
-        (b"BC\xc0\xde\x35\x14\0\0", "llvm", "LLVM bitcode"),
+        (b"BC\xc0\xde\x35\x14\0\0", "llvm", "this file is LLVM bitcode, and "),
         (b"ML\xefR\x0d\x01", "llzk", "MLIR bytecode"),
         (gzip.compress(FUNCTION.encode()), "llvm", "gzip"),
         (random.Random(1).randbytes(5000), "llvm", "binary data"),
-        (f"; *** IR Dump After SROAPass on f ***\n{FUNCTION}".encode() * 2, "llvm", "`-print-after-all`"),
-        (f"// -----// IR Dump After CSE (cse) //----- //\n{CLEAN}".encode() * 2, "llzk", "--mlir-print-ir"),
     ],
-    ids=range(6),
+    ids=range(4),
 )
 def test_one_message_says_what_the_file_is(stored, language, message):
     (finding,) = check(Workspace().read(BytesIO(stored), Path("file"), language))

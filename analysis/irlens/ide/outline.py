@@ -13,6 +13,7 @@ from irlens.ide.symbols import Kind, OutlineItem, matcher
 from irlens.ir.module import Module
 from irlens.workspace.document import Document
 from irlens.workspace.files import source_files
+from irlens.workspace.sniffing import refusal
 from irlens.workspace.workspace import FileStamp, Workspace, stamp_of
 
 _MAX_MATCHES = 200
@@ -85,6 +86,8 @@ def _symbols_on_disk(workspace: Workspace, path: Path, stamp: FileStamp) -> list
 
 
 def _symbols_of(document: Document) -> list[Match]:
+    if refusal(document):
+        return []
     text = document.source.text
     return [
         Match(item.name, item.kind, container, Location(document.path, item.name_span), text(*item.name_span))

@@ -62,7 +62,7 @@ class LLVMFrontEnd(FrontEnd):
             or self._scope_age > _VERSIONS_PER_SCOPE
         ):
             self._memo.age(len(self.document.source.data))
-            scope = self._scope = Symbols(sections, is_typed, self._memo)
+            scope = self._scope = Symbols(sections, is_typed, self._memo, self.document.is_partial)
             self._scope_age = 0
             self._section_findings = self._checks.by_section(scope)
         return scope

@@ -47,10 +47,14 @@ class TypeDefinitionReader(EntityReader):
 class Symbols(World):
     """Names are canonical and have their sigil. It holds no offsets, so it outlives edits to bodies."""
 
-    def __init__(self, sections: Sequence[Section], is_typed: bool, memo: Memo[Hashable, Any]) -> None:
+    def __init__(
+        self, sections: Sequence[Section], is_typed: bool, memo: Memo[Hashable, Any], is_partial: bool = False
+    ) -> None:
         super().__init__()
         self.sections = sections
         self.is_typed = is_typed
+        self.is_partial = is_partial
+        """The text is a section of a pass dump, which leaves out what is outside its functions."""
         self.memo = memo
         self.definitions: dict[str, Definition] = {}
         """The first of each name."""
@@ -62,10 +66,13 @@ class Symbols(World):
 
     @_recorded
     def is_defined(self, name: str) -> bool:
-        return name in self.definitions
+        is_left_out = self.is_partial and not name.startswith(("%", "@llvm."))
+        return is_left_out or name in self.definitions
 
     @_recorded
     def undefined_among(self, names: frozenset[str]) -> frozenset[str]:
+        if self.is_partial:
+            return frozenset()
         return frozenset(
             n for n in names.difference(self.definitions) if canonical(n) not in self.definitions
         )

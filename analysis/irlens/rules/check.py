@@ -15,7 +15,7 @@ from irlens.workspace.document import Document
 from irlens.workspace.sections import sections
 from irlens.workspace.settings import Settings
 from irlens.workspace.settings_file import SettingsError
-from irlens.workspace.sniffing import refusal
+from irlens.workspace.sniffing import pass_dump, refusal
 
 
 def check(document: Document, processes: int = 1) -> list[Finding]:
@@ -51,6 +51,8 @@ def all_findings(document: Document, processes: int = 1) -> list[Finding]:
 def quick_findings(document: Document) -> list[Finding]:
     """Syntax, names and types: quick enough for each keystroke."""
     try:
+        if pass_dump(document):
+            return []
         if refused := refusal(document):
             return _selected(document, [refused])
         if parts := sections(document):
@@ -99,6 +101,8 @@ def function_findings(document: Document, function: Function) -> list[Finding]:
 
 def document_findings(document: Document) -> list[Finding]:
     """What the analyses find beyond the `function_findings` of `functions_to_check`."""
+    if dump := pass_dump(document):
+        return dump_findings(document, range(len(dump.sections)))
     if refusal(document):
         return []
     if parts := sections(document):
@@ -106,6 +110,25 @@ def document_findings(document: Document) -> list[Finding]:
     checks = (rule.check_document for rule in enabled_rules(document.settings).values())
     found = [f for run in checks if run for f in _guarded(partial(run, document), Span(0, 0))]
     return _reported(document, found)
+
+
+def dump_findings(document: Document, indices: Iterable[int]) -> list[Finding]:
+    """Of some sections of a pass dump."""
+    from irlens.workspace.dumps.findings import findings_in
+
+    dump = pass_dump(document)
+    found = findings_in(dump, (dump.sections[index] for index in indices), all_findings) if dump else ()
+    return _selected(document, list(found))
+
+
+def is_worth_verifying(document: Document) -> bool:
+    """Whether to ask an outside program, which stops at its first error: only if we have found none."""
+    return not sections(document) and not errors_in(document)
+
+
+def as_reported(document: Document, verdict: Finding | None) -> list[Finding]:
+    """An outside program's error, unless the settings or a comment silence it."""
+    return _reported(document, [verdict] if verdict else [])
 
 
 def errors_in(document: Document) -> list[Finding]:

@@ -13,8 +13,8 @@ If the line has what pasting leaves behind, such as a no-break space or a colour
 the fix takes it out. It never changes what is between quotes. Where it would change a name, or it is unclear
 where a string ends, it takes `--unsafe-fixes`.
 
-A file that is something else gets one such error, which says what it is: bitcode, MLIR bytecode, other binary
-data, or a pasted `-print-after-all` or `--mlir-print-ir-after-all` dump.
+A file that is something else gets one such error, which says what it is: binary data, or bitcode that no
+installed program could read. So does a section of a pass dump that is cut off.
 """
 
 from irlens.rules.registry import Rule, Severity

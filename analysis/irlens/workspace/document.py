@@ -29,6 +29,12 @@ class Document:
         self.folder = path.parent
         self.language = language
         self.encoding = encoding or Encoding()
+        self.is_disassembled = False
+        """Its file is bitcode or bytecode, and the text is what a program made of that."""
+        self.read_error = ""
+        """Why there is no such text."""
+        self.is_partial = False
+        """It is a part of a module, so a name that it lacks may be defined elsewhere."""
         self.source = Source(grammar(language), data)
         self._front_end = front_end_for(self)
         self._module: Module | None = None

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 LANGUAGES = ("llzk", "llvm")
 SUFFIXES = {".llzk": "llzk", ".mlir": "llzk", ".ll": "llvm"}
 BINARY_SUFFIXES = {".bc": "llvm", ".mlirbc": "llzk"}
-"""Not searched for. A user who names such a file is told how to turn it into text."""
+"""Not searched for. A file that is named is read through an installed program."""
+_MAGIC_NUMBERS = {b"BC\xc0\xde": "llvm", b"\xde\xc0\x17\x0b": "llvm", b"ML\xefR": "llzk"}
+_BANNER_STARTS = {b"***": "llvm", b"; ***": "llvm", b"# ***": "llvm", b"// -----//": "llzk"}
+_MAX_DUMP_PREAMBLE = 1 << 18
 _LEX_RULES = rb"%%(?<![^\r\n]%%)[ \t]*(?:[\r\n]|/\*|\Z)"
 
 
@@ -38,6 +41,27 @@ def front_end_for(document: Document) -> FrontEnd:
 
 
 def language_of(path: Path, data: bytes) -> str | None:
+    return language_by_name(path, data) or dump_language(path, data)
+
+
+def binary_language(stored: bytes) -> str | None:
+    """Of LLVM bitcode or MLIR bytecode."""
+    return _MAGIC_NUMBERS.get(stored[:4])
+
+
+def dump_language(path: Path, data: bytes) -> str | None:
+    """Of a pass dump, which may have any name. A file that is named as IR is searched only at its start."""
+    end = _MAX_DUMP_PREAMBLE if path.suffix.lower() in SUFFIXES else len(data)
+    found = data.find(b" IR Dump ", 0, end)
+    while found >= 0:
+        line = data[max(0, found - 16) : found].rpartition(b"\n")[2]
+        if line in _BANNER_STARTS:
+            return _BANNER_STARTS[line]
+        found = data.find(b" IR Dump ", found + 1, end)
+    return None
+
+
+def language_by_name(path: Path, data: bytes) -> str | None:
     suffix = path.suffix.lower()
     return None if other_language(path, data) else SUFFIXES.get(suffix) or BINARY_SUFFIXES.get(suffix)
 

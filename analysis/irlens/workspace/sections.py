@@ -3,10 +3,16 @@
 import posixpath
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from irlens.workspace.document import Document
 from irlens.workspace.language import language_of
+from irlens.workspace.sniffing import pass_dump
+
+if TYPE_CHECKING:
+    from irlens.workspace.dumps import DumpSection, PassDump
 
 _MARKER = re.compile(rb"(?<![^\r\n])(?://|;)--- +(\S+)[ \t]*(?![^\r\n])")
 # Only this much is searched for the first marker, so that large files pay nothing on each keystroke.
@@ -39,9 +45,17 @@ class Section(Document):
 
 def section_at(document: Document, offset: int) -> tuple[Document, int]:
     """The section that holds `offset`, or else the document itself, and the offset in that."""
+    if (dump := pass_dump(document)) and (section := dump.section_at(offset)):
+        part, shift = _packed(dump, section)
+        return part, offset - shift
     parts = sections(document)
     index = bisect_right(parts, offset, key=lambda part: part.start) - 1
     return (parts[index], offset - parts[index].start) if index >= 0 else (document, offset)
+
+
+@lru_cache(maxsize=1)
+def _packed(dump: "PassDump", section: "DumpSection") -> tuple[Document, int]:
+    return dump.packed(section)
 
 
 def function_name_at(document: Document, offset: int) -> str:

@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from irlens.syntax.encoding import decode
 from irlens.workspace.document import Document
-from irlens.workspace.language import language_of, other_language
+from irlens.workspace.language import binary_language, language_of, other_language
 from irlens.workspace.settings import Overrides, Settings
 from irlens.workspace.settings_file import SettingsError, settings_in
 
@@ -29,7 +29,9 @@ class Workspace:
 
     def __init__(self, settings: Settings | None = None, overrides: Overrides | None = None) -> None:
         self._fixed_settings = settings
-        self._overrides = overrides or Overrides()
+        self.overrides = overrides or Overrides()
+        self.programs: Mapping[str, str] = {}
+        """The user's own choice of `llvm-dis` and the like, by that name."""
         self._settings_by_folder: dict[Path, Settings | SettingsError] = {}
         self._settings_by_file: dict[Path, Settings] = {}
         self._documents: dict[Path, Document] = {}
@@ -49,7 +51,7 @@ class Workspace:
         if path not in self._settings_by_file:
             found = self.stored_settings(path)
             usable = found if isinstance(found, Settings) else Settings()
-            self._settings_by_file[path] = self._overrides.applied_to(usable)
+            self._settings_by_file[path] = self.overrides.applied_to(usable)
         return self._settings_by_file[path]
 
     def stored_settings(self, path: Path) -> Settings | SettingsError:
@@ -73,8 +75,8 @@ class Workspace:
         """Reads settings and looks for includes again. Without new `overrides`, the old ones stay."""
         old, self._settings_by_folder = self._settings_by_folder, {}
         is_same = all(_comparable(self._settings_above(f)) == _comparable(was) for f, was in old.items())
-        if not is_same or overrides not in (None, self._overrides):
-            self._overrides = overrides or self._overrides
+        if not is_same or overrides not in (None, self.overrides):
+            self.overrides = overrides or self.overrides
             self._settings_by_file.clear()
             for key in list(self._includers):
                 self._invalidate_includers(key)
@@ -135,12 +137,27 @@ class Workspace:
             if len(chunks) == budgets.file_megabytes:
                 raise TooLargeError(too_large(budgets.file_megabytes))
             chunks.append(chunk)
-        data, encoding = decode(b"".join(chunks))
+        stored = b"".join(chunks)
+        if binary := binary_language(stored):
+            return self._disassembled(stored, path, binary)
+        data, encoding = decode(stored)
         language = language or language_of(path, data)
         if language is None:
             reason = other_language(path, data) or "is not named .llzk, .mlir or .ll"
             raise UnknownLanguageError(f"{path} {reason}")
         return Document(self, path, data, language, encoding)
+
+    def _disassembled(self, stored: bytes, path: Path, language: str) -> Document:
+        from irlens.workspace.programs import ProgramError, disassembled
+
+        seconds = self.settings_for(path).budgets.worker_seconds
+        try:
+            text, problem = disassembled(stored, language, self.programs, seconds), ""
+        except ProgramError as error:
+            text, problem = b"", str(error)
+        document = Document(self, path, decode(text)[0], language)
+        document.is_disassembled, document.read_error = True, problem
+        return document
 
     def forget(self, path: Path) -> None:
         """Drops a document that was closed, or whose file changed on disk."""
@@ -169,7 +186,7 @@ class Workspace:
 
     def with_texts(self, texts: Mapping[Document, bytes]) -> "Workspace":
         """Another workspace, in which some documents have new texts: to check an edit that spans files."""
-        other = Workspace(self._fixed_settings, self._overrides)
+        other = Workspace(self._fixed_settings, self.overrides)
         other.roots = self.roots
         for document in (*self.open_documents(), *texts):
             other.open(document.path, texts.get(document, document.source.data).decode(), document.language)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from irlens.workspace.document import Document
+from irlens.workspace.language import binary_language
 from irlens_server.cli.errors import UsageError, file_error
 
 
@@ -47,6 +48,9 @@ def _copy_permissions(target: Path, draft: Path) -> None:
         os.umask(mask)
         draft.chmod(0o666 & ~mask)
         return
+    with target.open("rb") as stream:
+        if binary_language(stream.read(4)):
+            raise UsageError(f"cannot write {target}: it is bitcode or bytecode, and irlens writes only text")
     if not os.access(target, os.W_OK):
         raise UsageError(f"cannot write {target}: it is read-only")
     if hasattr(os, "chown"):

@@ -1,12 +1,13 @@
 """The driver of `check`: many files, on several cores where that pays."""
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from irlens.ir.findings import Finding
 from irlens.process_pool import MIN_BYTES_TO_SHARE, available_cores, parallel_map
-from irlens.rules.check import all_findings, not_in_baseline
+from irlens.rules.check import all_findings, as_reported, is_worth_verifying, not_in_baseline
 from irlens.rules.registry import Severity
 from irlens.workspace.document import Document
 from irlens.workspace.settings import Overrides
@@ -25,6 +26,8 @@ class CheckOptions(NamedTuple):
     fix: bool
     unsafe_fixes: bool
     new_baseline: Path | None
+    programs: Mapping[str, str]
+    verifiers: Sequence[str]
 
 
 class Checker:
@@ -33,6 +36,7 @@ class Checker:
         self._processes = processes
         self._workspace = Workspace(overrides=options.overrides)
         self._workspace.roots = [Path()]
+        self._workspace.programs = options.programs
         self._uncollected_bytes = 0
 
     def check(self, path: Path) -> Report:
@@ -53,26 +57,45 @@ class Checker:
 
     def _report(self, document: Document, path: Path) -> Report:
         self._uncollected_bytes += len(document.source.data)
-        if self._options.fix:
-            return self._fixed(document, path)
+        fix_count = 0
+        if self._options.fix and not document.is_disassembled:
+            document, fix_count = self._fixed(document, path)
         findings = all_findings(document, self._processes)
+        verdicts, failures = self._verdicts(document)
+        findings = sorted(findings + verdicts, key=lambda found: found.span)
+        report = Report([], fix_count=fix_count, failures=failures)
         if baseline := self._options.new_baseline:
             from irlens.workspace.baseline import entry_of
 
-            return Report([], entries=tuple(entry_of(document, finding, baseline) for finding in findings))
-        new = not_in_baseline(document, findings)
-        return Report([diagnostic_of(f, document, path) for f in new], known_count=len(findings) - len(new))
+            return report._replace(entries=tuple(entry_of(document, found, baseline) for found in findings))
+        diagnostics = [diagnostic_of(found, document, path) for found in not_in_baseline(document, findings)]
+        return report._replace(diagnostics=diagnostics, known_count=len(findings) - len(diagnostics))
 
-    def _fixed(self, document: Document, path: Path) -> Report:
+    def _fixed(self, document: Document, path: Path) -> tuple[Document, int]:
         from irlens.rules.fixing import fix_all
         from irlens_server.cli.atomic_write import save, stored_form
 
-        edits, document, fix_count, remaining = fix_all(document, self._options.unsafe_fixes)
+        fixed = fix_all(document, self._options.unsafe_fixes)
         if path == STDIN:
-            emit(stored_form(document))
-        elif edits:
-            save({path: stored_form(document)})
-        return Report([diagnostic_of(finding, document, path) for finding in remaining], fix_count=fix_count)
+            emit(stored_form(fixed.document))
+        elif fixed.edits:
+            save({path: stored_form(fixed.document)})
+        return fixed.document, fixed.fix_count
+
+    def _verdicts(self, document: Document) -> tuple[list[Finding], tuple[str, ...]]:
+        """Of the programs that `--verify-with` names, and why some gave none."""
+        if not self._options.verifiers or not is_worth_verifying(document):
+            return [], ()
+        from irlens.workspace.programs import ProgramError, verdict, verifies
+
+        findings, failures = [], []
+        for name in self._options.verifiers:
+            try:
+                if verifies(name, document.language):
+                    findings += as_reported(document, verdict(document, name, self._options.programs))
+            except ProgramError as error:
+                failures.append(f"{document.path} is not verified: {error}")
+        return findings, tuple(failures)
 
 
 def check_files(paths: Sequence[Path], options: CheckOptions, processes: int | None) -> Report:

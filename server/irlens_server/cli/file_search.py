@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from irlens.workspace.language import BINARY_SUFFIXES, SUFFIXES
+from irlens.workspace.language import SUFFIXES
 from irlens.workspace.workspace import Workspace, absolute
 from irlens_server.cli import inputs
 from irlens_server.cli.errors import file_error
@@ -58,9 +58,6 @@ class FileSearch:
                 path.stat()
             except OSError as error:
                 self.unreadable.append(str(file_error("read", path, error)))
-                return
-            if not self._arguments.language and path.suffix.lower() not in SUFFIXES | BINARY_SUFFIXES:
-                self.unreadable.append(f"{path} is not named .llzk, .mlir or .ll; {inputs.NAME_THE_LANGUAGE}")
                 return
         if self._arguments.force_exclude:
             from irlens.workspace.files import is_excluded

@@ -10,7 +10,7 @@ from irlens.ir.names import did_you_mean
 from irlens.rules.check import errors_in
 from irlens.rules.selection import settings_error
 from irlens.workspace.document import Document
-from irlens.workspace.language import LANGUAGES
+from irlens.workspace.language import LANGUAGES, SUFFIXES
 from irlens.workspace.settings import Overrides
 from irlens.workspace.workspace import TooLargeError, UnknownLanguageError, Workspace, absolute
 from irlens_server.cli.errors import InputError, UsageError, file_error
@@ -34,6 +34,15 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="look for included files here too, after the file's own folder",
     )
+    for name, what in (("llvm-dis", "bitcode"), ("llzk-opt", "bytecode")):
+        parser.add_argument(
+            f"--{name}", metavar="PROGRAM", help=f"read {what} with this (default: from PATH)"
+        )
+
+
+def chosen_programs(arguments: Namespace) -> dict[str, str]:
+    named = {"llvm-dis": arguments.llvm_dis, "llzk-opt": arguments.llzk_opt}
+    return {name: program for name, program in named.items() if program}
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:
@@ -73,12 +82,16 @@ def require_valid_settings(workspace: Workspace, paths: Iterable[Path]) -> None:
 
 def load_document(workspace: Workspace, path: Path, language: str | None) -> Document:
     """Raises `UsageError`, `UnknownLanguageError` or `TooLargeError`."""
-    if path == STDIN and language is None:
-        raise UsageError("standard input needs --language llzk or --language llvm")
     try:
         if path == STDIN:
             return workspace.read(sys.stdin.buffer, path, language)
         return workspace.load(path, language)
+    except UnknownLanguageError as error:
+        if path == STDIN:
+            raise UsageError("standard input needs --language llzk or --language llvm") from error
+        if path.suffix.lower() not in SUFFIXES:
+            raise UsageError(f"{error}; {NAME_THE_LANGUAGE}") from error
+        raise
     except OSError as error:
         raise file_error("read", path, error) from error
 
@@ -87,6 +100,7 @@ def load_named_document(arguments: Namespace) -> Document:
     """The file of `add_file_arguments`."""
     path = arguments.file
     workspace = workspace_for([path], Overrides(tuple(arguments.include_folders)))
+    workspace.programs = chosen_programs(arguments)
     try:
         return load_document(workspace, path, arguments.language)
     except UnknownLanguageError as error:

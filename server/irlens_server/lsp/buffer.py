@@ -39,6 +39,13 @@ class Buffer:
         self.quick_findings: list[Finding] = []
         self.deep_findings: list[Finding] = []
         """Those of the last analysis that finished, moved with the edits since."""
+        self.verdicts: list[Finding] = []
+        """An outside program's, as of the last save, and moved likewise."""
+        self.verification: asyncio.Task[None] | None = None
+        self.section: int | None = None
+        """If this stands for one section of a pass dump, its index."""
+        self.visited: list[int] = []
+        """Of a pass dump, the sections that were last asked about."""
         self.analysis: asyncio.Task[None] | None = None
         self.given_up: dict[tuple[bytes, Settings], WorkerError] = {}
         """Functions, by their text, whose analysis ran out of time or failed, and is not tried again."""
@@ -54,7 +61,7 @@ class Buffer:
 
     @property
     def findings(self) -> list[Finding]:
-        return not_in_baseline(self.document, self.quick_findings + self.deep_findings)
+        return not_in_baseline(self.document, self.quick_findings + self.deep_findings + self.verdicts)
 
     @property
     def is_large(self) -> bool:
@@ -69,11 +76,18 @@ class Buffer:
         self.document.edit(edit)
         self.stamp = next(_stamps)
         self.deep_findings = moved(self.deep_findings, edit)
+        self.verdicts, self.visited = moved(self.verdicts, edit), []
+
+    def of_section(self, index: int, document: Document) -> Buffer:
+        """Stands in for this one while a request about a section of a pass dump is answered."""
+        part = Buffer(self.uri, self.language_id, self.version, document)
+        part.section, part.stamp = index, self.stamp
+        return part
 
     async def analysed(self) -> None:
         """Returns when the diagnostics on screen are final."""
-        while self.analysis and not self.analysis.done():
-            await asyncio.wait([self.analysis])
+        while tasks := [task for task in (self.analysis, self.verification) if task and not task.done()]:
+            await asyncio.wait(tasks)
 
     def stop_analysis(self) -> None:
         if self.analysis:

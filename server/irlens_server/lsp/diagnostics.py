@@ -9,11 +9,20 @@ from typing import TYPE_CHECKING, TypeVar
 from lsprotocol import types as lsp
 
 from irlens.ir.findings import Finding
-from irlens.rules.check import baseline_error, document_findings, functions_to_check, quick_findings
+from irlens.rules.check import (
+    as_reported,
+    baseline_error,
+    document_findings,
+    dump_findings,
+    functions_to_check,
+    is_worth_verifying,
+    quick_findings,
+)
 from irlens.rules.registry import Severity
 from irlens.rules.selection import settings_error, severity_of
 from irlens.syntax.text import Span
-from irlens.workspace.sniffing import refusal
+from irlens.workspace.programs import ProgramError, verdict
+from irlens.workspace.sniffing import pass_dump, refusal
 from irlens.workspace.workspace import stamp_of
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.progress import Progress
@@ -27,6 +36,7 @@ T = TypeVar("T")
 
 # Each costs about 20 microseconds on every keystroke, and editors show no more.
 _MAX_SHOWN = 1000
+_MAX_VISITED = 12
 
 _SEVERITIES = {
     Severity.ERROR: lsp.DiagnosticSeverity.Error,
@@ -56,6 +66,34 @@ def publish(server: IrlensServer, buffer: Buffer) -> None:
         buffer.analysis = asyncio.create_task(_analyse(server, buffer))
 
 
+def visit(server: IrlensServer, buffer: Buffer, section: int) -> None:
+    """Of a large pass dump, only the sections that the user looks at are checked."""
+    if buffer.is_large and section not in buffer.visited:
+        buffer.visited = [*buffer.visited[1 - _MAX_VISITED :], section]
+        buffer.stop_analysis()
+        buffer.analysis = asyncio.create_task(_analyse(server, buffer))
+
+
+def verify(server: IrlensServer, buffer: Buffer) -> None:
+    """Asks the program that the user has chosen for this, if any."""
+    if buffer.verification:
+        buffer.verification.cancel()
+    buffer.verification = asyncio.create_task(_verify(server, buffer))
+
+
+async def _verify(server: IrlensServer, buffer: Buffer) -> None:
+    document, stamp, found = buffer.document, buffer.stamp, None
+    name = server.options.verify_with.get(document.language)
+    try:
+        if name and is_worth_verifying(document):
+            found = await asyncio.to_thread(verdict, document.copy(), name, server.options.programs)
+    except ProgramError as error:
+        server.tell(f"{document.path.name} is not verified: {error}")
+    if buffer.stamp == stamp and server.buffers.get(buffer.uri) is buffer and (found or buffer.verdicts):
+        buffer.verdicts = as_reported(document, found)
+        _send(server, buffer)
+
+
 def _check_settings(server: IrlensServer, buffer: Buffer) -> None:
     """The user hears of a wrong setting once, however many documents it bears on."""
     problem = str(
@@ -68,7 +106,7 @@ def _check_settings(server: IrlensServer, buffer: Buffer) -> None:
 
 def clear(server: IrlensServer, buffer: Buffer) -> None:
     if buffer.findings:
-        buffer.quick_findings, buffer.deep_findings = [], []
+        buffer.quick_findings, buffer.deep_findings, buffer.verdicts = [], [], []
         _send(server, buffer)
 
 
@@ -80,7 +118,10 @@ async def _analyse(server: IrlensServer, buffer: Buffer) -> None:
             done, more = await _analyse_from(server, buffer, done)
             found += more
         try:
-            found += await _in_background(server, buffer, document_findings)
+            if buffer.is_large and pass_dump(buffer.document):
+                found += await _in_background(server, buffer, dump_findings, sorted(buffer.visited))
+            else:
+                found += await _in_background(server, buffer, document_findings)
         except WorkerError as error:
             found.append(_finding_for(error, Span(0, 0)))
     if found != buffer.deep_findings:

@@ -1,6 +1,6 @@
 """The parameters of our own requests and commands. docs/server.md describes them."""
 
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 from lsprotocol import types as lsp
@@ -9,6 +9,10 @@ PASSES = "irlens/passes"
 PREVIEW_PASS = "irlens/previewPass"
 VIEW = "irlens/view"
 AWAIT_ANALYSIS = "irlens/awaitAnalysis"
+PASS_CHANGE = "irlens/passChange"
+LINE_ORIGIN = "irlens/lineOrigin"
+DISASSEMBLE = "irlens/disassemble"
+PREVIEW_PIPELINE = "irlens/previewPipeline"
 
 APPLY_PASS = "irlens.applyPass"
 APPLY_ACTION = "irlens.applyAction"
@@ -35,6 +39,28 @@ class ViewParams:
 
 
 @attrs.define
+class PositionParams:
+    text_document: lsp.TextDocumentIdentifier
+    position: lsp.Position
+
+
+@attrs.define
+class PassChangeParams(PositionParams):
+    direction: Literal["previous", "next", "current"]
+
+
+@attrs.define
+class UriParams:
+    uri: str
+
+
+@attrs.define
+class PipelineParams:
+    text_document: lsp.TextDocumentIdentifier
+    pipeline: str
+
+
+@attrs.define
 class ActionTicket:
     """What the client hands back to have an action's edit computed."""
 
@@ -56,4 +82,8 @@ REQUEST_TYPES = {
     PREVIEW_PASS: _request_with(PassParams),
     VIEW: _request_with(ViewParams),
     AWAIT_ANALYSIS: _request_with(DocumentParams),
+    PASS_CHANGE: _request_with(PassChangeParams),
+    LINE_ORIGIN: _request_with(PositionParams),
+    DISASSEMBLE: _request_with(UriParams),
+    PREVIEW_PIPELINE: _request_with(PipelineParams),
 }

@@ -1,6 +1,7 @@
 """What the user can set in the editor. What bears on findings is in the project's settings file instead."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from irlens.ide.hints import hint_kinds
@@ -13,6 +14,9 @@ SECTION = "irlens"
 class EditorOptions(NamedTuple):
     inlay_hints: Mapping[str, bool] = {}
     code_lens: bool = True
+    verify_with: Mapping[str, str] = {}
+    """The program to ask on save, by language."""
+    programs: Mapping[str, str] = {}
     problems: Sequence[str] = ()
     """What was wrong with them, and was left at its default."""
 
@@ -33,4 +37,21 @@ def read_options(section: object) -> EditorOptions:
         near = nearest_name(name, kinds)
         advice = f"did you mean {near}?" if near else f"the kinds are {', '.join(kinds)}"
         problems.append(f"{SECTION}.inlayHints has no kind {name}; {advice}")
-    return EditorOptions(hints, lens is not False, problems)
+    verify_with = _programs(section, "verifyWith", LANGUAGES, problems)
+    programs = _programs(section, "programs", ("opt", "llvm-dis", "llzk-opt"), problems)
+    return EditorOptions(hints, lens is not False, verify_with, programs, problems)
+
+
+def _programs(
+    section: dict[str, object], key: str, names: Sequence[str], problems: list[str]
+) -> dict[str, str]:
+    """A relative path is refused, since the open folder would then supply the program."""
+    table, found = section.get(key) or {}, {}
+    for name, program in table.items() if isinstance(table, dict) else [("", table)]:
+        if name not in names or not isinstance(program, str | None):
+            problems.append(f"{SECTION}.{key} must map {' or '.join(names)} to a program")
+        elif program and Path(program).name != program and not Path(program).is_absolute():
+            problems.append(f"{SECTION}.{key}.{name} must be a name on PATH or an absolute path")
+        elif program:
+            found[name] = program
+    return found

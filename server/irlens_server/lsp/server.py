@@ -22,7 +22,7 @@ from irlens.passes.registry import Rewrite
 from irlens.syntax.encoding import decode
 from irlens.syntax.lines import ColumnUnit, LineIndex
 from irlens.workspace.settings import Budgets
-from irlens.workspace.sniffing import refusal
+from irlens.workspace.sniffing import pass_dump, refusal
 from irlens.workspace.workspace import Workspace, absolute
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.convert import File, Positions
@@ -30,6 +30,7 @@ from irlens_server.lsp.diagnostics import publish
 from irlens_server.lsp.options import EditorOptions
 from irlens_server.lsp.protocol import IrlensProtocol, RequestFailedError, StaleError
 from irlens_server.lsp.worker.handle import Worker, WorkerError
+from irlens_server.lsp.worker.jobs import in_section
 from irlens_server.lsp.worker.messages import Mirror, Update
 
 T = TypeVar("T")
@@ -93,7 +94,7 @@ class IrlensServer(LanguageServer):
     # Documents
 
     def buffer(self, uri: str) -> Buffer | None:
-        """None for a document that is not open, is in neither of our languages, or is too large."""
+        """None for a document that is not open, is in neither of our languages, or is not one module."""
         buffer = self.buffers.get(uri)
         return buffer if buffer and buffer.is_ours and not refusal(buffer.document) else None
 
@@ -137,6 +138,9 @@ class IrlensServer(LanguageServer):
         for buffer in sorted(self.buffers.values(), key=lambda buffer: buffer.document.path != path):
             if buffer.document.path.resolve() == path.resolve():
                 return File(buffer.uri, buffer.version, self.positions(buffer))
+            dump = pass_dump(buffer.document) if buffer.document.path == path.parent else None
+            if dump and (section := dump.aligned(dump.sections[int(path.name)])):
+                return File(buffer.uri, buffer.version, Positions(section.source.lines, self.unit))
         try:
             lines = LineIndex(decode(path.read_bytes())[0])
         except OSError as error:
@@ -202,6 +206,8 @@ class IrlensServer(LanguageServer):
 
     def _submit(self, buffer: Buffer | None, job: Callable[..., T], arguments: tuple[Any, ...]) -> Future[T]:
         seconds = (buffer.document.settings.budgets if buffer else Budgets()).worker_seconds
+        if buffer and buffer.section is not None:
+            job, arguments = in_section, (buffer.section, job, *arguments)
         answer = self.worker.submit(job, buffer.uri if buffer else None, *arguments, seconds=seconds)
         # asyncio would log a failure that nobody waits for any more.
         answer.add_done_callback(lambda done: done.cancelled() or done.exception())

@@ -45,6 +45,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     baseline = parser.add_mutually_exclusive_group()
     baseline.add_argument("--baseline", metavar="FILE", type=Path, help="report only what this file lacks")
     baseline.add_argument("--write-baseline", metavar="FILE", type=Path, help="record the findings as known")
+    parser.add_argument(
+        "--verify-with",
+        metavar="PROGRAM",
+        action="append",
+        default=[],
+        help="also ask this opt or llzk-opt about each file in which irlens finds no error",
+    )
     inputs.add_reading_arguments(parser)
     parser.add_argument("--force-exclude", action="store_true", help="apply `exclude` to named files too")
     parser.add_argument(
@@ -64,7 +71,13 @@ def run(arguments: Namespace) -> int:
     if fix and arguments.write_baseline:
         raise UsageError("--write-baseline does not go with fixing: fix first")
     options = CheckOptions(
-        overrides, arguments.language, fix, arguments.unsafe_fixes, arguments.write_baseline
+        overrides,
+        arguments.language,
+        fix,
+        arguments.unsafe_fixes,
+        arguments.write_baseline,
+        inputs.chosen_programs(arguments),
+        _installed(arguments),
     )
     workspace = inputs.workspace_for([], overrides)
     search = FileSearch(arguments, workspace)
@@ -89,6 +102,16 @@ def run(arguments: Namespace) -> int:
     else:
         emit(render(report, arguments.format))
     return 2 if report.failures else int(any(d.severity != Severity.HINT for d in report.diagnostics))
+
+
+def _installed(arguments: Namespace) -> list[str]:
+    names: list[str] = arguments.verify_with
+    for name in names:
+        from irlens.workspace.programs import find_programs
+
+        if not find_programs(inputs.chosen_programs(arguments).get(name, name)):
+            raise UsageError(f"--verify-with {name}: there is no such program")
+    return names
 
 
 def _write_baseline(path: Path, report: Report) -> int:

@@ -7,6 +7,7 @@ A module has:
 - `show(document: Document, functions: list[Function], arguments: Namespace) -> str`, which gives the output
   in `arguments.format` or raises one of `cli.errors`. `functions` are those with a body, or the one that
   `--function` names, and the file has no errors;
+- or else `show_file(document: Document, arguments: Namespace) -> str`, if the file need not be one module;
 - `add_arguments(parser: ArgumentParser) -> None`, if it has flags of its own.
 """
 

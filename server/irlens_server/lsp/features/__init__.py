@@ -6,10 +6,12 @@ Notification handlers are plain functions, since pygls leaks an entry for each c
 from irlens_server.lsp.features import (
     actions,
     documents,
+    dumps,
     editing,
     navigation,
     overview,
     passes,
+    programs,
     session,
     tokens,
 )
@@ -17,5 +19,16 @@ from irlens_server.lsp.server import IrlensServer
 
 
 def register_features(server: IrlensServer) -> None:
-    for module in (session, documents, navigation, editing, overview, tokens, actions, passes):
+    for module in (
+        session,
+        documents,
+        navigation,
+        editing,
+        overview,
+        tokens,
+        actions,
+        passes,
+        dumps,
+        programs,
+    ):
         module.routes.register(server)

@@ -48,6 +48,8 @@ def did_change(server: IrlensServer, params: lsp.DidChangeTextDocumentParams) ->
 def did_save(server: IrlensServer, params: lsp.DidSaveTextDocumentParams) -> None:
     """Not every client watches files, so this is our cue to look."""
     reread_disk(server)
+    if buffer := server.buffer(params.text_document.uri):
+        diagnostics.verify(server, buffer)
 
 
 @routes.method(lsp.TEXT_DOCUMENT_DID_CLOSE)

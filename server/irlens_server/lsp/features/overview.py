@@ -2,8 +2,9 @@
 
 from lsprotocol import types as lsp
 
-from irlens.ide import hints, outline, structure
+from irlens.ide import hints, outline, pass_dumps, structure
 from irlens.ide.symbols import Kind, OutlineItem
+from irlens.workspace.sniffing import pass_dump
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.convert import Positions
 from irlens_server.lsp.features.routes import Routes
@@ -21,7 +22,11 @@ _MAX_ITEMS = 5000
 async def document_symbols(
     server: IrlensServer, buffer: Buffer, params: lsp.DocumentSymbolParams
 ) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
-    items, positions = await server.walk(buffer, outline.outline), server.positions(buffer)
+    if pass_dump(buffer.document):
+        items = await server.walk(buffer, pass_dumps.outline, _MAX_ITEMS)
+    else:
+        items = await server.walk(buffer, outline.outline)
+    positions = server.positions(buffer)
     if server.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
         return [_symbol(positions, item) for item in items]
     return [
@@ -62,9 +67,10 @@ async def folding_ranges(
     server: IrlensServer, buffer: Buffer, params: lsp.FoldingRangeParams
 ) -> list[lsp.FoldingRange]:
     most = server.supports("text_document.folding_range.range_limit") or _MAX_ITEMS
+    folds = pass_dumps.folds if pass_dump(buffer.document) else structure.folds
     return [
         lsp.FoldingRange(first, last, kind=lsp.FoldingRangeKind.Comment if is_comment else None)
-        for first, last, is_comment in await server.walk(buffer, structure.folds, most)
+        for first, last, is_comment in await server.walk(buffer, folds, most)
     ]
 
 

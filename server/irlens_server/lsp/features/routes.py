@@ -5,6 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from irlens.workspace.sniffing import pass_dump
+from irlens_server.lsp.buffer import Buffer
+from irlens_server.lsp.dumps import answer_in_dump
 from irlens_server.lsp.server import IrlensServer
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -20,7 +23,9 @@ class Routes:
 
     def document(self, name: str, options: object = None) -> Callable[[Handler], Handler]:
         """For `handler(server, buffer, params)`. The answer about a document that is not ours is null."""
-        return self._add(lambda server, handler: server.feature(name, options)(_with_buffer(server, handler)))
+        return self._add(
+            lambda server, handler: server.feature(name, options)(_with_buffer(server, name, handler))
+        )
 
     def command(self, name: str) -> Callable[[Handler], Handler]:
         """For `async handler(server, argument)`."""
@@ -38,10 +43,16 @@ class Routes:
         return decorate
 
 
-def _with_buffer(server: IrlensServer, handler: Callable[..., Any]) -> Callable[..., Any]:
+def _with_buffer(server: IrlensServer, method: str, handler: Callable[..., Any]) -> Callable[..., Any]:
     async def handle(params: Any) -> Any:
-        buffer = server.buffer(params.text_document.uri)
-        result = buffer and handler(server, buffer, params)
-        return await result if inspect.isawaitable(result) else result
+        async def answer(buffer: Buffer) -> Any:
+            result = handler(server, buffer, params)
+            return await result if inspect.isawaitable(result) else result
+
+        if buffer := server.buffer(params.text_document.uri):
+            return await answer(buffer)
+        buffer = server.buffers.get(params.text_document.uri)
+        dump = pass_dump(buffer.document) if buffer else None
+        return await answer_in_dump(server, buffer, dump, method, params, answer) if buffer and dump else None
 
     return handle

@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import sections
+from irlens.ide.pass_dumps import Change, NoChangeError
 from irlens.ide.views import NothingToDrawError, all_views
 from irlens.ir.findings import Finding
 from irlens.passes.registry import DeclinedError
 from irlens.rules.check import function_findings, is_checked
 from irlens.workspace.document import Document
 from irlens.workspace.language import LANGUAGES
+from irlens.workspace.sniffing import pass_dump, refusal
 
 T = TypeVar("T")
 
@@ -21,7 +23,7 @@ _SLICE_SECONDS = 0.005
 
 
 def load(document: Document) -> bool:
-    return document.module is not None
+    return bool(refusal(document) or document.module)
 
 
 def prepare_for_hovers(_: object) -> None:
@@ -40,6 +42,19 @@ def prepare_for_hovers(_: object) -> None:
 
 def at_cursor(document: Document, offset: int, ask: Callable[..., T], *arguments: Any) -> T:
     return ask(Cursor(document, offset), *arguments)
+
+
+def in_section(document: Document, index: int, job: Callable[..., T], *arguments: Any) -> T:
+    """Has a job done on one section of a pass dump."""
+    dump = pass_dump(document)
+    return job(dump and dump.aligned(dump.sections[index]), *arguments)
+
+
+def change_or_reason(document: Document, ask: Callable[..., Change], *arguments: Any) -> Change | str:
+    try:
+        return ask(document, *arguments)
+    except NoChangeError as error:
+        return str(error)
 
 
 def draw(cursor: Cursor, kind: str, parameters: Mapping[str, int]) -> dict[str, Any]:

@@ -1,0 +1,95 @@
+"""The passes in a dump from -print-after-all or --mlir-print-ir-after-all, and what they changed."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from difflib import unified_diff
+
+from irlens.ide.pass_dumps import NoChangeError, change, history_of
+from irlens.ir.names import did_you_mean
+from irlens.workspace.document import Document
+from irlens.workspace.dumps import DumpSection
+from irlens.workspace.dumps.history import History
+from irlens_server.cli.errors import InputError, UsageError
+from irlens_server.cli.terminal import printable, tell
+
+FORMATS = ("text", "json")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--pass",
+        dest="pass_",
+        metavar="NAME",
+        help="only passes with this in their name, or the one on this line",
+    )
+    parser.add_argument("--changed", action="store_true", help="leave out the passes that changed nothing")
+    parser.add_argument("--diff", action="store_true", help="print each change as a unified diff")
+
+
+def show_file(document: Document, arguments: Namespace) -> str:
+    if arguments.diff and arguments.format == "json":
+        raise UsageError("--diff prints text, and does not go with --format json")
+    try:
+        history = history_of(document)
+    except NoChangeError as error:
+        raise InputError(f"{document.path}: {error}") from error
+    dump, function = history.dump, (arguments.function or "").removeprefix("@")
+    for section in filter(dump.is_cut_off, dump.sections):
+        tell(f"{document.path}:{dump.line_of(section)}: note: the dump of {section.title} is cut off")
+    if function and function not in history.versions:
+        raise UsageError(
+            f"{document.path} has no function `{function}`{did_you_mean(function, history.versions)}"
+        )
+    sections = _named(history, arguments.pass_)
+    if arguments.diff:
+        return "".join(f"{printable(line)}\n" for line in _diffs(history, set(sections), function))
+    if function:
+        authors = {section for version in history.versions[function] for section in version.passes}
+        sections = [
+            s for s in sections if s in authors or function in (s.unit.strip("()"), history.loops.get(s))
+        ]
+    entries: list[dict[str, object]] = [
+        {"line": dump.line_of(s), "pass": s.banner.pass_name, "unit": s.unit, "changed": history.changed(s)}
+        for s in sections
+        if not arguments.changed or history.changed(s) is not False
+    ]
+    if arguments.format == "json":
+        return json.dumps({"passes": entries})
+    return "".join(f"{printable(line)}\n" for line in _table(entries))
+
+
+def _named(history: History, name: str | None) -> list[DumpSection]:
+    dump = history.dump
+    if name is None:
+        return dump.sections
+    if name.isdecimal():
+        found = [section for section in dump.sections if str(dump.line_of(section)) == name]
+    else:
+        found = [section for section in dump.sections if name.lower() in section.banner.pass_name.lower()]
+    if not found:
+        near = did_you_mean(name, {section.banner.pass_name for section in dump.sections})
+        raise UsageError(f"the dump has no {'banner on line' if name.isdecimal() else 'pass'} `{name}`{near}")
+    return found
+
+
+def _table(entries: list[dict[str, object]]) -> Iterator[str]:
+    marks: dict[object, str] = {True: "changed", False: "", None: "?"}
+    width = len(str(entries[-1]["line"])) if entries else 0
+    for entry in entries:
+        unit = f" on {entry['unit']}" if entry["unit"] else ""
+        yield f"{entry['line']:>{width}}  {marks[entry['changed']]:7}  {entry['pass']}{unit}"
+
+
+def _diffs(history: History, sections: set[DumpSection], only: str) -> Iterator[str]:
+    wanted = (
+        (version.span.start, function, index)
+        for function, versions in history.versions.items()
+        for index, version in enumerate(versions)
+        if only in ("", function) and not sections.isdisjoint(version.passes)
+    )
+    for _, function, index in sorted(wanted):
+        found = change(history, function, index)
+        yield f"*** {found.message}"
+        texts = (side.text.splitlines() for side in (found.before, found.after))
+        yield from unified_diff(next(texts), next(texts), found.before.title, found.after.title, lineterm="")

@@ -1,0 +1,110 @@
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.commands import found_by, irlens, write
+from support.dumps import AFTER, FIRST, SIMPLIFIED, STEPS, line_of
+from support.programs import program
+from support.small_files import CLEAN, FORMS
+
+SOURCE = """
+struct point { int x, y; };
+static int square(int x) { return x * x; }
+int energy(struct point *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += square(p[i].y); return s; }
+void grow(double *A, int n) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) A[i * n + j] += 1; }
+"""
+
+
+def passes(dump, *flags):
+    listed = irlens("show", "passes", "--format", "json", write("dump.log", dump), *flags).json["passes"]
+    return [(entry["pass"], entry["unit"], entry["changed"]) for entry in listed]
+
+
+@pytest.mark.parametrize("form", ["plain", "crlf", "utf-16", "no final newline"])
+def test_a_pass_has_changed_something_if_more_than_numbers_differ(form):
+    dump = FORMS[form](AFTER)
+    assert [changed for _, _, changed in passes(dump)] == [None, False, True, True, False, False]
+    assert found_by("dump.log") == []
+
+
+def test_in_a_dump_from_before_each_pass_a_change_belongs_to_the_banner_above():
+    steps = zip(("SROAPass", "InstCombinePass", "GVNPass"), (FIRST, FIRST, SIMPLIFIED), strict=True)
+    dump = "".join(f"*** IR Dump Before {name} on fill ***\n{text}" for name, text in steps)
+    assert passes(dump) == [
+        ("SROAPass", "fill", False),
+        ("InstCombinePass", "fill", True),
+        ("GVNPass", "fill", None),
+    ]
+
+
+def test_a_pass_diff_from_standard_input():
+    diff = irlens("show", "passes", "-", "--diff", "--pass", "instcombine", stdin=AFTER.encode()).text
+    assert diff.startswith("*** InstCombinePass changed fill\n--- after VerifierPass (line 2)\n")
+    assert "-  %same = add i64 %n, 0\n" in diff and "nuw" not in diff
+
+
+def test_an_error_in_a_section_is_reported_once_on_its_line():
+    dump = AFTER.replace("%next, %n", "%next, %same")
+    assert found_by(write("dump.ll", dump)) == [
+        ("dump.ll", line_of(dump, "%same", "InstCombine"), "undefined-name")
+    ]
+
+
+def test_a_dump_that_is_cut_off_anywhere_gets_at_most_one_message():
+    dump = AFTER + f"; *** IR Dump After {STEPS[0][0]} ***\n{STEPS[0][1]}"
+    messages = set()
+    for end in range(AFTER.index("; *** IR Dump After SROA"), len(dump), 23):
+        found = irlens("check", "--format", "json", write("dump.log", dump[:end])).json
+        assert len(found) <= 1 and all(entry["message"].endswith("is cut off here") for entry in found)
+        messages.update(entry["message"] for entry in found)
+        assert irlens("show", "passes", "dump.log").status == 0
+    assert len(messages) >= 4
+
+
+def test_mlir_functions_are_compared_across_scopes():
+    module = "!F = !felt.type\n" + CLEAN.replace("!felt.type", "!F")
+    function = "".join(line[2:] for line in CLEAN.splitlines(keepends=True)[1:-1])
+    steps = {"A (a)": module, "B (b)": function, "C (c)": function.replace("mul", "add"), "D (d)": module}
+    dump = "".join(f"// -----// IR Dump After {name} //----- //\n{text}\n" for name, text in steps.items())
+    assert passes(dump) == [
+        ("A (a)", "[module]", None),
+        ("B (b)", "square", False),
+        ("C (c)", "square", True),
+        ("D (d)", "[module]", True),
+    ]
+    assert found_by("dump.log") == []
+    assert [
+        line for _, line, _ in found_by(write("dump.mlir", dump.replace("return %product", "return %q")))
+    ] == [6]
+
+
+def test_what_is_no_dump_and_what_is_not_one_module_are_told_apart():
+    assert "not a pass dump" in irlens("show", "passes", write("a.llzk", CLEAN)).stderr
+    assert "irlens show passes" in irlens("opt", "-p", "sroa", write("dump.ll", AFTER)).stderr
+
+
+@pytest.mark.parametrize(
+    "flags", ["-print-after-all", "-print-before-all", "-print-after-all -print-module-scope"]
+)
+def test_no_verdict_contradicts_print_changed(flags):
+    command = [
+        program("clang-22"),
+        "-S",
+        "-emit-llvm",
+        "-O1",
+        "-Xclang",
+        "-disable-llvm-passes",
+        write("a.c", SOURCE),
+    ]
+    subprocess.run(command, check=True, timeout=120)
+
+    def dump(flags):
+        command = [program("opt-22"), "-O2", "-disable-output", *flags.split(), "a.ll"]
+        return subprocess.run(command, capture_output=True, check=True, timeout=120).stderr
+
+    truth = [b"omitted" not in line for line in re.findall(rb"IR Dump After .*", dump("-print-changed"))]
+    verdicts = [changed for _, _, changed in passes(dump(flags))]
+    assert all(ours in (theirs, None) for ours, theirs in zip(verdicts, truth, strict=True))
+    assert verdicts.count(None) < len(verdicts) / 20 and found_by(Path("dump.log")) == []

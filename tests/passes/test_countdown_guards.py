@@ -9,8 +9,6 @@ import pytest
 from support.scalarizing import results_of, scalarize
 
 SUB = """
-!S = !struct.type<@Sub<[]>>
-!Slot = !pod.type<[@count: index, @comp: !S]>
 struct.def @Sub {
   struct.member @out : !F {llzk.pub}
   function.def @compute(%a: !F) -> !S {
@@ -21,6 +19,11 @@ struct.def @Sub {
   function.def @constrain(%self: !S, %a: !F) { function.return }
 }
 """
+
+
+def spelled_out(function):
+    text = (SUB + function).replace("!Slot", "!pod.type<[@count: index, @comp: !S]>")
+    return text.replace("!S", "!struct.type<@Sub<[]>>")
 
 
 def circuit(inputs, steps):
@@ -60,7 +63,6 @@ def circuit(inputs, steps):
             }}
         """
 
-    _, struct, slot, definitions = SUB.split("\n", 3)
     function = f"""function.def @f(%n: index) -> !F attributes {{function.allow_witness}} {{
         %c0 = arith.constant 0 : index
         %c1 = arith.constant 1 : index
@@ -72,7 +74,7 @@ def circuit(inputs, steps):
         %out = struct.readm %comp[@out] : !S, !F
         function.return %out : !F
     }}"""
-    return (definitions + function).replace("!Slot", slot[8:]).replace("!S", struct[5:])
+    return spelled_out(function)
 
 
 @pytest.mark.parametrize(
@@ -109,3 +111,25 @@ def test_the_same_input_completes_the_subcomponent(seed):
     before = circuit(random.randint(1, 6), random_steps(random))
     after, _ = scalarize(before)
     assert [results_of(after, n) for n in range(3)] == [results_of(before, n) for n in range(3)]
+
+
+def test_a_guard_that_is_not_taken_keeps_what_an_element_held():
+    before = spelled_out("""function.def @f(%i: index) -> !F attributes {function.allow_witness} {
+        %c0 = arith.constant 0 : index
+        %seven = felt.const 7 : !F
+        %sub = function.call @Sub::@compute(%seven) : (!F) -> !S
+        %first = pod.new {@count = %i, @comp = %sub} : !Slot
+        %slots = array.new %first : <1 x !Slot>
+        %slot = array.read %slots[%c0] : <1 x !Slot>, !Slot
+        %done = arith.cmpi eq, %i, %c0 : index
+        scf.if %done {
+          %eight = felt.const 8 : !F
+          %other = function.call @Sub::@compute(%eight) : (!F) -> !S
+          pod.write %slot[@comp] = %other : !Slot, !S
+        }
+        %comp = pod.read %slot[@comp] : !Slot, !S
+        %out = struct.readm %comp[@out] : !S, !F
+        function.return %out : !F
+    }""")
+    after, _ = scalarize(before)
+    assert [results_of(after, i) for i in range(2)] == [["8"], ["7"]]

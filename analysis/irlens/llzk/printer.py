@@ -76,7 +76,7 @@ def print_op(state: OpState, style: Style, spell: Spell) -> str:
     return _FIELD.sub(lambda found: fields[found[0]], layout) + style.location
 
 
-def reprint_op(state: OpState, text: str, is_generic: bool, spell: Spell) -> str:
+def reprint_op(state: OpState, text: str, is_generic: bool, spell: Spell, has_else: bool) -> str:
     """From its name on, an op with other operands or results than in `text`. The rest stays as written."""
     outline = parts(text)
     if outline[0].token[0] == "%":
@@ -99,7 +99,7 @@ def reprint_op(state: OpState, text: str, is_generic: bool, spell: Spell) -> str
         return print_op(state, style_of(text, False), spell)
     first = next(part.start for part in outline if part.token in (REGION, "case", "default"))
     tail = text[first:]
-    if state.name == "scf.if" and state.results and all(part.token != "else" for part in outline):
+    if has_else and all(part.token != "else" for part in outline):
         tail = f"{REGION} else {tail}"
     elif state.name == "scf.for":  # It may have been a quantifier, whose dictionary has a keyword.
         tail = re.sub(r"(?<=^\{\.\.\.\})\s*attributes", "", tail)

@@ -46,9 +46,16 @@ class OpUpdater(OpBuilder):
         for block, values in (arguments or {}).items():
             self.rewriter.set_arguments(block, values)
         text, signature = self._originals[op]
-        if signature != (types, list(results)):
+        otherwise = op.regions[1].blocks[0].ops if op.name == "scf.if" and len(op.regions) > 1 else ()
+        is_filled = (
+            any(not inner.form.spec.is_terminator for inner in otherwise) and op.regions[1].start == NOWHERE
+        )
+        if is_filled or signature != (types, list(results)):
+            has_else = is_filled or (op.name == "scf.if" and bool(results))
             state = OpState(name or op.name, types, [v.type for v in results], op.attributes, form.map_groups)
-            text = self._result_names(results) + reprint_op(state, text, form.is_generic, self.spell)
+            text = self._result_names(results) + reprint_op(
+                state, text, form.is_generic, self.spell, has_else
+            )
         op.results = list(results)
         declared = op.regions[0].blocks[0].arguments if op.regions else ()
         lists = {

@@ -23,6 +23,8 @@ module attributes {llzk.lang} {
 from functools import partial
 
 from irlens.checker import findings
+from irlens.constraints.llzk import constraint_findings
 from irlens.rules.registry import Rule, Severity
 
-RULE = Rule("analysis-limit", Severity.HINT, __doc__, partial(findings, "analysis-limit"))
+_CODE = "analysis-limit"
+RULE = Rule(_CODE, Severity.HINT, __doc__, partial(findings, _CODE), partial(constraint_findings, _CODE))

@@ -27,7 +27,7 @@ class Section(NamedTuple):
     describe: Callable[[Cursor], str | None]
     """Markdown, or None if there is nothing to say here. Must not change the IR."""
     is_deep: bool = False
-    """Its cost grows with the function, so it runs in the worker. Asked only in a function with a body."""
+    """Its cost grows with the function, so it runs in the worker. Asked only where `has_deep_sections`."""
 
 
 class Paragraph(NamedTuple):
@@ -48,7 +48,10 @@ def paragraphs(cursor: Cursor, deep: bool) -> list[Paragraph]:
 def has_deep_sections(cursor: Cursor) -> bool:
     """Whoever points at a type, a callee or a flag is asking about that, and not about the op around it."""
     if not (cursor.function and cursor.function.regions):
-        return False
+        declared = navigator(cursor.document).mention_at(cursor.offset)
+        return bool(
+            declared and declared.is_definition and declared.symbol.kind in (Kind.STRUCT, Kind.MEMBER)
+        )
     if cursor.occurrence or cursor.subject is None:
         return bool(cursor.occurrence)
     language = navigator(cursor.document)

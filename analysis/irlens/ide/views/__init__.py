@@ -1,4 +1,4 @@
-"""Pictures of the code at the cursor. Each module here that has a `VIEW` adds a kind:
+"""Pictures of the code at the cursor. Each module here or in `ide/LANGUAGE` that has a `VIEW` adds a kind:
 
     VIEW = View("cfg", draw)
 
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from irlens.ide.cursor import Cursor
 from irlens.plugins import discover
+from irlens.workspace.language import LANGUAGES
 
 
 class Picture(NamedTuple):
@@ -38,4 +39,5 @@ class View(NamedTuple):
 
 @cache
 def all_views() -> dict[str, View]:
-    return {view.kind: view for view in discover(__name__, "VIEW", View)}
+    packages = (__name__, *(f"irlens.ide.{language}" for language in LANGUAGES))
+    return {view.kind: view for package in packages for view in discover(package, "VIEW", View)}

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from irlens.ir.core import Type
 from irlens.ir.semantics import Domain
-from irlens.llzk.attributes import AffineMap, FeltConstant, Parameter, SymbolRef, spell_symbol
+from irlens.llzk.attributes import AffineMap, FeltConstant, Field, Parameter, SymbolRef, spell_symbol
 from irlens.llzk.interpreter.options import Options
 from irlens.llzk.interpreter.values import Array, Datum, StopError, Struct, as_signed
 from irlens.llzk.semantics import domain_of
@@ -62,8 +63,9 @@ class Scope:
         return bound if isinstance(bound, ScopedType) else ScopedType(type, self)
 
     def domain(self, type: Type) -> Domain | None:
-        type = self.actual(type).type
-        return domain_of(FeltType(self._constants.options.field) if type is FELT else type)
+        if isinstance(type, TypeVariable):
+            type = self.actual(type).type
+        return _field_domain(self._constants.options.field) if type is FELT else domain_of(type)
 
     def meaning(self, parameter: Parameter, maps: MapOperands | None = None) -> Binding | None:
         """A dimension's or parameter's number or type, if it is known."""
@@ -158,6 +160,11 @@ class Scope:
         if not isinstance(value, int):
             raise StopError(f"nothing gives the parameter {spell_symbol(name)} a value")
         return value
+
+
+@lru_cache(maxsize=16)
+def _field_domain(field: Field | None) -> Domain | None:
+    return domain_of(FeltType(field))
 
 
 def member_types(struct: Symbol, public_only: bool = False) -> dict[str, Type]:

@@ -11,6 +11,7 @@ from irlens.llzk.interpreter import Options, RunError, StackEntry, call
 from irlens.llzk.interpreter import run as run_main
 from irlens.llzk.types import BUILTIN_FIELDS
 from irlens.syntax.encoding import decode, readable
+from irlens.workspace.source_lines import source_line_of_op
 from irlens_server.cli import inputs
 from irlens_server.cli.errors import InputError, UsageError, file_error
 from irlens_server.cli.parser import positive_integer
@@ -120,7 +121,9 @@ def _show_stack(error: RunError) -> None:
 
 
 def _source(place: StackEntry) -> str:
-    return ""
+    source = source_line_of_op(place.document, place.op.span.start)
+    numbers = (f":{number}" for number in (source.line, source.column) if number) if source else ()
+    return f", from {inputs.from_here(source.path)}{''.join(numbers)}" if source else ""
 
 
 def _where(place: StackEntry) -> str:

@@ -1,0 +1,37 @@
+"""A struct's constraints accept two witnesses with the same inputs and different public members.
+
+A dishonest prover can then choose the output. Here `@quotient` is free when `%a` and `%b` are zero:
+
+```llzk
+!F = !felt.type<"bn128">
+module attributes {llzk.lang} {
+  struct.def @Divide {
+    struct.member @quotient : !F {llzk.pub}
+    function.def @compute(%a: !F, %b: !F) -> !struct.type<@Divide> {
+      %self = struct.new : <@Divide>
+      %quotient = felt.div %a, %b : !F, !F
+      struct.writem %self[@quotient] = %quotient : <@Divide>, !F
+      function.return %self : !struct.type<@Divide>
+    }
+    function.def @constrain(%self: !struct.type<@Divide>, %a: !F, %b: !F) {
+      %quotient = struct.readm %self[@quotient] : <@Divide>, !F
+      %product = felt.mul %quotient, %b : !F, !F
+      constrain.eq %product, %a : !F, !F
+      function.return
+    }
+  }
+}
+```
+
+The message gives the inputs, the two values and the cause. irlens has evaluated `@constrain` on both
+witnesses, and `irlens show constraints` prints them. The finding is on the innermost struct at fault, and is
+only a hint if every struct that uses that one is proved determined.
+"""
+
+from functools import partial
+
+from irlens.constraints.llzk import constraint_findings
+from irlens.rules.registry import Rule, Severity
+
+_CODE = "under-constrained"
+RULE = Rule(_CODE, Severity.WARNING, __doc__, check_document=partial(constraint_findings, _CODE))

@@ -8,11 +8,11 @@ import pytest
 
 from irlens.llvm.types import I64, IntType
 from irlens.passes.llvm.builder import IRBuilder
-from irlens.passes.llvm.loops.expressions import (
+from irlens.passes.llvm.loops.expr_builder import (
     FALSE,
     TRUE,
+    ArrayLayout,
     ExpressionBuilder,
-    Memory,
     Number,
     Tracking,
     arguments_of,
@@ -51,7 +51,7 @@ class Built:
         for value in function.arguments[:3]:
             half = 1 << (value.type.bits - 1)
             self.builder.names[value.name[1:]] = Number(value, -half, half - 1)
-        self.builder.arrays["A"] = Memory(function.arguments[3], [number(32), number(8)], I64)
+        self.builder.arrays["A"] = ArrayLayout(function.arguments[3], [number(32), number(8)], I64)
 
     def show(self, expr):
         """Prints the low 128 bits and the flag."""

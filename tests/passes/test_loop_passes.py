@@ -13,7 +13,8 @@ from irlens.passes.llvm.loops.node_builder import may_idle
 from irlens.passes.registry import Options, find_pass
 from irlens.passes.runner import run_pass, run_verified
 from irlens.poly import Statement
-from irlens.poly.transforms.schedules import Level, ast_of
+from irlens.poly.transforms.isl_ast import ast_of
+from irlens.poly.transforms.schedules import Level
 from support.fixtures import document_of, with_cursor
 from support.programs import program
 
@@ -191,7 +192,7 @@ def test_arrays_that_may_overlap_get_a_check_and_keep_the_old_nest():
         compiled("void f(long n, char *A, char *B) { for (long i = 0; i < n; i++) A[i] = B[i]; }"),
         "tile-loops",
     )[0]
-    assert "icmp ule ptr" in after and "label %for.cond.new, label %for.cond\n" in after
+    assert "icmp ule ptr" in after and "label %for.cond.new, label %for.cond, !irlens.fallback" in after
 
 
 def test_hover_on_a_loop_lists_the_nest_and_what_it_carries():

@@ -17,10 +17,12 @@ class Options(NamedTuple):
     """Only the function with this `Function.symbol`."""
     aggregates: Literal["copy", "alias"] = "copy"
     tile_size: int = 32
+    original_line: Callable[[int], int] | None = None
+    """Where earlier passes have changed the text: the line of the user's file that an offset comes from."""
 
 
 class Note(NamedTuple):
-    """Something that a pass left alone, and why. The span is in the text that the pass was given."""
+    """What a pass did or left alone, and why. The span is in the text that the pass was given."""
 
     span: Span
     message: str

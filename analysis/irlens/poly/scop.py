@@ -101,6 +101,17 @@ class Scop:
         """The instances of `source` after which `target` runs."""
         return self._domains.of_edge(source.nodes[0], target).set_tuple_name(source.name)
 
+    def edge_relation(self, source: Statement, target: Node) -> isl.Map:
+        """From those instances to the ones of `target`'s statement that run next."""
+        home = self._statements_by_node[target]
+        before = [f"i{index}" for index in range(len(source.loops))]
+        after = before[: len(home.loops)]
+        if home.loops and target is home.loops[-1].header:
+            last = len(home.loops) - 1
+            after[last:] = [f"i{last} + 1" if home.loops[-1] in source.loops else "0"]
+        step = isl.Map(f"{{ {source.name}[{','.join(before)}] -> {home.name}[{','.join(after)}] }}")
+        return step.intersect_domain(self.edge_domain(source, target))
+
     @cached_property
     def depth(self) -> int:
         return max((len(statement.loops) for statement in self.statements), default=0)

@@ -1,13 +1,13 @@
 """Dependence analysis: which schedules are legal, and which loops are parallel."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
 import islpy as isl
 
 from irlens.flow.loops import Loop
-from irlens.ir.module import Module
+from irlens.ir.core import Op
 from irlens.poly.analysis.sources import united
 from irlens.poly.model import Access, Array, ArrayKind, Region, Statement
 from irlens.poly.scop import Scop
@@ -25,7 +25,7 @@ class Dependence(NamedTuple):
     second: Access
     pairs: isl.Map
 
-    def describe(self, module: Module) -> str:
+    def describe(self, line: Callable[[Op], int]) -> str:
         """A clause in plain text."""
         array, reader = self.first.array, self.second.statement
         if array.kind is ArrayKind.PHI and any(loop.header is reader.nodes[0] for loop in reader.loops):
@@ -33,9 +33,7 @@ class Dependence(NamedTuple):
         if array.kind in (ArrayKind.VALUE, ArrayKind.PHI):
             return f"{array.label} carries a value from one part of the nest to another"
         first, second = (
-            f"{'write' if access.is_write else 'read'} at line {module.line(access.op)}"
-            if access.op
-            else "access"
+            f"{'write' if access.is_write else 'read'} at line {line(access.op)}" if access.op else "access"
             for access in (self.first, self.second)
         )
         if not (self.first.is_exact and self.second.is_exact):

@@ -151,13 +151,7 @@ class ValueInstances:
                 else to_point(first, UNKNOWN)
             )
         seen = self.of(values.pop(), source) if len(values) == 1 else to_point(source.domain, UNKNOWN)
-        before = [f"i{index}" for index in range(len(source.loops))]
-        after = before[: len(home.loops)]
-        if home.loops and node is home.loops[-1].header:
-            last = len(home.loops) - 1
-            after[last:] = [f"i{last} + 1" if home.loops[-1] in source.loops else "0"]
-        step = isl.Map(f"{{ {source.name}[{','.join(before)}] -> {home.name}[{','.join(after)}] }}")
-        return step.intersect_domain(self.scop.edge_domain(source, node)).reverse().apply_range(seen)
+        return self.scop.edge_relation(source, node).reverse().apply_range(seen)
 
     def _name(self, key: Hashable, meaning: Definition) -> str:
         if key not in self._names:

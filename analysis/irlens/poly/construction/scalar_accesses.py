@@ -44,6 +44,23 @@ class Scalars:
         """Those that have an effect or give a value that is needed; of a box, all."""
         return [op for node in statement.nodes for op in node.ops if statement.obstacle or op in self._needed]
 
+    def recomputed(self, statement: Statement) -> list[Op]:
+        """The ops of other statements that a transformation has it run again, before its own."""
+        return []
+
+    def reloads(self, statement: Statement) -> list[Access]:
+        """The reads that a transformation has it start with, each for its `value`."""
+        return []
+
+    def stores(self, statement: Statement) -> list[Access]:
+        """The writes that a transformation has it end with."""
+        return []
+
+    def memory(self, statement: Statement) -> list[Access]:
+        """All that it then does to memory, in order."""
+        own = [access for access in statement.accesses if access.op in self._needed]
+        return [*self.reloads(statement), *own, *self.stores(statement)]
+
     def kind(self, value: Value, user: Statement) -> ValueKind:
         if isinstance(value, Constant) or self._scop.function.semantics.constant(value) is not None:
             return ValueKind.CONSTANT
@@ -77,12 +94,10 @@ class Scalars:
         return [value for value in dict.fromkeys(used) if self._region.defines(value)]
 
     def _find_needs(self) -> None:
-        semantics = self._scop.function.semantics
         for statement in self._scop.statements:
             for node in statement.nodes:
                 for op in node.ops:
-                    is_jump = op.form.spec.is_terminator and bool(node.successors)
-                    if statement.obstacle or semantics.effects(op) or not (op.form.spec.is_pure or is_jump):
+                    if statement.obstacle or self._is_root(op):
                         self._need_op(op, statement)
                 for merge in node.merges if statement.obstacle else ():
                     self._need_definition(merge.value, statement)
@@ -96,6 +111,11 @@ class Scalars:
             self._use(*self._pending.pop())
         for accesses in self.accesses.values():
             accesses.sort(key=lambda access: access.is_write)
+
+    def _is_root(self, op: Op) -> bool:
+        """Whether it has to run even if nothing uses its result."""
+        is_jump = op.form.spec.is_terminator and bool(self._flow.node_of[op].successors)
+        return bool(self._scop.function.semantics.effects(op)) or not (op.form.spec.is_pure or is_jump)
 
     def _home(self, value: Value) -> Statement | None:
         node = self._flow.defining_node(value)

@@ -8,10 +8,12 @@ from irlens.flow.loops import Loop
 from irlens.ir.module import Module
 from irlens.poly.analysis.dependences import Dependences
 from irlens.poly.budget import limited
+from irlens.poly.construction.scalar_accesses import Scalars
 from irlens.poly.model import Statement
 from irlens.poly.printing.reports import assumption_text
 from irlens.poly.scop import Scop
-from irlens.poly.transforms.schedules import ast_of, original_order, statements_of
+from irlens.poly.transforms.isl_ast import ast_of
+from irlens.poly.transforms.schedules import Order, original_order, statements_of
 
 
 class Listing(NamedTuple):
@@ -26,17 +28,24 @@ def listing_of(scop: Scop, module: Module) -> Listing:
     """Raises `NotModelledError` when isl's budget is spent."""
     with limited(scop.operations):
         order = original_order(scop, with_merges=False) or original_order(scop)
-        names = {s.name: f"L{_line(s, scop, module)}" for s in statements_of(order)}
-        text = ast_of(order, scop.assumed_context).to_C_str() if order else ""
-        text = re.sub(r"\b(S\d+)(?=\()", lambda name: names[name[1]], text).rstrip()
+        text = loops_text(order, scop, scop.scalars, module)
         loops = dict.fromkeys(loop for statement in scop.statements for loop in statement.loops)
         dependences = Dependences(scop)
         found = {loop: dependences.carried_by(loop) for loop in loops}
         carried = {
-            loop: d.describe(module) if d else _early_exit(loop, scop, module) for loop, d in found.items()
+            loop: d.describe(module.line) if d else _early_exit(loop, scop, module)
+            for loop, d in found.items()
         }
         assumptions = dict.fromkeys(assumption_text(assumption, scop) for assumption in scop.assumptions)
-        return Listing("".join(_legend(text, scop)) + text, carried, list(assumptions))
+        return Listing(text, carried, list(assumptions))
+
+
+def loops_text(order: Order, scop: Scop, scalars: Scalars, module: Module) -> str:
+    """Use it under an isl budget."""
+    names = {s.name: f"L{_line(s, scalars, module)}" for s in statements_of(order)}
+    text = ast_of(order, scop.assumed_context).to_C_str() if order else ""
+    text = re.sub(r"\b(S\d+)(?=\()", lambda name: names[name[1]], text).rstrip()
+    return "".join(_legend(text, scop)) + text
 
 
 def _early_exit(loop: Loop, scop: Scop, module: Module) -> str | None:
@@ -53,6 +62,6 @@ def _legend(text: str, scop: Scop) -> Iterator[str]:
             yield f"// {parameter.name} is {parameter.label}\n"
 
 
-def _line(statement: Statement, scop: Scop, module: Module) -> int:
-    ops = scop.scalars.ops(statement) or statement.nodes[0].block.ops
+def _line(statement: Statement, scalars: Scalars, module: Module) -> int:
+    ops = scalars.ops(statement) or statement.nodes[0].block.ops
     return module.line(ops[0] if ops else statement.nodes[0].block.region.op)

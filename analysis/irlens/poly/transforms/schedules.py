@@ -1,8 +1,9 @@
-"""Orders in which a nest's statements can run: the original one, and interchanged and tiled ones."""
+"""Schedule trees: the original order of a nest's statements, and interchanged and tiled ones."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
@@ -10,30 +11,63 @@ from typing import NamedTuple
 import islpy as isl
 
 from irlens.flow.loops import Loop
+from irlens.poly.construction.scalar_accesses import Scalars
 from irlens.poly.model import Band, Statement
 from irlens.poly.scop import Scop
 
 
-class Level(NamedTuple):
-    """A loop of the new order. It counts the iterations of an old loop, or with `tile`, groups of them."""
+@dataclass(eq=False)
+class Hyperplane:
+    """A dimension of a schedule that is no old loop: for each statement, a function of its counters."""
 
-    loop: Loop
+    functions: dict[Statement, isl.Aff]
+
+
+Dimension = Loop | Hyperplane
+
+
+class Level(NamedTuple):
+    """A loop of the new order. It counts along its dimension or, with `tile`, in groups of so many."""
+
+    dimension: Dimension
     children: Order
     tile: int = 1
+    is_unrolled: bool = False
+    """It runs through one tile of a level further out, and is unrolled where that tile is full."""
 
     @property
     def inner(self) -> list[Level]:
         return [child for child in self.children if isinstance(child, Level)]
 
+    def counter(self, statement: Statement) -> isl.Aff:
+        function = function_of(self.dimension, statement)
+        return function if self.tile == 1 else function.scale_down_val(isl.Val(self.tile)).floor()
+
 
 Order = Sequence[Level | Statement]
 
 
-def original_order(scop: Scop, with_merges: bool = True) -> Order:
+def function_of(dimension: Dimension, statement: Statement) -> isl.Aff:
+    if isinstance(dimension, Hyperplane):
+        return dimension.functions[statement]
+    space = isl.LocalSpace.from_space(statement.domain.get_space())
+    return isl.Aff.var_on_domain(space, isl.dim_type.set, statement.loops.index(dimension))
+
+
+def as_map(statement: Statement, functions: Sequence[isl.Aff]) -> isl.Map:
+    """From all points of the statement's space to the values of the functions."""
+    start = isl.Map.from_domain(isl.Set.universe(statement.domain.get_space()))
+    return reduce(isl.Map.flat_range_product, map(isl.Map.from_aff, functions), start)
+
+
+def original_order(scop: Scop, scalars: Scalars | None = None, with_merges: bool = True) -> Order:
     """Without the statements that only count and branch, or, unless `with_merges`, only hand values on."""
+    needs = scalars or scop.scalars
 
     def matters(statement: Statement) -> bool:
-        has_work = scop.scalars.ops(statement) or (with_merges and scop.scalars.accesses[statement])
+        has_work = (
+            needs.ops(statement) or needs.stores(statement) or (with_merges and needs.accesses[statement])
+        )
         return bool(has_work) and not statement.domain.is_empty()
 
     def converted(children: Sequence[Band | Statement]) -> Iterator[Level | Statement]:
@@ -102,7 +136,7 @@ def _tiled_chain(level: Level, size: int) -> Level:
     chain = [level]
     while len(chain[-1].children) == 1 and chain[-1].inner:
         chain += chain[-1].inner
-    return reduce(lambda body, outer: Level(outer.loop, [body], size), reversed(chain), level)
+    return reduce(lambda body, outer: Level(outer.dimension, [body], size), reversed(chain), level)
 
 
 def tilings(level: Level, size: int) -> Iterator[Order]:
@@ -116,75 +150,31 @@ def tilings(level: Level, size: int) -> Iterator[Order]:
         yield [_tiled_chain(level, size)]
 
 
-def _counter(statement: Statement, level: Level) -> str:
-    counter = f"i{statement.loops.index(level.loop)}"
-    return counter if level.tile == 1 else f"floor({counter} / {level.tile})"
-
-
-def _instance(statement: Statement) -> str:
-    return f"{statement.name}[{','.join(f'i{n}' for n in range(len(statement.loops)))}]"
+def paths_of(order: Order, around: tuple[Level, ...] = ()) -> dict[Statement, tuple[Level, ...]]:
+    """The levels around each statement, outermost first."""
+    found: dict[Statement, tuple[Level, ...]] = {}
+    for child in order:
+        found |= paths_of(child.children, (*around, child)) if isinstance(child, Level) else {child: around}
+    return found
 
 
 def times_of(order: Order) -> dict[Statement, isl.Map]:
     """From each statement's instances to points that run in lexical order."""
 
-    def paths(order: Order, around: list[tuple[int, Level]]) -> Iterator[tuple[Statement, list[str]]]:
+    def functions(order: Order) -> Iterator[tuple[Statement, list[int | isl.Aff]]]:
         for place, child in enumerate(order):
             if isinstance(child, Level):
-                yield from paths(child.children, [*around, (place, child)])
+                yield from ((s, [place, child.counter(s), *rest]) for s, rest in functions(child.children))
             else:
-                yield (
-                    child,
-                    [*(t for n, level in around for t in (str(n), _counter(child, level))), str(place)],
-                )
+                yield child, [place]
 
-    found = dict(paths(order, []))
-    width = max(map(len, found.values()), default=0)
-    return {
-        s: isl.Map(
-            f"{{ {_instance(s)} -> [{','.join(path + ['0'] * (width - len(path)))}] }}"
-        ).intersect_domain(s.domain)
-        for s, path in found.items()
-    }
-
-
-def _schedule(order: Order, limits: Mapping[Loop, str]) -> isl.Schedule:
-    parts = []
-    for child in order:
-        if isinstance(child, Statement):
-            parts.append(isl.Schedule.from_domain(isl.UnionSet.from_set(_limited(child, limits))))
-            continue
-        counters = "; ".join(
-            f"{_instance(s)} -> [({_counter(s, child)})]" for s in statements_of(child.children)
+    def time(statement: Statement, path: list[int | isl.Aff]) -> isl.Map:
+        zero = isl.Aff.zero_on_domain(isl.LocalSpace.from_space(statement.domain.get_space()))
+        padded = [*path, *[0] * (width - len(path))]
+        return as_map(
+            statement, [zero.add_constant_val(isl.Val(f)) if isinstance(f, int) else f for f in padded]
         )
-        band = isl.MultiUnionPwAff.from_union_pw_aff(isl.UnionPwAff(f"{{ {counters} }}"))
-        parts.append(_schedule(child.children, limits).insert_partial_schedule(band))
-    return reduce(isl.Schedule.sequence, parts)
 
-
-def _limited(statement: Statement, limits: Mapping[Loop, str]) -> isl.Set:
-    bounds = (
-        isl.Set(f"[{limits[loop]}] -> {{ {_instance(statement)} : i{depth} <= {limits[loop]} }}")
-        for depth, loop in enumerate(statement.loops)
-        if loop in limits
-    )
-    return reduce(isl.Set.intersect, bounds, statement.domain)
-
-
-def ast_of(order: Order, context: isl.Set, limits: Mapping[Loop, str] | None = None) -> isl.AstNode:
-    """Loops that run a non-empty order, for parameters in `context`.
-
-    `limits` names, for some old loops, a further parameter that no iteration's number is above.
-    """
-    return isl.AstBuild.from_context(context).node_from_schedule(_schedule(order, limits or {}))
-
-
-def last_iterations(scop: Scop) -> dict[Loop, isl.PwAff]:
-    """The highest iteration's number, for each loop whose count is a choice between several forms."""
-    headers = (s for s in scop.statements if s.loops and s.nodes[0] is s.loops[-1].header)
-    domains = {s.loops[-1]: s.domain.intersect_params(scop.assumed_context).coalesce() for s in headers}
-    return {
-        loop: domain.dim_max(domain.dim(isl.dim_type.set) - 1).coalesce()
-        for loop, domain in domains.items()
-        if domain.n_basic_set() > 1
-    }
+    found = dict(functions(order))
+    width = max(map(len, found.values()), default=0)
+    return {s: time(s, path).intersect_domain(s.domain) for s, path in found.items()}

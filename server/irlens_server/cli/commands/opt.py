@@ -1,12 +1,14 @@
 """Rewrite a file with passes, and print the result."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from irlens.ir.names import did_you_mean
 from irlens.passes.registry import DeclinedError, Options, Pass, all_passes, find_pass
+from irlens.passes.rounds import Rounds
 from irlens.passes.runner import run_pass
-from irlens.syntax.text import apply_edits
+from irlens.syntax.text import Edit, Span, apply_edits
 from irlens.workspace.document import Document
 from irlens.workspace.sniffing import refusal
 from irlens_server.cli import inputs
@@ -52,8 +54,10 @@ def run(arguments: Namespace) -> int:
     only = arguments.function and inputs.chosen_functions(original, arguments.function)[0].symbol
     options = Options(only, arguments.aggregates, arguments.tile_size)
     versions = {original.path: (original, original)}
-    for chosen in passes:
-        _apply(chosen, options, original.path, versions)
+    earlier = Rounds(original)
+    for remaining, chosen in enumerate(passes, 1 - len(passes)):
+        edits = _apply(chosen, options, original.path, versions, earlier)
+        earlier.add(edits if remaining else ())
     changed = [(old, new) for old, new in versions.values() if old.source.data != new.source.data]
     if arguments.diff:
         from irlens_server.cli.diff import difference
@@ -87,23 +91,36 @@ def _pass_named(name: str) -> Pass:
 
 
 def _apply(
-    chosen: Pass, options: Options, path: Path, versions: dict[Path, tuple[Document, Document]]
-) -> None:
-    """Runs a pass on the file at `path`, and updates the first and latest version of each file touched."""
+    chosen: Pass,
+    options: Options,
+    path: Path,
+    versions: dict[Path, tuple[Document, Document]],
+    earlier: Rounds,
+) -> Sequence[Edit]:
+    """Runs a pass on the file at `path`, and updates the first and latest version of each file touched.
+
+    What it says is placed in the user's file, through the edits of the `earlier` passes.
+    """
     original, document = versions[path]
-    stage = "" if document is original else " (in the text left by the passes before)"
+
+    def place(span: Span) -> str:
+        return inputs.place(original, earlier.original_span(span).start)
+
+    def line(offset: int) -> int:
+        return original.source.lines.line_of(earlier.original_span(Span(offset, offset)).start) + 1
+
     try:
-        rewrite, result = run_pass(document, chosen, options, may_spoil=True)
+        rewrite, result = run_pass(document, chosen, options._replace(original_line=line), may_spoil=True)
     except DeclinedError as error:
-        where = inputs.place(document, error.span.start) if error.span else path
         raise InputError(
-            f"{where}: {error.code or chosen.name}: {error}{stage if error.span else ''}"
+            f"{place(error.span) if error.span else path}: {error.code or chosen.name}: {error}"
         ) from error
     for note in rewrite.notes:
-        tell(f"{inputs.place(document, note.span.start)}: note: {chosen.name}: {note.message}{stage}")
+        tell(f"{place(note.span)}: note: {chosen.name}: {note.message}")
     versions[path] = original, result
     for other_path, edits in rewrite.other_files.items():
         old = document.workspace.load(other_path, document.language)
         new = document.workspace.open(other_path, apply_edits(old.source.data, edits).decode(), old.language)
         new.encoding = old.encoding
         versions[other_path] = versions.get(other_path, (old,))[0], new
+    return rewrite.edits

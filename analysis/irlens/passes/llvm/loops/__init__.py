@@ -1,6 +1,6 @@
-"""From a polyhedral model back to LLVM IR: what the loop passes share.
+"""Polyhedral code generation for LLVM IR, as in Polly's CodeGen: what the loop passes share.
 
-`planning` makes a `Plan` for a nest, and `nest` carries it out, behind one of `checks` if it needs one.
-`control` emits the loops of isl's AST, `expressions` their bounds, and `statements` their bodies. Only
-`driver` and `plan` are imported with a pass, since the rest needs isl.
+`planning` makes a `Plan` for a nest, and `versioning` carries it out, behind `runtime_checks` if need be.
+`node_builder` emits the loops of isl's AST, `expr_builder` their bounds, and `block_generator` their bodies.
+Only `driver` and `plan` are imported with a pass, since the rest needs isl.
 """

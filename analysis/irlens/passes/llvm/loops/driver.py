@@ -1,130 +1,208 @@
-"""Applying a loop pass to every nest of a file, or offering it for the loop at the cursor."""
+"""The loop pass manager: runs a pass on every nest of a file, or offers it for the loop at the cursor."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.util import find_spec
-from typing import NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
 from irlens.flow.loops import Loop, loops
-from irlens.ir.core import Function
-from irlens.passes.expander import ExpansionError
+from irlens.ir.core import Function, Op
 from irlens.passes.llvm.edits import llvm_module
-from irlens.passes.llvm.loops.plan import Plan, Request
+from irlens.passes.llvm.loops.plan import FALLBACK, Plan, Request
 from irlens.passes.registry import Action, DeclinedError, Note, Options, Pass, Rewrite
 from irlens.passes.rounds import Rounds
-from irlens.poly import NotModelledError
+from irlens.poly import NotModelledError, require_isl
 from irlens.poly.detection.region_tree import loop_op
-from irlens.syntax.text import Edit
+from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
+
+if TYPE_CHECKING:
+    from irlens.passes.llvm.loops.alias_scopes import NewMetadata
+
+_STEPS = 4
+"""Modelling, dependences, scalars and code generation each get isl's budget for a nest."""
 
 
 class LoopPass(NamedTuple):
     title: str
     """Of the code action."""
-    plan: Callable[[Request], Plan]
-    """Raises `NotModelledError` to refuse."""
+    planner: str
+    """The function of `planning`, which is imported only when it is needed."""
     least_depth: int = 1
     """A loop with fewer levels is passed over without a word."""
     least_inner_depth: int = 1
     """The same for the loops in one that was refused."""
+    takes_whole_nest: bool = False
+    """Its action is for the outermost loop at the cursor that it accepts, and not the innermost."""
 
     def as_pass(self, name: str, summary: str) -> Pass:
         return Pass(name, summary, ("llvm",), self._run, self._actions)
 
-    def _planned(
-        self, document: Document, function: Function, loop: Loop, options: Options, is_chosen: bool
+    def plan(
+        self, document: Document, function: Function, loop: Loop, options: Options, is_chosen: bool = False
     ) -> Plan:
-        if find_spec("islpy") is None:
-            raise DeclinedError("islpy is not installed", code="analysis-limit")
+        """Raises `NotModelledError` to refuse."""
+        require_isl()
         from irlens.poly.budget import limited
 
+        def line(op: Op) -> int:
+            return options.original_line(op.span.start) if options.original_line else document.module.line(op)
+
+        planner: Callable[[Request], Plan] = getattr(import_module(f"{__package__}.planning"), self.planner)
         operations = _STEPS * document.settings.budgets.isl_operations
         with limited(operations):
-            return self.plan(Request(document.module, function, loop, operations, options, is_chosen))
-
-    def _edits(self, document: Document, plan: Plan) -> list[Edit]:
-        from irlens.passes.llvm.loops.versioning import rewrite_nest
-        from irlens.poly.budget import limited
-
-        try:
-            with limited(plan.scop.operations):
-                return rewrite_nest(llvm_module(document), plan)
-        except ExpansionError as error:
-            raise NotModelledError(f"a value cannot be computed anew: {error}") from None
+            return planner(
+                Request(llvm_module(document), function, loop, operations, options, is_chosen, line)
+            )
 
     def _run(self, document: Document, options: Options) -> Rewrite:
-        """Each round rebuilds one nest in every function that has some left."""
+        """A round rebuilds all the nests that it can from one analysis. That is mostly all of them."""
+        try:
+            require_isl()
+        except NotModelledError as error:
+            raise DeclinedError(str(error), code="analysis-limit") from None
+        from irlens.passes.llvm.loops.alias_scopes import NewMetadata
+
         rounds, notes, pending = Rounds(document), [], {}
         for index, function in enumerate(document.module.functions):
             if options.function in (None, function.symbol) and function.regions:
                 if not function.has_errors:
-                    pending[index] = _places(function.analysis(loops).outermost)
+                    pending[index] = _Worklist(_places(function.analysis(loops).outermost), {})
                 else:
                     header = document.module.own_spans(function)[0]
                     notes.append(Note(header, f"@{function.symbol} is left as it is: it has errors"))
-        while pending := {index: places for index, places in pending.items() if places}:
-            module, spoilt = rounds.document.module, rounds.document
-            edits: list[Edit] = []
-            for index, places in pending.items():
+
+        def line(offset: int) -> int:
+            first = rounds.original_span(Span(offset, offset)).start
+            return (
+                options.original_line(first)
+                if options.original_line
+                else document.source.lines.line_of(first) + 1
+            )
+
+        while pending := {index: work for index, work in pending.items() if work.places}:
+            module, spoilt = llvm_module(rounds.document), rounds.document
+            metadata, edits = NewMetadata(module), list[Edit]()
+            for index, work in pending.items():
                 function = module.load(module.declared[index])
-                rewrite = self._rebuild_last(rounds.document, function, places, options)
+                rewrite = self._rebuild(
+                    spoilt, function, work, options._replace(original_line=line), metadata
+                )
                 edits += rewrite.edits
                 notes += (Note(rounds.original_span(span), message) for span, message in rewrite.notes)
             # Several functions may ask for the same declaration.
-            rounds.add(dict.fromkeys(edits))
-            if rounds.document is spoilt:
+            rounds.add([*dict.fromkeys(edits), *metadata.edits()])
+            if rounds.document is spoilt and any(work.places for work in pending.values()):
                 rounds.document = spoilt.copy()
-        return Rewrite(rounds.edits, sorted(notes))
+        return Rewrite(rounds.edits, sorted(set(notes)))
 
-    def _rebuild_last(
-        self, document: Document, function: Function, places: list[int], options: Options
+    def _rebuild(
+        self, document: Document, function: Function, work: _Worklist, options: Options, metadata: NewMetadata
     ) -> Rewrite:
-        """Takes nests from the end of `places` until the IR changes, which moves no block before them."""
+        """Takes nests from the end of the worklist, since rebuilding one moves no block before it."""
+        from irlens.passes.llvm.loops.versioning import NestRewriter
+
         by_place = {loop.header.index: loop for loop in function.analysis(loops).loops}
+        rewriter, places = NestRewriter(llvm_module(document), function, metadata), list(work.places)
         notes: list[Note] = []
-        plan = None
-        while places and not plan:
-            loop = by_place.get(places.pop())
-            if loop is None or _depth(loop) < self.least_depth:
+        while places:
+            loop = by_place.get(place := places.pop())
+            if loop is None or _depth(loop) < self.least_depth or _is_fallback(loop):
                 continue
-            span = loop_op(loop).span
             try:
-                plan = self._planned(document, function, loop, options, is_chosen=False)
-                return Rewrite(self._edits(document, plan), notes)
+                if place in work.failures:
+                    raise work.failures[place]
+                plan = self.plan(document, function, loop, options)
             except NotModelledError as refusal:
                 message = f"the loop {loop.header.name} is left as it is: {refusal}"
-                notes.append(Note(refusal.op.span if refusal.op else span, message))
-                places += _places([c for c in loop.children if _depth(c) >= self.least_inner_depth])
-                places.sort()
-        return Rewrite([], notes)
+                notes.append(Note((refusal.op or loop_op(loop)).span, message))
+                places = sorted(
+                    places + _places([c for c in loop.children if _depth(c) >= self.least_inner_depth])
+                )
+                continue
+            if not rewriter.can_take(plan):
+                places.append(place)
+                break
+            notes += _notes(document, plan)
+            try:
+                rewriter.add(plan)
+            except NotModelledError as failure:
+                # The IR is half rewritten, so the next round starts this function again.
+                work.failures[place] = NotModelledError(str(failure))
+                return Rewrite()
+        work.places[:] = places
+        return Rewrite(rewriter.finish(), notes)
 
     def _actions(self, document: Document, offset: int) -> Iterator[Action]:
         found = _chosen(document, offset)
         if found is None:
             return
         function, loop = found
-        while loop.parent and _depth(loop) < self.least_depth:
-            loop = loop.parent
-        if _depth(loop) >= self.least_depth:
+        around = [loop]
+        while around[-1].parent:
+            around.append(around[-1].parent)
+        around = [loop for loop in around if _depth(loop) >= self.least_depth]
+        refused = []
+        for loop in reversed(around) if self.takes_whole_nest else around[:1]:
             rewrite = partial(self._rewrite_chosen, loop.header.block.ops[0].span.start)
+            title = self.title.format(loop=loop.header.name)
             try:
-                self._planned(document, function, loop, Options(), is_chosen=True)
-            except (NotModelledError, DeclinedError) as refusal:
-                yield Action(self.title.format(loop=loop.header.name), rewrite, str(refusal))
+                plan = self.plan(document, function, loop, Options(), is_chosen=True)
+            except NotModelledError as refusal:
+                refused.append(Action(title, rewrite, str(refusal)))
             else:
-                yield Action(self.title.format(loop=loop.header.name), rewrite)
+                yield Action(f"{title} ({_loss(plan.slowdown)})" if plan.slowdown else title, rewrite)
+                return
+        yield from refused[:1]
 
     def _rewrite_chosen(self, offset: int, document: Document) -> Rewrite:
-        found = _chosen(document, offset)
+        from irlens.passes.llvm.loops.alias_scopes import NewMetadata
+        from irlens.passes.llvm.loops.versioning import NestRewriter
+
+        found, module = _chosen(document, offset), llvm_module(document)
         assert found is not None
+        rewriter = NestRewriter(module, found[0], metadata := NewMetadata(module))
         try:
-            return Rewrite(self._edits(document, self._planned(document, *found, Options(), is_chosen=True)))
+            plan = self.plan(document, *found, Options(), is_chosen=True)
+            notes = list(_notes(document, plan))
+            rewriter.add(plan)
         except NotModelledError as refusal:
             raise DeclinedError(str(refusal)) from None
+        return Rewrite([*rewriter.finish(), *metadata.edits()], notes)
 
 
-_STEPS = 4
-"""Modelling, dependences, scalars and code generation each get isl's budget for a nest."""
+class _Worklist(NamedTuple):
+    places: list[int]
+    """The positions of the headers of the nests that are left, in ascending order."""
+    failures: dict[int, NotModelledError]
+    """For those whose code could not be generated."""
+
+
+def _notes(document: Document, plan: Plan) -> Iterator[Note]:
+    function, loop = plan.scop.region
+    assert loop is not None
+    if remark := plan.remark or (plan.slowdown and f"is rebuilt, and is {_loss(plan.slowdown)}"):
+        yield Note(loop_op(loop).span, f"the loop {loop.header.name} {remark}")
+    if "optnone" in function.attributes.get("function_attributes", ()):
+        message = (
+            f"@{function.symbol} is optnone, so LLVM will not optimise the new loops: remove that attribute"
+        )
+        yield Note(document.module.own_spans(function)[0], message)
+
+
+def _loss(slowdown: float) -> str:
+    return f"expected to be {slowdown:.1f} times slower"
+
+
+def _is_fallback(loop: Loop) -> bool:
+    """Whether it is the old version of a nest, which runs only where the check for the new one fails."""
+    entries = (node.ops[-1] for node in loop.header.predecessors if node not in loop.nodes)
+    return any(
+        FALLBACK in op.attributes.get("attachments", ()) and op.labels[-1] is loop.header.block
+        for op in entries
+    )
 
 
 def _chosen(document: Document, offset: int) -> tuple[Function, Loop] | None:

@@ -1,6 +1,7 @@
-"""From isl's AST to blocks and branches."""
+"""Code generation for the loops and branches of isl's AST, as in Polly's IslNodeBuilder."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 import islpy as isl
@@ -8,21 +9,26 @@ import islpy as isl
 from irlens.ir.core import Value
 from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi
-from irlens.passes.llvm.loops.expressions import TRUE, ExpressionBuilder, Number, arguments_of
+from irlens.passes.llvm.loops.expr_builder import TRUE, ExpressionBuilder, Number, arguments_of
 
 
-class ControlBuilder:
-    """`run_statement` is given a statement's name and the iteration of each of its old loops."""
+class NodeBuilder:
+    """`run_statement` is given a statement's name and the iteration of each of its old loops.
+
+    Each loop is emitted within `around_loop`, which is entered in its preheader.
+    """
 
     def __init__(
         self,
         code: IRBuilder,
         expressions: ExpressionBuilder,
         run_statement: Callable[[str, list[Number]], None],
+        around_loop: Callable[[isl.AstNode], AbstractContextManager[object]] = nullcontext,
     ) -> None:
         self._code = code
         self._expressions = expressions
         self._run_statement = run_statement
+        self._around_loop = around_loop
 
     def build(self, node: isl.AstNode) -> None:
         kind = _kind(node)
@@ -63,10 +69,11 @@ class ControlBuilder:
         tests_counter = step == 1 and relation == "le"
         type = expressions.type_for(first.low, max(step, bound.high, last + step * (not tests_counter)))
         start, end = expressions.resized(first, type), expressions.resized(bound, type)
-        entering, counter = code.block, Value(name, type, None)
-        header = code.continue_in(f"{name}.loop")
-        expressions.names[name] = Number(counter, first.low, last)
-        self.build(node.for_get_body())
+        with self._around_loop(node):
+            entering, counter = code.block, Value(name, type, None)
+            header = code.continue_in(f"{name}.loop")
+            expressions.names[name] = Number(counter, first.low, last)
+            self.build(node.for_get_body())
         following = code.emit(f"add nsw {type} %?, {step}", f"{name}.next", counter)
         tested, predicate = (counter, "slt") if tests_counter else (following, f"s{relation}")
         more = code.emit(f"icmp {predicate} {type} %?, %?", f"{name}.more", tested, end)
@@ -89,6 +96,14 @@ def _children(node: isl.AstNode) -> list[isl.AstNode]:
         case "if":
             return [node.if_get_then_node(), *([node.if_get_else_node()] if node.if_has_else_node() else [])]
     return []
+
+
+def is_innermost(node: isl.AstNode) -> bool:
+    """Whether no loop lies within the node."""
+    return all(
+        is_innermost(child) and (_kind(child) != "for" or child.for_is_degenerate())
+        for child in _children(node)
+    )
 
 
 def may_idle(node: isl.AstNode) -> bool:

@@ -1,23 +1,29 @@
-"""Choosing the model of a nest, and an order for it. Everything here raises `NotModelledError` to refuse."""
+"""Planning: the model of a nest, and what each pass does to it. To refuse, they raise `NotModelledError`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Op
-from irlens.ir.module import Module
 from irlens.llvm.attribute_facts import may_be_duplicated
-from irlens.llvm.module import LLVMModule
 from irlens.llvm.parser.lexer import canonical, symbol_of
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import LLVMType
+from irlens.passes.llvm.loops.instruction_costs import instruction_cost, is_repeatable
 from irlens.passes.llvm.loops.plan import Plan, Request
 from irlens.passes.llvm.loops.runtime_checks import can_check_overlap
-from irlens.passes.llvm.sroa.pointers import intrinsic_of
 from irlens.poly import NotModelledError, scop_of
+from irlens.poly.analysis.dependence_graph import DependenceGraph
 from irlens.poly.analysis.dependences import Dependences
+from irlens.poly.budget import limited
+from irlens.poly.construction.affinator import parameter_box
 from irlens.poly.detection.region_tree import loop_op
+from irlens.poly.printing.remarks import schedule_remark
 from irlens.poly.scop import Scop
-from irlens.poly.transforms.delicm import ElementMapping
+from irlens.poly.transforms.cost_model import CostModel
+from irlens.poly.transforms.delicm import ScalarMapping
+from irlens.poly.transforms.operand_forwarding import ForwardedScalars
+from irlens.poly.transforms.schedule_optimizer import best_schedule
 from irlens.poly.transforms.schedules import (
     Level,
     Order,
@@ -29,12 +35,18 @@ from irlens.poly.transforms.schedules import (
 )
 
 _JUMPS = ("br", "switch")
+_LEAST_RATIO = 1.25
+"""A smaller gain or loss is within the cost model's error."""
+_LEAST_CYCLES = 5000
+"""A shorter nest cannot repay the run-time check."""
+_MAX_PARAMETER = 1 << 48
+"""Below this, sums of bounds fit 64 bits."""
 
 
 def regeneration(request: Request) -> Plan:
     _check_shape(request)
     scop = scop_of(request.function, request.loop, request.operations)
-    return Plan(scop, original_order(scop))
+    return Plan(scop, scop.scalars, original_order(scop))
 
 
 def interchange(request: Request) -> Plan:
@@ -44,56 +56,104 @@ def interchange(request: Request) -> Plan:
     outer = [
         level
         for level in levels_of(order)
-        if level.inner and (level.loop is request.loop or not request.is_chosen)
+        if level.inner and (level.dimension is request.loop or not request.is_chosen)
     ]
-    outer.sort(key=lambda level: -level.loop.depth)
-    return _first_legal(
-        request.module, scop, (replaced(order, level, interchanged(level)) for level in outer)
-    )
+    outer.sort(key=lambda level: -level.dimension.depth if isinstance(level.dimension, Loop) else 0)
+    return _first_legal(request, scop, (replaced(order, level, interchanged(level)) for level in outer))
 
 
 def tiling(request: Request) -> Plan:
     scop = _model_for_reordering(request)
     nests = (level for level in original_order(scop) if isinstance(level, Level))
     return _first_legal(
-        request.module, scop, (tiled for nest in nests for tiled in tilings(nest, request.options.tile_size))
+        request, scop, (t for nest in nests for t in tilings(nest, request.options.tile_size))
     )
 
 
 def scalar_mapping(request: Request) -> Plan:
     scop = _model_for_reordering(request)
-    mapping = ElementMapping(scop)
-    if not mapping.phis:
+    mapping = ScalarMapping(scop)
+    if not mapping.reads:
         raise NotModelledError("no scalar of it has an array element that is free to hold it")
-    return Plan(scop, original_order(scop), True, mapping)
+    scalars = ForwardedScalars(scop, mapping)
+    return Plan(scop, scalars, original_order(scop, scalars), needs_distinct_arrays=True)
 
 
-def _first_legal(module: Module, scop: Scop, orders: Iterable[Order]) -> Plan:
+def operand_forwarding(request: Request) -> Plan:
+    scop = _model_for_reordering(request)
+    scalars = ForwardedScalars(scop, None, is_repeatable)
+    if not scalars.forwarded:
+        passed = (a.array.label for own in scalars.accesses.values() for a in own if not a.is_write)
+        if name := next(passed, None):
+            raise NotModelledError(f"{name} can be neither recomputed nor reloaded where it is used")
+        raise NotModelledError("no value passes from one of its blocks to another")
+    return Plan(scop, scalars, original_order(scop, scalars), any(map(scalars.reloads, scop.statements)))
+
+
+def optimization(request: Request) -> Plan:
+    scop = _model_for_reordering(request)
+    original = DependenceGraph(scop, scop.scalars)
+    before = CostModel(original, instruction_cost).cost(original.order)
+    _check_loops_are_affine(scop)
+    if before.cycles < _LEAST_CYCLES:
+        raise NotModelledError("it does too little to gain from another order")
+    graph = original
+    if any(scop.scalars.accesses.values()):
+        graph = DependenceGraph(scop, ForwardedScalars(scop, ScalarMapping(scop), is_repeatable))
+    best = best_schedule(CostModel(graph, instruction_cost))
+    if before.cycles < _LEAST_RATIO * best.cost.cycles:
+        raise NotModelledError("the cost model expects no gain from any order that its dependences allow")
+    if not graph.allows(best.order):
+        raise NotModelledError("the best order that was found breaks a dependence")
+    bounds = {p: (max(p.low, -_MAX_PARAMETER), min(p.high, _MAX_PARAMETER)) for p in scop.parameters}
+    context = scop.assumed_context.intersect(parameter_box(bounds)).coalesce()
+    return Plan(
+        scop, graph.scalars, best.order, True, graph.groups, context, schedule_remark(best, before, graph)
+    )
+
+
+def _first_legal(request: Request, scop: Scop, orders: Iterable[Order]) -> Plan:
     dependences, refusal = Dependences(scop), None
     for order in orders:
         forbidding = dependences.forbidding(order)
         if forbidding is None:
-            return Plan(scop, order, needs_distinct_arrays=True)
-        refusal = refusal or NotModelledError(forbidding.describe(module), forbidding.second.op)
+            return Plan(scop, scop.scalars, order, True, slowdown=_slowdown(scop, order))
+        refusal = refusal or NotModelledError(forbidding.describe(request.line), forbidding.second.op)
     if refusal:
         raise refusal
-    for statement in scop.statements:
-        if statement.obstacle and any(loop.header in statement.nodes for loop in _all_loops(scop)):
-            reason = f"a loop in it is not affine: {statement.obstacle.reason}"
-            raise NotModelledError(reason, statement.obstacle.op)
+    _check_loops_are_affine(scop)
     raise NotModelledError("it holds no loop that has an effect")
 
 
-def _all_loops(scop: Scop) -> Iterator[Loop]:
-    return (loop for loop in scop.function.analysis(loops).loops if loop is not scop.region.loop)
+def _slowdown(scop: Scop, order: Order) -> float | None:
+    with suppress(NotModelledError), limited(scop.operations):
+        graph = DependenceGraph(scop, scop.scalars)
+        model = CostModel(graph, instruction_cost)
+        before, after = (model.cost(each).cycles for each in (graph.order, graph.of_leaders(order)))
+        if after > _LEAST_RATIO * before > _LEAST_CYCLES:
+            return after / before
+    return None
+
+
+def _check_loops_are_affine(scop: Scop) -> None:
+    loop_of = scop.function.analysis(loops).loop_of
+    for statement in scop.statements:
+        if statement.obstacle and any(loop_of[node] not in statement.loops for node in statement.nodes):
+            raise NotModelledError(
+                f"a loop in it is not affine: {statement.obstacle.reason}", statement.obstacle.op
+            )
 
 
 def _model_for_reordering(request: Request) -> Scop:
     function, loop, operations = request.function, request.loop, request.operations
     _check_shape(request)
     for op in _ops(loop):
-        if function.semantics.may_not_return(op) or intrinsic_of(op).startswith("experimental.noalias"):
-            raise NotModelledError(f"the order of everything around this {op.name} matters", op)
+        if function.semantics.may_not_return(op):
+            raise NotModelledError(
+                f"this {op.name} may not return, so the order of all around it matters", op
+            )
+        if op.attributes.get("intrinsic", "").startswith("experimental.noalias"):
+            raise NotModelledError("this noalias scope holds only for the present order", op)
     scop = scop_of(function, loop, operations)
     return scop if can_check_overlap(scop) else scop_of(function, loop, operations, may_assume=False)
 
@@ -103,15 +163,14 @@ def _ops(loop: Loop) -> Iterator[Op]:
 
 
 def _check_shape(request: Request) -> None:
-    """New code can stand in only for a nest that is entered by plain branches and left in one way."""
-    loop, module = request.loop, request.module
-    assert isinstance(module, LLVMModule)
-    addressed = {
-        a.block for a in module.block_addresses() if symbol_of(a.function) == request.function.symbol
-    }
+    """New code can stand in only for a nest that is entered and left by plain branches."""
+    loop, symbol = request.loop, request.function.symbol
+    addressed = {a.block for a in request.module.block_addresses() if symbol_of(a.function) == symbol}
     for node in loop.nodes:
         if addressed and canonical(node.block.name) in addressed:
             raise NotModelledError(f"a blockaddress names {node.block.name}", loop_op(loop))
+        if len({target for target in node.successors if target not in loop.nodes}) > 1:
+            raise NotModelledError("this switch leaves it for several blocks", node.ops[-1])
     entries = [node.ops[-1] for node in loop.header.predecessors if node not in loop.nodes]
     for op in [*entries, *_ops(loop)]:
         is_odd_jump = (
@@ -124,19 +183,3 @@ def _check_shape(request: Request) -> None:
         )
         if is_odd_jump or is_unsized or op.name in ("alloca", "landingpad") or not may_be_duplicated(op):
             raise NotModelledError(f"this {op.name} cannot be moved", op)
-    targets = {target for _, target in loop.exits}
-    if len(targets) != 1:
-        raise NotModelledError("it does not lead to exactly one block", loop_op(loop))
-    target = targets.pop()
-    for merge in target.merges:
-        if (
-            len(
-                {
-                    v
-                    for v, source in zip(merge.incoming, target.predecessors, strict=True)
-                    if source in loop.nodes
-                }
-            )
-            > 1
-        ):
-            raise NotModelledError(f"{merge.value.name} depends on which exit is taken", loop_op(loop))

@@ -1,4 +1,4 @@
-"""The run-time check of what a model assumes."""
+"""Run-time checks: of what a model assumes, and that its arrays do not overlap."""
 
 from functools import reduce
 from itertools import pairwise
@@ -7,7 +7,7 @@ import islpy as isl
 
 from irlens.ir.core import Value
 from irlens.passes.llvm.builder import IRBuilder
-from irlens.passes.llvm.loops.expressions import FALSE, TRUE, ExpressionBuilder, Memory, Number
+from irlens.passes.llvm.loops.expr_builder import FALSE, TRUE, ArrayLayout, ExpressionBuilder, Number
 from irlens.passes.llvm.loops.plan import Plan
 from irlens.poly import Array, AssumptionKind, Stride
 from irlens.poly.scop import Scop
@@ -32,8 +32,8 @@ def build_check(plan: Plan, code: IRBuilder, expressions: ExpressionBuilder) -> 
     """True where the new nest may run. The constant `TRUE` if nothing is assumed."""
     scop, holds = plan.scop, TRUE
     with expressions.tracking():
-        if not scop.context.is_subset(scop.assumed_context):
-            assumed = isl.AstBuild.from_context(scop.context).expr_from_set(scop.assumed_context)
+        if not scop.context.is_subset(plan.context):
+            assumed = isl.AstBuild.from_context(scop.context).expr_from_set(plan.context)
             holds = expressions.condition(assumed)
         extents: dict[Array, _Extent] = {}
         for pair in distinct_pairs(scop) if plan.needs_distinct_arrays else ():
@@ -57,7 +57,7 @@ class _Extent:
         elements = touched_elements(scop, array)
         used = elements.params().coalesce()
         build = isl.AstBuild.from_context(used)
-        expressions.arrays[array.name] = Memory(array.base, [_stride(s, build) for s in array.strides])
+        expressions.arrays[array.name] = ArrayLayout(array.base, [_stride(s, build) for s in array.strides])
         dimensions = range(array.rank)
         first, last = ([bound(d) for d in dimensions] for bound in (elements.dim_min, elements.dim_max))
         last[-1] = last[-1].add_constant_val(isl.Val(1))

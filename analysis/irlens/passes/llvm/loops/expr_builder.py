@@ -1,4 +1,4 @@
-"""From isl's AST expressions to IR.
+"""Code generation for isl's AST expressions, as in Polly's IslExprBuilder.
 
 isl computes in unbounded integers. Each value here carries its range, and each op gets the narrowest native
 width that holds its result. Past 64 bits an op is either made wider still, or has its overflow tracked.
@@ -51,7 +51,7 @@ class Number(NamedTuple):
         return self.value.type.bits
 
 
-class Memory(NamedTuple):
+class ArrayLayout(NamedTuple):
     """An array that expressions may subscript. Each stride counts bytes, and is an expression itself."""
 
     base: Value
@@ -68,16 +68,20 @@ def arguments_of(expr: isl.AstExpr) -> list[isl.AstExpr]:
 
 
 class ExpressionBuilder:
-    def __init__(self, code: IRBuilder, tracking: Tracking = Tracking.ON_REQUEST) -> None:
+    def __init__(
+        self, code: IRBuilder, tracking: Tracking = Tracking.ON_REQUEST, least_bits: int = 2
+    ) -> None:
         self.names: dict[str, Number] = {}
-        self.arrays: dict[str, Memory] = {}
+        self.arrays: dict[str, ArrayLayout] = {}
         self.overflowed: Value = FALSE
         """Whether any tracked op so far has overflowed. After that, results mean nothing."""
         self._flags: set[Value] = set()
         self._code = code
         self._mode = tracking
         self._is_tracking = tracking is Tracking.ALWAYS
-        self._native = sorted(bits for bits in code.layout.native_widths if bits > 1) or [_TRACKED_BITS]
+        self._native = sorted(bits for bits in code.layout.native_widths if bits >= least_bits) or [
+            _TRACKED_BITS
+        ]
 
     @contextmanager
     def tracking(self) -> Iterator[None]:

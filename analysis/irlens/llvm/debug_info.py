@@ -1,40 +1,54 @@
-"""Debug info: the fields of `!DI` nodes, and the place in the source program that `!dbg` gives."""
+"""Debug locations: the place in the source program that `!dbg` gives."""
 
 import re
+from collections.abc import Iterator, Mapping
 
 from irlens.ir.core import Op
 from irlens.ir.module import DebugLocation, Module
+from irlens.llvm.metadata import Metadata, Reference
+from irlens.llvm.metadata_lookup import node_kind, node_named
 from irlens.llvm.parser.lexer import COMMENT, unescaped
 from irlens.llvm.semantics import is_debug
 from irlens.llvm.symbols import Symbols
 
 _NODE = rf'"[^"]*"|{COMMENT}|(?P<attached>!dbg\s+)?(?P<node>![0-9]+)'.encode()
-_FIELD = r'"[^"]*"|(\w+):\s*("[^"]*"|![0-9]+|[-\w]+)'
-_IS_LOCATION = r"![0-9]+\s*=\s*(?:distinct\s+)?!DILocation\b"
+
+_Fields = Mapping[str, Metadata]
 
 
-def fields(scope: Symbols, node: str) -> dict[str, str]:
-    """Those of a node such as `!12`, each with the first token of its value as it is written."""
-    return dict(re.findall(_FIELD, scope.definitions[node].text)) if node in scope.definitions else {}
+def _chain(scope: Symbols, start: Metadata, *links: str) -> Iterator[tuple[str, _Fields]]:
+    """A node and its fields, then those of the node that the first of its `links` names, and so on."""
+    seen = set()
+    while isinstance(start, Reference) and start not in seen and (node := node_named(scope, start.name)):
+        seen.add(start)
+        yield start.name, node.fields
+        start = next((node.fields[link] for link in links if node.fields.get(link)), None)
 
 
 def location(scope: Symbols, node: str) -> DebugLocation | None:
     """Of a `DILocation`, or of anything declared on a line. For line 0, that of the scope around it."""
-    place = fields(scope, node)
-    around = [fields(scope, place["var"]) if "var" in place else place]
-    seen = set()
-    while (outer := around[-1].get("scope")) and outer not in seen:
-        seen.add(outer)
-        around.append(fields(scope, outer))
-    place = next((each for each in around if _number(each, "line")), around[0])
-    holder = next((each for each in around[around.index(place) :] if {"file", "filename"} & {*each}), {})
-    file = fields(scope, holder["file"]) if "file" in holder else holder
-    if "filename" not in file:
-        return None
-    name, folder = (
-        unescaped(file.get(key, '""')).decode(errors="surrogateescape") for key in ("filename", "directory")
+    around = list(_chain(scope, Reference(node), "var", "scope"))
+    name, place = next((each for each in around if each[1].get("line")), (node, {}))
+    file = next(
+        (f for _, f in _chain(scope, Reference(name), "file", "var", "scope") if "filename" in f), None
     )
-    return DebugLocation(name, _number(place, "line"), _number(place, "column"), folder)
+    line, column = (number if isinstance(number := place.get(key), int) else 0 for key in ("line", "column"))
+    return DebugLocation(_text(file, "filename"), line, column, _text(file, "directory")) if file else None
+
+
+def inlining_chain(scope: Symbols, node: str) -> list[tuple[str, str]]:
+    """A `DILocation` and each that it is `inlinedAt`, with the name of the function that it is in."""
+    return [
+        (
+            name,
+            next((_text(f, "name") for _, f in _chain(scope, Reference(name), "scope") if "name" in f), ""),
+        )
+        for name, _ in _chain(scope, Reference(node), "inlinedAt")
+    ]
+
+
+def _text(fields: _Fields, key: str) -> str:
+    return unescaped(f'"{fields.get(key, "")}"').decode(errors="surrogateescape")
 
 
 def location_of(module: Module, scope: Symbols, op: Op) -> DebugLocation | None:
@@ -52,9 +66,9 @@ def location_written_at(module: Module, scope: Symbols, offset: int) -> DebugLoc
     lines = module.source.lines
     for found in re.compile(_NODE).finditer(lines.data, *lines.line_span(lines.line_of(offset))):
         if found["node"] and found.start() <= offset <= found.end():
-            definition = scope.definitions.get(found["node"].decode())
-            is_location = definition and (found["attached"] or re.match(_IS_LOCATION, definition.text))
-            return location(scope, found["node"].decode()) if is_location else None
+            name = found["node"].decode()
+            is_location = found["attached"] or node_kind(scope, name) == "!DILocation"
+            return location(scope, name) if is_location else None
     return None
 
 
@@ -64,8 +78,3 @@ def _nodes_in(module: Module, op: Op) -> list[re.Match[bytes]]:
         for found in re.compile(_NODE).finditer(module.source.data, *module.own_spans(op)[0])
         if found["node"]
     ]
-
-
-def _number(place: dict[str, str], key: str) -> int:
-    text = place.get(key, "")
-    return int(text) if text.isdecimal() and len(text) < 10 else 0

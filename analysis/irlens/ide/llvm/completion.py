@@ -1,22 +1,21 @@
-"""Completion of LLVM's globals, types and metadata."""
+"""Completion in LLVM IR: which words fit at the cursor, and the file's own globals, types and nodes."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from irlens.ide.demangle import demangled
+from irlens.ide.llvm import keyword_completion
 from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, bare, matcher
 from irlens.ide.tokens import CLOSERS, OPENERS, OpPrefix
 from irlens.ir.core import Type
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.parser.lexer import Cursor
-from irlens.llvm.tables.keywords import FLOAT_PREDICATES, INTEGER_PREDICATES
 from irlens.llvm.top_level import Definition
 from irlens.llvm.types import KEYWORD_TYPES
 
 _KINDS = {"%": Kind.TYPE, "!": Kind.METADATA, "#": Kind.ATTRIBUTE, "$": Kind.ATTRIBUTE, "@": Kind.GLOBAL}
 _TYPE_WORDS = tuple(dict.fromkeys(("ptr", "i32", "i64", "i8", "i1", "double", "float", *KEYWORD_TYPES)))
-_PREDICATES = {"icmp": INTEGER_PREDICATES, "fcmp": FLOAT_PREDICATES}
 # The ops that write one type for all their operands.
 _SAME_TYPE_OPS = {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or"}
 _SAME_TYPE_OPS |= {"xor", "fadd", "fsub", "fmul", "fdiv", "frem", "icmp", "fcmp", "phi"}
@@ -66,15 +65,32 @@ def _wants_value(before: OpPrefix) -> bool:
 
 
 def candidates(module: LLVMModule, before: OpPrefix, word: str) -> Iterable[Candidate]:
-    is_wanted = matcher(word)
     if word[:1] in _KINDS:
         is_callee = before.name in ("call", "invoke") and not any(token[0] == "@" for token in before.rest)
-        return map(_candidate, _definitions(module, word, is_callee))
-    if before.last in _PREDICATES:
-        return (Candidate(name, Kind.OP) for name in _PREDICATES[before.last] if is_wanted(name))
+        own = map(_candidate, _definitions(module, word, is_callee))
+        if (is_callee and word.startswith("@ll")) or (before.name == "declare" and word[0] == "@"):
+            return chain(own, _ranked(keyword_completion.intrinsics(), word))
+        is_word_possible = word[0] == "!" and not word[1:].isdigit()
+        words = _ranked(keyword_completion.metadata_words(before), word) if is_word_possible else []
+        # After a kind, or as an operand, a number is the more likely.
+        return chain(words, own) if word[1:] or before.last in (",", "=") else chain(own, words)
+    if (arguments := keyword_completion.in_parentheses(before)) is not None:
+        return _ranked(arguments, word)
     if not word and _wants_value(before):
         return ()
-    return (Candidate(name, Kind.TYPE) for name in _TYPE_WORDS if is_wanted(name))
+    words = list(keyword_completion.flags_and_attributes(before))
+    if before.last in ("icmp", "fcmp"):
+        return _ranked(words, word)
+    types = (Candidate(name, Kind.TYPE) for name in _TYPE_WORDS)
+    return _ranked(chain(words, types) if word or len(words) < 20 else chain(types, words), word)
+
+
+def _ranked(found: Iterable[Candidate], word: str) -> list[Candidate]:
+    """Those that match, and first those that begin with the word."""
+    is_wanted = matcher(word)
+    return sorted(
+        (each for each in found if is_wanted(each.label)), key=lambda each: not each.label.startswith(word)
+    )
 
 
 def _definitions(module: LLVMModule, word: str, is_callee: bool) -> Iterator[Definition]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from irlens.ir.core import Constant
 from irlens.ir.form import Hole, OpSpec, Role
 from irlens.ir.semantics import Operator
+from irlens.llvm.constants import Expression, FloatConstant, IntConstant, Null
 from irlens.llvm.metadata import Metadata, Reference
 from irlens.llvm.parser.attributes import Attributes, Reader
 from irlens.llvm.parser.entities import Signature
@@ -34,6 +35,11 @@ class Argument(NamedTuple):
     """The attributes of the callee's parameter."""
     first: int
     last: int
+
+    @property
+    def is_literal(self) -> bool:
+        """As `immarg` needs. A constant expression may be folded to a number."""
+        return isinstance(self.value, IntConstant | FloatConstant | Null | Expression)
 
 
 class Bundle(NamedTuple):

@@ -583,6 +583,12 @@ _TYPE_SUFFIX = re.compile(
 )
 
 
+def legend(signature: str) -> str:
+    """What its capital letters stand for, as a clause that follows it."""
+    letters = dict.fromkeys(re.findall(r"\b[A-Z]\b", signature))
+    return ", for " + " and ".join(f"{TYPE_VARIABLES[x]} {x}" for x in letters) if letters else ""
+
+
 def base_name(name: str) -> str:
     """`smax` for `smax.i32`."""
     return name if name in INTRINSICS else _TYPE_SUFFIX.sub("", name, count=1)

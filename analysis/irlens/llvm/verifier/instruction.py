@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from irlens.ir.core import Constant, Type
-from irlens.llvm.constants import Expression, FloatConstant, Global, IntConstant, Null
+from irlens.llvm.constants import Global
 from irlens.llvm.instructions.reader import Argument, Bundle, CallSite, InstructionReader
 from irlens.llvm.metadata import Reference
 from irlens.llvm.parser.lexer import ParseDiagnostic, is_hole
@@ -109,17 +109,12 @@ def _check_argument(reader: InstructionReader, argument: Argument) -> None:
     if argument.type in (TOKEN, METADATA) and not reader.facts["callee"]:
         raise ViolationError(f"only an intrinsic takes {argument.type}", code="type-mismatch")
     if "immarg" in argument.declared:
-        require(is_literal(argument), "this argument must be a number")
+        require(argument.is_literal, "this argument must be a number")
     elif "immarg" in own:
         require(is_intrinsic, "`immarg` is only for intrinsics", "immarg")
     if "elementtype" in own and not is_intrinsic:
         is_assembly = reader.call and reader.call.constraints is not None
         require(is_assembly, "`elementtype` is only for intrinsics and inline assembly", "elementtype")
-
-
-def is_literal(argument: Argument) -> bool:
-    """A constant expression may be folded to a number."""
-    return isinstance(argument.value, IntConstant | FloatConstant | Null | Expression)
 
 
 def _check_call(reader: InstructionReader, call: CallSite) -> None:

@@ -15,6 +15,7 @@ from irlens.llvm.tables.intrinsics import (
     IntrinsicSpec,
     base_name,
     find_intrinsic,
+    legend,
 )
 from irlens.llvm.tables.keywords import FLOAT_PREDICATES, INTEGER_PREDICATES
 from irlens.llvm.type_rules import CASTS, check_cast
@@ -31,7 +32,6 @@ from irlens.llvm.types import (
     scalar_of,
     shaped_like,
 )
-from irlens.llvm.verifier.instruction import is_literal
 from irlens.llvm.verifier.violation import ViolationError, placed, require, violation_of
 
 _KINDS: dict[str, type[LLVMType]] = {"T": IntType, "U": IntType, "F": FloatType, "G": FloatType}
@@ -94,7 +94,7 @@ def _check(reader: InstructionReader, call: CallSite) -> None:
     parameters = _fitting_signature(spec, type)
     for parameter, argument in zip(parameters, call.arguments, strict=False):
         if parameter.is_immediate:
-            require(is_literal(argument), f"`{parameter.name or 'this'}` must be a number, not a value")
+            require(argument.is_literal, f"`{parameter.name or 'this'}` must be a number, not a value")
         if parameter.type == "metadata" and (allowed := _STRINGS.get(parameter.name)):
             require(argument.value in allowed, f"`{parameter.name}` is one of {', '.join(allowed)}")
     if reader.spec.name == "invoke":
@@ -113,12 +113,6 @@ def _fitting_signature(spec: IntrinsicSpec, type: FunctionType) -> Sequence[_Par
             return _parsed(signature)[1]
     wanted = spec.signatures[0]
     raise ViolationError(f"this intrinsic is {wanted}{legend(wanted)}; not {type}", code="type-mismatch")
-
-
-def legend(signature: str) -> str:
-    """What its capital letters stand for."""
-    letters = dict.fromkeys(re.findall(r"\b[A-Z]\b", signature))
-    return ", for " + " and ".join(f"{TYPE_VARIABLES[x]} {x}" for x in letters) if letters else ""
 
 
 @cache
@@ -216,7 +210,7 @@ def _matrix(call: _Call) -> None:
     if call.name.endswith("multiply"):
         for factor, count in zip(call.types, (rows * inner, inner * columns), strict=False):
             require(factor.count == count and factor.element is matrix.element, f"{factor} does not fit")
-    elif "stride" in call.named and is_literal(call.named["stride"]):
+    elif "stride" in call.named and call.named["stride"].is_literal:
         require(call.number("stride") >= rows, "the stride must be at least the number of rows")
 
 

@@ -122,7 +122,8 @@ def test_a_hover_does_without_a_busy_worker_and_says_so(editor):
     assert "%point: !pod.type" in hover
     assert "has not finished" in hover
     editor.diagnostics(uri)
-    assert "has not finished" not in editor.ask("hover", uri, "%point")["contents"]["value"]
+    later = (editor.ask("hover", uri, "%point")["contents"]["value"] for _ in range(500))
+    assert any("has not finished" not in hover for hover in later)
 
 
 @pytest.mark.parametrize("ending", ["input", "kill"])

@@ -35,8 +35,10 @@ from irlens_server.lsp.worker.messages import Mirror, Update
 
 T = TypeVar("T")
 
-# How long a request that can do without the worker waits for it: as a rule, and while it is known to be busy.
+# How long a request that can do without the worker waits for it: as a rule, in a large document, and while
+# it is known to be busy.
 _PATIENCE_SECONDS = 5.0
+_LARGE_PATIENCE_SECONDS = 0.07
 _BUSY_PATIENCE_SECONDS = 0.004
 
 
@@ -183,7 +185,8 @@ class IrlensServer(LanguageServer):
         large = (other for other in self.buffers.values() if other.is_large)
         is_busy = any(other.is_being_analysed or other.uri == self.worker.current_uri for other in large)
         answer = self._submit(buffer, job, arguments)
-        await self._wait_for(answer, buffer.uri, _BUSY_PATIENCE_SECONDS if is_busy else _PATIENCE_SECONDS)
+        patience = _LARGE_PATIENCE_SECONDS if buffer.is_large else _PATIENCE_SECONDS
+        await self._wait_for(answer, buffer.uri, _BUSY_PATIENCE_SECONDS if is_busy else patience)
         if answer.done():
             return _result_of(answer)
         if is_busy:

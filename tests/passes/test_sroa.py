@@ -434,3 +434,15 @@ def test_a_sanitizer_sees_no_load_that_the_program_does_not_make(attribute, is_s
         }}""")
     assert "alloca" not in verified(after)
     assert ("br i1" not in after) == is_speculated
+
+
+def test_several_processes_give_the_same_result():
+    one = LEFT.partition("\ndefine")[2] + "; " + "padding " * 1000 + "\n"
+    text = "declare void @keep(ptr)\n" + "".join("define" + one.replace("@f", f"@f{n}") for n in range(30))
+    text += "define void @broken() {\n  %x = alloca i32\n  store i32 %nothing, ptr %x\n  ret void\n}\n"
+    alone, shared = (
+        run_pass(document_of(text, "llvm"), find_pass("sroa"), Options(processes=n)) for n in (1, 2)
+    )
+    assert shared.document.module.findings_from_elsewhere
+    assert shared.rewrite == alone.rewrite and len(alone.rewrite.edits) >= 30
+    assert shared.document.module.findings == alone.document.module.findings != []

@@ -1,4 +1,4 @@
-"""What a pass is, and where passes are found."""
+"""The pass registry: what a pass is, and where passes are found."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -19,6 +19,8 @@ class Options(NamedTuple):
     tile_size: int = 32
     original_line: Callable[[int], int] | None = None
     """Where earlier passes have changed the text: the line of the user's file that an offset comes from."""
+    processes: int = 1
+    """How many may share the functions of a large file. They are forks, so a server keeps to one."""
 
 
 class Note(NamedTuple):

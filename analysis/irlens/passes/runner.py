@@ -24,7 +24,7 @@ def run_pass(document: Document, chosen: Pass, options: Options, may_spoil: bool
     run = chosen.run
     if run is None or document.language not in chosen.languages:
         raise DeclinedError(f"{chosen.name} is not a pass for {document.language.upper()} files")
-    return run_verified(document, lambda copy: run(copy, options), may_spoil, 1)
+    return run_verified(document, lambda copy: run(copy, options), may_spoil, options.processes)
 
 
 def run_verified(

@@ -5,7 +5,6 @@ from functools import partial
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, internal_error
-from irlens.process_pool import MIN_BYTES_TO_SHARE, parallel_map
 from irlens.rules.confusables import with_cause
 from irlens.rules.registry import all_rules
 from irlens.rules.selection import enabled_rules
@@ -42,9 +41,8 @@ def baseline_error(settings: Settings) -> SettingsError | None:
 
 def all_findings(document: Document, processes: int = 1) -> list[Finding]:
     """What `check` gives without a baseline."""
-    is_shared = processes > 1 and len(document.source.data) >= MIN_BYTES_TO_SHARE
     # The deep ones come first, so that each function is lowered by the process that analyses it.
-    deep = deep_findings(document, processes if is_shared else 1)
+    deep = deep_findings(document, processes)
     return sorted(quick_findings(document) + deep, key=lambda finding: finding.span)
 
 
@@ -64,18 +62,14 @@ def quick_findings(document: Document) -> list[Finding]:
 
 def deep_findings(document: Document, processes: int = 1) -> list[Finding]:
     """What the analyses find. The four functions below give the same in steps."""
-
-    def examine(function: Function) -> tuple[list[Finding], list[Finding]]:
-        return document.module.load(function).findings, function_findings(document, function)
-
     try:
-        functions = sorted(functions_to_check(document), key=lambda function: function.start - function.end)
-        found = []
-        results = parallel_map(examine, functions, processes)
-        for function, (quick, deep) in zip(functions, results, strict=True):
-            if processes > 1:
-                document.module.findings_from_elsewhere[function] = quick
-            found += deep
+        functions = functions_to_check(document)
+        parts = (
+            document.module.map_functions(partial(function_findings, document), functions, processes)
+            if functions
+            else []
+        )
+        found = [finding for part in parts for finding in part]
         return found + document_findings(document)
     except Exception:
         return []  # Rules are guarded, so this is the front end's failure, which `quick_findings` reports.

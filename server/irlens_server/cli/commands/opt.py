@@ -8,6 +8,7 @@ from irlens.ir.names import did_you_mean
 from irlens.passes.registry import DeclinedError, Options, Pass, all_passes, find_pass
 from irlens.passes.rounds import Rounds
 from irlens.passes.runner import run_pass
+from irlens.process_pool import available_cores
 from irlens.syntax.text import Edit, Span, apply_edits
 from irlens.workspace.document import Document
 from irlens.workspace.sniffing import refusal
@@ -48,11 +49,14 @@ def run(arguments: Namespace) -> int:
     if arguments.in_place and arguments.file == inputs.STDIN:
         raise UsageError("--in-place needs a file, not standard input")
     original = inputs.load_named_document(arguments)
-    complaint = inputs.first_error(original)
-    if complaint and not _has_sound_parts(original):
-        raise InputError(complaint)
+    # As a rule a function is verified by the process that rewrites it, but a block's address is checked
+    # across functions, before any is changed.
+    if not _has_sound_parts(original) or b"blockaddress" in original.source.data:
+        complaint = inputs.first_error(original)
+        if complaint and not _has_sound_parts(original):
+            raise InputError(complaint)
     only = arguments.function and inputs.chosen_functions(original, arguments.function)[0].symbol
-    options = Options(only, arguments.aggregates, arguments.tile_size)
+    options = Options(only, arguments.aggregates, arguments.tile_size, processes=available_cores())
     versions = {original.path: (original, original)}
     earlier = Rounds(original)
     for remaining, chosen in enumerate(passes, 1 - len(passes)):
@@ -71,7 +75,7 @@ def run(arguments: Namespace) -> int:
         save({arguments.output: stored_form(versions[original.path][1])})
     else:
         emit(stored_form(versions[original.path][1]))
-    if complaint:
+    if complaint := inputs.first_error(original):
         raise InputError(complaint)
     return 0
 

@@ -30,7 +30,7 @@ def run(document: Document, options: Options, may_split: bool = True) -> Rewrite
     if b"blockaddress" in module.source.data or b"uselistorder" in module.source.data:
         parts = [rewrite(*map(module.load, functions))]
     else:
-        parts = module.map_functions(rewrite, functions, 1)
+        parts = module.map_functions(rewrite, functions, options.processes)
     edits = list(dict.fromkeys(edit for part in parts for edit in part[0]))
     notes, left = [note for part in parts for note in part[1]], [note for part in parts for note in part[2]]
     if len(left) > 1 and options.function is None:

@@ -26,6 +26,7 @@ module.exports = grammar({
     $.chunk_separator,
     $.comment,
     $.metadata,
+    $._batch_end,
   ],
 
   extras: $ => [/[ \t\r\n]/, $.comment],
@@ -33,9 +34,15 @@ module.exports = grammar({
   inline: $ => [$._statement, $._part, $._token],
 
   rules: {
-    source_file: $ => repeat(choice($._statement, $.chunk_separator, $.metadata, alias('}', $.stray_brace))),
+    source_file: $ => repeat(choice($._batch, $.aliases, $.chunk_separator, $.metadata, alias('}', $.stray_brace))),
 
-    _statement: $ => choice($.operation, $.alias_definition, $.block_label),
+    // An incremental parse reuses no part of a `repeat`, only its items. These make the items few and large.
+    _batch: $ => seq($._statement, repeat($._statement), $._batch_end),
+
+    // A batch too. Printers write an alias for each op's location, and these are skipped by the batch.
+    aliases: $ => seq($.alias_definition, repeat($.alias_definition), $._batch_end),
+
+    _statement: $ => choice($.operation, $.block_label),
 
     operation: $ => seq(
       choice(
@@ -53,7 +60,7 @@ module.exports = grammar({
 
     block_label: $ => seq(field('name', alias($._label_name, $.block_name)), repeat($._part), $._end),
 
-    region: $ => seq(alias($._region_open, '{'), repeat($._statement), choice('}', $.missing_brace)),
+    region: $ => seq(alias($._region_open, '{'), repeat(choice($._batch, $.aliases)), choice('}', $.missing_brace)),
 
     // Braces that hold no ops: attributes, a pod's initialisers, map operands.
     group: $ => seq(alias($._group_open, '{'), repeat(choice($._token, $.group)), '}'),

@@ -1,5 +1,7 @@
 """An edit inside a function keeps its other ops, and gives the IR that a fresh reading does."""
 
+from random import Random
+
 import pytest
 
 from irlens.syntax.text import Edit
@@ -66,3 +68,37 @@ def test_an_edit_and_its_undoing_equal_fresh_readings(old, new):
     replace(document, "-> index  {", "-> index {")
     document.edit(Edit(at, at + len(new), old))
     assert described(document) == original
+
+
+def declarations(document):
+    module = document.module
+    symbols = [
+        (s.path, s.op.span, s.op.parent.span, s.root and s.root.path, s.form.attributes)
+        for c in module.chunks
+        for s in c.symbols
+    ]
+    tables = [list(s.members) for chunk in module.chunks for s in chunk.symbols]
+    aliases = [(name, chunk.alias_span(name)) for chunk in module.chunks for name in sorted(chunk.locations)]
+    return symbols, tables, aliases, module.findings, str(document.source.tree.root_node)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_members_and_location_aliases_are_reused_only_while_they_hold(seed):
+    members = "".join(f"    struct.member @m{n} : !F loc(#at{n})\n" for n in range(8))
+    text = (
+        f"!F = !felt.type\nmodule attributes {{llzk.lang}} {{\n  struct.def @S {{\n{members}  }}\n}}\n"
+        + "".join(f'#at{n} = loc("f":{n}:1)\n' for n in range(130))
+    )
+    random, document = Random(seed), document_of(text, "llzk")
+    for _ in range(40):
+        lines = document.source.lines
+        start, end = lines.line_span(random.randrange(random.choice([16, len(lines.starts)])))
+        line = document.source.text(*lines.line_span(random.randrange(20)))
+        at = random.randint(start, end)
+        edit = random.choice(
+            [Edit(start, start, line + "\n"), Edit(start, end, ""), Edit(at, at, random.choice("1 {}\n"))]
+        )
+        undoing = Edit(edit.start, edit.start + len(edit.text), document.source.text(*edit[:2]))
+        for each in (edit, undoing):
+            document.edit(each)
+            assert declarations(document) == declarations(document.copy(document.source.data))

@@ -9,6 +9,7 @@ from irlens.ir.findings import Finding
 from irlens.ir.names import redefined_name
 from irlens.llzk.attributes import Field
 from irlens.llzk.chunk import Alias, Chunk
+from irlens.llzk.incremental import Run
 from irlens.llzk.limits import MAX_ALIAS_SIZE
 from irlens.llzk.parser.holes import STRING, SUFFIX, placed
 from irlens.llzk.parser.lexer import END, ReadError
@@ -34,7 +35,7 @@ class _SoFar(NamedTuple):
         return self.chunk.field(name)
 
 
-def define_alias(chunk: Chunk, text: str, span: Span, epoch: int) -> list[Finding]:
+def define_alias(chunk: Chunk, text: str, span: Span, epoch: int, run: Run) -> list[Finding]:
     """Gives what is wrong with the definition."""
     value: Any = UNKNOWN
     findings = []
@@ -50,12 +51,11 @@ def define_alias(chunk: Chunk, text: str, span: Span, epoch: int) -> list[Findin
         findings = [placed(problem, [text], span.start, []) for problem in reader.problems]
         for field in reader.fields:
             chunk.fields.setdefault(field.name, field)
-    first = chunk.aliases[name].span if name in chunk.aliases else chunk.locations.get(name)
-    if first:
+    if first := chunk.alias_span(name):
         spans = [Span(place.start, place.start + len(name)) for place in (span, first)]
         return findings or [redefined_name(spans[0], name, spans[1])]
     if is_location:
-        chunk.locations[name] = span
+        chunk.locations[name], run.locations[name] = run, span.shifted(-run.start)
     else:
         chunk.aliases[name] = Alias(value, span, epoch)
     return findings

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from irlens.ir.core import Op, Type
 from irlens.ir.findings import Finding
 from irlens.llzk.attributes import Field, OtherAttribute
+from irlens.llzk.incremental import Run
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import spell
 from irlens.syntax.text import Span
@@ -34,8 +35,8 @@ class Chunk(World):
         self.index = index
         self.span = Span(start, start)
         self.aliases: dict[str, Alias] = {}
-        self.locations: dict[str, Span] = {}
-        """The aliases of locations. They may be used before they are defined."""
+        self.locations: dict[str, Run] = {}
+        """The aliases of locations, each with its run. They may be used before they are defined."""
         self.has_broken_text = False
         """Something outside its functions could not be read, and may have been meant as a definition."""
         self.findings: list[Finding] = []
@@ -76,8 +77,14 @@ class Chunk(World):
     def field(self, name: str) -> Field | None:
         return self.fields.get(name)
 
-    def has_location(self, name: str) -> bool:
-        return name in self.locations or self.has_broken_text
+    def missing_locations(self, names: frozenset[str]) -> frozenset[str]:
+        return frozenset() if self.has_broken_text else names.difference(self.locations)
+
+    def alias_span(self, name: str) -> Span | None:
+        """Of the whole definition."""
+        if run := self.locations.get(name):
+            return run.locations[name].shifted(run.start)
+        return self.aliases[name].span if name in self.aliases else None
 
 
 class ChunkView(NamedTuple):

@@ -1,7 +1,6 @@
 """Lowering what lies outside functions: chunks, aliases, symbol tables, and the heads of functions."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,15 +13,17 @@ from irlens.llzk.aliases import define_alias
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.brace_recovery import stray_brace
 from irlens.llzk.chunk import Chunk, ChunkView
-from irlens.llzk.incremental import Place
-from irlens.llzk.lowering import OPERATION, REGIONS, FormMemo, Lowering, Statement
+from irlens.llzk.form import form_of
+from irlens.llzk.incremental import Place, Run, Runs
+from irlens.llzk.lowering import OPERATION, FormMemo, Lowering, Statement
 from irlens.llzk.ops.spec import BROKEN
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.symbols import Symbol, name_span
 from irlens.syntax.text import Span
 from irlens.workspace.cache import FunctionStore
 
-_member_without_holes = re.compile(rb"struct\.member [^%^(]*").fullmatch
+_MAX_RUN_BYTES = 30_000
+"""An edit inside a run has all of it read again."""
 
 
 class FunctionKey(NamedTuple):
@@ -45,6 +46,7 @@ class DeclarationLowering(Lowering):
         root: Function,
         memo: FormMemo,
         store: FunctionStore[FunctionKey, Function],
+        runs: Runs,
         open_include: Callable[[str], Symbol | None],
     ) -> None:
         self.chunks = [Chunk(0, 0, root)]
@@ -53,7 +55,9 @@ class DeclarationLowering(Lowering):
         self._store = store
         self._open_include = open_include
         self._table = self.chunks[0].top
-        self._location_uses: list[tuple[str, Statement, int]] = []
+        self._runs, self._earlier_runs = runs, runs.copy()
+        runs.clear()
+        self._is_after_op = False
 
     def lower_file(self, tree: Node) -> None:
         region = Region(self.function, 0, len(self.data))
@@ -72,60 +76,115 @@ class DeclarationLowering(Lowering):
         chunk.span = Span(chunk.span.start, end)
         self._table, self.scopes = chunk.top, self.new_scopes()
         self.view, self.forms = ChunkView(chunk, 0), {}
-        first, earlier_findings, is_after_op = len(block.ops), len(self.findings), False
+        first, earlier_findings, self._is_after_op = len(block.ops), len(self.findings), False
         with self.scopes.region(lambda use, value: False):
-            for node in nodes:
-                kind = node.type
-                if kind == "operation":
-                    self.lower_op(self.read(node), block)
-                    is_after_op = True
-                elif kind == "alias_definition":
-                    self._lower_alias(Span(*node.byte_range), is_after_op)
-                    is_after_op = False
-                elif kind == "stray_brace":
-                    self.findings.append(stray_brace(node.start_byte))
-                elif kind == "block_label":
-                    span = Span(node.start_byte, node.start_byte + 1)
-                    self.findings.append(
-                        Finding("syntax-error", span, "expected an op, found a block's label")
-                    )
+            self.lower_statements(nodes, block)
         self.scopes.finish()
         chunk.ops = block.ops[first:]
         chunk.has_broken_text |= any(f.code == "syntax-error" for f in self.findings[earlier_findings:])
-        for use in self._location_uses:
-            super().use_location(*use)
+        self.check_locations()
         chunk.findings = self.findings[earlier_findings:]
-        self._location_uses.clear()
 
-    def _lower_alias(self, span: Span, starts_epoch: bool) -> None:
-        chunk = self.view.chunk
-        if starts_epoch:
-            chunk.epochs.append(span.start)
-            self.view, self.forms = chunk.view_at(span.start), {}
-        self.findings += define_alias(chunk, self.data[span.start : span.end].decode(), span, self.view.epoch)
+    def lower_statements(self, nodes: Sequence[Node], block: Block) -> None:
+        index, is_top = 0, block.region.op is self.function
+        while index < len(nodes):
+            node = nodes[index]
+            if is_top and self._is_after_op and node.type == "aliases":
+                self.view.chunk.epochs.append(node.start_byte)
+                self.view, self.forms, self._is_after_op = self.view.chunk.view_at(node.start_byte), {}, False
+            if self._is_run_item(node, is_top):
+                index += self._reuse_run(nodes, index, block) or self._lower_run(nodes, index, block)
+            else:
+                block, index = self._lower_statement(node, block, Run(0)), index + 1
 
-    def use_location(self, name: str, statement: Statement, hole: int) -> None:
-        """Its alias may still be to come."""
-        self._location_uses.append((name, statement, hole))
+    def _lower_statement(self, node: Node, block: Block, run: Run) -> Block:
+        span = Span(*node.byte_range)
+        if node.kind_id == OPERATION:
+            self.lower_op(self.read(node), block)
+            self._is_after_op = True
+        elif block.region.op is not self.function:
+            return self.lower_other(node, block)
+        elif node.type == "aliases":
+            for span in (Span(*alias.byte_range) for alias in node.named_children if not alias.is_extra):
+                text = self.data[span.start : span.end].decode()
+                self.findings += define_alias(self.view.chunk, text, span, self.view.epoch, run)
+        elif node.type == "stray_brace":
+            self.findings.append(stray_brace(span.start))
+        elif node.type == "block_label":
+            message = "expected an op, found a block's label"
+            self.findings.append(Finding("syntax-error", Span(span.start, span.start + 1), message))
+        return block
 
-    def lower_statements(self, nodes: Iterable[Node], block: Block) -> None:
-        for node in nodes:
-            if node.kind_id != OPERATION:
-                block = self.lower_other(node, block)
-            elif not self._lower_member(node, block):
-                self.lower_op(self.read(node), block)
+    def _is_run_item(self, node: Node, is_top: bool) -> bool:
+        return node.type == "aliases" if is_top else self.data.startswith(b"struct.member @", node.start_byte)
 
-    def _lower_member(self, node: Node, block: Block) -> bool:
-        """Structs have thousands of members, which are lowered on every keystroke and need few steps."""
-        start, end = node.byte_range
-        if not _member_without_holes(self.data, start, end) or node.child_by_field_id(REGIONS):
-            return False
-        form = self.form(self.data[start:end].decode())
-        if not form.is_plain or form.fields:
-            return False
-        block.ops.append(Op(form, [], block, start, end))
-        self._declare(block.ops[-1])
-        return True
+    def _run_key(self, node: Node) -> tuple[Place, bytes]:
+        return (self.view.chunk.index, self.view.epoch, self._table.path), self.data[
+            node.start_byte : node.end_byte
+        ]
+
+    def _lower_run(self, nodes: Sequence[Node], first: int, block: Block) -> int:
+        """Gives the number of its statements. It ends where one of the last version starts."""
+        chunk, run, is_top = self.view.chunk, Run(nodes[first].start_byte), block.region.op is self.function
+        before = len(block.ops), len(self.findings), len(self.location_uses), len(chunk.aliases)
+
+        def lower() -> None:
+            self.forms = {}  # so that what they depend on is looked up again
+            for node in (nodes[index] for index in range(first, len(nodes))):
+                is_known = self._earlier_runs and self._run_key(node) in self._earlier_runs
+                if run.count and (
+                    is_known
+                    or node.end_byte > run.start + _MAX_RUN_BYTES
+                    or not self._is_run_item(node, is_top)
+                ):
+                    break
+                self._lower_statement(node, block, run)
+                run.count += 1
+
+        run.lookups = chunk.record(lower)[1]
+        ops, run.location_uses = block.ops[before[0] :], self.location_uses[before[2] :]
+        forms = [form_of(op) for op in ops]
+        is_reusable = all(
+            form.is_plain and form.spec.name == "struct.member" and not form.fields for form in forms
+        )
+        if is_reusable and (len(self.findings), len(chunk.aliases)) == before[1::2]:
+            run.text = self.data[run.start : nodes[first + run.count - 1].end_byte]
+            run.members = {op.attributes["sym_name"]: chunk.symbol_of[op] for op in ops}
+            if all(self._table.members.get(name) is symbol for name, symbol in run.members.items()):
+                self._runs[self._run_key(nodes[first])] = run
+        return run.count
+
+    def _reuse_run(self, nodes: Sequence[Node], first: int, block: Block) -> int:
+        """Gives the number of its statements, or 0."""
+        key, start, chunk, table = (
+            self._run_key(nodes[first]),
+            nodes[first].start_byte,
+            self.view.chunk,
+            self._table,
+        )
+        run = self._earlier_runs.pop(key, None)
+        if not (
+            run
+            and self.data.startswith(run.text, start)
+            and nodes[min(first + run.count, len(nodes)) - 1].end_byte == start + len(run.text)
+            and table.members.keys().isdisjoint(run.members.keys())
+            and all(
+                names.keys().isdisjoint(run.locations.keys()) for names in (chunk.locations, chunk.aliases)
+            )
+            and chunk.confirms(run.lookups)
+        ):
+            return 0
+        shift, run.start, self._runs[key] = start - run.start, start, run
+        for symbol in run.members.values():
+            op = symbol.op
+            op.block, op.start, op.end = block, op.start + shift, op.end + shift
+            symbol.parent, symbol.root, chunk.symbol_of[op] = table, table.root, symbol
+            block.ops.append(op)
+        table.members |= run.members
+        chunk.symbols += run.members.values()
+        chunk.locations |= dict.fromkeys(run.locations, run)
+        self.location_uses += run.location_uses
+        return run.count
 
     def is_ordered(self, region: Region, use: Op, value: Value) -> bool:
         """In a symbol table, order does not matter."""

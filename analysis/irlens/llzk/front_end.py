@@ -2,7 +2,7 @@
 
 from irlens.ir.core import Function
 from irlens.llzk.declarations import FunctionKey
-from irlens.llzk.incremental import LoweredBody, Place
+from irlens.llzk.incremental import LoweredBody, Place, Runs
 from irlens.llzk.lowering import FormMemo
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol
@@ -18,11 +18,12 @@ class LlzkFrontEnd(FrontEnd):
         self._forms: FormMemo = Memo()
         self._functions: FunctionStore[FunctionKey, Function] = FunctionStore()
         self._bodies: dict[Place, LoweredBody] = {}
+        self._runs: Runs = {}
 
     def lower(self, source: Source) -> LlzkModule:
         self._forms.age(len(source.data))
         self._functions.start_version()
-        return LlzkModule(source, self._forms, self._functions, self._bodies, self._open_include)
+        return LlzkModule(source, self._forms, self._functions, self._bodies, self._runs, self._open_include)
 
     def _open_include(self, path: str) -> Symbol | None:
         included = self.document.include(path)

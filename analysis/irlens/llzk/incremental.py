@@ -1,10 +1,12 @@
-"""Handing the ops of an edited function on to its next version, so that they are not read again."""
+"""Incremental lowering: what one version of a file hands on to the next, so that it is not read again."""
 
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
-from irlens.ir.core import Function, Op
+from irlens.ir.core import Block, Function, Op
 from irlens.llzk.form import LlzkForm
+from irlens.llzk.symbols import Symbol
+from irlens.syntax.text import Span
 from irlens.workspace.cache import Question
 
 Place = tuple[int, int, tuple[str, ...]]
@@ -28,3 +30,22 @@ class LoweredBody(NamedTuple):
             if after := bisect_right(ops, finding.span.start, key=lambda op: op.start):
                 spare.pop(text[ops[after - 1].start : ops[after - 1].end], None)
         return spare
+
+
+class Run:
+    """Members, or aliases of locations, that follow each other. A file may have tens of thousands."""
+
+    def __init__(self, start: int) -> None:
+        self.start = start
+        self.text = b""
+        self.count = 0
+        """Of its statements."""
+        self.lookups: dict[Question, Any] = {}
+        self.members: dict[str, Symbol] = {}
+        self.locations: dict[str, Span] = {}
+        """They count from `start`."""
+        self.location_uses: list[tuple[str, Op | Block]] = []
+
+
+Runs = dict[tuple[Place, bytes], Run]
+"""Those without a finding, by their table's place and the text of their first statement."""

@@ -1,11 +1,12 @@
 """MLIR locations: the place in the source program that `loc(...)` gives, through the aliases it names."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from irlens.ir.core import Op
 from irlens.ir.module import DebugLocation, Module
 from irlens.llzk.attributes import unquote
+from irlens.llzk.chunk import Chunk
 from irlens.llzk.parser.holes import STRING, SUFFIX
 from irlens.syntax.text import Span
 
@@ -17,25 +18,23 @@ _PLACES = (
 ).encode()
 
 
-def location_of(module: Module, aliases: Mapping[str, Span], op: Op) -> DebugLocation | None:
+def location_of(module: Module, chunk: Chunk, op: Op) -> DebugLocation | None:
     """An op's own location ends its text, after those of its arguments."""
     tail = module.own_spans(op)[-1]
     own = [
         span for span in _locations_in(module, tail) if not module.source.data[span.end : tail.end].strip()
     ]
-    return _first_place(module, aliases, own[0], own[0].start) if own else None
+    return _first_place(module, chunk, own[0], own[0].start) if own else None
 
 
-def location_written_at(module: Module, aliases: Mapping[str, Span], offset: int) -> DebugLocation | None:
+def location_written_at(module: Module, chunk: Chunk, offset: int) -> DebugLocation | None:
     lines = module.source.lines
     on_line = _locations_in(module, lines.line_span(lines.line_of(offset)))
     location = next((span for span in on_line if span.touches(offset)), None)
-    return location and _first_place(module, aliases, location, offset)
+    return location and _first_place(module, chunk, location, offset)
 
 
-def _first_place(
-    module: Module, aliases: Mapping[str, Span], location: Span, offset: int
-) -> DebugLocation | None:
+def _first_place(module: Module, chunk: Chunk, location: Span, offset: int) -> DebugLocation | None:
     """The place at `offset`, or else the first one in `location`."""
     places = list(re.compile(_PLACES).finditer(module.source.data, *location))
     pending = ([place for place in places if Span(*place.span()).touches(offset)] + places)[::-1]
@@ -47,9 +46,9 @@ def _first_place(
                 unquote(place["file"].decode()), int(place["line"]), int(place["column"] or 0)
             )
         alias = (place["alias"] or b"").decode()
-        if alias in aliases and alias not in seen:
+        if (definition := chunk.alias_span(alias)) and alias not in seen:
             seen.add(alias)
-            pending += reversed(list(re.compile(_PLACES).finditer(module.source.data, *aliases[alias])))
+            pending += reversed(list(re.compile(_PLACES).finditer(module.source.data, *definition)))
     return None
 
 

@@ -1,7 +1,8 @@
 """From the tree to ops: the part that is the same inside functions and outside them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -55,6 +56,13 @@ class Statement(NamedTuple):
         return spans
 
 
+@lru_cache(maxsize=512)
+def _split_head(text: str) -> tuple[list[str], str]:
+    """Every function's head is read on every keystroke, and may have hundreds of arguments."""
+    pieces = split(text)
+    return pieces, template_of(pieces)
+
+
 def inside(region: Node) -> Span:
     return Span(region.start_byte + 1, region.end_byte - (not is_unclosed(region)))
 
@@ -72,6 +80,8 @@ class Lowering:
         self.spare_ops: dict[bytes, Op] = {}
         """Those of the function's last version, by their text."""
         self.scopes = self.new_scopes()
+        self.location_uses: list[tuple[str, Op | Block]] = []
+        """Of aliases, which may be defined later."""
         self._memo = memo
         self._base = function.start
         self._statements: dict[Op | Block, Statement] = {}
@@ -94,8 +104,8 @@ class Lowering:
         edges = [start, *(edge for region in regions for edge in inside(region)), end]
         texts = [self.data[edges[n] : edges[n + 1]].decode() for n in range(0, len(edges), 2)]
         text = REGION[1:-1].join(texts) + ("}" if is_unclosed(regions[-1]) else "")
-        pieces = split(text)
-        return Statement(self.form(template_of(pieces)), pieces, Span(start, end), regions)
+        pieces, template = _split_head(text)
+        return Statement(self.form(template), pieces, Span(start, end), regions)
 
     def reread(self, statement: Statement) -> Statement:
         """Makes this function depend on what the statement's form depends on."""
@@ -115,7 +125,7 @@ class Lowering:
             self.forms[template] = form
         return form
 
-    def lower_statements(self, nodes: Iterable[Node], block: Block) -> None:
+    def lower_statements(self, nodes: Sequence[Node], block: Block) -> None:
         """The hot loop of the front end: a plain op, as nearly all are, is lowered right here."""
         data, base, forms, scopes = self.data, self._base, self.forms, self.scopes
         visible, spare = scopes.visible, self.spare_ops
@@ -152,7 +162,7 @@ class Lowering:
                 operands.append(value)
                 at += 2
             if at < len(pieces) and pieces[at][0] == "#":
-                self.use_location(pieces[at], Statement(form, pieces, Span(start, end)), at // 2)
+                self.location_uses.append((pieces[at], op))
             if form.result_types:
                 name = pieces[1]
                 result = Value(name, form.result_types[0], op)
@@ -166,7 +176,7 @@ class Lowering:
         """What is no op. Gives the block that the following ops belong to."""
         if node.type == "block_label":
             return self._lower_label(node, block)
-        if node.type == "alias_definition":
+        if node.type == "aliases":
             span = Span(node.start_byte, node.start_byte + 1).shifted(-self._base)
             self.findings.append(
                 Finding("syntax-error", span, "expected an op; aliases stand at the top level")
@@ -215,13 +225,19 @@ class Lowering:
             return
         for index, name in enumerate(pieces[1::2]):
             if name[0] == "#":
-                self.use_location(name, statement, index)
+                self.location_uses.append((name, item))
             elif name[0] == "%" and form.holes[index].role is Role.OTHER:
                 self.scopes.excused.add(name)
 
-    def use_location(self, name: str, statement: Statement, hole: int) -> None:
-        if not self.view.chunk.ask(Chunk.has_location, name):
-            self.findings.append(undefined_name(statement.hole_spans()[hole].shifted(-self._base), name, ()))
+    def check_locations(self) -> None:
+        """All in one lookup, since each is repeated on every keystroke."""
+        uses, self.location_uses = self.location_uses, []
+        missing = self.view.chunk.ask(Chunk.missing_locations, frozenset(name for name, _ in uses))
+        for item in dict.fromkeys(item for name, item in uses if name in missing) if missing else ():
+            statement = self._statement(item)
+            for name, span in zip(statement.pieces[1::2], statement.hole_spans(), strict=True):
+                if name in missing:
+                    self.findings.append(undefined_name(span.shifted(-self._base), name, ()))
 
     def _define_results(self, op: Op, names: list[str]) -> None:
         op.results = [Value("", type, op) for type in op.form.result_types]

@@ -12,7 +12,7 @@ from irlens.llzk.brace_recovery import with_balanced_braces
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.declarations import DeclarationLowering, FunctionKey, Head
 from irlens.llzk.form import LlzkForm
-from irlens.llzk.incremental import LoweredBody, Place
+from irlens.llzk.incremental import LoweredBody, Place, Runs
 from irlens.llzk.lowering import FormMemo, Lowering
 from irlens.llzk.ops.table import OPS
 from irlens.llzk.scopes import DEFINED_HERE
@@ -36,12 +36,13 @@ class LlzkModule(Module):
         memo: FormMemo,
         store: FunctionStore[FunctionKey, Function],
         bodies: dict[Place, LoweredBody],
+        runs: Runs,
         open_include: Callable[[str], Symbol | None],
     ) -> None:
         root = Function(LlzkForm(OPS["builtin.module"]), "", SEMANTICS, 0, len(source.data))
         super().__init__(source, root, LlzkSpelling(source, memo, self.view_at))
         repaired, self._brace_faults = with_balanced_braces(source)
-        lowering = DeclarationLowering(repaired.data, root, memo, store, open_include)
+        lowering = DeclarationLowering(repaired.data, root, memo, store, runs, open_include)
         lowering.lower_file(repaired.tree.root_node)
         self.chunks: list[Chunk] = lowering.chunks
         self.declared = list(lowering.heads)
@@ -103,6 +104,7 @@ class LlzkModule(Module):
         lowering.note(function, lowering.reread(statement))
         lowering.lower_regions(function, statement)
         lowering.scopes.finish()
+        lowering.check_locations()
         if statement.form.is_generic and not any(block.ops or block.name for block in function.blocks()):
             function.regions = ()
 
@@ -112,10 +114,10 @@ class LlzkModule(Module):
         return function.analysis(LlzkSourceNames)
 
     def location_of(self, op: Op) -> DebugLocation | None:
-        return locations.location_of(self, self.chunk_at(op.span.start).locations, op)
+        return locations.location_of(self, self.chunk_at(op.span.start), op)
 
     def location_written_at(self, offset: int) -> DebugLocation | None:
-        return locations.location_written_at(self, self.chunk_at(offset).locations, offset)
+        return locations.location_written_at(self, self.chunk_at(offset), offset)
 
     def _collect_findings(self) -> list[Finding]:
         findings = super()._collect_findings()

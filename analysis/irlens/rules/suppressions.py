@@ -10,8 +10,11 @@ from irlens.ir.module import Module
 from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
 
-_IGNORE = rb"irlens:[ \t]*ignore(-file)?[ \t]*\[([^\]\r\n]*)\]"
-_EXPECTED = rb"expected-(error|warning|note|remark)(?:-re)?[ \t]*(?:@([+-]\d{1,9}|above|below))?[ \t]*\{\{"
+_IGNORE = b"irlens:", rb"[ \t]*ignore(-file)?[ \t]*\[([^\]\r\n]*)\]"
+_EXPECTED = (
+    b"expected-",
+    rb"(error|warning|note|remark)(?:-re)?[ \t]*(?:@([+-]\d{1,9}|above|below))?[ \t]*\{\{",
+)
 
 
 def unsuppressed(module: Module, findings: list[Finding]) -> list[Finding]:
@@ -48,7 +51,7 @@ class _Comments:
     @cached_property
     def _ignored(self) -> dict[str, list[Span]]:
         spans = defaultdict(list)
-        for line, match in self._directives(_IGNORE):
+        for line, match in self._directives(*_IGNORE):
             if match[1]:
                 span = Span(0, len(self._lines.data))
             else:
@@ -59,7 +62,7 @@ class _Comments:
 
     @cached_property
     def _announced(self) -> set[int]:
-        directives = list(self._directives(_EXPECTED))
+        directives = list(self._directives(*_EXPECTED))
         taken = {line for line, _ in directives}
         targets = set()
         for line, match in directives:
@@ -72,9 +75,9 @@ class _Comments:
                 targets.add(line)
         return targets
 
-    def _directives(self, pattern: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+    def _directives(self, word: bytes, rest: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
         """The matches that are in a comment, each with its line."""
-        for match in re.finditer(pattern, self._lines.data):
+        for match in re.finditer(word + rest, self._lines.data) if self._module.source.contains(word) else ():
             line = self._lines.line_of(match.start())
             before = self._lines.data[self._lines.starts[line] : match.start()]
             outside_strings = re.sub(rb'"(?:\\.|[^"\\])*"?', b"", before)

@@ -1,6 +1,7 @@
 """Conversion between byte offsets and lines and columns."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
+from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
@@ -19,35 +20,54 @@ class Position(NamedTuple):
 class LineIndex:
     """The lines of a text. LF, CRLF and a lone CR each end one, and nothing else does."""
 
-    def __init__(self, data: bytes, starts: list[int] | None = None) -> None:
+    def __init__(self, data: bytes, starts: list[int] | None = None, gap: int = 0, shift: int = 0) -> None:
         self.data = data
-        self.starts = starts or _line_starts(data, 0)
+        self._starts = starts or _line_starts(data, 0)
+        self._gap, self._shift = gap, shift
+        """From line `gap` on, `shift` is still to be added. So an edit need not visit all later lines."""
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return self._slice(0, len(self._starts)) if self._shift else self._starts
+
+    def _slice(self, first: int, last: int, short_by: int = 0) -> list[int]:
+        gap = min(max(first, self._gap), last)
+        parts = ((self._starts[first:gap], -short_by), (self._starts[gap:last], self._shift - short_by))
+        early, late = ([offset + more for offset in part] if more else part for part, more in parts)
+        return early + late
+
+    def _start(self, line: int) -> int:
+        """The end of the text for a line past the last."""
+        return (
+            self._starts[line] + self._shift * (line >= self._gap)
+            if line < len(self._starts)
+            else len(self.data)
+        )
 
     def edited(self, data: bytes, start: int, old_end: int) -> "LineIndex":
         """The index of `data`, which is this text with the bytes from `start` to `old_end` replaced."""
         growth = len(data) - len(self.data)
         # One more line on each side, since an edit may join or part a CR and an LF.
-        first = max(0, bisect_left(self.starts, start) - 1)
-        after = bisect_right(self.starts, old_end + 1)
-        end = self.starts[after] + growth if after < len(self.starts) else len(data)
-        middle = _line_starts(data[self.starts[first] : end], self.starts[first])
-        rest = [offset + growth for offset in self.starts[after + 1 :]]
-        return LineIndex(data, self.starts[:first] + middle + rest)
+        first, after = max(0, self.line_of(start - 1)), self.line_of(old_end + 1) + 1
+        middle = _line_starts(data[self._start(first) : self._start(after) + growth], self._start(first))
+        early = self._slice(0, first) + middle
+        late = self._slice(min(after + 1, len(self._starts)), len(self._starts), self._shift)
+        return LineIndex(data, early + late, len(early), self._shift + growth)
 
     def line_of(self, offset: int) -> int:
-        return bisect_right(self.starts, offset) - 1
+        line = bisect_right(self._starts, offset, 0, self._gap)
+        return (line if line < self._gap else bisect_right(self._starts, offset - self._shift, line)) - 1
 
     def line_bytes(self, line: int) -> bytes:
         """A line without its line end."""
-        end = self.starts[line + 1] if line + 1 < len(self.starts) else len(self.data)
-        return self.data[self.starts[line] : end].rstrip(b"\r\n")
+        return self.data[self._start(line) : self._start(line + 1)].rstrip(b"\r\n")
 
     def line_span(self, line: int) -> Span:
-        return Span(self.starts[line], self.starts[line] + len(self.line_bytes(line)))
+        return Span(self._start(line), self._start(line) + len(self.line_bytes(line)))
 
     def position(self, offset: int, unit: ColumnUnit = "utf-32") -> Position:
         line = self.line_of(offset)
-        before = self.data[self.starts[line] : offset]
+        before = self.data[self._start(line) : offset]
         if unit == "utf-8" or before.isascii():
             return Position(line, len(before))
         text = before.decode(errors="ignore")
@@ -55,14 +75,14 @@ class LineIndex:
 
     def offset(self, line: int, column: int, unit: ColumnUnit = "utf-32") -> int:
         """Clamps to the end of the line or file, and to the start of a character."""
-        if line >= len(self.starts):
+        if line >= len(self._starts):
             return len(self.data)
         content = self.line_bytes(line)
         if content.isascii():
-            return self.starts[line] + min(column, len(content))
+            return self._start(line) + min(column, len(content))
         codec, width = _CODE_UNITS[unit]
         before = content.decode().encode(codec)[: column * width].decode(codec, errors="ignore")
-        return self.starts[line] + len(before.encode())
+        return self._start(line) + len(before.encode())
 
 
 _CODE_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

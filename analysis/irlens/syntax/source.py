@@ -19,6 +19,7 @@ class Source:
         self.grammar = grammar
         self.data = data
         self._edited_tree: Tree | None = None
+        self._absent: set[bytes] = set()
 
     @cached_property
     def tree(self) -> Tree:
@@ -30,12 +31,24 @@ class Source:
     def lines(self) -> LineIndex:
         return LineIndex(self.data)
 
+    def contains(self, word: bytes) -> bool:
+        """If it is not there, later versions look only at what was edited."""
+        if word not in self._absent and word not in self.data:
+            self._absent.add(word)
+        return word not in self._absent
+
     def text(self, start: int, end: int) -> str:
         return self.data[start:end].decode()
 
     def edited(self, edit: Edit) -> "Source":
         start, end, inserted = edit.start, edit.end, edit.text.encode(errors="replace")
-        new = Source(self.grammar, b"".join((self.data[:start], inserted, self.data[end:])))
+        view = memoryview(self.data)
+        new = Source(self.grammar, b"".join((view[:start], inserted, view[end:])))
+        new._absent = {
+            word
+            for word in self._absent
+            if new.data.find(word, max(0, start - len(word)), start + len(inserted) + len(word)) < 0
+        }
         if "lines" in vars(self):
             new.lines = self.lines.edited(new.data, start, end)
         if old := vars(self).get("tree") or self._edited_tree:

@@ -17,10 +17,14 @@ enum Token {
     CHUNK_SEPARATOR,
     COMMENT,
     METADATA,
+    BATCH_END,
 };
 
 // These bound the look-ahead, which would otherwise make some texts take quadratic time.
 enum { DEEPEST_BRACKET = 64, MOST_RESULTS_IN_MID_LINE = 16, MOST_LINES_OF_RESULTS = 64 };
+
+// One name in so many starts a batch of statements.
+enum { BATCH_SIZE = 61 };
 
 typedef struct {
     char text[48];
@@ -136,16 +140,14 @@ static bool skip_string(TSLexer *lexer) {
     return true;
 }
 
-// At a sigil: takes it and the name behind it.
-static bool skip_sigil_name(TSLexer *lexer) {
+// At a sigil: takes it and the name behind it. Gives a hash of the name, which is 0 only if there is none.
+static uint32_t skip_sigil_name(TSLexer *lexer) {
     advance(lexer);
-    if (is_digit(lexer->lookahead)) {
-        while (is_digit(lexer->lookahead)) advance(lexer);
-        return true;
-    }
-    bool found = false;
-    for (; is_in_word(lexer->lookahead) || lexer->lookahead == '-'; advance(lexer)) found = true;
-    return found;
+    bool is_number = is_digit(lexer->lookahead);
+    uint32_t hash = 0;
+    for (int32_t c; c = lexer->lookahead, is_number ? is_digit(c) : is_in_word(c) || c == '-'; advance(lexer))
+        hash = (hash * 10 + (uint32_t)c) % 1000003 + 1;
+    return hash;
 }
 
 // After a value's name: takes `:2, %b =`. Behind another op on its line, the list is short and ends there.
@@ -296,6 +298,7 @@ static bool scan_end(TSLexer *lexer, const bool *valid, bool new_line) {
 // Between statements, after `//`. Lines of comment are one token, so that a reparse steps over them at once.
 static bool scan_comments(TSLexer *lexer, const bool *valid) {
     if (finish_comment(lexer)) {
+        if (valid[BATCH_END]) return emit(lexer, BATCH_END);
         if (valid[MISSING_BRACE]) return emit(lexer, MISSING_BRACE);
         lexer->mark_end(lexer);
         return emit(lexer, CHUNK_SEPARATOR);
@@ -325,19 +328,26 @@ static bool finish_metadata(TSLexer *lexer) {
 
 static bool scan_statement_start(TSLexer *lexer, const bool *valid) {
     int32_t c = lexer->lookahead;
+    if (valid[BATCH_END] && (lexer->eof(lexer) || c == '}' || c == '{')) return emit(lexer, BATCH_END);
     if (lexer->eof(lexer)) return valid[MISSING_BRACE] && emit(lexer, MISSING_BRACE);
     if (c == '}') return false;
-    if (starts_word(c) || c == '"') return scan_op_name(lexer, valid);
-    if (take(lexer, '/')) return take(lexer, '/') ? scan_comments(lexer, valid) : emit(lexer, NAMELESS);
+    // Among aliases no op is valid, and their batch ends first.
+    enum Token nameless = valid[NAMELESS] ? NAMELESS : BATCH_END;
+    if (starts_word(c) || c == '"') return valid[NAMELESS] ? scan_op_name(lexer, valid) : emit(lexer, BATCH_END);
+    if (take(lexer, '/')) return take(lexer, '/') ? scan_comments(lexer, valid) : emit(lexer, nameless);
     lexer->mark_end(lexer);
     if (valid[METADATA] && take(lexer, '{') && take(lexer, '-') && take(lexer, '#') && finish_metadata(lexer)) {
         lexer->mark_end(lexer);
         return emit(lexer, METADATA);
     }
-    if ((c != '%' && c != '^' && c != '!' && c != '#') || !skip_sigil_name(lexer)) return emit(lexer, NAMELESS);
+    uint32_t hash = c == '%' || c == '^' || c == '!' || c == '#' ? skip_sigil_name(lexer) : 0;
+    if (!hash) return emit(lexer, nameless);
+    bool is_alias = c == '!' || c == '#';
+    // The text decides where batches end, so that an edit moves no end but its own.
+    if (valid[BATCH_END] && (hash % BATCH_SIZE == 0 || is_alias != valid[ALIAS_NAME])) return emit(lexer, BATCH_END);
     lexer->mark_end(lexer);
     if (c == '^') return emit(lexer, LABEL_NAME);
-    if (c != '%') return emit(lexer, ALIAS_NAME);
+    if (is_alias) return emit(lexer, ALIAS_NAME);
     return emit(lexer, finish_results(lexer, true) ? FIRST_RESULT : OP_NAME);
 }
 
@@ -345,7 +355,7 @@ bool tree_sitter_llzk_external_scanner_scan(void *state, TSLexer *lexer, const b
     lexer->mark_end(lexer);
     bool new_line = skip_space(lexer, true);
     int32_t c = lexer->lookahead;
-    if (valid[NAMELESS]) return scan_statement_start(lexer, valid);
+    if (valid[NAMELESS] || valid[BATCH_END]) return scan_statement_start(lexer, valid);
     if (valid[STRAY] && (c == '{' || (c == 0 && !lexer->eof(lexer)))) return scan_brace_or_nul(lexer, valid);
     if (valid[OP_NAME] && (starts_word(c) || c == '"')) return scan_op_name(lexer, valid);
     return valid[END] && scan_end(lexer, valid, new_line);

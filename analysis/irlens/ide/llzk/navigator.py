@@ -81,7 +81,7 @@ class LlzkNavigator(Navigator):
 
     def _alias_span(self, name: str, offset: int) -> Span | None:
         chunk = self.module.chunk_at(offset)
-        return chunk.aliases[name].span if name in chunk.aliases else chunk.locations.get(name)
+        return chunk.alias_span(name)
 
     def _field(self, name: Span, field: str, op: Op, scope: Scope) -> Mention | None:
         holders = op.results if form_of(op).intended.name == "pod.new" else op.operands

@@ -152,15 +152,15 @@ class _Walk:
 
         There may be thousands, which differ only in their names, and this runs on every keystroke.
         """
-        others, passed = [], set()
+        others, passed = [], set[tuple[object, ...]]()
         for op in ops:
-            form = form_of(op)
+            form = op.form
             if form.spec is not _MEMBER:
                 others.append(op)
-            elif form.is_sound:
-                likeness = (form.attributes["type"], *form.attributes)
-                if likeness not in passed and not self._report(op, _form_faults(form, context)):
-                    passed.add(likeness)
+            elif (likeness := (form.attributes.get("type"), *form.attributes)) not in passed and form_of(
+                op
+            ).is_sound:
+                passed |= set() if self._report(op, _form_faults(form_of(op), context)) else {likeness}
         return others
 
     def _sound_op(self, op: Op, context: Context, verdicts: _Verdicts) -> None:

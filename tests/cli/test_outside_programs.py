@@ -48,7 +48,7 @@ def test_bytecode_is_read_through_llzk_opt():
     [("exec sleep 100", "was stopped after 1 s"), ("kill -SEGV $$", "signal 11"), ("exit 3", "status 3")],
 )
 def test_a_program_that_fails_or_hangs_is_a_message_and_the_rest_goes_on(script, message):
-    write("irlens.toml", "[budgets]\nworker-seconds = 1" * ("sleep" in script))
+    write("irlens.toml", "[budgets]\nprogram-seconds = 1" * ("sleep" in script))
     write("a.ll", UNWRITTEN)
     broken = fake("broken", script)
     call = irlens("check", "--verify-with", broken, "a.ll")

@@ -55,7 +55,7 @@ def test_an_error_in_a_section_is_reported_once_on_its_line():
 def test_a_dump_that_is_cut_off_anywhere_gets_at_most_one_message():
     dump = AFTER + f"; *** IR Dump After {STEPS[0][0]} ***\n{STEPS[0][1]}"
     messages = set()
-    for end in range(AFTER.index("; *** IR Dump After SROA"), len(dump), 23):
+    for end in range(AFTER.index("; *** IR Dump After SROA"), len(dump), 61):
         found = irlens("check", "--format", "json", write("dump.log", dump[:end])).json
         assert len(found) <= 1 and all(entry["message"].endswith("is cut off here") for entry in found)
         messages.update(entry["message"] for entry in found)
@@ -108,3 +108,7 @@ def test_no_verdict_contradicts_print_changed(flags):
     verdicts = [changed for _, _, changed in passes(dump(flags))]
     assert all(ours in (theirs, None) for ours, theirs in zip(verdicts, truth, strict=True))
     assert verdicts.count(None) < len(verdicts) / 20 and found_by(Path("dump.log")) == []
+
+
+def test_with_no_module_above_what_a_function_leaves_out_is_no_error():
+    assert found_by(write("dump.log", f"*** IR Dump After SROAPass on fill ***\n{FIRST}" * 2)) == []

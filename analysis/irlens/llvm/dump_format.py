@@ -7,11 +7,10 @@ from functools import lru_cache
 from irlens.llvm.parser.lexer import NAME
 from irlens.syntax.encoding import readable
 from irlens.syntax.text import Span
-from irlens.workspace.dumps.format import Banner, Body, DumpFormat, Scope
+from irlens.workspace.dumps.format import Banner, Body, DumpFormat, Scope, matching_lines
 
 _NAME = NAME.encode()
-# The pattern starts with a literal, which is several times quicker to search for than the start of a line.
-_BANNER = re.compile(rb"(?m)IR (?:(?<=^\*\*\* IR )|(?<=^[;#] \*\*\* IR ))(Dump|Pass|Deleted) ([^\r\n]*)")
+_BANNER = re.compile(rb"(?:[;#] )?\*\*\* IR (Dump|Pass|Deleted) ([^\r\n]*)")
 _TITLE = re.compile(
     r"(?:After |(Before ))?(.*?)( omitted because.*| filtered out| \(invalidated\))?(?: \*\*\*:?\s*)?"
 )
@@ -29,7 +28,7 @@ _FUNCTION_NAME = re.compile(rb"[^@\n]*@(%b)" % _NAME)
 _MACHINE_FUNCTION = re.compile(
     rb"(?s)# Machine code for function ([^\n]*?): .*?(?:(# End machine code[^\r\n]*)|\Z)"
 )
-_NUMBERING = re.compile(rb"(?<=[!#])[0-9]+")
+_NODE, _GROUP = re.compile(rb"![0-9]+"), re.compile(rb"#[0-9]+")
 _SLOT_INDEX = re.compile(rb"(?m)^(?:[0-9]+B)?\t")
 _LABEL = re.compile(rb"\n(%b):[^\n]*" % _NAME)
 _COMMENT_LINES = re.compile(rb"\n\r?(?:;[^\n]*)?(?=\n)")
@@ -42,8 +41,8 @@ _MAX_CONTEXT_LINE = 100_000
 
 class LLVMDumpFormat(DumpFormat):
     def banners(self, data: bytes) -> Iterator[Banner]:
-        for found in _BANNER.finditer(data):
-            span = Span(data.rfind(b"\n", 0, found.start()) + 1, found.end())
+        for found in matching_lines(data, _BANNER, b"*** IR "):
+            span = Span(*found.span())
             title = _TITLE.fullmatch(readable(found[2].decode()))
             assert title
             is_before, subject, remark = title.groups("")
@@ -85,12 +84,12 @@ class LLVMDumpFormat(DumpFormat):
 
     def comparable(self, data: bytes, body: Body, span: Span) -> bytes:
         text = data[slice(*span)]
-        return _SLOT_INDEX.sub(b"", text) if body.scope is Scope.MACHINE_CODE else _NUMBERING.sub(b"", text)
+        return _SLOT_INDEX.sub(b"", text) if body.scope is Scope.MACHINE_CODE else _unnumbered(text)
 
     def declarations(self, data: bytes, body: Body) -> set[bytes]:
         lines = (found[1] for found in _DECLARATION.finditer(data, *body.span))
         # A type is no longer printed once its last use is gone.
-        return {_NUMBERING.sub(b"", line) for line in lines if not line.startswith(b"%")}
+        return {_unnumbered(line) for line in lines if not line.startswith(b"%")}
 
     def blocks(self, text: bytes) -> dict[bytes, bytes]:
         text = _COMMENT_LINES.sub(b"", b"\n" + text.removesuffix(b"}") + b"\n")
@@ -120,6 +119,10 @@ class LLVMDumpFormat(DumpFormat):
 
     def around_loop(self, function: str) -> tuple[bytes, bytes]:
         return b'define void @"%b"() {' % (function.replace('"', "") or "loop").encode(), b"\n}\n"
+
+
+def _unnumbered(text: bytes) -> bytes:
+    return _GROUP.sub(b"#", _NODE.sub(b"!", text))
 
 
 def _functions(data: bytes, start: int, end: int) -> Iterator[tuple[str, Span]]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from irlens.llzk.parser.holes import STRING, SUFFIX
 from irlens.syntax.encoding import readable
 from irlens.syntax.text import Span
-from irlens.workspace.dumps.format import MODULE_UNIT, Banner, Body, DumpFormat, Scope
+from irlens.workspace.dumps.format import MODULE_UNIT, Banner, Body, DumpFormat, Scope, matching_lines
 
-_BANNER = re.compile(rb"(?m)IR Dump (?<=^// -----// IR Dump )([^\r\n]*)")
+_BANNER = re.compile(rb"// -----// IR Dump ([^\r\n]*)")
 _TITLE = re.compile(r"(?:After |(Before ))?(.*?)(?: \('([^']*)' operation(?:: @(.*))?\))?(?: //-----.*)?")
 _SYMBOL = rf"@([A-Za-z_][\w$.]*|{STRING})"
 _ALIAS_NAME = rf"[#!]{SUFFIX}"
@@ -30,13 +30,12 @@ _MAX_EXPANDED_SIZE = 1 << 24
 
 class MlirDumpFormat(DumpFormat):
     def banners(self, data: bytes) -> Iterator[Banner]:
-        for found in _BANNER.finditer(data):
+        for found in matching_lines(data, _BANNER, b"// IR Dump "):
             title = _TITLE.fullmatch(readable(found[1].decode()))
             assert title
             is_before, name, op, symbol = title.groups("")
-            span = Span(data.rfind(b"\n", 0, found.start()) + 1, found.end())
             unit = symbol or (MODULE_UNIT if op == "builtin.module" else op)
-            yield Banner(span, name, unit, is_before=bool(is_before))
+            yield Banner(Span(*found.span()), name, unit, is_before=bool(is_before))
 
     def body(self, data: bytes, banner: Banner, end: int) -> Body:
         top = _TOP_OP.search(data, banner.span.end, end)

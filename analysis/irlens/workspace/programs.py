@@ -80,7 +80,7 @@ def _run(program: str, arguments: Sequence[str], stdin: bytes, seconds: int) -> 
     try:
         done = subprocess.run([program, *arguments], input=stdin, capture_output=True, timeout=seconds)
     except subprocess.TimeoutExpired as error:
-        advice = "the setting `budgets.worker-seconds` raises the limit"
+        advice = "the setting `budgets.program-seconds` raises the limit"
         raise ProgramError(f"{name} was stopped after {seconds} s; {advice}") from error
     except (OSError, ValueError) as error:
         raise ProgramError(f"{name} could not be started: {error}") from error
@@ -170,7 +170,7 @@ def _quoted_place(said: str, lines: LineIndex) -> Span:
 
 def _run_on(document: Document, program: str, arguments: Sequence[str]) -> tuple[bytes, str | None]:
     text = raw_bytes(document.source.data.decode())
-    return _run(program, arguments, text, document.settings.budgets.worker_seconds)
+    return _run(program, arguments, text, document.settings.budgets.program_seconds)
 
 
 def _include_folders(document: Document) -> list[Path]:

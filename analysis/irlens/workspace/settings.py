@@ -15,6 +15,8 @@ class Budgets(NamedTuple):
     """isl's own count of operations, for one loop nest."""
     worker_seconds: int = 60
     """How long the server lets the deeper analyses of one file run."""
+    program_seconds: int = 60
+    """How long an outside program, such as `llvm-dis`, may run."""
     constraint_steps: int = 1_000_000
     """Steps for each question about one struct's constraints: to model, to prove, to search."""
 

@@ -150,7 +150,7 @@ class Workspace:
     def _disassembled(self, stored: bytes, path: Path, language: str) -> Document:
         from irlens.workspace.programs import ProgramError, disassembled
 
-        seconds = self.settings_for(path).budgets.worker_seconds
+        seconds = self.settings_for(path).budgets.program_seconds
         try:
             text, problem = disassembled(stored, language, self.programs, seconds), ""
         except ProgramError as error:

@@ -128,7 +128,7 @@ class TypeReader(Cursor):
         if token[:1] == "%" and is_hole(token):
             self.advance()
             self.is_particular |= token not in self.symbols.type_spellings
-            if not self.symbols.is_defined(canonical(token)):
+            if not self.symbols.is_defined(canonical(token)) and not self.symbols.is_partial:
                 message = f"expected a type, and {token} is not one"
                 raise ReadError(ParseDiagnostic("undefined-name", message, first, first, cause=token))
             return self.named_type(canonical(token))

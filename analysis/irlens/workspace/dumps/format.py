@@ -1,5 +1,6 @@
 """The interface to a compiler's way of printing pass dumps. Each language has a `dump_format.FORMAT`."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
@@ -73,3 +74,12 @@ class DumpFormat(ABC):
     def around_loop(self, function: str) -> tuple[bytes, bytes]:
         """A line to put before the blocks of a loop and one to put after them, which make them a function."""
         return b"", b""
+
+
+def matching_lines(data: bytes, pattern: re.Pattern[bytes], needle: bytes) -> Iterator[re.Match[bytes]]:
+    """Only lines with `needle` are tried, since `find` is ten times as quick as a search for the pattern."""
+    end = 0
+    while end >= 0 and (found := data.find(needle, end)) >= 0:
+        if match := pattern.match(data, data.rfind(b"\n", end, found) + 1):
+            yield match
+        end = data.find(b"\n", found)

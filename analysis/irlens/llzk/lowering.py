@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ from irlens_grammars import grammar
 OPERATION = grammar("llzk").id_for_node_kind("operation", True)
 REGIONS = grammar("llzk").field_id_for_name("region") or 0
 _not_plain = re.compile(NOT_PLAIN.encode()).search
+_MEMBER_NAME = re.compile(
+    r"(struct\.member @|(?:%\? = struct\.readm|struct\.writem) %\?\[@)([A-Za-z_][\w$.]*)", re.A
+)
 _RESULTS = (Role.RESULT, Role.RESULT_GROUP)
 
 FormMemo = Memo[tuple[int, str], LlzkForm]
@@ -120,10 +124,23 @@ class Lowering:
     def form(self, template: str, read: Callable[[str, ChunkView], LlzkForm] = read_form) -> LlzkForm:
         form = self.forms.get(template)
         if form is None:
-            view = self.view
-            form = self._memo.get(view.chunk, (view.epoch, template), lambda: read(template, view))
-            self.forms[template] = form
+            form = self.forms[template] = self._memoized(template, read)
         return form
+
+    def _memoized(self, template: str, read: Callable[[str, ChunkView], LlzkForm]) -> LlzkForm:
+        """The forms of a struct's thousands of members, and of their accesses, are copies of a few."""
+
+        def compute() -> LlzkForm:
+            named = _MEMBER_NAME.match(template)
+            if named and named[2] != "_":
+                form = copy(self._memoized(f"{named[1]}_{template[named.end() :]}", read))
+                key = "sym_name" if form.spec.name == "struct.member" else "member_name"
+                if not form.problems and form.attributes[key] == "_":
+                    form.attributes = {**form.attributes, key: named[2]}
+                    return form
+            return read(template, self.view)
+
+        return self._memo.get(self.view.chunk, (self.view.epoch, template), compute)
 
     def lower_statements(self, nodes: Sequence[Node], block: Block) -> None:
         """The hot loop of the front end: a plain op, as nearly all are, is lowered right here."""

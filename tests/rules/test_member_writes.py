@@ -40,6 +40,11 @@ def branches(then, otherwise=""):
         (X + branches(Y) + branches("", Y), []),
         (X + Y + X, [(11, "overwritten-member")]),
         (X + Y + branches(X), [(12, "overwritten-member")]),
+        (X + Y + "%no = arith.constant false\n" + branches(branches(X)).replace("%t", "%no", 1), []),
+        (
+            X + Y + "%no = arith.constant false\n" + branches("", X).replace("%t", "%no"),
+            [(14, "overwritten-member")],
+        ),
         (Y + branches(X) + X, [(14, "overwritten-member")]),
         (Y + branches(X, X) + branches(X), [(16, "overwritten-member")]),
         (X + Y + "%r = struct.readm %self[@x] : !S, !felt.type\n" + X, []),

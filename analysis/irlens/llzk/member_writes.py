@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from irlens.flow.constant_folding import ConstantFolder
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.findings import Finding, Related
 from irlens.ir.module import Module
@@ -65,8 +66,13 @@ def overwritten_members(function: Function) -> Iterator[Finding]:
     if not _builds_witness(function):
         return
     unread: dict[Value, dict[str, _Writes]] = {}
+    constants, dead = ConstantFolder(function.semantics), set[Block]()
     for op in function.walk():
-        if op.name == "struct.writem":
+        if op.block in dead:
+            dead.update(op.blocks())
+        elif op.name == "scf.if" and (taken := constants.of(op.operands[0])) is not None:
+            dead.update(block for region in op.regions[taken : taken + 1] for block in region.blocks)
+        elif op.name == "struct.writem":
             name = op.attributes["member_name"]
             writes = unread.setdefault(op.operands[0], {}).setdefault(name, _Writes({}, {}))
             if first := writes.replaced_by(op):

@@ -6,10 +6,10 @@ from itertools import count, product
 from math import prod
 from typing import NamedTuple
 
+from irlens.flow.constant_folding import ConstantFolder
 from irlens.ir.core import Op, Type, Value
 from irlens.llzk.attributes import DYNAMIC, AffineMap
 from irlens.llzk.types import NONE, ArrayType, PodType, StructType
-from irlens.passes.llzk.scalarize.constants import Constants
 from irlens.passes.registry import DeclinedError
 
 MAX_LEAVES = 100_000
@@ -62,7 +62,7 @@ class Layout(ABC):
         """Whether two types that unify have the same leaves, carriers aside."""
 
     @abstractmethod
-    def accessed(self, op: Op, constants: Constants) -> tuple[int, Type] | None:
+    def accessed(self, op: Op, constants: ConstantFolder) -> tuple[int, Type] | None:
         """The first leaf and the type of the part that a read or write names, if that is fixed."""
 
     @abstractmethod
@@ -138,7 +138,7 @@ class PodLayout(Layout):
             return all(map(self.are_congruent, left.parts(), right.parts()))
         return not isinstance(left, PodType | ArrayType) and not isinstance(right, PodType | ArrayType)
 
-    def accessed(self, op: Op, constants: Constants) -> tuple[int, Type] | None:
+    def accessed(self, op: Op, constants: ConstantFolder) -> tuple[int, Type] | None:
         pod = op.operands[0].type
         return self.record(pod, op.attributes["record_name"]) if isinstance(pod, PodType) else None
 
@@ -199,7 +199,7 @@ class ArrayLayout(Layout):
             return shape_of(left) == shape_of(right)
         return not isinstance(left, PodType | ArrayType) and not isinstance(right, PodType | ArrayType)
 
-    def accessed(self, op: Op, constants: Constants) -> tuple[int, Type] | None:
+    def accessed(self, op: Op, constants: ConstantFolder) -> tuple[int, Type] | None:
         array, indices = op.operands[0].type, indices_of(op)
         assert isinstance(array, ArrayType)
         shape, first = shape_of(array), 0

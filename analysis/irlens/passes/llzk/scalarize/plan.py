@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from irlens.flow.constant_folding import ConstantFolder
 from irlens.flow.union_find import UnionFind
-from irlens.ir.core import Op, Type, Value
+from irlens.ir.core import Function, Op, Type, Value
 from irlens.llzk.region_branch import BRANCHES, LOOPS
 from irlens.llzk.types import ArrayType, PodType, TypeVariable
-from irlens.passes.llzk.scalarize.constants import Constants
 from irlens.passes.llzk.scalarize.interfaces import CROSSINGS, Crossing
 from irlens.passes.llzk.scalarize.interference import Merges
 from irlens.passes.llzk.scalarize.layouts import MAX_LEAVES_IN_FUNCTION, Layout, PodLayout
@@ -44,7 +44,7 @@ class Plan:
 
     def __init__(
         self,
-        function: Op,
+        function: Function,
         layout: Layout,
         crossings: Mapping[Op, Crossing],
         is_wanted: Callable[[Op], bool],
@@ -53,7 +53,7 @@ class Plan:
         self.layout = layout
         self.crossings = crossings
         """For the function itself, `outputs` are about its arguments."""
-        self.constants = Constants()
+        self.constants = ConstantFolder(function.semantics)
         self.merges = Merges(function, lambda value: layout.is_composite(value.type))
         self.webs: dict[Value, list[Value]] = defaultdict(list)
         self.refusals: dict[Value, Refusal] = {}

@@ -1,1 +1,1 @@
-"""Analyses of the flow view: dominators, loops, constants and initialisation."""
+"""Data-flow and control-flow analyses: dominators, loops, aliases, SSA form and initialisation."""

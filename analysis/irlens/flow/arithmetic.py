@@ -1,4 +1,4 @@
-"""Exact arithmetic on integers and field elements: the one definition of what each `Operator` computes."""
+"""Constant folding on integers and field elements: the one definition of what each `Operator` computes."""
 
 import operator
 from collections.abc import Callable, Sequence

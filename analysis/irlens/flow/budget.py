@@ -1,4 +1,4 @@
-"""Counting the work of an analysis, so that it stops at the same point on every machine."""
+"""Step budgets, by which an analysis stops at the same point on every machine."""
 
 
 class OutOfBudgetError(Exception):
@@ -9,6 +9,9 @@ class Budget:
     def __init__(self, steps: int) -> None:
         self.steps = steps
         self.spent = 0
+
+    def refund(self, steps: int) -> None:
+        self.spent = max(0, self.spent - steps)
 
     def spend(self, steps: int) -> None:
         self.spent += steps

@@ -11,7 +11,7 @@ from irlens.ir.core import Value
 from irlens.ir.flow import Node
 
 
-class Access(NamedTuple):
+class VariableAccess(NamedTuple):
     variable: Value
     """Any value that stands for the variable."""
     value: Value
@@ -46,7 +46,7 @@ class SSAConstruction:
     def __init__(
         self,
         tree: Dominators,
-        accesses: Mapping[Node, Sequence[Access]],
+        accesses: Mapping[Node, Sequence[VariableAccess]],
         initial: Mapping[Value, Value],
         simplify: Callable[[Phi, set[Value]], Value | None] = sole_value,
         opaque: Container[Value] = (),
@@ -81,7 +81,10 @@ class SSAConstruction:
         return needed
 
     def _place_phis(
-        self, tree: Dominators, accesses: Mapping[Node, Sequence[Access]], initial: Mapping[Value, Value]
+        self,
+        tree: Dominators,
+        accesses: Mapping[Node, Sequence[VariableAccess]],
+        initial: Mapping[Value, Value],
     ) -> None:
         writers: dict[Value, set[Node]] = {variable: set() for variable in initial}
         readers: dict[Value, list[Node]] = {variable: [] for variable in initial}
@@ -101,7 +104,7 @@ class SSAConstruction:
     def _rename(
         self,
         tree: Dominators,
-        accesses: Mapping[Node, Sequence[Access]],
+        accesses: Mapping[Node, Sequence[VariableAccess]],
         current: dict[Value, Value],
         opaque: Container[Value],
     ) -> None:
@@ -113,7 +116,7 @@ class SSAConstruction:
                 current.update(node)
                 continue
             overwritten: dict[Value, Value] = {}
-            merged = [Access(phi.variable, phi) for phi in self.phis.get(node, ())]
+            merged = [VariableAccess(phi.variable, phi) for phi in self.phis.get(node, ())]
             for variable, value, is_load in (*merged, *accesses.get(node, ())):
                 if is_load and current[variable] not in opaque:
                     self._becomes[value] = current[variable]

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop, loops
-from irlens.flow.ssa import Access, SSAConstruction
+from irlens.flow.ssa import SSAConstruction, VariableAccess
 from irlens.ir.core import Block, Constant, Function, Op, Region, Type, Value
 from irlens.ir.flow import Merge, Node
 from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Place, Reset, Store
@@ -64,7 +64,7 @@ class _Promotion:
         self._semantics = function.semantics
         self._aliases = function.analysis(AliasAnalysis)
         self._objects: dict[Value, _Object] = {}
-        self._by_op: dict[Op, list[Access]] = {}
+        self._by_op: dict[Op, list[VariableAccess]] = {}
         self._initial: dict[Value, Value] = {}
         self.opaque: set[Value] = set()
         """What a variable holds after a write that is no store of its own. Each belongs to that op."""
@@ -167,7 +167,7 @@ class _Promotion:
             if is_slot and self._semantics.parts(found.allocation.type) is None:
                 self.slot_ops.add(op)
             if isinstance(effect, Load) and cells:
-                accesses.append(Access(found.variables[cells], effect.value, True))
+                accesses.append(VariableAccess(found.variables[cells], effect.value, True))
                 continue
             for each in found.overlapping(cells):
                 variable = found.variables[each]
@@ -177,7 +177,7 @@ class _Promotion:
                     value = self._initial[variable]
                 else:
                     self.opaque.add(value := Value(variable.name, variable.type, op))
-                accesses.append(Access(variable, value))
+                accesses.append(VariableAccess(variable, value))
 
 
 class _Copy(Function):

@@ -1,4 +1,4 @@
-"""One version of a file, lowered."""
+"""The module: one version of a file, lowered."""
 
 from __future__ import annotations
 

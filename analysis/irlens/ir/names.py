@@ -1,4 +1,4 @@
-"""Findings about names, which read the same in both languages."""
+"""Name resolution errors, which read the same in both languages."""
 
 from collections.abc import Iterable
 

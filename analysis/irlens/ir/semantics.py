@@ -1,4 +1,4 @@
-"""What ops mean, in words that suit both languages. Analyses ask `Semantics` and never test op names."""
+"""Op semantics, in terms that suit both languages. Analyses ask `Semantics` and never test op names."""
 
 from __future__ import annotations
 

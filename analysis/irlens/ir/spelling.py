@@ -1,4 +1,4 @@
-"""How a language writes names and labels, for navigation and for the rewriter."""
+"""Spelling: how a language writes names and labels, for navigation and for the rewriter."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Replaces a value that is used after its loop by what it comes to.
+"""Exit value rewriting, as in LLVM's IndVarSimplify: a value used after its loop becomes its closed form.
 
     %sum = phi i32 [ 0, %entry ], [ %more, %loop ]           %more.closed = mul i32 %n, 3
     %more = add i32 %sum, 3                            →     ret i32 %more.closed

@@ -1,4 +1,4 @@
-"""Replaces a load by the value that is known to be in memory, where that value is available."""
+"""Load forwarding: replaces a load by the value known to be in memory, where that value is available."""
 
 from collections.abc import Iterable, Iterator
 

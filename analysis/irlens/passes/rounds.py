@@ -1,4 +1,4 @@
-"""Several rounds of edits, each on the text that the one before left, as edits of the first text."""
+"""Edit composition: several rounds of edits, each on the result of the last, as edits of the first text."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable

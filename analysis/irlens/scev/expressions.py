@@ -12,6 +12,7 @@ from enum import Flag, auto
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from irlens.flow.arithmetic import signed
+from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.flow.dominators import Dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Value
@@ -324,7 +325,7 @@ class Pool:
         self.ranges: dict[Expr, Range] = {}
         self.trailing_zeros: dict[Expr, int] = {}
         self.most_backedges: dict[Loop, int] = {}
-        self._steps = _MAX_STEPS
+        self._budget = Budget(_MAX_STEPS)
         self._is_metered = False
 
     def intern(self, kind: type[E], domain: Domain, *parts: Any) -> E:
@@ -354,16 +355,18 @@ class Pool:
 
     def spend(self, steps: int = 1) -> None:
         if self._is_metered:
-            if self._steps < steps:
-                raise TooLargeError
-            self._steps -= steps
+            try:
+                self._budget.spend(steps)
+            except OutOfBudgetError:
+                self._budget.refund(steps)
+                raise TooLargeError from None
 
     @contextmanager
     def allowance(self, steps: int) -> Iterator[None]:
         """Meters a question. Steps left over are kept, up to a limit, so all work is linear in the input."""
         was_metered, self._is_metered = self._is_metered, True
         if not was_metered:
-            self._steps = min(self._steps + steps, _MAX_STEPS)
+            self._budget.refund(steps)
         try:
             yield
         finally:

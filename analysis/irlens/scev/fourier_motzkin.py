@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from itertools import islice, product
 from math import gcd
 
+from irlens.flow.budget import Budget
 from irlens.scev.intervals import Interval
 
 ONE: Hashable = "1"
@@ -26,12 +27,12 @@ def combine(*parts: tuple[int, Linear], offset: int = 0) -> Linear:
 
 
 class System:
-    def __init__(self, effort: int) -> None:
+    def __init__(self, steps: int) -> None:
         self.limits: dict[Hashable, Interval] = {ONE: Interval(1, 1)}
         """Each variable must be entered here."""
         self._rows: list[Linear] = []
-        self.effort = effort
-        """Rows that may still be looked at. Without any, a bound comes from the limits alone."""
+        self.budget = Budget(steps)
+        """In rows looked at. Once it is spent, a bound comes from the limits alone."""
 
     def require(self, low: Linear, high: Linear, gap: int = 0) -> None:
         """Adds that `low + gap <= high`."""
@@ -50,7 +51,7 @@ class System:
     def highest(self, form: Linear, enough: int | None = None) -> int:
         """An upper bound. One that is at most `enough` is not improved on."""
         best = self._highest_by_limits(form)
-        if self.effort <= 0 or (enough is not None and best <= enough):
+        if self.budget.spent >= self.budget.steps or (enough is not None and best <= enough):
             return best
         rows = self._connected(form)
         if not rows:
@@ -100,7 +101,7 @@ class System:
         kept: list[Linear] = []
         for row in rows:
             (kept if variable not in row else lower if row[variable] > 0 else upper).append(row)
-        self.effort -= len(rows) + len(lower) * len(upper)
+        self.budget.spent += len(rows) + len(lower) * len(upper)
         tightest: dict[frozenset[tuple[Hashable, int]], int] = {}
         for a, b in islice(product(lower, upper), 1, None):
             row = combine((-b[variable], a), (a[variable], b))

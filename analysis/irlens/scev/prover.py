@@ -33,7 +33,7 @@ from irlens.scev.ranges import is_non_zero, known_value, range_of, trailing_zero
 from irlens.scev.sums import split_scale
 
 _MAX_FACTS = 6
-_EFFORT = 600
+_STEPS_PER_PROOF = 600
 """For reading the facts, and again for the question."""
 _MAX_DIVISIONS = _MAX_COUNTS = 4
 """Looked into, per prover: a chain of either can have any length."""
@@ -50,7 +50,7 @@ class Prover:
         self.facts = list(dict.fromkeys(facts))
         self._backedge_bound = backedge_bound
         self._unread = list(self.facts)
-        self._system = System(_EFFORT)
+        self._system = System(_STEPS_PER_PROOF)
         self._divisions = self._counts = 0
         self._forms: dict[tuple[Expr, bool], Linear] = {}
 
@@ -105,18 +105,18 @@ class Prover:
 
     def _read_facts_on(self, *exprs: Expr) -> None:
         """Starts a question: enters the facts that are most closely linked to it by unknowns and loops."""
-        self._renew_effort(exprs[0].pool)
+        self._renew_budget(exprs[0].pool)
         facts = self._closest_facts({topic for expr in exprs for topic in self._topics(expr)})
         facts.sort(key=lambda fact: (fact.left.size + fact.right.size, fact.is_equality))
         # A fact can show that an earlier one is linear, or lies at the edge that `!=` cuts off.
         for fact in facts * min(2, len(facts)):
             self._enter(fact)
             self._forms.clear()
-        self._renew_effort(exprs[0].pool)
+        self._renew_budget(exprs[0].pool)
 
-    def _renew_effort(self, pool: Pool) -> None:
-        pool.spend((_EFFORT - self._system.effort) // 2)
-        self._system.effort = _EFFORT
+    def _renew_budget(self, pool: Pool) -> None:
+        pool.spend(self._system.budget.spent // 2)
+        self._system.budget.spent = 0
 
     def _closest_facts(self, topics: set[Hashable]) -> list[Comparison]:
         if len(self.facts) - len(self._unread) >= _MAX_FACTS:

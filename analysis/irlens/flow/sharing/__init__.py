@@ -1,1 +1,1 @@
-"""Where it matters whether aggregates are copied or shared when they enter or leave a container."""
+"""Aggregate sharing: where it matters whether aggregates are copied or aliased in and out of containers."""

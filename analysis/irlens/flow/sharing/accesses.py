@@ -1,4 +1,4 @@
-"""What ops do to aggregates, by path rather than by cell."""
+"""Access paths: what ops do to aggregates, by path rather than by cell."""
 
 from enum import Enum, auto
 from typing import NamedTuple

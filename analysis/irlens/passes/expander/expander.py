@@ -7,7 +7,7 @@ from irlens.ir.core import Op, Type, Value
 from irlens.ir.flow import Node
 from irlens.ir.semantics import Domain, Operator
 from irlens.passes.builder import ExpansionError, builder_for
-from irlens.passes.expander.reuse import Site
+from irlens.passes.expander.reuse import AvailableValues
 from irlens.passes.rewriter import Point, Rewriter, at_start
 from irlens.scev import (
     COULD_NOT_COMPUTE,
@@ -84,7 +84,7 @@ class Expander:
     ) -> None:
         self._evolution = evolution
         self._builder = builder_for(language, rewriter, at_start(node.block))
-        self._site = Site(evolution, node, op)
+        self._available = AvailableValues(evolution, node, op)
         self._values = {} if values is None else values
         self._emitted: dict[tuple[Point, Expr], Value] = {}
         self._repeats = 0
@@ -118,9 +118,9 @@ class Expander:
         return self._emitted[key]
 
     def _existing(self, expr: Expr) -> Value | None:
-        if isinstance(expr, Unknown) and self._site.can_use(expr.value):
+        if isinstance(expr, Unknown) and self._available.can_use(expr.value):
             return expr.value
-        return self._site.existing(expr)
+        return self._available.existing(expr)
 
     def _emit(self, expr: Expr, name: str) -> Value:
         match expr:
@@ -157,7 +157,7 @@ class Expander:
         self._repeats += 1
         is_arithmetic = isinstance(op, Op) and evolution.function.semantics.computation(op)
         if (
-            not (isinstance(op, Op) and is_arithmetic and self._site.comes_after(value))
+            not (isinstance(op, Op) and is_arithmetic and self._available.comes_after(value))
             or self._repeats > _MAX_REPEATS
         ):
             raise ExpansionError(f"{value.name} is not available there")
@@ -206,7 +206,10 @@ class Expander:
             raise ExpansionError("it needs a field element from an integer wider than an index")
         # Between fields and integers, only what fits a signed index converts as unsigned.
         crosses = operand.in_field or (expr.in_field and operator is Operator.ZEXT)
-        if crosses and self._evolution.range_at(operand, self._site.node).unsigned.high >> _INDEX_BITS - 1:
+        if (
+            crosses
+            and self._evolution.range_at(operand, self._available.node).unsigned.high >> _INDEX_BITS - 1
+        ):
             if operand.in_field:
                 raise ExpansionError("it needs a field element as an index, which might not fit")
             return self._large_as_field(expr, name)
@@ -227,8 +230,8 @@ class Expander:
     def _recurrence(self, expr: Recurrence, name: str) -> Value:
         """Evaluates it at the iteration's number, which is worked out from a counter of its loop."""
         # After a loop of unknown count, its counters still tell its last iteration, if they are in scope.
-        is_in_sight = any(self._site.can_use(merge.value) for merge in expr.loop.header.merges)
-        if self._site.node not in expr.loop.nodes and not is_in_sight:
+        is_in_sight = any(self._available.can_use(merge.value) for merge in expr.loop.header.merges)
+        if self._available.node not in expr.loop.nodes and not is_in_sight:
             raise ExpansionError("it depends on a loop whose count is not known")
         # A binomial coefficient needs more bits of the iteration's number than it has itself.
         bits = expr.domain.bits + (0 if expr.is_affine else len(expr.operands))
@@ -245,7 +248,9 @@ class Expander:
         for merge in loop.header.merges:
             counter = self._evolution.of(merge.value)
             if not (
-                isinstance(counter, Recurrence) and counter.loop is loop and self._site.can_use(merge.value)
+                isinstance(counter, Recurrence)
+                and counter.loop is loop
+                and self._available.can_use(merge.value)
             ):
                 continue
             if not isinstance(step := counter.step, Const):

@@ -13,7 +13,7 @@ _MAX_CANDIDATES = 2000
 _MAX_OPERANDS = 32
 
 
-class Site:
+class AvailableValues:
     """A place in the function as it was analysed: in `node`, ahead of `op`, or at its start."""
 
     def __init__(self, evolution: ScalarEvolution, node: Node, op: Op | None) -> None:

@@ -1,4 +1,4 @@
-"""The one way in which passes change IR. It prints only what changed."""
+"""The rewriter, through which every pass changes IR. It prints only what changed."""
 
 from irlens.passes.rewriter.changes import Point, after, at_end, at_start, before
 from irlens.passes.rewriter.rewriter import Rewriter

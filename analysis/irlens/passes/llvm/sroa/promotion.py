@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from irlens.flow.ssa import Access, Phi, SSAConstruction
+from irlens.flow.ssa import Phi, SSAConstruction, VariableAccess
 from irlens.ir.core import Block, Constant, Op, Type, Value
 from irlens.llvm.constants import Aggregate, Expression, Poison, Undef
 from irlens.llvm.data_layout import DataLayout
@@ -74,11 +74,11 @@ class Promotion:
         graph, self._tree = context.edges()
         self._context = context
         initial: dict[Value, Value] = {address: Undef(slot.type) for address, slot in self._slots.items()}
-        self._accesses: dict[Op, Access] = {}
+        self._accesses: dict[Op, VariableAccess] = {}
         for address, slot in self._slots.items():
-            self._accesses[slot.alloca] = Access(address, initial[address])
+            self._accesses[slot.alloca] = VariableAccess(address, initial[address])
             for op in slot.accesses:
-                self._accesses[op] = Access(address, (op.results or op.operands)[0], bool(op.results))
+                self._accesses[op] = VariableAccess(address, (op.results or op.operands)[0], bool(op.results))
         by_node = {node: list(filter(None, map(self._accesses.get, node.block.ops))) for node in graph.nodes}
         self._ssa = SSAConstruction(self._tree, by_node, initial, _only_value)
 

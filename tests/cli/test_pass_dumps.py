@@ -22,7 +22,7 @@ def passes(dump, *flags):
     return [(entry["pass"], entry["unit"], entry["changed"]) for entry in listed]
 
 
-@pytest.mark.parametrize("form", ["plain", "crlf", "utf-16", "no final newline"])
+@pytest.mark.parametrize("form", ["plain", "crlf", "cr", "utf-16", "no final newline"])
 def test_a_pass_has_changed_something_if_more_than_numbers_differ(form):
     dump = FORMS[form](AFTER)
     assert [changed for _, _, changed in passes(dump)] == [None, False, True, True, False, False]

@@ -12,7 +12,7 @@ from irlens.ide.symbols import Kind, OutlineItem
 from irlens.syntax.encoding import readable
 from irlens.workspace.document import Document
 from irlens.workspace.dumps import DumpSection
-from irlens.workspace.dumps.format import Scope
+from irlens.workspace.dumps.format import Scope, trimmed
 from irlens.workspace.dumps.history import History, Version
 from irlens.workspace.sniffing import pass_dump
 
@@ -170,5 +170,5 @@ def _version_in(versions: Sequence[Version], section: DumpSection) -> int:
 def _side(history: History, version: Version) -> Side:
     section = version.section
     when = "before" if section.banner.is_before else "after"
-    text = dedent(readable(history.dump.source.text(*version.span))) + "\n"
+    text = dedent(readable(trimmed(history.dump.data[slice(*version.span)]).decode())) + "\n"
     return Side(f"{when} {section.banner.pass_name} (line {history.dump.line_of(section)})", text)

@@ -10,7 +10,7 @@ from irlens.syntax.text import Span
 from irlens.workspace.dumps.format import Banner, Body, DumpFormat, Scope, matching_lines
 
 _NAME = NAME.encode()
-_BANNER = re.compile(rb"(?:[;#] )?\*\*\* IR (Dump|Pass|Deleted) ([^\r\n]*)")
+_BANNER = re.compile(rb"(?:[;#] )?\*\*\* IR (Dump|Pass|Deleted) ([^\n]*)")
 _TITLE = re.compile(
     r"(?:After |(Before ))?(.*?)( omitted because.*| filtered out| \(invalidated\))?(?: \*\*\*:?\s*)?"
 )
@@ -20,20 +20,20 @@ _START = re.compile(
     rb"|(?P<LOOP>; Preheader:|; Loop:)|(?P<MACHINE_CODE># Machine code for function ))"
 )
 _OTHER_OUTPUT = re.compile(
-    rb"\n(?![ \t\r\n}]|;(?! ModuleID)|[@%%$!^](?:[^\s\"]|\"[^\"\n]*\")++ = |%b:[ \t]*[;\r\n]"
+    rb"\n(?![ \t\n}]|;(?! ModuleID)|[@%%$!^](?:[^\s\"]|\"[^\"\n]*\")++ = |%b:[ \t]*[;\n]"
     rb"|(?:define|declare|attributes|source_filename|target|module asm|uselistorder\w*) )" % _NAME
 )
 _DIFF = re.compile(rb"\n(?:\x1b\[\d+m)?[-+] ")
 _FUNCTION_NAME = re.compile(rb"[^@\n]*@(%b)" % _NAME)
 _MACHINE_FUNCTION = re.compile(
-    rb"(?s)# Machine code for function ([^\n]*?): .*?(?:(# End machine code[^\r\n]*)|\Z)"
+    rb"(?s)# Machine code for function ([^\n]*?): .*?(?:(# End machine code[^\n]*)|\Z)"
 )
 _NODE, _GROUP = re.compile(rb"![0-9]+"), re.compile(rb"#[0-9]+")
 _SLOT_INDEX = re.compile(rb"(?m)^(?:[0-9]+B)?\t")
 _LABEL = re.compile(rb"\n(%b):[^\n]*" % _NAME)
-_COMMENT_LINES = re.compile(rb"\n\r?(?:;[^\n]*)?(?=\n)")
+_COMMENT_LINES = re.compile(rb"\n(?:;[^\n]*)?(?=\n)")
 _DECLARATION = re.compile(
-    rb"\n(([@%%]%b) = [^\r\n]*|declare [^@\n]*(@%b)[^\r\n]*|target [^\r\n]*)" % (_NAME, _NAME)
+    rb"\n(([@%%]%b) = [^\n]*|declare [^@\n]*(@%b)[^\n]*|target [^\n]*)" % (_NAME, _NAME)
 )
 _MENTION = re.compile(rb"[@%%]%b" % _NAME)
 _MAX_CONTEXT_LINE = 100_000
@@ -54,9 +54,8 @@ class LLVMDumpFormat(DumpFormat):
 
     def body(self, data: bytes, banner: Banner, end: int) -> Body:
         nothing = Span(banner.span.end, banner.span.end)
-        if data.endswith(b"(invalidated) ***", *banner.span) or (
-            data.startswith((b"\n ", b"\n-", b"\n+", b"\r\n "), nothing.end)
-            and _DIFF.search(data, nothing.end, end)
+        if b"(invalidated) ***" in data[slice(*banner.span)] or (
+            data.startswith((b"\n ", b"\n-", b"\n+"), nothing.end) and _DIFF.search(data, nothing.end, end)
         ):
             return Body(Scope.REMARK, nothing)
         found = _START.search(data, banner.span.end, end)
@@ -78,7 +77,7 @@ class LLVMDumpFormat(DumpFormat):
         # What is left of a last line may not look like IR.
         is_torn = end == len(data) and not data.endswith((b"\n", b"}")) and data.find(b"\n", stop + 1) < 0
         is_cut_off = is_open or (is_torn and scope is not Scope.FUNCTIONS)
-        while data[stop - 1] in b"\r\n":
+        while data[stop - 1] in b" \t\n":
             stop -= 1
         return Body(scope, Span(start, stop), functions, is_cut_off, scope is not Scope.LOOP)
 
@@ -89,7 +88,7 @@ class LLVMDumpFormat(DumpFormat):
     def declarations(self, data: bytes, body: Body) -> set[bytes]:
         lines = (found[1] for found in _DECLARATION.finditer(data, *body.span))
         # A type is no longer printed once its last use is gone.
-        return {_unnumbered(line) for line in lines if not line.startswith(b"%")}
+        return {_unnumbered(line).rstrip() for line in lines if not line.startswith(b"%")}
 
     def blocks(self, text: bytes) -> dict[bytes, bytes]:
         text = _COMMENT_LINES.sub(b"", b"\n" + text.removesuffix(b"}") + b"\n")

@@ -109,7 +109,7 @@ def _read(path: Path, stamp: FileStamp) -> Baseline | SettingsError:
         return SettingsError(path, "is not a baseline, which has a `version` and a list of `findings`")
     if stored["version"] != VERSION:
         return SettingsError(
-            path, f"has version {stored['version']}, and this irlens reads version {VERSION}"
+            path, f"has version {stored['version']!r}, and this irlens reads version {VERSION}"
         )
     baseline = Baseline(Counter(), stored.get("irlens") == __version__)
     for number, item in enumerate(stored["findings"], 1):

@@ -54,7 +54,7 @@ def dump_language(path: Path, data: bytes) -> str | None:
     end = _MAX_DUMP_PREAMBLE if path.suffix.lower() in SUFFIXES else len(data)
     found = data.find(b" IR Dump ", 0, end)
     while found >= 0:
-        line = data[max(0, found - 16) : found].rpartition(b"\n")[2]
+        line = re.split(rb"[\r\n]", data[max(0, found - 16) : found])[-1]
         if line in _BANNER_STARTS:
             return _BANNER_STARTS[line]
         found = data.find(b" IR Dump ", found + 1, end)

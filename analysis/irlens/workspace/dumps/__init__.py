@@ -9,7 +9,7 @@ from importlib import import_module
 
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
-from irlens.workspace.dumps.format import MODULE_UNIT, Banner, Body, DumpFormat, Scope
+from irlens.workspace.dumps.format import MODULE_UNIT, Banner, Body, DumpFormat, Scope, trimmed
 
 _MAX_DOCUMENTS = 4
 
@@ -40,7 +40,7 @@ class DumpSection:
         return self.banner.pass_name + (f" on {self.unit}" if self.unit else "")
 
     def comparable(self, span: Span) -> bytes:
-        return self._format.comparable(self._data, self.body, span)
+        return trimmed(self._format.comparable(self._data, self.body, span))
 
 
 class PassDump:
@@ -49,7 +49,8 @@ class PassDump:
         self.language = language
         self.source = host.source
         self.format: DumpFormat = import_module(f"irlens.{language}.dump_format").FORMAT
-        data = host.source.data
+        self.data = data = host.source.data.replace(b"\r\n", b" \n").replace(b"\r", b"\n")
+        """With the same offsets and lines, each of which ends in LF, perhaps behind spaces."""
         banners = list(self.format.banners(data))
         ends = [*(banner.span.start for banner in banners[1:]), len(data)]
         listed = ((banner, end) for banner, end in zip(banners, ends, strict=False) if banner.is_listed)
@@ -74,7 +75,7 @@ class PassDump:
 
     def is_cut_off(self, section: DumpSection) -> bool:
         """A module that ends between two lines can be told only from the one before."""
-        if section.body.scope is not Scope.MODULE or section.body.span.end < len(self.source.data) - 2:
+        if section.body.scope is not Scope.MODULE or section.body.span.end < len(self.data) - 2:
             return section.body.is_cut_off
         earlier = self.module_before(section)
         rest = earlier.text.removeprefix(section.text) if earlier else b""
@@ -104,7 +105,7 @@ class PassDump:
 
     def _pieces(self, section: DumpSection) -> tuple[list[tuple[int, bytes]], bytes]:
         """The texts that make a section's document, each with its place in the dump, and what follows."""
-        data, body, closing = self.source.data, section.body, b""
+        data, body, closing = self.data, section.body, b""
         module = None if body.scope is Scope.MODULE else self.module_before(section)
         context = self.format.context(data, module.body, body) if module else []
         pieces = [(start, data[start:end]) for start, end in context]

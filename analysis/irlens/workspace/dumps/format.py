@@ -49,6 +49,8 @@ class Body(NamedTuple):
 
 
 class DumpFormat(ABC):
+    """In the `data` that it is given, each line ends in LF."""
+
     @abstractmethod
     def banners(self, data: bytes) -> Iterator[Banner]: ...
 
@@ -83,3 +85,8 @@ def matching_lines(data: bytes, pattern: re.Pattern[bytes], needle: bytes) -> It
         if match := pattern.match(data, data.rfind(b"\n", end, found) + 1):
             yield match
         end = data.find(b"\n", found)
+
+
+def trimmed(text: bytes) -> bytes:
+    """Without spaces at the ends of lines."""
+    return b"\n".join(map(bytes.rstrip, text.split(b"\n"))) if b" \n" in text else text.rstrip()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from irlens.syntax.text import Span
 from irlens.workspace.dumps import DumpSection, PassDump
-from irlens.workspace.dumps.format import Scope
+from irlens.workspace.dumps.format import Scope, trimmed
 
 
 class Version(NamedTuple):
@@ -85,8 +85,8 @@ class History:
         if old is self._previous:
             banner = old.banner if new.banner.is_before else new.banner
             is_function_pass = (banner.function or banner.unit) in new.body.functions
-            return not is_function_pass and old.text != new.text
-        before, after = (self.dump.format.declarations(self.dump.source.data, s.body) for s in (old, new))
+            return not is_function_pass and trimmed(old.text) != trimmed(new.text)
+        before, after = (self.dump.format.declarations(self.dump.data, s.body) for s in (old, new))
         return not before <= after or (
             None if old.body.functions.keys() - new.body.functions.keys() else False
         )
@@ -106,7 +106,7 @@ class History:
             self.versions[name].append(version._replace(passes=(*trace.loop_passes, *culprits)))
 
     def _differs(self, old: Version, new: Version) -> bool:
-        before, after = (self.dump.source.data[slice(*version.span)] for version in (old, new))
+        before, after = (trimmed(self.dump.data[slice(*version.span)]) for version in (old, new))
         if before == after:
             return False
         # Numbers of metadata shift with changes elsewhere, but not when only this function's pass has run.

@@ -48,10 +48,8 @@ def test_a_file_is_read_as_utf8_and_written_back_as_it_was(codec):
 
 def test_any_bytes_are_written_back_as_they_were():
     chance = random.Random(0)
-    pieces = [b"a", b"\0", b"\xe9", b"\xff", b"\xfe", b"\xd8", *(c.encode() for c in "é\ufeff\U0010fee9")]
-    marked = [
-        "\ufeffé\U0010fee9".encode(f"utf-{bits}-{order}") for bits in (16, 32) for order in ("le", "be")
-    ]
+    pieces = [b"a", b"\0", b"\xe9", b"\xff", b"\xfe", b"\xd8", *(c.encode() for c in "é\ufeff\uefe9")]
+    marked = ["\ufeffé\uefe9".encode(f"utf-{bits}-{order}") for bits in (16, 32) for order in ("le", "be")]
     for stored in [*marked, *(b"".join(chance.choices(pieces, k=chance.randrange(7))) for _ in range(3000))]:
         data, encoding = decode(stored)
         assert encoding.encode(data) == stored

@@ -9,9 +9,10 @@ import re
 from json import detect_encoding
 from typing import NamedTuple
 
-_ESCAPE_BASE = 0x10FE00
+# Like the U+FFFD that an editor shows for the byte, these are one unit of UTF-16 wide.
+_ESCAPE_BASE = 0xEF00
 # A character that looks like an escape is escaped too, byte by byte, so that nothing is ambiguous.
-_NEEDS_ESCAPE = "[\udc80-\udcff\U0010fe80-\U0010feff]+"
+_NEEDS_ESCAPE = "[\udc80-\udcff\uef80-\uefff]+"
 _AS_SURROGATES = {_ESCAPE_BASE + byte: 0xDC00 + byte for byte in range(128, 256)}
 _AS_LATIN_1 = {base + byte: byte for base in (_ESCAPE_BASE, 0xDC00) for byte in range(128, 256)}
 
@@ -49,7 +50,7 @@ def _escaped(run: re.Match[str]) -> str:
 def raw_bytes(text: str) -> bytes:
     """The bytes that LLVM or MLIR would read for a piece of a document."""
     data = text.encode()
-    return text.translate(_AS_SURROGATES).encode(errors="surrogateescape") if b"\xf4" in data else data
+    return text.translate(_AS_SURROGATES).encode(errors="surrogateescape") if b"\xee" in data else data
 
 
 def readable(text: str) -> str:

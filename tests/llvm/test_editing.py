@@ -110,3 +110,23 @@ def test_an_edit_lowers_only_its_own_function():
 
 def test_an_edit_to_a_type_lowers_only_the_functions_that_use_it():
     assert bodies_after("{ i32 }", "{}") == (["g"], ["type-mismatch"])
+
+
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.name)
+def test_reading_by_lines_agrees_with_the_grammar(path):
+    """A space after the opening brace takes a function off the quick path."""
+
+    def read(text):
+        document = document_of(text, "llvm")
+        functions = document.module.functions
+        ops = [
+            (document.source.text(*op.span), repr(op.operands), op.block.name)
+            for f in functions
+            for op in f.walk()
+        ]
+        return ops, [f.message for f in document.module.findings], any(f.is_printed for f in functions)
+
+    text = path.read_text(encoding="utf-8")
+    by_lines, by_grammar = read(text), read(re.sub(r"(?m)^(define .* \{)$", r"\1 ", text))
+    assert by_lines[:2] == by_grammar[:2]
+    assert (by_lines[2], by_grammar[2]) == (True, False)

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import zip_longest
+from sys import intern
 from typing import Any
 
 from irlens.ir.findings import Finding, Fix, internal_error
 from irlens.ir.names import redefined_name, undefined_name
-from irlens.llvm.metadata_lookup import node_kind, outlives_debug_info
+from irlens.llvm.metadata_lookup import node_kinds, outlives_debug_info
 from irlens.llvm.parser.entities import READ_BY_KIND, EntityReader, GlobalParts
 from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, token_spans
 from irlens.llvm.symbols import Symbols, TypeDefinitionReader
@@ -17,13 +19,13 @@ from irlens.llvm.verifier.globals import check_global, verify_attached
 from irlens.llvm.verifier.violation import placed, violation_of
 from irlens.syntax.text import Edit, Span, byte_length
 
-_STRINGS = re.compile(r'"[^"\r\n]*"')
+_STRINGS = re.compile(r'"[^"\r\n\0]*"')
 _NODE_NUMBERS = re.compile(rb'"[^"\r\n]*"|;[^\r\n]*|(![0-9]+)')
-_REFERENCES = re.compile(r"![0-9]+")
+_REFERENCES = re.compile(r"(![0-9]+)")
 # Where a number may be out of range or says more than an amount, or where a string's contents matter.
 _DEPENDS_ON_DIGITS = re.compile(
     rb"[@%]|\bi0|0[.x]|0 x|addrspace|0{10}|: -|(?:column|arg): 0{5}|checksum|ptrAuth|entry_value|DW_\w*0"
-    rb"|(?:tag|language|Lang|encoding|virtuality|cc|Kind|[fF]lags|Rank|type): 0|\| 0"
+    rb"|(?:tag|language|Lang|encoding|virtuality|cc|Kind|[fF]lags|type): 0|Rank: 000|\| 0"
 )
 _DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 
@@ -53,7 +55,7 @@ class EntityChecks:
     """Lives as long as a document."""
 
     def __init__(self) -> None:
-        self._sound_shapes: set[tuple[object, ...]] = set()
+        self._sound_shapes: set[bytes] = set()
 
     def by_section(self, symbols: Symbols) -> dict[Section, list[Finding]]:
         """The sections that have findings, which count from the section's start."""
@@ -65,28 +67,33 @@ class EntityChecks:
         return {section: findings for section, findings in found.items() if findings}
 
     def _in_section(self, section: Section, symbols: Symbols) -> list[Finding]:
-        found = list(_undefined_metadata(section, symbols))
-        for definition in section.definitions:
-            if definition.kind == "metadata_definition" and definition.spelled[1].isdigit():
-                findings = self._in_metadata(definition, symbols)
+        """Of the many nodes that have one shape, one is read."""
+        shapes, are_all_defined = _shapes(section, symbols)
+        found = [] if are_all_defined else list(_undefined_metadata(section, symbols))
+        for definition, shape in zip_longest(section.definitions, shapes):
+            if shape in self._sound_shapes:
+                continue
+            if shape and definition.spelled[1].isdigit():
+                findings = _in_entity(definition, symbols)
+                if not findings and not _DEPENDS_ON_DIGITS.search(shape):
+                    self._sound_shapes.add(shape)
             else:
                 findings = symbols.remembered(definition[:3], partial(_in_entity, definition, symbols))
-            if findings:
-                found += (finding.shifted(definition.start) for finding in findings)
+            found += (finding.shifted(definition.start) for finding in findings)
         return found
 
-    def _in_metadata(self, definition: Definition, symbols: Symbols) -> list[Finding]:
-        """Nodes that differ only in digits and strings, and refer to the same kinds, are read once."""
-        text = _STRINGS.sub('""', definition.text)
-        shape = text.encode().translate(_DIGITS_ALIKE)
-        references = _REFERENCES.findall(text)[1:] if "!DI" in text else ()
-        key = (shape, *[symbols.ask(node_kind, name) for name in references])
-        if key in self._sound_shapes:
-            return []
-        findings = _in_entity(definition, symbols)
-        if not findings and not _DEPENDS_ON_DIGITS.search(shape):
-            self._sound_shapes.add(key)
-        return findings
+
+def _shapes(section: Section, symbols: Symbols) -> tuple[list[bytes], bool]:
+    """Each node's text without its digits and strings, and with the kinds of the nodes that it names.
+
+    Also whether all of those are known to be defined.
+    """
+    definitions = section.definitions
+    if not definitions or definitions[0].kind != "metadata_definition" or b"\0" in section.data:
+        return [], False
+    pieces = _REFERENCES.split(_STRINGS.sub('""', "\0".join([definition.text for definition in definitions])))
+    kinds = pieces[1::2] = symbols.ask(node_kinds, tuple(map(intern, pieces[1::2])))
+    return "\1".join(pieces).encode().translate(_DIGITS_ALIKE).split(b"\0"), all(kinds)
 
 
 def _in_entity(definition: Definition, symbols: Symbols) -> list[Finding]:

@@ -33,12 +33,12 @@ class LLVMForm(Form):
         self, spec: OpSpec, tokens: list[str], holes: dict[int, Hole], faults: list[ParseDiagnostic]
     ) -> None:
         super().__init__(spec)
-        names = [(at, token) for at, token in enumerate(tokens) if token[:1] in "%!" and is_hole(token)]
-        self.holes = tuple([holes.get(at, _OTHER) for at, _ in names])
+        names = [at for at, token in enumerate(tokens) if token[:1] in "%!" and is_hole(token)]
+        self.holes = tuple([holes.get(at, _OTHER) for at in names])
         self.faults = tuple(faults)
         self.is_particular = bool(faults) or spec.is_opaque
         """It holds only for the very text that it was read from."""
-        self.metadata_pieces = tuple([2 * i + 1 for i, (_, name) in enumerate(names) if name[0] == "!"])
+        self.piece_count = 2 * len(names)
         self.label_pieces = tuple([piece for _, piece in self.pieces_with(Role.LABEL)])
         self.attachment_checks: Sequence[AttachmentCheck] = ()
         self.has_result_name = bool(self.holes) and self.holes[0].role is Role.RESULT
@@ -70,20 +70,22 @@ class Forms:
     def __init__(self, symbols: Symbols) -> None:
         self._symbols = symbols
         self._types = symbols.type_spellings
-        self._known: dict[Hashable, LLVMForm] = {}
+        self.known: dict[Hashable, LLVMForm] = {}
 
     def of(self, text: str, pieces: list[str]) -> LLVMForm:
         # The count tells `%a` from `!1` in a hole.
         key: tuple[Hashable, ...] = (text.count("!"), *pieces[::2])
         if not self._types.isdisjoint(pieces):
             key += (tuple([name if name in self._types else "" for name in pieces[1::2]]),)
-        form = self._known.get(key)
-        if form is None:
-            read = partial(_read_instruction, text, self._symbols)
-            form = self._symbols.remembered(key, read)
-            if form.is_particular:
-                return self._symbols.remembered(text, read)
-            self._known[key] = form
+        return self.known.get(key) or self.first_of(key, text)
+
+    def first_of(self, key: Hashable, text: str) -> LLVMForm:
+        """`key` is shared by the texts that differ only in their holes, and is not in `known`."""
+        read = partial(_read_instruction, text, self._symbols)
+        form = self._symbols.remembered(key, read)
+        if form.is_particular:
+            return self._symbols.remembered((text,), read)
+        self.known[key] = form
         return form
 
 

@@ -1,30 +1,19 @@
-"""Parsing a file stretch by stretch. A tree takes twenty times the memory of its text, so none is kept."""
+"""Incremental parsing, stretch by stretch. A tree takes twenty times its text's memory, so none is kept."""
 
 import re
-from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
+from irlens.llvm.body import Body, body_of, printed_function
 from irlens.llvm.top_level import Definition, Section, definition_of, metadata_definitions
 
 # Whatever comes before these ends there, however broken it is.
 _CUT = re.compile(rb"\n(?=define |![0-9]*00 = )")
+_NO_NODE = re.compile(rb"\n(?!![0-9]+ = |\Z)")
 _COMMENT_END = re.compile(rb"\*/")
-
-
-class Body(NamedTuple):
-    """What the tree says of a function's body. Offsets count from the start of the function."""
-
-    start: int | None
-    """Behind the opening brace; None if that is missing."""
-    is_closed: bool
-    bounds: "array[int]"
-    """The start and the end of each label and instruction."""
-    labels: frozenset[int]
-    """The starts of the labels."""
 
 
 class Item(NamedTuple):
@@ -35,6 +24,8 @@ class Item(NamedTuple):
     """Of a function, its header."""
     data: bytes
     body: Body | None = None
+    is_printed: bool = False
+    """It is a function laid out as LLVM prints it, whose body the grammar has not been asked about."""
 
 
 _Stretch = tuple[bytes, list[Item]]
@@ -66,8 +57,17 @@ class Stretches:
                 yield start + item.offset, item
 
     def _parsed(self, text: bytes, sections: dict[bytes, Section]) -> _Stretch:
-        nodes = self._parser.parse(text).root_node.children
-        return text, [_item(node, text, sections) for node in nodes if node.type != "comment"]
+        if text.startswith(b"!") and not _NO_NODE.search(b"\n" + text) and b"/*" not in text:
+            run = text.rstrip()
+            return text, [Item(0, sections.get(run) or Section(run, metadata_definitions(run)), run)]
+        items, done = [], 0
+        if ends := printed_function(text):
+            head, done = text[: ends[0]], ends[1]
+            section = sections.get(head) or Section(head, [definition_of("function", head, 0)])
+            items.append(Item(0, section, text[:done], is_printed=True))
+        rest = text[done:]
+        nodes = self._parser.parse(rest).root_node.children
+        return text, items + [_item(node, rest, done, sections) for node in nodes if node.type != "comment"]
 
 
 def _taken(candidates: list[_Stretch], data: bytes, start: int) -> _Stretch | None:
@@ -91,30 +91,15 @@ def _stretches(data: bytes) -> Iterator[tuple[int, int]]:
     yield start, len(data)
 
 
-def _item(node: Node, stretch: bytes, known: dict[bytes, Section]) -> Item:
+def _item(node: Node, stretch: bytes, offset: int, known: dict[bytes, Section]) -> Item:
     start, end = node.byte_range
     data = head = stretch[start:end]
     body = None
     if node.type == "function_definition":
         header, last = node.children[0], node.children[-1]
         head = stretch[start : header.end_byte]
-        body = _body(last.children, start) if last.type == "body" else None
-    return Item(start, known.get(head) or Section(head, _definitions(node, head)), data, body)
-
-
-def _body(parts: list[Node], base: int) -> Body:
-    bounds, labels = array("I"), set()
-    for part in parts:
-        for node in part.children if part.type == "block" else (part,):
-            (start, end), kind = node.byte_range, node.type
-            if kind == "label":
-                labels.add(start - base)
-            elif kind != "instruction":
-                continue
-            bounds.append(start - base)
-            bounds.append(end - base)
-    opening = parts[0].end_byte - base if parts[0].type == "{" else None
-    return Body(opening, parts[-1].type == "}", bounds, frozenset(labels))
+        body = body_of(last, start) if last.type == "body" else None
+    return Item(offset + start, known.get(head) or Section(head, _definitions(node, head)), data, body)
 
 
 def _definitions(node: Node, data: bytes) -> list[Definition]:

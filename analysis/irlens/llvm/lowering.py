@@ -1,15 +1,15 @@
-"""From a function's text to its blocks, ops and values."""
+"""Lowering: from a function's text to its blocks, ops and values."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, cast
 
 from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.findings import Finding
 from irlens.ir.form import Role
 from irlens.ir.names import undefined_name
+from irlens.llvm.body import LABEL_LINE, Body, lines_of, parsed_body
 from irlens.llvm.entity_checks import findings_of
 from irlens.llvm.forms import Forms, LLVMForm, header_form
-from irlens.llvm.incremental import Body
 from irlens.llvm.instructions.table import DEFINE
 from irlens.llvm.local_names import Names
 from irlens.llvm.metadata import Reference
@@ -19,11 +19,23 @@ from irlens.llvm.symbols import Symbols
 from irlens.llvm.verifier.function import verify
 
 
-def lower(function: Function, body: Body | None, data: bytes, header_end: int, symbols: Symbols) -> None:
+def lower(function: Function, data: bytes, header_end: int, symbols: Symbols, body: Body | None) -> None:
     """Gives `function` its form, its body and its findings. `data` is its text."""
-    report = Report(data, header_end)
-    _Lowering(function, report, symbols).run(body)
-    function.findings = report.findings
+    lowering = _Lowering(function, Report(data, header_end), symbols)
+    lowering.read_header(has_brace=bool(body and body.start))
+    if body:
+        lowering.read_body(body)
+    lowering.finish()
+
+
+def lower_printed(function: Function, data: bytes, header_end: int, symbols: Symbols) -> None:
+    """`lower` for a function as LLVM prints it. The grammar is needed only if a line is broken."""
+    lowering = _Lowering(function, Report(data, header_end), symbols)
+    lowering.read_header(has_brace=True)
+    if not lowering.read_lines() and (body := parsed_body(data)):
+        lower(function, data, header_end, symbols, body)
+    else:
+        lowering.finish()
 
 
 class _Lowering:
@@ -39,55 +51,102 @@ class _Lowering:
         self._open_block: Block | None = None
         """The block that the next instruction joins. None after a terminator."""
         self._checked_attachments: set[Hashable] = set()
-        self._unbound: list[tuple[Op, LLVMForm, list[str]]] = []
+        self._unbound: list[tuple[Op, LLVMForm, list[str], int]] = []
+        """The ops that need the whole body to be read, each with the piece from which its own count."""
+        self._names_used: set[str] = set()
 
-    def run(self, body: Body | None) -> None:
+    def read_header(self, has_brace: bool) -> None:
         function, report = self._function, self._report
         text = report.data[: report.header.end].decode()
         form = function.form = header_form(text, self._symbols)
         pieces = split(text)
         self._report_faults(form, text, 0)
         self._names.has_lost_count = not form.attributes
-        self._unbound.append((function, form, pieces))
-        if form.spec is DEFINE and not form.errors and not (body and body.start):
+        self._unbound.append((function, form, pieces, 0))
+        self._names_used.update(pieces[1::2])
+        if form.spec is DEFINE and not form.errors and not has_brace:
             last = [span for span in token_spans(text) if span.start < span.end][-1]
             report.add("syntax-error", last, "expected `{` after this")
-        if body:
-            function.regions = [self._region]
-            self._define_arguments(form, pieces)
-            self._read_body(body)
-        self._bind()
-        if body:
-            verify(function, report, self._names.doubtful)
 
-    def _define_arguments(self, form: LLVMForm, pieces: list[str]) -> None:
+    def finish(self) -> None:
+        self._bind()
+        self._report_undefined_metadata()
+        if self._function.regions:
+            verify(self._function, self._report, self._names.doubtful)
+        self._function.findings = self._report.findings
+
+    def _begin_body(self, start: int, end: int) -> None:
+        self._function.regions = [self._region]
+        self._region.start, self._region.end = start, end
+        _, form, pieces, _ = self._unbound[0]
         named = dict(form.pieces_with(Role.ARGUMENT))
         for position, type in enumerate(form.argument_types):
             name = pieces[named[position]] if position in named else self._names.next_name
             self._entry.arguments.append(Value(name, type, self._entry))
             self._names.define(self._entry.arguments[-1])
 
-    def _read_body(self, body: Body) -> None:
-        region, data, labels = self._region, self._report.data, body.labels
-        region.start = body.start or self._report.header.end
-        region.end = len(data) - body.is_closed
-        for start, end in zip(body.bounds[::2], body.bounds[1::2], strict=True):
-            if start in labels:
-                self._begin_block("%" + data[start : end - 1].decode(), start, end)
-            else:
-                self._add_instruction(data[start:end].decode(), start, end)
-        if not region.blocks:
-            self._begin_block(self._names.next_name, region.start, region.start)
-        if body.is_closed:
+    def _end_body(self, is_closed: bool) -> None:
+        if not self._region.blocks:
+            self._begin_block(self._names.next_name, self._region.start, self._region.start)
+        if is_closed:
             self._end_block()
         else:
             self._report_missing_end()
 
+    def read_body(self, body: Body) -> None:
+        data = self._report.data
+        self._begin_body(body.start or self._report.header.end, len(data) - body.is_closed)
+        for start, end in zip(body.bounds[::2], body.bounds[1::2], strict=True):
+            if start in body.labels:
+                self._begin_block("%" + data[start : end - 1].decode(), start, end)
+            else:
+                self._read_instruction(start, end)
+        self._end_body(body.is_closed)
+
+    def read_lines(self) -> bool:
+        """Takes each line for a label or an instruction, and tells whether each was one."""
+        data, known, is_sound = self._report.data, self._forms.known, True
+        start = data.index(b"{", self._report.header.end) + 1
+        self._begin_body(start, len(data) - 1)
+        pieces, lines = lines_of(data[start:-1].decode(), self._symbols.type_spellings)
+        self._names_used.update(pieces[1::2])
+        base = 0
+        for line, shape in lines:
+            end = start + len(line)
+            if form := known.get(shape):
+                self._add_op(form, pieces, base, end - len(line.lstrip()), end)
+                base += form.piece_count
+            elif line:
+                is_sound &= self._read_line(line, shape, start)
+                base += shape.count("\0")
+            start = end + 1
+        self._end_body(is_closed=True)
+        return is_sound
+
+    def _read_line(self, line: str, shape: str, start: int) -> bool:
+        if label := line[0] != " " and LABEL_LINE.fullmatch(line):
+            self._begin_block("%" + label[1], start, start + label.end(1) + 1)
+            return True
+        text = line.strip()
+        start += len(line) - len(line.lstrip())
+        if ";" in text:
+            text = text[: max((span.end for span in token_spans(text) if span.start < span.end), default=0)]
+        if not text:
+            return True
+        pieces = split(text)
+        # A shape serves as a key unless a comment or a string has put more into it than the instruction has.
+        if line.endswith(text) and len(pieces) == shape.count("\0") + 1:
+            form = self._forms.first_of(shape, text)
+        else:
+            form = self._forms.of(text, pieces)
+        self._add_instruction(form, pieces, start, start + len(text))
+        return not form.spec.is_opaque
+
     def _report_missing_end(self) -> None:
         """Unless the last instruction is broken, which is then why the brace was missed."""
         self._report.is_flow_sound = False
-        last, form, _ = self._unbound[-1]
-        if not form.errors:
+        last = next((block.ops[-1] for block in reversed(self._region.blocks) if block.ops), self._function)
+        if not cast(LLVMForm, last.form).errors:
             self._report.add("syntax-error", self._report.op_span(last), "expected `}` after this")
 
     def _begin_block(self, name: str, start: int, end: int, is_defined: bool = True) -> Block:
@@ -112,25 +171,42 @@ class _Lowering:
         elif not block.ops[-1].form.spec.is_opaque:
             report.invalid(block.ops[-1], f"the block {block.name} ends here without a terminator")
 
-    def _add_instruction(self, text: str, start: int, end: int) -> None:
+    def _read_instruction(self, start: int, end: int) -> None:
+        text = self._report.data[start:end].decode()
         pieces = split(text)
-        form = self._forms.of(text, pieces)
+        self._names_used.update(pieces[1::2])
+        self._add_instruction(self._forms.of(text, pieces), pieces, start, end)
+
+    def _add_instruction(self, form: LLVMForm, pieces: list[str], start: int, end: int) -> None:
         if form.faults:
+            text = "".join(pieces)
             if text.startswith("uselistorder") or self._add_in_two(form, text, start, end):
                 return
             self._report_faults(form, text, start)
             self._names.has_lost_count |= form.spec.is_opaque and not form.has_result_name
+        self._add_op(form, pieces, 0, start, end)
+
+    def _add_op(self, form: LLVMForm, pieces: list[str], base: int, start: int, end: int) -> None:
+        """Its holes are among `pieces`, from `base` on. It does the least it can, being run so often."""
         block = self._open_block or self._begin_unlabelled_block(form)
-        op = Op(form, [], block, start, end)
+        operands, values = form.blank_operands.copy(), self._names.values
+        op = Op(form, operands, block, start, end)
         block.ops.append(op)
+        is_bound = not (form.label_pieces or form.attachment_checks)
+        for position, piece, type in form.uses:
+            value = values.get(pieces[base + piece])
+            if value is None or value.type is not type:
+                is_bound = False
+                break
+            operands[position] = value
+        if not is_bound:
+            self._unbound.append((op, form, pieces, base))
         if form.result_types:
-            name = pieces[1] if form.has_result_name else self._names.next_name
-            value = Value(name, form.result_types[0], op)
-            op.results = (value,)
+            name = pieces[base + 1] if form.has_result_name else self._names.next_name
+            op.results = (value := Value(name, form.result_types[0], op),)
             self._names.define(value)
         if form.spec.is_terminator:
             self._open_block = None
-        self._unbound.append((op, form, pieces))
 
     def _begin_unlabelled_block(self, first: LLVMForm) -> Block:
         blocks = self._region.blocks
@@ -149,8 +225,8 @@ class _Lowering:
         head = data[start:head_end].decode()
         if self._forms.of(head, split(head)).spec.is_opaque or not form.spec.is_opaque:
             return False
-        self._add_instruction(head, start, head_end)
-        self._add_instruction(data[rest_start:end].decode(), rest_start, end)
+        self._read_instruction(start, head_end)
+        self._read_instruction(rest_start, end)
         return True
 
     def _report_faults(self, form: LLVMForm, text: str, start: int) -> None:
@@ -159,43 +235,32 @@ class _Lowering:
 
     def _bind(self) -> None:
         names, values, blocks = self._names, self._names.values, self._names.blocks
-        metadata = set()
-        for op, form, pieces in self._unbound:
-            operands = op.operands = form.blank_operands.copy()
+        for op, form, pieces, base in self._unbound:
             for position, piece, type in form.uses:
-                value = values.get(pieces[piece])
+                value = values.get(pieces[base + piece])
                 if value is None or value.type is not type:
-                    value = names.odd_value(op, position, pieces[piece], type)
-                operands[position] = value
+                    value = names.odd_value(op, position, pieces[base + piece], type)
+                op.operands[position] = value
             if form.label_pieces:
                 op.labels = [
-                    blocks.get(pieces[piece]) or names.odd_block(op, position, pieces[piece])
+                    blocks.get(pieces[base + piece]) or names.odd_block(op, position, pieces[base + piece])
                     for position, piece in enumerate(form.label_pieces)
                 ]
-            for piece in form.metadata_pieces:
-                metadata.add(pieces[piece])
-            if form.attachment_checks:
-                self._check_attachments(op, form, pieces)
-        if metadata:
-            self._report_undefined_metadata(set(self._symbols.undefined_among(frozenset(metadata))))
+            for piece, kind, site in form.attachment_checks:
+                if (check := (pieces[base + piece], kind, site)) not in self._checked_attachments:
+                    self._checked_attachments.add(check)
+                    if problem := self._symbols.ask(_attachment_problem, *check):
+                        span, cause = self._report.hole_spans(op)[piece // 2], f"{kind} {check[0]}"
+                        self._report.findings.append(Finding("invalid-op", span, problem, cause=cause))
 
-    def _check_attachments(self, op: Op, form: LLVMForm, pieces: list[str]) -> None:
-        for piece, kind, site in form.attachment_checks:
-            if (check := (pieces[piece], kind, site)) not in self._checked_attachments:
-                self._checked_attachments.add(check)
-                if problem := self._symbols.ask(_attachment_problem, *check):
-                    span, cause = self._report.hole_spans(op)[piece // 2], f"{kind} {pieces[piece]}"
-                    self._report.findings.append(Finding("invalid-op", span, problem, cause=cause))
-
-    def _report_undefined_metadata(self, missing: set[str]) -> None:
-        for op, form, pieces in self._unbound if missing else ():
-            for piece in form.metadata_pieces:
-                if pieces[piece] in missing and not form.spec.is_opaque:
-                    missing.remove(pieces[piece])
-                    span = self._report.hole_spans(op)[piece // 2]
-                    self._report.findings.append(
-                        undefined_name(span, pieces[piece], ())._replace(cause=pieces[piece])
-                    )
+    def _report_undefined_metadata(self) -> None:
+        used = frozenset([name for name in self._names_used if name[0] == "!"])
+        missing = set(self._symbols.undefined_among(used)) if used else set()
+        for op in (self._function, *self._function.walk()) if missing else ():
+            for span in self._report.hole_spans(op) if not op.form.spec.is_opaque else ():
+                if (name := self._report.data[span.start : span.end].decode()) in missing:
+                    missing.remove(name)
+                    self._report.findings.append(undefined_name(span, name, ())._replace(cause=name))
 
 
 def _attachment_problem(symbols: Symbols, node: str, kind: str, site: Any) -> str:

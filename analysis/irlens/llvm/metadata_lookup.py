@@ -1,6 +1,7 @@
 """Lookups of numbered metadata. A node is parsed when it is first asked for."""
 
 from contextlib import suppress
+from itertools import repeat
 
 from irlens.llvm.metadata import TUPLE, MDNode, Metadata, Reference
 from irlens.llvm.parser.entities import EntityReader
@@ -42,9 +43,21 @@ def operands_of(symbols: Symbols, operand: Metadata) -> tuple[Metadata, ...]:
 
 
 def node_kind(symbols: Symbols, name: str) -> str:
-    """`MDNode.kind`, without the work of parsing. Empty for an undefined node. Ask through `symbols.ask`."""
-    written = symbols.text_of(name).partition("=")[2][:60].lstrip().removeprefix("distinct").lstrip()
-    return TUPLE if written.startswith("!{") else written.partition("(")[0]
+    """`MDNode.kind`, without the work of parsing. Empty for an undefined node."""
+    kind = symbols.ask(node_kinds, (name,))[0]
+    return TUPLE if kind == "!{" else kind
+
+
+def node_kinds(symbols: Symbols, names: tuple[str, ...]) -> tuple[str, ...]:
+    """As `Section.node_kinds`, and empty for an undefined node. Ask through `symbols.ask`."""
+    return tuple(map(symbols.once(_all_kinds).get, names, repeat("")))
+
+
+def _all_kinds(symbols: Symbols) -> dict[str, str]:
+    kinds: dict[str, str] = {}
+    for section in reversed(symbols.sections):
+        kinds.update(section.node_kinds)
+    return kinds
 
 
 def outlives_debug_info(symbols: Symbols, name: str) -> bool:

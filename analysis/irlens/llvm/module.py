@@ -19,7 +19,7 @@ from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.entity_checks import name_span
 from irlens.llvm.incremental import Item
 from irlens.llvm.instructions.table import DECLARE, DEFINE, MODULE
-from irlens.llvm.lowering import lower
+from irlens.llvm.lowering import lower, lower_printed
 from irlens.llvm.parser.lexer import canonical, symbol_of
 from irlens.llvm.semantics import LLVMSemantics
 from irlens.llvm.spelling import LLVMSpelling
@@ -42,6 +42,7 @@ class LLVMFunction(Function):
         self.text = Text(item.data)
         self.header = item.section.data
         self.body = item.body
+        self.is_printed = item.is_printed
         self.lowered_against: Symbols | None = None
         self.lookups: dict[Question, Any] = {}
 
@@ -100,7 +101,11 @@ class LLVMModule(Module):
         function.regions = ()
         function.semantics = LLVMSemantics(self.scope.layout())
         try:
-            lower(function, function.body, function.text.data, len(function.header), self.scope)
+            data, header_end = function.text.data, len(function.header)
+            if function.is_printed:
+                lower_printed(function, data, header_end, self.scope)
+            else:
+                lower(function, data, header_end, self.scope, function.body)
         except Exception as error:
             function.regions = ()
             function.findings = [

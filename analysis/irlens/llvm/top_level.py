@@ -1,9 +1,9 @@
-"""A file cut into sections, each read only as far as the names that it defines."""
+"""The top level of a file: sections, each read only as far as the names that it defines."""
 
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 from irlens.llvm.block_addresses import BlockAddress, block_addresses
@@ -15,6 +15,8 @@ _PTR = re.compile(rb'(?:[^";p]++|%b|%b|(?!(?<![-\w$.%%@!])ptr(?![-\w$.:]))p)*+p'
 _METADATA_NAME = re.compile(
     rb'(?:[^"!;]++|%b|%b|!(?![-\w$.\\]++\s*+=))*+(![-\w$.\\]+)?' % (_STRING, _COMMENT)
 )
+_NODE_KIND = re.compile(r"(![0-9]+)\s*=\s*(?:distinct\s+)?(!(?:\{|\w+))")
+_PRINTED_NODE = re.compile(r"\n(![0-9]+) = ")
 _OWN_NAME = re.compile(rf"([@%$]{NAME})".encode())
 _NAMES = {
     "function": re.compile(rf'"[^"\r\n]*"|;[^\r\n]*|(@{NAME})'.encode()),
@@ -73,10 +75,15 @@ class Section(Text):
         super().__init__(data)
         self.definitions = definitions
         named = [definition for definition in definitions if definition.spelled]
-        self.by_name = {definition.name: definition for definition in reversed(named)}
+        self.by_name = {canonical(definition.spelled): definition for definition in reversed(named)}
         self.is_header = bool(definitions) and definitions[0].kind == "function"
         self.named_count = len(named)
         self.types = [definition for definition in named if definition.kind == "type_definition"]
+
+    @cached_property
+    def node_kinds(self) -> dict[str, str]:
+        """What follows the `=` of each numbered node, such as `!{` or `!DILocation`."""
+        return dict(_NODE_KIND.findall(self.data.decode())) if self.data.startswith(b"!") else {}
 
 
 def definition_of(kind: str, data: bytes, start: int) -> Definition:
@@ -89,6 +96,14 @@ def definition_of(kind: str, data: bytes, start: int) -> Definition:
 
 def metadata_definitions(data: bytes) -> list[Definition]:
     """Several may share a line, which the tree does not show."""
+    text = data.decode()
+    spellings, texts = _PRINTED_NODE.findall("\n" + text), text.split("\n")
+    if len(spellings) == len(texts) == text.count("=") and text.isascii() and "\r" not in text:
+        # One on each line, as LLVM prints them.
+        starts = list(accumulate([len(line) + 1 for line in texts], initial=0))
+        return list(
+            map(Definition._make, zip(repeat("metadata_definition"), spellings, texts, starts, starts))
+        )
     names = [match for match in _METADATA_NAME.finditer(data) if match[1]]
     bounds = pairwise([*(name.start(1) for name in names), len(data)])
     return [

@@ -18,7 +18,7 @@ TOKEN = rf"""(?x: {_HOLE} | [-+]?0x[0-9a-fA-F]+\.[0-9a-fA-F]*[pP][-+]?[0-9]+
     | [-+]?[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?
     | [@$]{NAME} | ![-a-zA-Z$._\\][-a-zA-Z$._\\0-9]* | [#^][a-z_0-9]+ | "[^"]*" | \.\.\. | . )"""
 _TOKEN = re.compile(rf"(?:[ \t\r\n\0]+|{COMMENT})*+({TOKEN}|\Z)")
-_HOLES = re.compile(f"({_HOLE})")
+HOLES = re.compile(f"({_HOLE})")
 _HOLES_AMID_TEXT = re.compile(rf'({_HOLE})|[@$]{NAME}|"[^"]*"|{COMMENT}')
 _HIDES_HOLES = re.compile(r'[";/]')
 _PLAIN_NAME = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
@@ -29,7 +29,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 def split(text: str) -> list[str]:
     """Literal, hole, ..., literal. The holes are `%names`, which may be types, and `!123`."""
-    pieces = _HOLES.split(text)
+    pieces = HOLES.split(text)
     if ('"' in text or ";" in text or "/" in text) and _HIDES_HOLES.search("".join(pieces[::2])):
         pieces, done = [], 0
         for match in _HOLES_AMID_TEXT.finditer(text):

@@ -81,7 +81,7 @@ def _check_class(name: str, value: Metadata, takes: Sequence[str], symbols: Symb
     if value is None or isinstance(value, int) or not classes or classes[0] == "node":
         return
     if isinstance(value, Reference):
-        kind = symbols.ask(node_kind, value.name) if symbols else ""
+        kind = node_kind(symbols, value.name) if symbols else ""
         if kind != TUPLE and kind not in NODES:
             return
     else:

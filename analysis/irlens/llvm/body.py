@@ -1,0 +1,86 @@
+"""Where the labels and instructions of a function's body begin and end.
+
+LLVM prints each on a line of its own, and splitting at line ends is ten times as quick as the grammar.
+The grammar is for any other layout, and for finding the end of an instruction that is broken.
+"""
+
+import re
+from array import array
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import NamedTuple
+
+from tree_sitter import Node, Parser
+
+from irlens.llvm.parser.lexer import HOLES, NAME
+from irlens_grammars import grammar
+
+LABEL_LINE = re.compile(rf"({NAME}):[ \t]*(?:;.*)?")
+_OTHER_MARGIN = re.compile(rf"\n(?![ \t\n;]|{NAME}:)".encode())
+# As the printer breaks `invoke`, `landingpad` and `switch`.
+_CONTINUATION = re.compile(r"\n(?= {10}[a-z]| {4}i[0-9]|  \])")
+
+
+class Body(NamedTuple):
+    """What the tree says of a function's body. Offsets count from the start of the function."""
+
+    start: int | None
+    """Behind the opening brace; None if that is missing."""
+    is_closed: bool
+    bounds: "array[int]"
+    """The start and the end of each label and instruction."""
+    labels: frozenset[int]
+    """The starts of the labels."""
+
+
+def body_of(node: Node, base: int) -> Body:
+    parts, bounds, labels = node.children, array("I"), set()
+    for part in parts:
+        for child in part.children if part.type == "block" else (part,):
+            (start, end), kind = child.byte_range, child.type
+            if kind == "label":
+                labels.add(start - base)
+            elif kind != "instruction":
+                continue
+            bounds.append(start - base)
+            bounds.append(end - base)
+    opening = parts[0].end_byte - base if parts[0].type == "{" else None
+    return Body(opening, parts[-1].type == "}", bounds, frozenset(labels))
+
+
+def parsed_body(function: bytes) -> Body | None:
+    """None unless the grammar too finds that the body ends where the text does."""
+    last = Parser(grammar("llvm")).parse(function).root_node.children[0].children[-1]
+    return body_of(last, 0) if last.type == "body" and last.end_byte == len(function) else None
+
+
+def printed_function(text: bytes) -> tuple[int, int] | None:
+    """The ends of the header and of the body, if the text starts with a function as LLVM prints it."""
+    line_end = text.find(b"\n")
+    is_header = text.startswith(b"define ") and text.endswith(b" {", 0, line_end)
+    closer = is_header and _OTHER_MARGIN.search(text, line_end)
+    if not closer or text[closer.end() : closer.end() + 2] not in (b"}", b"}\n"):
+        return None
+    function = text[1 : closer.end()]
+    is_odd = any(mark in function for mark in (b"define ", b"\r", b"\0", b"/*")) or b";" in text[:line_end]
+    return (
+        None if is_odd or not function.isascii() else (len(text[: line_end - 1].rstrip()), closer.end() + 1)
+    )
+
+
+class Lines(NamedTuple):
+    """A printed body, split all at once. An instruction that takes several lines counts as one."""
+
+    pieces: list[str]
+    """Literal, hole, ..., literal, through all lines. Holes in strings and comments count too."""
+    lines: Iterator[tuple[str, str]]
+    """Each with its shape, in which a hole is its sigil between two NULs. A type keeps its name."""
+
+
+def lines_of(text: str, type_names: frozenset[str]) -> Lines:
+    text = _CONTINUATION.sub("\r", text)
+    pieces = HOLES.split(text)
+    names, marked = pieces[1::2], pieces.copy()
+    kept = {name: name for name in type_names.intersection(names)}
+    marked[1::2] = map(kept.get, names, map(itemgetter(0), names))
+    return Lines(pieces, zip(text.split("\n"), "\0".join(marked).split("\n"), strict=True))

@@ -35,6 +35,9 @@ def test_the_newest_program_on_path_that_can_read_it_is_taken(monkeypatch):
     for version in (9, 21):
         fake(f"bin/llvm-dis-{version}", f"echo '@a = global ptr @v{version}'")
     assert messages("a.bc") == ["@v21 is not defined"]
+    Path("bin/llvm-dis").unlink()
+    Path("bin/llvm-dis").symlink_to("llvm-dis-9")
+    assert messages("a.bc") == ["@v21 is not defined"]
     assert messages("a.bc", "--llvm-dis", "llvm-dis-9") == ["@v9 is not defined"]
 
 
@@ -59,7 +62,7 @@ def test_a_program_that_fails_or_hangs_is_a_message_and_the_rest_goes_on(script,
 @pytest.mark.parametrize(
     ("said", "line"),
     [
-        ("opt: <stdin>:3:8: error: not so", 3),
+        ("<stdin>:1:1: warning: old\n  define\nopt: <stdin>:3:8: error: not so", 3),
         ("not so\n  %v = load i32, ptr %x, align 4\nopt: <stdin>: error: input module is broken!", 3),
         ("not so\nptr @f", 1),
     ],

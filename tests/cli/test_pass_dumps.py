@@ -41,8 +41,17 @@ def test_in_a_dump_from_before_each_pass_a_change_belongs_to_the_banner_above():
 
 def test_a_pass_diff_from_standard_input():
     diff = irlens("show", "passes", "-", "--diff", "--pass", "instcombine", stdin=AFTER.encode()).text
-    assert diff.startswith("*** InstCombinePass changed fill\n--- after VerifierPass (line 2)\n")
+    assert diff.startswith("*** InstCombinePass changed @fill\n--- after VerifierPass (line 2)\n")
     assert "-  %same = add i64 %n, 0\n" in diff and "nuw" not in diff
+
+
+def test_the_diff_of_a_loop_pass_is_that_of_its_blocks():
+    diff = irlens("show", "passes", write("dump.log", AFTER), "--diff", "--pass", "indvar").text
+    assert diff.startswith("*** IndVarSimplifyPass changed loop %loop in function fill\n")
+    assert re.findall(r"(?m)^[-+] .*", diff) == [
+        "-  %next = add nsw i64 %i, 1",
+        "+  %next = add nuw nsw i64 %i, 1",
+    ]
 
 
 def test_an_error_in_a_section_is_reported_once_on_its_line():

@@ -48,7 +48,7 @@ def test_stepping_through_the_changes_of_a_function(editor, dump):
     second = step(first["position"], "next")
     assert second["pass"] == "IndVarSimplifyPass"
     assert step(second["position"], "previous") == first
-    assert step(second["position"], "next")["message"] == "the dump shows no change to fill after this"
+    assert step(second["position"], "next")["message"] == "the dump shows no change to @fill after this"
 
 
 @pytest.mark.parametrize(

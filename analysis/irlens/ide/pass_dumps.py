@@ -87,7 +87,7 @@ def change_near(document: Document, offset: int, direction: Direction) -> Change
         index -= 1
     if not 0 <= index < len(versions) or not (index or versions[index].passes):
         when = "after" if direction == "next" else "before"
-        raise NoChangeError(f"the dump shows no change to {function} {when} this")
+        raise NoChangeError(f"the dump shows no change to @{function} {when} this")
     return change(history, function, index)
 
 
@@ -98,7 +98,7 @@ def change(history: History, function: str, index: int) -> Change:
     names = " or ".join(dict.fromkeys(section.banner.pass_name for section in version.passes))
     names = names or "a pass that is not in the dump"
     before = _side(history, versions[index - 1]) if index else Side("nothing", "")
-    message = f"{names} {'changed' if index else 'created'} {function}"
+    message = f"{names} {'changed' if index else 'created'} @{function}"
     return Change(function, names, message, version.span.start, before, _side(history, version))
 
 
@@ -122,7 +122,7 @@ def line_origin(document: Document, offset: int) -> Change:
     place = lines.starts[lines.line_of(origin.span.start) + number]
     shown = change(history, function, min(index + 1, len(versions) - 1))
     if index < 0 and not origin.passes:
-        message = f"this line is in the first dump of {function}, at {origin.section.title}"
+        message = f"this line is in the first dump of @{function}, at {origin.section.title}"
         return shown._replace(pass_name="", message=message, offset=place)
     # Of several loop passes, the first that printed the line.
     candidates = versions[index + 1].passes if index + 1 < len(versions) else (section,)

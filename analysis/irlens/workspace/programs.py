@@ -61,7 +61,9 @@ def find_programs(name: str) -> list[str]:
     versions = {path.stem.removeprefix(f"{name}-") for f in folders for path in f.glob("*-[0-9]*")}
     names = [name, *(f"{name}-{n}" for n in sorted(filter(str.isdecimal, versions), key=int, reverse=True))]
     found = (next(filter(None, (shutil.which(f / each) for f in folders)), None) for each in names)
-    return [str(path) for path in found if path]
+    # The plain name is often a link to an old version, and then takes that version's turn.
+    distinct = {os.path.realpath(path): str(path) for path in reversed(list(found)) if path}
+    return list(reversed(distinct.values()))
 
 
 def _required(name: str, language: str, chosen: Programs) -> list[str]:
@@ -85,7 +87,9 @@ def _run(program: str, arguments: Sequence[str], stdin: bytes, seconds: int) -> 
     except (OSError, ValueError) as error:
         raise ProgramError(f"{name} could not be started: {error}") from error
     said = done.stderr.decode(errors="replace").strip()
-    if done.returncode == 0 or (done.returncode == 1 and said):
+    if done.returncode == 0 or (
+        done.returncode == 1 and said and "Unknown command line argument" not in said
+    ):
         return done.stdout, said if done.returncode else None
     how = (
         f"was ended by signal {-done.returncode}"
@@ -97,7 +101,9 @@ def _run(program: str, arguments: Sequence[str], stdin: bytes, seconds: int) -> 
 
 def _first_line(said: str) -> str:
     """Without the program's name for itself and for its input."""
-    line = next((line for line in said.splitlines() if "warning: " not in line), said.partition("\n")[0])
+    lines = said.splitlines() or [""]
+    # The verifier says what is wrong first, and ends with "error: input module is broken!".
+    line = next((line for line in lines if "error: " in line and "module is broken" not in line), lines[0])
     return re.sub(r"^(?:\S*(?:opt|dis)[-\d]*: )?(?:<stdin>[:\d]* )?(?:error: )?", "", line)[
         :_MAX_MESSAGE_LENGTH
     ]

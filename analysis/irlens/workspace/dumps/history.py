@@ -51,6 +51,8 @@ class History:
         self.versions: dict[str, list[Version]] = defaultdict(list)
         self.loops: dict[DumpSection, str] = {}
         """The function of each section that has only a loop."""
+        self.loop_changes: dict[DumpSection, tuple[dict[bytes, bytes], dict[bytes, bytes]]] = {}
+        """For a loop pass that may have changed them, its blocks before and after, by label."""
         self._verdicts: dict[DumpSection, set[bool | None]] = defaultdict(set)
         self._traces: dict[str, _Trace] = {}
         self._previous: DumpSection | None = None
@@ -123,7 +125,9 @@ class History:
         trace.blocks = trace.blocks or self.dump.format.blocks(trace.shown.text)
         blocks = self.dump.format.blocks(section.comparable(section.body.span))
         verdict = trace.differs_from(blocks)
-        trace.loop_passes += self._credit(trace.last, section, verdict)
+        for culprit in self._credit(trace.last, section, verdict):
+            trace.loop_passes.append(culprit)
+            self.loop_changes[culprit] = {b: trace.blocks[b] for b in blocks if b in trace.blocks}, blocks
         trace.fresh = set(blocks) if verdict else trace.fresh | set(blocks)
         trace.blocks |= blocks
         trace.last = section

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from difflib import unified_diff
 
-from irlens.ide.pass_dumps import NoChangeError, change, history_of
+from irlens.ide.pass_dumps import NoChangeError, Side, change, history_of
 from irlens.ir.names import did_you_mean
 from irlens.workspace.document import Document
 from irlens.workspace.dumps import DumpSection
@@ -82,14 +82,27 @@ def _table(entries: list[dict[str, object]]) -> Iterator[str]:
 
 
 def _diffs(history: History, sections: set[DumpSection], only: str) -> Iterator[str]:
-    wanted = (
-        (version.span.start, function, index)
-        for function, versions in history.versions.items()
-        for index, version in enumerate(versions)
-        if only in ("", function) and not sections.isdisjoint(version.passes)
+    """A function is printed only after all its loop passes. One of those alone is compared by its blocks."""
+    diffs: list[tuple[int, str, Side, Side]] = []
+    for function, versions in history.versions.items():
+        for index, version in enumerate(versions if only in ("", function) else ()):
+            wanted = [section for section in version.passes if section in sections]
+            if len(sections) < len(history.dump.sections) and all(s in history.loop_changes for s in wanted):
+                diffs += (_loop_diff(history, section) for section in wanted)
+            elif wanted:
+                found = change(history, function, index)
+                diffs.append((version.span.start, found.message, found.before, found.after))
+    for _, message, before, after in sorted(diffs):
+        yield f"*** {message}"
+        old, new = before.text.splitlines(), after.text.splitlines()
+        yield from unified_diff(old, new, before.title, after.title, lineterm="")
+
+
+def _loop_diff(history: History, section: DumpSection) -> tuple[int, str, Side, Side]:
+    name, line = section.banner.pass_name, history.dump.line_of(section)
+    before, after = (
+        b"\n".join(b"%b:\n  %b" % (label or b"entry", block) for label, block in blocks.items()).decode()
+        for blocks in history.loop_changes[section]
     )
-    for _, function, index in sorted(wanted):
-        found = change(history, function, index)
-        yield f"*** {found.message}"
-        texts = (side.text.splitlines() for side in (found.before, found.after))
-        yield from unified_diff(next(texts), next(texts), found.before.title, found.after.title, lineterm="")
+    sides = Side(f"before {name}", before), Side(f"after {name} (line {line})", after)
+    return section.span.start, f"{name} changed {section.unit}", *sides

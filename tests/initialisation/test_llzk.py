@@ -186,11 +186,16 @@ def test_a_circom_countdown_is_fine(components, inputs):
     assert codes(component_array(components, inputs)) == []
 
 
-def test_a_countdown_that_is_one_short():
-    read, escape = check(document_of(component_array(2, 3, assigned=2), "llzk"))
-    assert (read.code, read.message) == ("uninit-read", "%slots[0].comp is read but never written")
-    assert notes(read)[1] == "this branch never leads to the write"
-    assert escape.message == "%ins[0].in[2] and 1 more leaf are returned but never written"
+@pytest.mark.parametrize(
+    ("components", "inputs", "assigned", "example"),
+    [(2, 3, 2, ""), ("@N", 3, 2, " for @N = 2"), (2, "@N", 1, " for @N = 2")],
+)
+def test_a_countdown_that_is_one_short(components, inputs, assigned, example):
+    (finding,) = check(document_of(component_array(components, inputs, assigned=assigned), "llzk"))
+    assert finding.code == "uninit-read"
+    assert finding.message == f"the subcomponent in %slots[0].comp never runs: its count ends at 1{example}"
+    assert notes(finding)[1] == "it would run here, once all its inputs are assigned"
+    assert finding.fixes == ()
 
 
 @pytest.mark.parametrize(("components", "inputs"), [(2, 2), ("@N", 2), (2, "@N")])

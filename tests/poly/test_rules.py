@@ -59,7 +59,7 @@ def test_an_unwritten_read_under_a_symbolic_bound_in_llvm():
         store i64 %v, ptr %B
     """
     assert found(llvm_loop("store i64 %x, ptr %at", after=after, start=0, **LOCAL)) == [
-        (18, "uninit-read", "%A[0] is read but never written for %n = 0")
+        (18, "uninit-read", "%A[1] is read but never written for %n = 1")
     ]
 
 
@@ -67,7 +67,7 @@ def test_a_template_is_checked_for_all_sizes():
     assert found(circom_template(SHIFT, FIRST)) == []
     assert found(circom_template(SHIFT)) == [
         (22, "uninit-read", "%A[0] is read but never written for @N = 2"),
-        (27, "uninit-escape", "%A[0] is returned but never written for @N = 1"),
+        (27, "uninit-escape", "%A[0] is returned but never written for @N = 2"),
     ]
 
 

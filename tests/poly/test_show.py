@@ -14,8 +14,14 @@ from support.commands import found_by, irlens, write
 from support.small_loops import circom_template, llvm_loop, llzk_function
 
 SHIFT = "%old = load i64, ptr %back\nstore i64 %old, ptr %at"
-PAST_THE_END = llvm_loop(
-    "store i64 %x, ptr %at\n%old = load i64, ptr %at", "%A = alloca [8 x i64]", end=9, arguments="ptr %B"
+PAST_THE_END = (
+    llvm_loop(
+        "store i64 %x, ptr %at\n%old = load i64, ptr %at",
+        "%A = getelementptr inbounds i64, ptr @G, i64 0",
+        end=9,
+        arguments="ptr %B",
+    )
+    + "@G = global [8 x i64] zeroinitializer\n"
 )
 
 
@@ -153,7 +159,7 @@ def hovered(path, name):
 
 def test_a_spent_budget_is_told_everywhere():
     path = write("a.ll", PAST_THE_END)
-    assert found_by(path) == [("a.ll", 12, "out-of-bounds"), ("a.ll", 13, "out-of-bounds")]
+    assert found_by(path) == [("a.ll", 12, "out-of-bounds")]
     write("irlens.toml", "[budgets]\nisl-operations = 20\n")
     reason = "isl needs more than 20 operations (the setting budgets.isl-operations)"
     assert found_by(path) == [("a.ll", 12, "analysis-limit")]

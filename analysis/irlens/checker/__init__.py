@@ -6,6 +6,7 @@ the results of both into words.
 
 from collections.abc import Iterator
 
+from irlens.flow.call_graph import CallGraph, call_graph
 from irlens.flow.initialisation import initialisation
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding
@@ -15,22 +16,17 @@ from irlens.workspace.settings import Budgets
 
 
 def findings(code: str, function: Function, document: Document) -> Iterator[Finding]:
-    """Those of one of the rules that share the checker."""
-    known, budgets = function.analysis(_findings_by_budgets), document.settings.budgets
-    if budgets not in known:
-        known[budgets] = _check(function, document, budgets)
-    return (finding for finding in known[budgets] if finding.code == code)
+    """Those of one of the rules that share the checker. Some may lie in the function's callees."""
+    found = call_graph(document).cached(function, _check, document.settings.budgets)
+    return (finding for finding in found if finding.code == code)
 
 
-def _findings_by_budgets(function: Function) -> dict[Budgets, list[Finding]]:
-    return {}
-
-
-def _check(function: Function, document: Document, budgets: Budgets) -> list[Finding]:
-    found, far_reaching = initialisation(function, budgets.init_steps), may_be_out_of_bounds(function)
-    if not (any(found) or far_reaching):
+def _check(function: Function, graph: CallGraph, budgets: Budgets) -> list[Finding]:
+    found = initialisation(function, budgets.init_steps, graph)
+    far_reaching = may_be_out_of_bounds(found.indexed)
+    if not (found.accesses or found.limits or found.undecided or far_reaching):
         return []
-    from irlens.checker.messages import render
+    from irlens.checker.messages import Renderer
     from irlens.checker.polyhedral import refined
 
-    return render(refined(found, far_reaching, budgets.isl_operations), function, document.module)
+    return Renderer(function, graph).findings(refined(found, far_reaching, budgets.isl_operations))

@@ -16,8 +16,8 @@ T = TypeVar("T")
 
 def refined(found: Initialisation, far_reaching: list[Op], operations: int) -> Initialisation:
     """Decides the ops that are undecided or whose element is not known, and those that may leave an array."""
-    accesses = {access.op: access for access in found.accesses}
-    vague = (each.op for each in found.accesses if each.part is None and not each.is_always_unwritten)
+    own = {each.op: each for each in found.accesses if not each.calls}
+    vague = (op for op, each in own.items() if each.part is None and not each.is_always_unwritten)
     doubtful = [op for op in (*found.undecided, *vague) if has_affine_places(op)]
     if doubtful and has_only_uncounted_loops(doubtful[0].block.function):
         doubtful = []
@@ -26,9 +26,10 @@ def refined(found: Initialisation, far_reaching: list[Op], operations: int) -> I
         *decided(far_reaching, partial(_ask, True, operations), "accesses out of bounds"),
     ]
     # That a read could not be analysed exactly is no news beside its warning.
-    limits = (each for each in answers if isinstance(each, Limit) and each.op not in accesses)
-    exact = {each.op: each for each in answers if isinstance(each, BadAccess)}
-    return found._replace(accesses=tuple((accesses | exact).values()), limits=(*found.limits, *limits))
+    limits = (each for each in answers if isinstance(each, Limit) and each.op not in own)
+    exact = {each.op.start: each for each in answers if isinstance(each, BadAccess)}
+    kept = (each for each in found.accesses if each.calls or each.op.start not in exact)
+    return found._replace(accesses=(*kept, *exact.values()), limits=(*found.limits, *limits))
 
 
 def decided(ops: Iterable[Op], decide: Callable[[Op], T | None], subject: str) -> Iterator[T | Limit]:

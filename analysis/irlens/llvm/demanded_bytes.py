@@ -4,11 +4,11 @@ Compilers copy a small struct, or pass it in registers, by loading it as whateve
 a bit-field by loading its neighbours too, and optimisers move loads above the tests that guard them.
 """
 
-from irlens.ir.core import Op, Type, Value, users
+from irlens.ir.core import Function, Op, Type, Value, users
 from irlens.ir.memory import Demand
 from irlens.llvm.addresses import part_at
 from irlens.llvm.data_layout import DataLayout
-from irlens.llvm.types import ArrayType, ByteType, StructType, VectorType
+from irlens.llvm.types import ArrayType, ByteType, IntType, PointerType, StructType, VectorType
 
 _CARRIERS = frozenset(
     {
@@ -25,15 +25,16 @@ _CARRIERS = frozenset(
     }
 )
 _CONVERSIONS = frozenset({"bitcast", "zext", "trunc", "inttoptr", "ptrtoint", "lshr", "shl", "or"})
+_ARITHMETIC = frozenset({"add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "sitofp", "uitofp"})
 _MAX_CHAIN_LENGTH = 6
 
 
 def demand_of(load: Op, object_type: Type, offset: int, layout: DataLayout) -> Demand:
     value = load.results[0]
     used_by = _users(value)
-    is_variable = value.type is object_type and not isinstance(object_type, VectorType)
+    is_whole = value.type is object_type and not isinstance(object_type, VectorType)
     if isinstance(value.type, StructType | ArrayType | ByteType) or (
-        not is_variable and _is_partial_update(load)
+        not is_whole and _is_partial_update(load)
     ):
         return Demand.NOTHING
     if load.attributes["is_volatile"]:  # as after `longjmp`, along an edge that the function does not show
@@ -42,6 +43,10 @@ def demand_of(load: Op, object_type: Type, offset: int, layout: DataLayout) -> D
         return Demand.NOTHING
     if _is_declared_member(load, object_type, offset, layout):
         return Demand.SOME if isinstance(value.type, VectorType) else Demand.ALL
+    if _is_source_level(load) or (
+        isinstance(value.type, IntType) and any(user.name in _ARITHMETIC for user in used_by)
+    ):
+        return Demand.ALL
     return Demand.SOME if _is_really_used(load) else Demand.NOTHING
 
 
@@ -51,8 +56,20 @@ def _users(value: Value) -> list[Op]:
     return [user for user in found if not user.attributes.get("is_debug")]
 
 
-def _is_speculative(user: Op, value: Value) -> bool:
-    return user.name == "freeze" or (user.name == "select" and user.operands[0] is not value)
+def _is_speculative(user: Op, value: Value, depth: int = _MAX_CHAIN_LENGTH) -> bool:
+    """Whether all that the user computes from the value may be thrown away by a `select`, or is frozen."""
+    if user.name == "freeze" or (user.name == "select" and user.operands[0] is not value):
+        return True
+    later = (
+        _users(user.results[0])
+        if depth and user.form.spec.is_pure and user.name != "load" and user.results
+        else []
+    )
+    return (
+        bool(later)
+        and len(later) < _MAX_CHAIN_LENGTH
+        and all(_is_speculative(each, user.results[0], depth - 1) for each in later)
+    )
 
 
 def _is_partial_update(load: Op) -> bool:
@@ -88,6 +105,48 @@ def _is_declared_member(load: Op, object_type: Type, offset: int, layout: DataLa
     if address.name == "getelementptr" and address.attributes["source_type"] not in enclosing:
         return False
     return not _is_register_image(object_type, address)
+
+
+def _is_source_level(load: Op) -> bool:
+    """Whether the load is one that the source program has, as unoptimised code shows.
+
+    Such code keeps each variable in an alloca of its own type. It loads a struct as an integer only to pass
+    it on or to return it, and then never through a variable nor into one.
+    """
+    value, address = load.results[0], load.operands[0].owner
+    if isinstance(value.type, VectorType):
+        return False
+    used_by = _users(value)
+    if all(user.name in ("call", "invoke") and not _needs_defined(user, value) for user in used_by):
+        return False
+    for _ in range(_MAX_CHAIN_LENGTH):
+        if isinstance(address, Op) and address.name in ("getelementptr", "bitcast"):
+            address = address.operands[0].owner
+    if isinstance(address, Op) and address.name == "load" and load.block.function.analysis(_is_unoptimised):
+        return True
+    is_element = isinstance(load.operands[0].owner, Op) and load.operands[0].owner.name == "getelementptr"
+    stores = (user for user in used_by if user.name == "store" and user.operands[0] is value)
+    return any(_is_variable(store.operands[1], value.type) for store in stores) or (
+        is_element
+        and isinstance(address, Op)
+        and address.name == "alloca"
+        and _is_variable(address.results[0], value.type)
+    )
+
+
+def _is_unoptimised(function: Function) -> bool:
+    """Whether it keeps a scalar in an alloca that is only loaded and stored."""
+    for op in function.regions[0].blocks[0].ops:
+        if op.name == "alloca" and isinstance(op.attributes["allocated_type"], IntType | PointerType):
+            pointer = op.results[0]
+            uses = [user for user in _users(pointer) if not user.attributes.get("intrinsic")]
+            if uses and all(user.name in ("load", "store") and user.operands[-1] is pointer for user in uses):
+                return True
+    return False
+
+
+def _is_variable(pointer: Value, type: Type) -> bool:
+    return isinstance(pointer.owner, Op) and pointer.owner.attributes.get("allocated_type") is type
 
 
 def _is_scalar_image(load: Op) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from irlens.flow.call_graph import CallGraph, call_graph
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, internal_error
 from irlens.rules.confusables import with_cause
@@ -82,15 +83,17 @@ def functions_to_check(document: Document) -> list[Function]:
 
 def is_checked(document: Document, function: Function) -> bool:
     """Whether `function_findings` has its answer at hand."""
-    return document.settings in document.module.load(function).analysis(_findings_by_settings)
+    if not document.module.load(function).regions:
+        return True
+    return call_graph(document).is_cached(function, _run_function_rules, document, document.settings)
 
 
 def function_findings(document: Document, function: Function) -> list[Finding]:
     """What the rules that look at one function find in it, with offsets in the file."""
-    cached = document.module.load(function).analysis(_findings_by_settings)
-    if document.settings not in cached:
-        cached[document.settings] = _run_function_rules(document, function) if function.regions else []
-    return _reported(document, [finding.shifted(function.start) for finding in cached[document.settings]])
+    if not document.module.load(function).regions:
+        return []
+    found = call_graph(document).cached(function, _run_function_rules, document, document.settings)
+    return _reported(document, [finding.shifted(function.start) for finding in found])
 
 
 def document_findings(document: Document) -> list[Finding]:
@@ -132,13 +135,11 @@ def errors_in(document: Document) -> list[Finding]:
     return [finding for finding in document.module.findings if finding.is_invalidity]
 
 
-def _findings_by_settings(function: Function) -> dict[Settings, list[Finding]]:
-    return {}
-
-
-def _run_function_rules(document: Document, function: Function) -> list[Finding]:
+def _run_function_rules(
+    function: Function, _: CallGraph, document: Document, settings: Settings
+) -> list[Finding]:
     header = document.module.own_spans(function)[0].shifted(-function.start)
-    checks = (rule.check_function for rule in enabled_rules(document.settings).values())
+    checks = (rule.check_function for rule in enabled_rules(settings).values())
     found = (f for run in checks if run for f in _guarded(partial(run, function, document), header))
     # Rules that share an analysis all meet its failure or its limit, and one report is enough.
     return list(dict.fromkeys(found))

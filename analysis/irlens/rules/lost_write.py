@@ -28,6 +28,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from irlens.flow.call_graph import call_graph
 from irlens.flow.initialisation import initialisation
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, Fix, Related
@@ -40,17 +41,21 @@ if TYPE_CHECKING:
 
 
 def _check(function: Function, document: Document) -> Iterator[Finding]:
-    for lost in initialisation(function, document.settings.budgets.init_steps).lost_writes:
-        from irlens.checker.messages import decision_notes, when
+    graph = call_graph(document)
+    for lost in initialisation(function, document.settings.budgets.init_steps, graph).lost_writes:
+        from irlens.checker.messages import Renderer
 
+        words = Renderer(function, graph)
         written, stale = _spelled(lost.aliased.write.place), _spelled(lost.aliased.place)
-        message = f"this write to {written} does not reach {stale}, which is used later{when(lost.scenario)}"
+        message = (
+            f"this write to {written} does not reach {stale}, which is used later{words.when(lost.scenario)}"
+        )
         related = [
             *(
                 Related(link.op.head_span, f"{link.move.part.name} is copied here")
                 for link in lost.aliased.links
             ),
-            *decision_notes(lost.scenario, "nothing is stored back"),
+            *words.decision_notes(lost.scenario, "nothing is stored back"),
             Related(lost.use.head_span, "this sees the old value, or the new one if aggregates are shared"),
         ]
         yield Finding("lost-write", lost.op.local_span, message, tuple(related), _fixes(lost, document))

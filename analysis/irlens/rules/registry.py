@@ -25,8 +25,8 @@ class Rule(NamedTuple):
     explanation: str | None
     """The module's docstring: a one-line summary, then Markdown with a fenced example that the tests lint."""
     check_function: Callable[[Function, Document], Iterable[Finding]] | None = None
-    """Gives offsets from the function's start. Cached with the function, so it reads only the settings of
-    the document, and its messages name no lines."""
+    """Gives offsets from the function's start. Cached with the function, so it learns of other functions
+    through `call_graph` alone, and its messages name no lines."""
     check_document: Callable[[Document], Iterable[Finding]] | None = None
     """For what needs more than one function. Gives offsets in the file, and runs on every change."""
     is_default: bool = True

@@ -1,27 +1,25 @@
-"""Which cells of a function's own objects are read, or handed out, before they are written.
+"""Finds reads of unwritten cells, and accesses outside an object, by symbolic execution.
 
-`survey` clears most reads cheaply. For the rest, `program` cuts the function down to what bears on them,
-`machine` executes that on all paths at once, and `judge` keeps the faults for which there is `evidence`.
+`definite_assignment` clears most accesses cheaply. For the rest, `slice` cuts the function down to what bears
+on them, `symbolic_executor` runs that on all paths at once, and `reporter` keeps what is feasible. `trials`
+decides with concrete inputs what is left in doubt.
 """
 
-from irlens.flow.initialisation.definite_assignment import survey
+from irlens.flow.call_graph import CallGraph
+from irlens.flow.initialisation.definite_assignment import definite_assignment
 from irlens.flow.initialisation.results import Initialisation
 from irlens.ir.core import Function
 
 
-def initialisation(function: Function, steps: int) -> Initialisation:
-    """Computed once for each budget."""
-    results = function.analysis(_results_by_budget)
-    if steps not in results:
-        found = function.analysis(survey)
-        if found.suspects or found.changes_parts:
-            from irlens.flow.initialisation.analyse import analyse
-
-            results[steps] = analyse(function, found, steps)
-        else:
-            results[steps] = Initialisation()
-    return results[steps]
+def initialisation(function: Function, steps: int, graph: CallGraph | None = None) -> Initialisation:
+    """Computed once for each budget. Without a call graph, every callee is unknown code."""
+    return (graph or CallGraph()).cached(function, _initialisation, steps)
 
 
-def _results_by_budget(function: Function) -> dict[int, Initialisation]:
-    return {}
+def _initialisation(function: Function, graph: CallGraph, steps: int) -> Initialisation:
+    found = definite_assignment(function, graph)
+    if not (found.suspects or found.changes_parts):
+        return Initialisation(indexed=tuple(found.indexed))
+    from irlens.flow.initialisation.search import search
+
+    return search(function, graph, found, steps)

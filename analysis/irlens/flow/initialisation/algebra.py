@@ -13,8 +13,10 @@ from irlens.flow.initialisation.terms import (
     UNFOLLOWED,
     Choice,
     Plain,
+    Pointer,
     Shifted,
     Term,
+    abandon,
     alternatives,
     join,
     truth,
@@ -65,9 +67,9 @@ class Algebra:
         self._conditions = conditions
         self._derived: dict[Hashable, Unknown] = {}
 
-    def parameter(self, name: str, domain: Domain) -> Unknown:
+    def parameter(self, name: str, domain: Domain, source: int) -> Unknown:
         """Not free, since a template is seldom meant for every value."""
-        return self._unknown((name, domain), size_of(domain), PARAMETER, False)
+        return self._unknown((name, domain), size_of(domain), PARAMETER | source, False)
 
     def cases(self, term: Term, numbers: Sequence[int]) -> list[Condition]:
         """When the term equals each of the numbers, and when it equals none."""
@@ -110,6 +112,8 @@ class Algebra:
         if len(numbers) == len(operands):
             number = evaluate(operator, numbers, source, result)
             return TOP if number is None else number
+        if any(isinstance(operand, Pointer) for operand in operands):
+            return self._on_pointers(operator, operands, source, result)
         if operator in _COMPARISONS:
             basic, is_swapped, is_negated = _COMPARISONS[operator]
             left, right = reversed(operands) if is_swapped else operands
@@ -126,6 +130,20 @@ class Algebra:
                 return simple
         same = frozenset(operands) if operator in _COMMUTATIVE else tuple(operands)
         return self._unknown((operator, same, result), size_of(result), sources_of(operands), False)
+
+    def _on_pointers(self, operator: Operator, operands: list[Plain], source: Domain, result: Domain) -> Term:
+        left, right = operands[0], operands[-1]
+        if operator not in _COMPARISONS:
+            for operand in operands:
+                abandon(operand)
+        elif isinstance(left, Pointer) and isinstance(right, Pointer):
+            if left.storage is right.storage and left.low == left.high and right.low == right.high:
+                middle = size_of(source) // 4
+                return self._apply(operator, [middle + left.low, middle + right.low], source, result)
+        elif 0 in operands and _COMPARISONS[operator][0] is Operator.EQ:
+            failed = next(each.storage.failed for each in operands if isinstance(each, Pointer))
+            return truth(failed if operator is Operator.EQ else -failed)
+        return TOP
 
     def _simplify(
         self, operator: Operator, term: Symbolic, numbers: list[int], source: Domain, result: Domain

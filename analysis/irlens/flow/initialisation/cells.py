@@ -5,19 +5,21 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from irlens.flow.initialisation.path_conditions import NEVER, Condition, Conditions
+from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions
 from irlens.flow.initialisation.terms import (
+    FOREIGN,
     TOP,
     UNWRITTEN,
     Blank,
     Term,
+    abandon,
     alternatives,
     blurred,
     join,
+    storages_of,
     unwritten_when,
 )
-from irlens.ir.core import Op
-from irlens.ir.memory import Allocate
+from irlens.ir.core import Op, Type, Value
 
 UNBOUNDED = 1 << 200
 """The size of an object whose size is not known."""
@@ -29,17 +31,34 @@ Run = tuple[int, int, Term]
 
 
 class Storage:
-    """What one execution of an `Allocate` made."""
+    """What one execution of an allocation made."""
 
-    def __init__(self, allocation: Allocate, size: int, guard: Condition, conditions: Conditions) -> None:
-        self.allocation = allocation
+    def __init__(self, value: Value, type: Type, size: int, guard: Condition, conditions: Conditions) -> None:
+        self.value = value
+        self.type = type
         self.size = size
-        self.is_exposed = False
-        """Unknown code may write to it at any time."""
+        self.is_fixed = True
+        """The size is the same in every run."""
+        self.size_sources = 0
+        """What a size that is not a number is computed from, as `Unknown.sources`."""
+        self.calls: tuple[Op, ...] = ()
+        """Those under way when it was allocated."""
+        self.is_borrowed = False
+        """A caller's cells were copied into it."""
+        self.failed = NEVER
+        """When the allocation gave a null pointer."""
+        self.exposed = NEVER
+        """When unknown code may write to it at any time."""
+        self.has_pointers = False
+        """A pointer to an object may be kept in it."""
         self.is_elastic = False
         """Its cells stand for a number of elements that is not known, and may be none."""
         self.is_blurred = False
         """Cells became vague for want of a trip count or a subscript, and may really be unwritten."""
+        self.was_forgotten = False
+        """Or because the conditions under which they were unwritten grew too entangled."""
+        self.has_lost_numbers = False
+        """Cells became vague for those reasons, whether or not any was unwritten."""
         self.source: tuple[Storage, int] | None = None
         """The object that this is a copy of a part of, and that part's offset."""
         self.skipped_writes: list[tuple[int, int, Op]] = []
@@ -50,9 +69,26 @@ class Storage:
         self._bounds = [0, size]
         self._contents: list[Term] = [UNWRITTEN]
 
+    def reachable(self) -> list[Storage]:
+        """This object, those that it holds pointers to, and so on."""
+        found, seen = [self], {self}
+        for storage in found:
+            for held in storage.held():
+                if held not in seen:
+                    seen.add(held)
+                    found.append(held)
+        return found
+
+    def held(self) -> list[Storage]:
+        return (
+            [each for content in self._contents for each in storages_of(content)] if self.has_pointers else []
+        )
+
     def abandon(self) -> None:
-        self.is_exposed = True
-        self._bounds, self._contents = [0, self.size], [TOP]
+        for storage in self.reachable():
+            storage.is_blurred = storage.is_blurred or storage.has_unwritten(ALWAYS)
+            storage.exposed, storage.has_pointers = ALWAYS, False
+            storage._bounds, storage._contents = [0, storage.size], [TOP]
 
     def reset(self, guard: Condition, op: Op) -> None:
         self._has_been_used |= self._contents != [UNWRITTEN]
@@ -67,7 +103,14 @@ class Storage:
         return UNWRITTEN in contents or any(both(unwritten_when(each), guard) != NEVER for each in contents)
 
     def blur_choices(self) -> None:
-        self._contents = [blurred(content) for content in self._contents]
+        for index, content in enumerate(self._contents):
+            if content is not UNWRITTEN and unwritten_when(content) != NEVER:
+                self.is_blurred = self.was_forgotten = True
+            if (plain := blurred(content)) is not content and self.exposed != ALWAYS:
+                self._contents[index] = plain
+            elif plain is not content:
+                self._bounds, self._contents = [0, self.size], [TOP]
+                return
 
     def runs(self, start: int, end: int) -> list[Run]:
         """The range must lie in the object, and not be empty."""
@@ -86,8 +129,10 @@ class Storage:
     def write(self, runs: Sequence[Run], guard: Condition, op: Op) -> None:
         """The runs are adjacent and in order. On the paths outside `guard` the cells stay as they are."""
         start, end = runs[0][0], runs[-1][1]
-        if self.is_exposed:
-            runs = [(start, end, TOP)]
+        if self.exposed != NEVER and self._conditions.both(self.exposed, guard) != NEVER:
+            for run in runs:
+                abandon(run[2])
+            runs = [(a, b, FOREIGN if content is FOREIGN else TOP) for a, b, content in runs]
         if not self._conditions.implies(self._guard, guard):
             runs = self._blended(runs, guard, op)
         first, last = self._cut(start), self._cut(end)
@@ -120,6 +165,7 @@ class Storage:
         """What is known about some of the cells that hold `content` together."""
         if _is_uniform(content):
             return content
+        abandon(content)
         parts = [(when, plain if _is_uniform(plain) else TOP) for when, plain in alternatives(content)]
         return join(self._conditions, parts)
 

@@ -1,18 +1,30 @@
-"""A quick first pass, which clears most reads so that most functions need nothing more.
+"""Definite assignment: a quick dataflow pass that clears most accesses, so that most functions need no more.
 
 It visits the ops in order, keeping a bit for each object and each stored range that is written on every path.
-Where it errs, it clears a read, which costs a warning and never causes one.
+Where it errs, it clears an access, which costs a warning and never causes one. With a function's parameters
+taken as objects, the same pass gives the function's summary.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from irlens.ir.core import Constant, Function, Op, Value
+from irlens.flow.budget import Budget, OutOfBudgetError
+from irlens.flow.call_graph import CallGraph
+from irlens.flow.initialisation.summaries import (
+    MAX_CALLEE_LINES,
+    MAX_SUMMARY_DEPTH,
+    ParameterSummary,
+    Summary,
+)
+from irlens.ir.calls import Attempt, Call, DynamicAllocate, Extract, Read, Return, Write
+from irlens.ir.core import UNKNOWN, Constant, Function, Op, Type, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import (
     Allocate,
     Capture,
     Copy,
-    Effect,
+    Demand,
     EscapeByValue,
     Fill,
     Load,
@@ -21,19 +33,34 @@ from irlens.ir.memory import (
     Size,
     Store,
 )
-from irlens.ir.semantics import Operator
+from irlens.ir.semantics import DomainKind, Operator
 
+_MAX_FIELDS = 32
 _MAX_BITS = 16_384  # keeps this pass linear; what gets no bit is never cleared
 
 
 class _Object:
-    __slots__ = ("bits", "ranges", "size", "whole")
+    __slots__ = (
+        "bits",
+        "is_captured",
+        "is_indexed",
+        "is_read",
+        "may_write",
+        "pointers",
+        "ranges",
+        "size",
+        "type",
+        "whole",
+    )
 
-    def __init__(self, size: Size, whole: int) -> None:
+    def __init__(self, type: Type, size: Size, whole: int) -> None:
+        self.type = type
         self.size = size
-        self.whole = whole
-        self.ranges: dict[tuple[int | None, Size], int] = {}
-        self.bits = whole
+        self.whole = self.bits = whole
+        self.ranges: dict[tuple[int, int], int] = {}
+        self.pointers: dict[int | None, _Target] = {}
+        """What the pointer that is kept at each offset points to."""
+        self.is_read = self.is_indexed = self.may_write = self.is_captured = False
 
 
 _Target = tuple[_Object, int | None]
@@ -41,31 +68,108 @@ _Target = tuple[_Object, int | None]
 
 class DefiniteAssignment(NamedTuple):
     suspects: dict[Op, list[Value]]
-    """The ops that read or hand out cells which are not plainly written, and the objects concerned."""
+    """The ops that may read unwritten cells, hand them out or leave an object, and the objects concerned."""
+    indexed: list[Op]
+    """Those with a subscript into an object whose size may be known."""
     changes_parts: bool
     """An aggregate enters or leaves a container, and some aggregate is written to."""
 
 
-def survey(function: Function) -> DefiniteAssignment:
-    """Ask through `function.analysis(survey)`."""
-    first = _Surveyor(function, set())
-    found = first.run()
-    return _Surveyor(function, first.unsettled).run() if first.unsettled else found
+def definite_assignment(function: Function, graph: CallGraph) -> DefiniteAssignment:
+    """Ask through `graph.cached`."""
+    done = _settled(function, graph, MAX_SUMMARY_DEPTH, with_parameters=False)
+    if done.has_undefined_target:
+        return DefiniteAssignment({}, [], False)
+    return DefiniteAssignment(done.suspects, list(done.indexed), done.has_moves and done.has_writes)
 
 
-class _Surveyor:
-    def __init__(self, function: Function, unsettled: set[Node]) -> None:
+def summary_of(graph: CallGraph, callee: Hashable, depth: int = MAX_SUMMARY_DEPTH) -> Summary | None:
+    """None for a function that is too long. Calls are followed `depth` deep, which also ends recursion."""
+    return graph.ask(_summary, callee, depth)
+
+
+def _summary(graph: CallGraph, callee: Hashable, depth: int) -> Summary | None:
+    function = graph.callee(callee, MAX_CALLEE_LINES)
+    if function is None:
+        return None
+    return graph.cached(function, _summarise, depth - 1) if depth else Summary()
+
+
+def _summarise(function: Function, graph: CallGraph, depth: int) -> Summary | None:
+    try:
+        return _settled(function, graph, depth, with_parameters=True).summary()
+    except OutOfBudgetError:
+        return None
+
+
+def _settled(function: Function, graph: CallGraph, depth: int, with_parameters: bool) -> "_Pass":
+    first = _Pass(function, graph, depth, with_parameters, set())
+    return _Pass(function, graph, depth, with_parameters, first.unsettled) if first.unsettled else first
+
+
+class _Pass:
+    def __init__(
+        self, function: Function, graph: CallGraph, depth: int, with_parameters: bool, unsettled: set[Node]
+    ) -> None:
         self.unsettled = unsettled
         """The headers of loops that make cells unwritten again. Nothing counts as written there."""
+        self.suspects: dict[Op, list[Value]] = {}
+        self.indexed: dict[Op, None] = {}
+        self._in_globals: set[Value] = set()
+        self.has_moves = self.has_writes = self.has_undefined_target = False
         self._function = function
         self._semantics = function.semantics
+        self._graph = graph
+        self._depth = depth
         self._targets: dict[Value, _Target] = {}
-        self._suspects: dict[Op, list[Value]] = {}
-        self._has_moves = self._has_writes = self._has_undefined_target = False
         self._written = self._forgotten = 0
         self._next_bit = 1
+        self._on_return = -1
+        self._heap: list[_Object] = []
+        self._returned: list[Value] = []
+        self._parameters = [
+            self._allocate(argument, UNKNOWN, None) if self._is_pointer(argument) else None
+            for argument in (function.arguments if with_parameters else ())
+        ]
+        self._length = Budget(MAX_CALLEE_LINES) if with_parameters else None
+        if self._length:
+            self._length.spend(
+                sum(not op.attributes.get("is_debug") for node in function.flow.nodes for op in node.ops)
+            )
+        self._run()
 
-    def run(self) -> DefiniteAssignment:
+    def summary(self) -> Summary:
+        written = self._on_return
+        parameters = tuple(
+            ParameterSummary(
+                each.is_read,
+                each.is_indexed,
+                each.may_write,
+                each.is_captured,
+                bool(written & each.whole),
+                frozenset(cells for cells, bit in each.ranges.items() if written & bit),
+            )
+            if each
+            else ParameterSummary(False, False, False, False)
+            for each in self._parameters
+        )
+        parameters = tuple(
+            each._replace(is_given_up=False, written=frozenset())
+            if self._graph.copied_argument(value)
+            else each
+            for each, value in zip(parameters, self._function.arguments, strict=True)
+        )
+        handed_out = [self._targets[value][0] for value in self._returned if value in self._targets]
+        handed_out += filter(None, self._parameters)
+        allocates = any(each in self._heap for start in handed_out for each in _reachable(start))
+        return Summary(
+            parameters,
+            allocates,
+            any(map(self._is_partly_unwritten, self._returned)),
+            self._length.spent if self._length else 0,
+        )
+
+    def _run(self) -> None:
         effects, targets = self._semantics.effects, self._targets
         written_before: dict[Node, int] = {}
         written_after: dict[Node, int] = {}
@@ -73,18 +177,21 @@ class _Surveyor:
             self._enter(node, written_after)
             written_before[node] = self._written
             for op in node.ops:
-                if found := effects(op):
-                    for effect in found:
-                        self._apply(op, effect)
+                found = effects(op)
+                if len(found) == 1 and type(found[0]) is Load:
+                    self._load(op, found[0])
+                elif len(found) == 1 and type(found[0]) is Store:
+                    self._store(op, found[0])
+                elif found or not op.form.spec.is_pure:
+                    self._apply(op, self._graph.effects(op, found))
                 elif op.results and not targets.keys().isdisjoint(op.operands):
                     self._derive(op)
+                elif op.operands and (op.operands[0].owner is None or op.operands[0] in self._in_globals):
+                    self._in_globals.update(op.results)
             written_after[node] = self._written
             for header in node.successors:
                 if written_before.get(header, 0) & self._forgotten & ~self._written:
                     self.unsettled.add(header)
-        if self._has_undefined_target:
-            return DefiniteAssignment({}, False)
-        return DefiniteAssignment(self._suspects, self._has_moves and self._has_writes)
 
     def _enter(self, node: Node, written_after: dict[Node, int]) -> None:
         states = [written_after.get(predecessor, -1) for predecessor in node.predecessors]
@@ -92,74 +199,329 @@ class _Surveyor:
         for state in states:
             self._written &= state
         for merge in node.merges:
+            if not self._in_globals.isdisjoint(merge.incoming) or any(
+                v.owner is None for v in merge.incoming
+            ):
+                self._in_globals.add(merge.value)
             self._merge(merge.value, list(zip(merge.incoming, states, strict=False)))
+            if -1 in states and merge.value in self._targets and self._is_pointer(merge.value):
+                self._targets[merge.value] = (self._targets[merge.value][0], None)
 
     def _derive(self, op: Op) -> None:
         if place := self._semantics.address(op):
             if target := self._locate(place):
                 self._targets[op.results[0]] = target
-        elif (found := self._semantics.computation(op)) and found.operator in (
-            Operator.COPY,
-            Operator.SELECT,
-        ):
+        elif (found := self._semantics.computation(op)) and found.operator in _CHOICES:
             self._merge(op.results[0], [(value, self._written) for value in found.operands])
 
     def _merge(self, value: Value, incoming: list[tuple[Value, int]]) -> None:
-        """A value that may name several objects counts as one of its own."""
         known = [(self._targets[source], state) for source, state in incoming if source in self._targets]
-        if len({target for target, _ in known}) == 1:
-            self._targets[value] = known[0][0]
-        elif known:
-            merged = self._allocate(value, None)
-            if all(state & target[0].whole for target, state in known):
-                self._written |= merged.whole
+        if known:
+            self._targets[value] = self._either(known)
 
-    def _apply(self, op: Op, effect: Effect) -> None:
-        if isinstance(effect, Load):
-            if not self._is_written(self._locate(effect.place), effect.size):
-                self._suspects.setdefault(op, []).append(effect.place.base)
-        elif isinstance(effect, Store):
-            self._write(self._locate(effect.place), effect.size)
-            self._write_all(effect.value)
-            self._has_writes |= not op.results
-            self._note_undefined(effect.place.base)
-        elif isinstance(effect, Allocate):
-            self._note_moves(op)
-            self._allocate(effect.value, effect.size)
-        elif isinstance(effect, Capture):
-            if effect.may_write or effect.may_keep:
-                self._write_all(effect.value)
-                self._note_undefined(effect.value)
-        elif isinstance(effect, Fill):
-            self._write(self._locate(effect.place), effect.size)
-        elif isinstance(effect, Copy):
-            self._note_moves(op)
-            self._has_writes |= not op.results
-            if self._is_written(self._locate(effect.source), effect.size):
-                self._write(self._locate(effect.target), effect.size)
+    def _either(self, known: Sequence[tuple[_Target, int]]) -> _Target:
+        """A pointer that may be to several objects counts as being to one of its own."""
+        if len({target for target, _ in known}) == 1:
+            return known[0][0]
+        if len({target[0] for target, _ in known}) == 1:
+            return known[0][0][0], None
+        merged = _Object(UNKNOWN, None, self._new_bit())
+        for position, ((each, _), _) in enumerate(known):
+            each.is_read = each.is_indexed = each.may_write = each.is_captured = True
+            merged.pointers |= each.pointers
+            if each in self._heap and not position:
+                self._heap.append(merged)
+        if all(state & target[0].whole for target, state in known):
+            self._written |= merged.whole
+        return merged, 0
+
+    def _apply(self, op: Op, effects: Sequence[Any]) -> None:
+        for effect in effects:
+            if handler := _HANDLERS.get(type(effect)):
+                handler(self, op, effect)
+
+    def _load(self, op: Op, effect: Load) -> None:
+        place = effect.place
+        if place.steps or place.base in self._in_globals:
+            self.indexed[op] = None
+        if (target := self._locate(place)) is None:
+            return
+        self._read(op, effect.place, target, effect.size)
+        if (pointers := target[0].pointers) and self._is_pointer(effect.value):
+            held = [each for at, each in pointers.items() if at == target[1] or None in (at, target[1])]
+            if held:
+                self._targets[effect.value] = self._either([(each, self._written) for each in held])
+
+    def _store(self, op: Op, effect: Store) -> None:
+        place, size, value, _ = effect
+        target, stored = self._locate(place), self._targets.get(value)
+        self.has_writes |= not op.results
+        if place.steps or place.base in self._in_globals:
+            self.indexed[op] = None
+        if target is None:
+            self._note_undefined(place.base)
+            if stored:
+                self._give_up(stored[0])
+            return
+        if stored and not self._hold(target, stored):
+            # Accesses through the pointer that were cleared may run again, in a loop, at another offset.
+            self._suspect(op, value)
+        self._reach(op, place, target, size)
+        if value.type is not target[0].type and self._is_returned_unwritten(value):
+            self._forget(target[0])
+        else:
+            self._write(target, size)
+
+    def _hold(self, holder: _Target, stored: _Target) -> bool:
+        """Notes that a pointer is kept in an object. Tells whether no other was kept in the same place."""
+        pointers, offset = holder[0].pointers, holder[1]
+        stored[0].is_captured |= not self._is_variable(holder[0])
+        if not (is_first := pointers.get(offset, stored) == stored):
+            for each in (pointers[offset][0], stored[0]):
+                each.is_indexed = True
+                each.is_read |= not self._written & each.whole
+            stored = self._either([(pointers[offset], self._written), (stored, self._written)])
+        pointers[offset] = stored
+        return is_first
+
+    def _copy(self, op: Op, effect: Copy) -> None:
+        self._note_moves(op)
+        self.has_writes |= not op.results
+        self.indexed[op] = None
+        source, target = self._locate(effect.source), self._locate(effect.target)
+        is_written = source is None or self._is_written(source, effect.size)
+        if source:
+            self._reach(op, effect.source, source, effect.size)
+            source[0].is_read |= not is_written
+            for held in list(source[0].pointers.values()):
+                self._hold((target[0], None), held) if target else self._give_up(held[0])
+        if target:
+            self._reach(op, effect.target, target, effect.size)
+            self._write(target, effect.size) if is_written else self._forget(target[0])
+
+    def _fill(self, op: Op, effect: Fill | Write) -> None:
+        self.indexed[op] = None
+        if target := self._locate(effect.place):
+            size = self._count(effect.size)
+            if effect.size is None and isinstance(effect, Write):
+                target[0].may_write = True
+                self._written |= target[0].whole if not target[1] else 0
             else:
-                self._forget(effect.target.base)
-        elif isinstance(effect, Reset):
-            self._forget(effect.value)
-        elif isinstance(effect, EscapeByValue):
-            self._note_moves(op)
-            if not self._is_written(self._targets.get(effect.value), None):
-                self._suspects.setdefault(op, []).append(effect.value)
+                self._reach(op, effect.place, target, size)
+                self._write(target, size)
+
+    def _library_read(self, op: Op, effect: Read) -> None:
+        if target := self._locate(effect.place):
+            is_whole = self._written & target[0].whole
+            self._read(
+                op, effect.place, target, 0 if is_whole and effect.size is None else self._count(effect.size)
+            )
+
+    def _attempt(self, op: Op, effect: Attempt) -> None:
+        for write in effect.writes:
+            if target := self._locate(write.place):
+                target[0].may_write = True
+                self._reach(op, write.place, target, self._count(write.size) if write.size else 0)
+        self._merge(effect.value, [(v, self._written) for v, _ in effect.outcomes if isinstance(v, Value)])
+
+    def _capture(self, op: Op, effect: Capture) -> None:
+        if target := self._targets.get(effect.value):
+            if effect.may_write or effect.may_keep:
+                self._give_up(target[0])
+            else:
+                for held, _ in target[0].pointers.values():
+                    self._give_up(held)
+        elif effect.may_write or effect.may_keep:
+            self._note_undefined(effect.value)
+
+    def _escape(self, op: Op, effect: EscapeByValue) -> None:
+        self._note_moves(op)
+        if (target := self._targets.get(effect.value)) and not self._written & target[0].whole:
+            self._suspect(op, effect.value)
+
+    def _reset(self, op: Op, effect: Reset) -> None:
+        if target := self._targets.get(effect.value):
+            self._forget(target[0])
+
+    def _allocation(self, op: Op, effect: Allocate) -> None:
+        self._note_moves(op)
+        self._allocate(effect.value, effect.type, effect.size)
+
+    def _dynamic_allocation(self, op: Op, effect: DynamicAllocate) -> None:
+        created = self._allocate(effect.value, UNKNOWN, self._count(effect.size))
+        self._heap.append(created)
+        old = self._targets.get(effect.old) if effect.old else None
+        if old:
+            created.pointers |= old[0].pointers
+            old[0].is_read = True
+        is_foreign = effect.old and not old and not isinstance(effect.old, Constant)
+        if effect.is_zeroed or is_foreign:
+            self._written |= created.whole
+
+    def _return(self, op: Op, effect: Return) -> None:
+        self._on_return &= self._written
+        self._returned += effect.values
+        for value in effect.values:
+            if target := self._targets.get(value):
+                target[0].is_captured = True
+
+    def _call(self, op: Op, call: Call) -> None:
+        passed = [(at, value) for at, value in enumerate(call.arguments) if value in self._targets]
+        result = op.results[0] if op.results and self._is_pointer(op.results[0]) else None
+        passed = [(at, value) for at, value in passed if self._is_pointer(value)]
+        for value in call.arguments if self.suspects else ():
+            if self._is_partly_unwritten(value):
+                self._suspect(op, value)
+        if isinstance(call.callee, Value):
+            summary = Summary(allocates=False) if passed and self._may_know_target(call.callee) else None
+        else:
+            summary = summary_of(self._graph, call.callee, self._depth) if passed or result else None
+        if self._length and passed and not isinstance(call.callee, Value):
+            self._length.spend(
+                MAX_CALLEE_LINES
+                if summary is None
+                else summary.length * (call.callee != self._graph.key(self._function))
+            )
+        if summary is None:
+            self._apply(op, call.effects)
+            return
+        fresh = _Object(UNKNOWN, None, self._new_bit()) if summary.allocates else None
+        self._heap += filter(None, [fresh])
+        kept = []
+        for position, value in passed:
+            self._pass(op, value, parameter := summary.parameter(position))
+            target = self._targets[value]
+            if fresh and parameter.may_write:
+                self._hold((target[0], None), (fresh, None))
+            if parameter.is_captured or target[0].pointers:
+                kept += [(target[0], None), *target[0].pointers.values()]
+        for position, value in passed if len(passed) > 1 else ():
+            for held in kept if summary.parameter(position).may_write else ():
+                if held[0] is not self._targets[value][0]:
+                    self._hold((self._targets[value][0], None), held)
+        if result and (sources := [(fresh, None)] if fresh else kept):
+            self._targets[result] = self._either([(each, self._written) for each in sources])
+
+    def _may_know_target(self, pointer: Value) -> bool:
+        """Whether a function pointer may be one that the function has chosen itself, or was given."""
+        loads = self._semantics.effects(pointer.owner) if isinstance(pointer.owner, Op) else ()
+        if any(isinstance(each, Load) and each.place.base not in self._targets for each in loads):
+            return False
+        if self._parameters:
+            return all(
+                isinstance(each, Load) and self._is_variable(self._targets[each.place.base][0])
+                for each in loads
+            )
+        return self._mentions_function
+
+    @cached_property
+    def _mentions_function(self) -> bool:
+        ops = (op for op in self._function.walk() if op.operands)
+        return any(
+            self._graph.function_at(v)
+            for op in ops
+            for v in op.operands[not op.form.spec.is_pure and self._is_call(op) :]
+            if v.owner is None
+        )
+
+    def _is_call(self, op: Op) -> bool:
+        return any(isinstance(each, Call) for each in self._graph.effects(op, ()))
+
+    def _pass(self, op: Op, value: Value, parameter: ParameterSummary) -> None:
+        passed, offset = self._targets[value]
+        for each in _reachable(passed):
+            is_read = parameter.is_read and not self._is_written((each, 0), each.size)
+            if is_read or (parameter.is_indexed and each is passed and not self._is_record(each)):
+                self._suspect(op, value)
+            each.is_read |= is_read
+            each.may_write |= parameter.may_write or each is not passed
+        passed.is_indexed |= parameter.is_indexed
+        passed.is_captured |= parameter.is_captured
+        if parameter.is_given_up:
+            self._give_up(passed)
+        for start, size in parameter.written if offset is not None else ():
+            self._write((passed, (offset or 0) + start), size)
+
+    def _read(self, op: Op, place: Place, target: _Target, size: Size) -> None:
+        if not self._is_written(target, size):
+            target[0].is_read = True
+            self._suspect(op, place.base)
+        self._reach(op, place, target, size)
+
+    def _reach(self, op: Op, place: Place, target: _Target, size: Size) -> None:
+        """Notes an access that may leave its object. An array with subscripts of its own is left to isl."""
+        reached, offset = target
+        if offset == 0 and (size == 0 or (size == reached.size and size is not None)):
+            return
+        if offset is None or not isinstance(size, int):
+            reached.is_indexed = True
+        elif offset >= 0 and (
+            reached.size is None or (isinstance(reached.size, int) and offset + size <= reached.size)
+        ):
+            reached.is_indexed |= offset > 0 and not any(step.record for step in place.steps)
+            return
+        if self._semantics.parts(place.base.type) is None:
+            self.indexed[op] = None
+            self._suspect(op, place.base)
+
+    def _suspect(self, op: Op, value: Value) -> None:
+        self.suspects.setdefault(op, []).append(value)
+
+    def _is_partly_unwritten(self, value: Value) -> bool:
+        """Whether a load gave it that carries an aggregate, some of whose cells may be unwritten."""
+        op = value.owner
+        if not isinstance(op, Op) or op not in self.suspects:
+            return self._is_returned_unwritten(value) if value in self._returned else False
+        loads = [effect for effect in self._semantics.effects(op) if isinstance(effect, Load)]
+        target = self._locate(loads[0].place) if loads else None
+        if target is None or target[1] is None or not self._is_record(target[0]):
+            return False
+        return self._semantics.demand(op, target[0].type, target[1]) is not Demand.ALL
+
+    def _is_returned_unwritten(self, value: Value) -> bool:
+        call = returning_call(self._graph, value)
+        summary = (
+            summary_of(self._graph, call.callee, self._depth)
+            if call and not isinstance(call.callee, Value)
+            else None
+        )
+        return summary is not None and summary.returns_unwritten
+
+    def _is_pointer(self, value: Value) -> bool:
+        domain = self._semantics.domain(value.type)
+        return domain is not None and domain.kind is DomainKind.POINTER
+
+    def _is_variable(self, each: _Object) -> bool:
+        return self._semantics.domain(each.type) is not None
+
+    def _is_record(self, each: _Object) -> bool:
+        """Whether it is a structure, which has no elements to run past."""
+        return each.type is not UNKNOWN and not self._semantics.part_name(each.type, 0, 1).startswith("[")
 
     def _note_undefined(self, target: Value) -> None:
         """A misspelt name may stand for any object, and one mistake should give one diagnostic."""
         if target.owner is None and not isinstance(target, Constant):
-            self._has_undefined_target = True
+            self.has_undefined_target = True
 
     def _note_moves(self, op: Op) -> None:
-        self._has_moves = self._has_moves or bool(self._semantics.moves(op))
+        self.has_moves = self.has_moves or bool(self._semantics.moves(op))
 
-    def _allocate(self, value: Value, size: Size) -> _Object:
-        created = _Object(size, self._new_bit())
+    def _allocate(self, value: Value, type: Type, size: Size) -> _Object:
+        created = _Object(type, size, self._new_bit())
         self._targets[value] = (created, 0)
         if size == 0:
             self._written |= created.whole
         return created
+
+    def _count(self, size: Size | Sequence[Size]) -> Size:
+        """A number, or else one of the values that it is computed from."""
+        count = 1
+        for factor in size if isinstance(size, Sequence) else [size]:
+            number = self._semantics.constant(factor) if isinstance(factor, Value) else factor
+            if number is None:
+                return factor
+            count *= number
+        return count
 
     def _locate(self, place: Place) -> _Target | None:
         target = self._targets.get(place.base)
@@ -173,15 +535,26 @@ class _Surveyor:
             offset += number * stride
         return target[0], offset
 
-    def _is_written(self, target: _Target | None, size: Size) -> bool:
-        if target is None or size == 0 or self._written & target[0].whole:
+    def _is_written(self, target: _Target, size: Size) -> bool:
+        if size == 0 or self._written & target[0].whole:
             return True
-        return bool(self._written & target[0].ranges.get((target[1], size), 0))
+        (each, offset), written = target, self._written
+        if offset is None or not isinstance(size, int):
+            return False
+        if (is_stored := bool(written & each.ranges.get((offset, size), 0))) or len(
+            each.ranges
+        ) > _MAX_FIELDS:
+            return is_stored
+        covered = offset
+        for start, length in sorted(cells for cells, bit in each.ranges.items() if written & bit):
+            covered = max(covered, start + length) if start <= covered else covered
+        return covered >= offset + size
 
-    def _write(self, target: _Target | None, size: Size) -> None:
-        if target is None or target[1] is None or not isinstance(size, int):
-            return
+    def _write(self, target: _Target, size: Size) -> None:
         written, offset = target
+        written.may_write = True
+        if offset is None or not isinstance(size, int):
+            return
         if size == written.size:
             self._written |= written.whole
             return
@@ -190,17 +563,62 @@ class _Surveyor:
             written.bits |= bit
         self._written |= written.ranges[offset, size]
 
-    def _write_all(self, value: Value) -> None:
-        if target := self._targets.get(value):
-            self._written |= target[0].whole
+    def _give_up(self, start: _Object) -> None:
+        for each in _reachable(start):
+            each.may_write = each.is_captured = True
+            self._written |= each.whole
 
-    def _forget(self, value: Value) -> None:
-        if target := self._targets.get(value):
-            self._forgotten |= self._written & target[0].bits
-            self._written &= ~target[0].bits
+    def _forget(self, each: _Object) -> None:
+        each.may_write = True
+        self._forgotten |= self._written & each.bits
+        self._written &= ~each.bits
 
     def _new_bit(self) -> int:
         if self._next_bit.bit_length() > _MAX_BITS:
             return 0
         self._next_bit <<= 1
         return self._next_bit
+
+
+def returning_call(graph: CallGraph, value: Value) -> Call | None:
+    """The call whose result the value is, or is a part of."""
+    op = value.owner
+    if not isinstance(op, Op) or not op.operands:
+        return None
+    for effect in graph.effects(op, ()):
+        if isinstance(effect, Extract) and effect.aggregate is not value:
+            op = effect.aggregate.owner
+            return (
+                next((e for e in graph.effects(op, ()) if isinstance(e, Call)), None)
+                if isinstance(op, Op)
+                else None
+            )
+        if isinstance(effect, Call):
+            return effect
+    return None
+
+
+def _reachable(start: _Object) -> Iterator[_Object]:
+    found = [start]
+    for each in found:
+        yield each
+        found += {held: None for held, _ in each.pointers.values() if held not in found}
+
+
+_CHOICES = (Operator.COPY, Operator.SELECT)
+_HANDLERS: dict[type, Callable[[_Pass, Op, Any], None]] = {
+    Load: _Pass._load,
+    Store: _Pass._store,
+    Copy: _Pass._copy,
+    Fill: _Pass._fill,
+    Write: _Pass._fill,
+    Read: _Pass._library_read,
+    Attempt: _Pass._attempt,
+    Capture: _Pass._capture,
+    EscapeByValue: _Pass._escape,
+    Reset: _Pass._reset,
+    Allocate: _Pass._allocation,
+    DynamicAllocate: _Pass._dynamic_allocation,
+    Return: _Pass._return,
+    Call: _Pass._call,
+}

@@ -11,8 +11,8 @@ from itertools import islice
 from operator import or_
 from typing import NamedTuple
 
-from irlens.flow.initialisation.path_conditions import Condition, Conditions, Literal, Unknown
-from irlens.flow.initialisation.terms import FIRST_ARGUMENT, OUTSIDE, PARAMETER, UNFOLLOWED
+from irlens.flow.initialisation.path_conditions import NEVER, Condition, Conditions, Literal, Unknown
+from irlens.flow.initialisation.terms import ARGUMENTS, OUTSIDE, PARAMETER, UNFOLLOWED
 
 MAX_DECISIVE = 6
 _PATHS_TRIED = 6
@@ -34,16 +34,29 @@ def witness(
         is_negative = literal.low in negatives and literal.high - 1 in negatives
         return _is_plain(literal) and not (is_negative and literal.unknown.sources & counts)
 
-    for allows in (lambda literal: literal.unknown.is_free and is_plausible(literal), is_plausible):
-        if found := _search(conditions, reached, failing, allows, _is_convincing):
-            return found
+    # The best evidence needs no test of what was not followed, nor of what cannot be chosen freely.
+    tried = {NEVER}
+    for is_bound in (
+        lambda unknown: not unknown.is_free or bool(unknown.sources & OUTSIDE),
+        lambda unknown: not unknown.is_free,
+        lambda unknown: bool(unknown.sources & UNFOLLOWED),
+    ):
+        if (always := conditions.for_all(failing, is_bound)) not in tried:
+            tried.add(always)
+            passing = conditions.both(reached, -failing)
+            if found := _search(conditions, passing, always, is_plausible, _is_convincing):
+                return found
     return None
 
 
 def one_branch_witness(conditions: Conditions, reached: Condition, failing: Condition) -> Witness | None:
     """Also accepts a path that fails on account of one test alone, since no branch is meant to be dead."""
     return _search(
-        conditions, reached, failing, lambda _: True, lambda found: len(found.decisive) < 2
+        conditions,
+        conditions.both(reached, -failing),
+        failing,
+        lambda _: True,
+        lambda found: len(found.decisive) < 2,
     ) or witness(conditions, reached, failing)
 
 
@@ -59,12 +72,11 @@ def may_be_dead(conditions: Conditions, reached: Condition) -> bool:
 
 def _search(
     conditions: Conditions,
-    reached: Condition,
+    passing: Condition,
     failing: Condition,
     allows: Callable[[Literal], bool],
     accepts: Callable[[Witness], bool],
 ) -> Witness | None:
-    passing = conditions.both(reached, -failing)
     for path in islice(conditions.paths(failing, allows), _PATHS_TRIED):
         decisive = _decisive(conditions, path, passing)
         if decisive is not None and accepts(found := Witness(path, decisive)):
@@ -99,7 +111,7 @@ def _is_plain(literal: Literal) -> bool:
 def _is_convincing(found: Witness) -> bool:
     decisive = [literal.unknown for literal in found.decisive]
     others = [literal.unknown for literal in found.path if literal.unknown not in decisive]
-    arguments = [unknown.sources & -FIRST_ARGUMENT for unknown in decisive + others]
+    arguments = [unknown.sources & ARGUMENTS for unknown in decisive + others]
     return (
         all(unknown.is_free for unknown in decisive)
         and sum(arguments) == reduce(or_, arguments, 0)  # no argument is tested in two ways

@@ -1,41 +1,35 @@
 """Carries out effects on objects, each under the condition of the paths that reach it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from irlens.flow.arithmetic import signed
 from irlens.flow.budget import Budget
+from irlens.flow.initialisation.algebra import sources_of
 from irlens.flow.initialisation.cells import UNBOUNDED, Run, Storage
+from irlens.flow.initialisation.layout import Layout
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions
 from irlens.flow.initialisation.terms import (
+    FOREIGN,
     TOP,
     UNWRITTEN,
+    Bundle,
     Choice,
     Plain,
     Pointer,
     Term,
+    abandon,
     alternatives,
     blurred,
     join,
     narrow,
+    storages_of,
     unwritten_when,
 )
-from irlens.flow.initialisation.trace import MAX_SIGHTINGS, Glimpse, Iterations, Sighting, Trace, Use
-from irlens.ir.core import Op, Value
-from irlens.ir.memory import (
-    Allocate,
-    Capture,
-    Copy,
-    Demand,
-    EscapeByValue,
-    Fill,
-    Load,
-    Place,
-    Reset,
-    Size,
-    Step,
-    Store,
-)
+from irlens.flow.initialisation.trace import Glimpse, Iterations, Trace
+from irlens.ir.calls import Product
+from irlens.ir.core import Op, Type, Value
+from irlens.ir.memory import Allocate, Capture, Copy, Fill, Place, Reset, Size, Step, Store
 from irlens.ir.semantics import Semantics
 
 
@@ -50,21 +44,32 @@ class Region(NamedTuple):
     """It touches all of them, and not just some that are not known."""
 
 
+class Frame(NamedTuple):
+    """A caller that waits for its callee."""
+
+    values: dict[Value, Term]
+    guard: Condition
+    is_alone: bool
+
+
 class Memory:
     """There is one state for all paths: a cell that differs between them holds a `Choice`."""
 
-    def __init__(self, semantics: Semantics, budget: Budget, suspects: Collection[Op]) -> None:
+    def __init__(self, semantics: Semantics, budget: Budget, layout: Layout | None = None) -> None:
         self.conditions = Conditions(budget)
         self.record = Trace()
         self.values: dict[Value, Term] = {}
+        """Of the function that is running."""
+        self.frames: list[Frame] = []
+        self.calls: tuple[Op, ...] = ()
         self.guard = ALWAYS
         """The paths that reach the current op."""
         self.is_alone = True
         """No other path is still of interest."""
         self.iterations: Iterations = ()
-        self._semantics = semantics
+        self.semantics = semantics
+        self.layout = layout
         self._budget = budget
-        self._suspects = suspects
 
     @property
     def is_summarising(self) -> bool:
@@ -74,9 +79,36 @@ class Memory:
         term = self.values.get(value, TOP)
         return narrow(self.conditions, term, self.guard) if isinstance(term, Choice) else term
 
+    def count(self, size: Size | Product) -> int | None:
+        if isinstance(size, int):
+            return size
+        count: int | None = 1
+        for factor in size if isinstance(size, tuple) else (size,):
+            term = self.term(factor) if isinstance(factor, Value) else factor
+            if isinstance(term, int):
+                count = None if count is None else count * term
+            else:
+                count = None
+                self.note_sizing(term or TOP)
+        return count
+
+    def note_sizing(self, term: Term) -> None:
+        self.record.sizing |= sources_of([plain for _, plain in alternatives(term)])
+        if isinstance(term, Choice):
+            for unknown in {each for when, _ in term.alternatives for each in self.conditions.unknowns(when)}:
+                self.record.sizing |= unknown.sources
+
+    def target(self, place: Place, size: Size | Product) -> tuple[Term, int | None]:
+        """Where an access starts, and how many cells it covers."""
+        if self.layout:
+            place, size = self.layout.place(place)
+        return self.locate(place) if place.steps else self.term(place.base), self.count(size)
+
     def locate(self, place: Place) -> Term:
-        pointer = self.term(place.base)
-        for step in place.steps:
+        return self.moved(self.term(place.base), place.steps)
+
+    def moved(self, pointer: Term, steps: tuple[Step, ...]) -> Term:
+        for step in steps:
             index = step.subscript if isinstance(step.subscript, int) else self.term(step.subscript)
             if isinstance(pointer, Choice) or isinstance(index, Choice):
                 moved = [
@@ -89,212 +121,203 @@ class Memory:
                 pointer = self._advance(pointer, step, index)
         return pointer
 
-    def whole(self, value: Value) -> Term:
-        """Points anywhere in the object that `value` points into."""
-        parts = alternatives(self.term(value))
-        pointers = [(when, anywhere_in(each.storage)) for when, each in parts if isinstance(each, Pointer)]
-        return Choice(tuple(pointers))
-
     def _advance(self, pointer: Plain, step: Step, index: Plain) -> Plain:
         if not isinstance(pointer, Pointer):
             return TOP
         storage, low, high = pointer
         if step.stride is None:
             storage.is_elastic = True
+            if isinstance(step.extent, str):
+                self.record.dimensions[step.extent] = None
         elif isinstance(index, int):
             if isinstance(step.subscript, Value) and index > 0:
-                domain = self._semantics.domain(step.subscript.type)
+                domain = self.semantics.domain(step.subscript.type)
                 index = signed(index, domain) if domain else index
+            if isinstance(step.extent, int) and not 0 <= index < step.extent:
+                self.record.has_left_array = True
+                return TOP
             return Pointer(storage, low + index * step.stride, high + index * step.stride)
-        elif isinstance(step.extent, int) and step.extent > 1:
-            return Pointer(storage, low, high + (step.extent - 1) * step.stride)
+        else:
+            self.note_sizing(index)
+            if isinstance(step.extent, int) and step.extent > 1:
+                return Pointer(storage, low, high + (step.extent - 1) * step.stride)
         return anywhere_in(storage)
 
-    def regions(self, pointer: Term, size: Size) -> Iterator[Region]:
+    def regions(self, pointer: Term, count: int | None) -> Iterator[Region]:
         """What lies outside its object is left out."""
-        count = self.term(size) if isinstance(size, Value) else size
         for condition, plain in alternatives(pointer):
             if isinstance(plain, Pointer):
                 storage, low, high = plain
-                end = high + count if isinstance(count, int) else storage.size
-                is_exact = low == high and isinstance(count, int) and low >= 0 and end <= storage.size
+                end = storage.size if count is None else high + count
+                is_exact = low == high and count is not None and low >= 0 and end <= storage.size
                 start, end = max(low, 0), min(end, storage.size)
                 guard = self.conditions.both(self.guard, condition)
                 if start < end and guard != NEVER:
                     yield Region(guard, storage, start, end, is_exact)
 
+    def create(self, value: Value, type: Type, count: int | None) -> Storage:
+        storage = Storage(value, type, UNBOUNDED if count is None else count, self.guard, self.conditions)
+        storage.calls = self.calls
+        self.values[value] = Pointer(storage, 0, 0)
+        return storage
+
     def allocate(self, op: Op, effect: Allocate) -> None:
-        size = self.term(effect.size) if isinstance(effect.size, Value) else effect.size
-        storage = Storage(effect, size if isinstance(size, int) else UNBOUNDED, self.guard, self.conditions)
-        self.values[effect.value] = Pointer(storage, 0, 0)
-
-    def load(self, op: Op, effect: Load) -> None:
-        pointer = self.locate(effect.place)
-        use = self._use(op, effect)
-        self.values[effect.value] = TOP
-        parts = []
-        for guard, storage, start, end, is_exact in self.regions(pointer, effect.size):
-            runs = self._runs(storage, start, end)
-            if use:
-                self._check_load(op, use, effect, guard, storage, runs, is_exact)
-            if is_exact and len(runs) == 1:
-                parts.append((guard, self._as_value(runs[0][2], guard)))
-        if len(parts) == len(alternatives(pointer)):
-            self.values[effect.value] = parts[0][1] if len(parts) == 1 else join(self.conditions, parts)
-
-    def _as_value(self, content: Term, guard: Condition) -> Term:
-        content = narrow(self.conditions, content, guard)
-        if unwritten_when(content) == NEVER:
-            return content
-        return join(self.conditions, [(c, TOP if p is UNWRITTEN else p) for c, p in alternatives(content)])
-
-    def _check_load(
-        self,
-        op: Op,
-        use: Use,
-        effect: Load,
-        guard: Condition,
-        storage: Storage,
-        runs: list[Run],
-        is_exact: bool,
-    ) -> None:
-        use.may_succeed |= any(narrow(self.conditions, run[2], guard) is not UNWRITTEN for run in runs)
-        use.is_in_doubt |= storage.is_blurred
-        if all(self.conditions.both(unwritten_when(run[2]), guard) == NEVER for run in runs):
-            return
-        demand = self._semantics.demand(op, storage.allocation.type, runs[0][0])
-        if demand is Demand.NOTHING:
-            use.is_in_doubt = False
-            return
-        use.is_in_doubt = True
-        start, size = runs[0][0], runs[-1][1] - runs[0][0]
-        wholly = self.conditions.both(guard, self._all_unwritten(runs))
-        self._sight(use, Sighting(wholly, storage, start if is_exact else None, size, size, self.iterations))
-        if is_exact and demand is Demand.ALL:
-            for condition, (_, count) in self._unwritten(runs, guard).items():
-                self._sight(use, Sighting(condition, storage, start, size, count, self.iterations))
-
-    def consume(self, op: Op, effect: EscapeByValue) -> None:
-        if use := self._use(op, effect):
-            for guard, storage, start, end, _ in self.regions(self.term(effect.value), None):
-                use.is_in_doubt |= storage.is_blurred
-                unwritten = self._unwritten(self._runs(storage, start, end), guard)
-                for condition, (first, count) in unwritten.items():
-                    self._sight(use, Sighting(condition, storage, first, 1, count, self.iterations))
-
-    def _use(self, op: Op, effect: Load | EscapeByValue) -> Use | None:
-        if op not in self._suspects:
-            return None
-        use = self.record.uses.get((op, effect)) or self.record.uses.setdefault((op, effect), Use(effect))
-        use.guards[self.guard] = None
-        return use
-
-    def _unwritten(self, runs: list[Run], guard: Condition) -> dict[Condition, tuple[int, int]]:
-        """The first and the number of the cells that are unwritten under each condition."""
-        found: dict[Condition, tuple[int, int]] = {}
-        for start, end, content in runs:
-            condition = self.conditions.both(guard, unwritten_when(content))
-            first, count = found.get(condition, (start, 0))
-            found[condition] = (first, count + end - start)
-        return found
-
-    def _sight(self, use: Use, sighting: Sighting) -> None:
-        if sighting.condition != NEVER and len(use.sightings) < MAX_SIGHTINGS:
-            use.sightings.setdefault(sighting.condition, sighting)
+        self.create(
+            effect.value,
+            effect.type,
+            self.layout.cells(effect.type) if self.layout else self.count(effect.size),
+        )
 
     def store(self, op: Op, effect: Store) -> None:
-        content = self.term(effect.value)
-        if any(isinstance(plain, Pointer) for _, plain in alternatives(content)):
-            content = TOP
-        self.write(op, self.locate(effect.place), effect.size, content)
+        self.write(op, *self.target(effect.place, effect.size), self.term(effect.value))
 
     def fill(self, op: Op, effect: Fill) -> None:
         is_zero = effect.value is not None and self.term(effect.value) == 0
-        self.write(op, self.locate(effect.place), effect.size, 0 if is_zero else TOP)
+        self.write(op, *self.target(effect.place, effect.size), 0 if is_zero else TOP)
 
     def reset(self, op: Op, effect: Reset) -> None:
         for guard, storage, start, _, _ in self.regions(self.term(effect.value), None):
             if start == 0:
                 storage.reset(ALWAYS if self.is_alone and guard == self.guard else guard, op)
 
-    def expose(self, op: Op, effect: Capture) -> None:
-        if effect.may_write or effect.may_keep:
-            for guard, storage, start, end, _ in self.regions(self.whole(effect.value), None):
-                self._put(op, storage, [(start, end, TOP)], guard)
-                storage.is_exposed |= effect.may_keep
+    def capture(self, op: Op, effect: Capture) -> None:
+        self.expose(op, self.term(effect.value), effect.may_write, effect.may_keep, FOREIGN)
 
-    def write(self, op: Op, pointer: Term, size: Size, content: Term) -> None:
-        for region in self.regions(pointer, size):
+    def expose(self, op: Op, pointer: Term, may_write: bool, may_keep: bool, content: Plain = TOP) -> None:
+        """Unknown code gets the objects. `content` is what their unwritten cells then hold."""
+        for guard, storage, *_ in self.regions(whole(pointer), None):
+            changed = storage.reachable()[0 if may_write or may_keep else 1 :]
+            for each in changed:
+                if each.size:
+                    runs = self.runs(each, 0, each.size)
+                    blank = (UNWRITTEN, FOREIGN)
+                    self.put(
+                        op, each, [(a, b, content if old in blank else TOP) for a, b, old in runs], guard
+                    )
+                if may_keep or each is not storage:
+                    each.exposed = self.conditions.either(each.exposed, guard)
+
+    def write(self, op: Op, pointer: Term, count: int | None, content: Term) -> None:
+        regions = list(self.regions(pointer, count))
+        if has_pointer := isinstance(content, Pointer | Choice) and bool(storages_of(content)):
+            if len(regions) < len(alternatives(pointer)) or not all(region.is_exact for region in regions):
+                self.expose(op, content, True, True)
+                content = TOP
+        elif isinstance(content, Choice) and any(
+            isinstance(plain, Bundle) for _, plain in content.alternatives
+        ):
+            content = TOP
+        for region in regions:
             guard, storage, start, end, is_exact = region
-            if is_exact:
-                self._put(op, storage, [(start, end, content)], guard)
+            if not is_exact:
+                self.blur_region(op, region)
+            elif isinstance(content, Bundle) and content.runs[-1][1] == end - start:
+                storage.is_borrowed = True
+                if content.source and storage.calls and content.source[0].calls != storage.calls:
+                    storage.source = (content.source[0], content.source[1] - start)
+                self.put(op, storage, [(start + a, start + b, term) for a, b, term in content.runs], guard)
             else:
-                self._blur(op, region)
+                storage.has_pointers |= has_pointer
+                self.put(op, storage, [(start, end, TOP if isinstance(content, Bundle) else content)], guard)
 
-    def blur(self, op: Op, pointer: Term, size: Size) -> None:
+    def blur(self, op: Op, pointer: Term, count: int | None) -> None:
         """The cells may have been written."""
-        for region in self.regions(pointer, size):
-            self._blur(op, region)
+        for region in self.regions(pointer, count):
+            self.blur_region(op, region)
 
-    def _blur(self, op: Op, region: Region) -> None:
+    def blur_region(self, op: Op, region: Region) -> None:
         guard, storage, start, end, _ = region
+        self.forget_pointers(storage, start, end)
         storage.is_blurred = storage.is_blurred or storage.has_unwritten(guard)
-        self._put(op, storage, [(start, end, TOP)], ALWAYS if storage.is_elastic else guard)
+        storage.has_lost_numbers = True
+        self.put(op, storage, [(start, end, TOP)], ALWAYS if storage.is_elastic else guard)
+
+    def forget_pointers(self, storage: Storage, start: int, end: int) -> None:
+        for run in storage.runs(start, end) if storage.has_pointers else ():
+            abandon(run[2])
 
     def blur_choices(self) -> None:
         """Forgets all that differs between paths."""
         self.conditions.is_overtaxed = True
-        self._budget.spend(len(self.values) // 8)
-        self.values.update({value: blurred(term) for value, term in self.values.items()})
-        for storage in {term.storage for term in self.values.values() if isinstance(term, Pointer)}:
-            storage.blur_choices()
+        for values in (self.values, *(frame.values for frame in self.frames)):
+            self._budget.spend(len(values) // 8)
+            values.update({value: blurred(term) for value, term in values.items()})
+            pointed_to = {term.storage: None for term in values.values() if isinstance(term, Pointer)}
+            for storage in {each: None for first in pointed_to for each in first.reachable()}:
+                storage.blur_choices()
+
+    def duplicate(self, op: Op, parameter: Value, pointer: Term, type: Type, size: int) -> Term:
+        """Points to a callee's own copy of an argument."""
+        storage = self.create(parameter, type, size)
+        self.move(op, copy := self.values.pop(parameter), size, pointer)
+        storage.source = (pointer.storage, pointer.low) if isinstance(pointer, Pointer) else None
+        return copy
 
     def copy(self, op: Op, effect: Copy) -> None:
-        target, source = self.locate(effect.target), self.locate(effect.source)
-        read = [(region, self._runs(*region[1:4])) for region in self.regions(source, effect.size)]
+        self.move(op, *self.target(effect.target, effect.size), self.target(effect.source, effect.size)[0])
+
+    def move(self, op: Op, target: Term, count: int | None, source: Term) -> None:
+        read = [(region, self.runs(*region[1:4])) for region in self.regions(source, count)]
+        written = list(self.regions(target, count))
+        is_followed = len(written) == len(alternatives(target)) and all(each.is_exact for each in written)
+        for origin, _ in read:
+            if not (is_followed and origin.is_exact):
+                self.forget_pointers(*origin[1:4])
         if not read or isinstance(source, Choice):
-            self.write(op, target, effect.size, TOP)
-        for region in self.regions(target, effect.size):
+            self.write(op, target, count, TOP)
+        for region in written:
             if region.is_exact:
                 for origin, runs in read:
                     self._copy_runs(op, region, origin, runs)
             else:
-                self._blur(op, region)
+                self.blur_region(op, region)
 
     def _copy_runs(self, op: Op, target: Region, source: Region, runs: list[Run]) -> None:
         guard, storage, start, end, _ = target
         storage.is_blurred |= source.storage.is_blurred
+        storage.has_lost_numbers |= source.storage.has_lost_numbers
+        storage.has_pointers |= source.storage.has_pointers
+        storage.is_borrowed |= source.storage.is_borrowed or source.storage.calls[:1] != storage.calls[:1]
         if source.is_exact:
             distance = start - source.start
             runs = [(low + distance, high + distance, term) for low, high, term in runs] if distance else runs
-            if end - start == storage.size and storage.allocation.value in op.results:
+            if end - start == storage.size and storage.value in op.results:
                 storage.source = (source.storage, source.start)
         else:
             storage.is_blurred |= source.storage.has_unwritten(guard)
-            blank = self._all_unwritten(runs)
+            storage.has_lost_numbers = True
+            blank = self.all_unwritten(runs)
             runs = [(start, end, join(self.conditions, ((blank, UNWRITTEN), (-blank, TOP))))]
-        self._put(op, storage, runs, self.conditions.both(guard, source.guard))
+        self.put(op, storage, runs, self.conditions.both(guard, source.guard))
 
-    def _put(self, op: Op, storage: Storage, runs: list[Run], guard: Condition) -> None:
+    def put(self, op: Op, storage: Storage, runs: Sequence[Run], guard: Condition) -> None:
         storage.write(runs, ALWAYS if self.is_alone and guard == self.guard else guard, op)
 
     def look(self, value: Value) -> None:
-        for guard, storage, start, end, _ in self.regions(self.whole(value), None):
-            runs = [(a, b, narrow(self.conditions, c, guard)) for a, b, c in self._runs(storage, start, end)]
+        for guard, storage, start, end, _ in self.regions(whole(self.term(value)), None):
+            runs = [(a, b, narrow(self.conditions, c, guard)) for a, b, c in self.runs(storage, start, end)]
             self._budget.spend(len(runs))
             self.record.looks.append(
-                Glimpse(storage.allocation.type, runs, storage.is_blurred or storage.is_exposed)
+                Glimpse(storage.type, runs, storage.is_blurred or storage.exposed != NEVER)
             )
 
-    def _runs(self, storage: Storage, start: int, end: int) -> list[Run]:
+    def runs(self, storage: Storage, start: int, end: int) -> list[Run]:
         runs = storage.runs(start, end)
         self._budget.spent += len(runs) // 4
         return runs
 
-    def _all_unwritten(self, runs: list[Run]) -> Condition:
+    def all_unwritten(self, runs: list[Run]) -> Condition:
         return -self.conditions.any(-unwritten_when(content) for _, _, content in runs)
 
 
 def anywhere_in(storage: Storage) -> Pointer:
     """Its range is so wide that no step takes it off a part of the object."""
     return Pointer(storage, -UNBOUNDED, 2 * UNBOUNDED)
+
+
+def whole(pointer: Term) -> Term:
+    """Points anywhere in the object that `pointer` points into."""
+    parts = alternatives(pointer)
+    return Choice(
+        tuple((when, anywhere_in(each.storage)) for when, each in parts if isinstance(each, Pointer))
+    )

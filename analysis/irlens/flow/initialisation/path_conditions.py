@@ -101,6 +101,26 @@ class Conditions:
     def implies(self, a: Condition, b: Condition) -> bool:
         return self.both(a, -b) == NEVER
 
+    def for_all(self, condition: Condition, is_bound: Callable[[Unknown], bool]) -> Condition:
+        """When the condition holds whatever some of its unknowns are."""
+        done, pending = {ALWAYS: ALWAYS, NEVER: NEVER}, [condition]
+        while pending:
+            self._budget.spend(1)
+            unknown = self._tests[abs(pending[-1])].unknown
+            if pending[-1] in done:
+                pending.pop()
+                continue
+            ends, outcomes = self._intervals(pending[-1], unknown)
+            if waiting := [outcome for outcome in outcomes if outcome not in done]:
+                pending += waiting
+            elif is_bound(unknown):
+                done[pending.pop()] = -self.any(-done[outcome] for outcome in outcomes)
+            else:
+                done[pending.pop()] = self._test(
+                    unknown, zip(ends, map(done.__getitem__, outcomes), strict=True)
+                )
+        return done[condition]
+
     def paths(self, condition: Condition, allows: Callable[[Literal], bool]) -> Iterator[list[Literal]]:
         """Some of the ways to satisfy a condition with allowed literals: at least one, if there is any."""
         seen = set()

@@ -1,34 +1,57 @@
-"""Turns the record of an abstract execution into faults, each with what explains it."""
+"""Turns the trace of an execution into a verdict on each access, with what explains it."""
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.algebra import sources_of
-from irlens.flow.initialisation.cells import Storage
+from irlens.flow.initialisation.causes import Causes
+from irlens.flow.initialisation.cells import UNBOUNDED, Storage
 from irlens.flow.initialisation.feasibility import Witness, may_be_dead, one_branch_witness, witness
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, Condition, Literal, Unknown
 from irlens.flow.initialisation.results import BadAccess, Decision, LostWrite, Scenario
-from irlens.flow.initialisation.slice import Slice, object_of
-from irlens.flow.initialisation.terms import FIRST_ARGUMENT
-from irlens.flow.initialisation.trace import Fork, Sighting, Use
+from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.terms import ARGUMENTS, OUTSIDE
+from irlens.flow.initialisation.trace import Fork, Sighting, Site, Use
 from irlens.flow.loops import loops
-from irlens.ir.core import Op, Type, Value
+from irlens.ir.core import UNKNOWN, Op, Value
 from irlens.ir.flow import Node
-from irlens.ir.memory import Copy, EscapeByValue, Load, Step, Store
+from irlens.ir.memory import Load, Place, Step, Store
+
+
+class Key(NamedTuple):
+    op: Op
+    call: Op | None
+    """The outermost one that leads to it."""
+    is_about_bounds: bool
+
+
+class Verdict(NamedTuple):
+    access: BadAccess | None = None
+    is_in_doubt: bool = False
+    is_blurred: bool = False
+    was_forgotten: bool = False
+    """As in `Use`."""
+    may_be_dead: bool = False
+    """The access is bad if it runs, but that rests on a number which was lost."""
+    sources: int = 0
+    """Of the unknowns on which it depends whether the access runs and fails."""
+    is_void: bool = False
+    """Something else went wrong in the same run."""
 
 
 class Reporter:
-    def __init__(self, program: Slice, memory: Memory) -> None:
-        self._program = program
-        self._function = program.function
+    def __init__(self, slice: Slice, memory: Memory) -> None:
+        self._slice = slice
+        self._semantics = slice.function.semantics
         self._conditions = memory.conditions
         self._record = memory.record
-        self._loop_of = program.function.analysis(loops).loop_of
-        self._tree = program.function.analysis(dominators)
+        self._layout = memory.layout
+        self._causes = Causes(slice, memory)
 
     def lost_writes(self) -> Iterator[LostWrite]:
         for op, uses in self._record.stale_uses.items():
@@ -37,51 +60,124 @@ class Reporter:
                     yield LostWrite(op, aliased, use, self._scenario(found, ()))
                     break
 
-    def faults(self) -> Iterator[BadAccess]:
-        for (op, _), use in self._record.uses.items():
-            if use.sightings and (fault := self._judge(op, use)):
-                yield fault
+    def verdicts(self, is_concrete: bool = False) -> dict[Key, Verdict]:
+        """For each access that ran and was checked."""
+        found: dict[Key, Verdict] = {}
+        for is_about_bounds, uses in ((True, self._record.bounds), (False, self._record.reads)):
+            for (site, _), use in uses.items():
+                key = Key(site.op, site.calls[0] if site.calls else None, is_about_bounds)
+                earlier = found.setdefault(key, Verdict())
+                if (use.is_in_doubt or use.sightings) and not earlier.access:
+                    verdict = self._judge(site, use, is_about_bounds, is_concrete)
+                    found[key] = verdict._replace(is_blurred=verdict.is_blurred or earlier.is_blurred)
+        return found
 
-    def _judge(self, op: Op, use: Use) -> BadAccess | None:
-        conditions = self._conditions
-        reached = conditions.any(use.guards)
-        is_certain = conditions.implies(reached, conditions.any(use.sightings))
+    def _judge(self, site: Site, use: Use, is_about_bounds: bool, is_concrete: bool) -> Verdict:
+        conditions, verdict = self._conditions, Verdict(None, True, use.is_blurred, use.was_forgotten)
+        if not use.sightings:
+            return verdict
+        reached, failing = conditions.any(use.guards), conditions.any(use.sightings)
+        verdict = verdict._replace(
+            sources=sources_of([*conditions.unknowns(failing), *conditions.unknowns(reached)])
+        )
+        is_certain = conditions.implies(reached, failing) and not self._record.has_dropped_paths
         sightings = sorted(use.sightings.values(), key=lambda sighting: sighting.condition != reached)
+        first, is_doubtful = sightings[0], may_be_dead(conditions, reached)
+        if not self._is_reached_in_callee(site, use, reached):
+            return verdict
+        if is_about_bounds:
+            # A test of memory may be just what ends the walk, as in a vectorised loop.
+            is_masked = any(
+                each.sources & OUTSIDE and not each.origin for each in conditions.unknowns(reached)
+            )
+            is_plain = (
+                not is_masked if is_concrete else reached == ALWAYS or not _may_be_unrolled(site, use, first)
+            )
+            access = self._overrun(site, use, first) if is_certain and is_plain and not is_doubtful else None
+            return verdict._replace(access=access)
         for sighting in sightings:
-            if sighting.condition == reached:
+            if sighting.condition == reached and is_certain:
                 break
-            if found := witness(conditions, reached, sighting.condition, self._counts):
+            found = witness(conditions, reached, sighting.condition, self.loop_sources & ARGUMENTS)
+            sources = sources_of([literal.unknown for literal in found.decisive]) if found else 0
+            # Where the test is of the object's size, the cell may not exist.
+            if found and not sources & sighting.storage.size_sources:
                 scenario = self._scenario(found, _skipped_writes(sighting))
-                return self._fault(op, use, sighting, is_certain, scenario)
-        if is_certain and (_is_never_written(sightings[0]) or not may_be_dead(conditions, reached)):
-            return self._fault(op, use, sightings[0], True, Scenario())
-        return None
+                access = self._unwritten(site, use, sighting, is_certain, scenario)
+                return verdict._replace(
+                    access=access._replace(depends_on_arguments=bool(sources & ARGUMENTS) and not is_certain)
+                )
+        if is_certain and (_is_never_written(first) or not is_doubtful):
+            access = self._unwritten(site, use, first, True, Scenario())
+            return verdict._replace(access=access, may_be_dead=is_doubtful and self._record.has_blurred_load)
+        return verdict
 
-    def _fault(self, op: Op, use: Use, sighting: Sighting, is_certain: bool, scenario: Scenario) -> BadAccess:
+    def _is_reached_in_callee(self, site: Site, use: Use, reached: Condition) -> bool:
+        """A callee serves many callers, so that its code exists is no evidence that this call runs it."""
+        conditions, entered = self._conditions, self._conditions.any(use.entries)
+        if not site.calls or entered == reached:
+            return True
+        found = witness(conditions, entered, reached, self.loop_sources & ARGUMENTS)
+        if site.op.block.function in self._slice.program.focus:
+            return found is not None or not may_be_dead(conditions, reached)
+        return found is not None and all(
+            each.unknown.origin or not each.unknown.sources & OUTSIDE for each in found.decisive
+        )
+
+    def _access(self, site: Site, use: Use, sighting: Sighting, storage: Storage, start: int) -> BadAccess:
+        part, place = None, None
+        if sighting.start is not None:
+            if self._layout:
+                part = self._layout.part_name(storage.type, start)
+            elif storage.type is UNKNOWN or not storage.is_fixed or not 0 <= start < storage.size:
+                part = f"[{start // sighting.size}]" if start % sighting.size == 0 else f" + {start}"
+            else:
+                part = self._semantics.part_name(storage.type, start, sighting.size)
+            base, offset = sighting.pointer or (storage.value, sighting.start - start)
+            place = Place(base, (Step(sighting.start - offset, 1),))
+        elif sighting.pointer:
+            place = Place(sighting.pointer[0])
+        iterations = tuple((loop.op, count) for loop, count in sighting.iterations if count is not None)
+        access = BadAccess(site.op, use.action, storage.value, part, Scenario(), iterations)
+        return access._replace(
+            size=sighting.size,
+            cell_count=sighting.cell_count,
+            place=place,
+            calls=site.calls,
+            has_fixed_size=storage.is_fixed,
+        )
+
+    def _overrun(self, site: Site, use: Use, sighting: Sighting) -> BadAccess:
+        storage = sighting.storage
+        is_fixed = storage.is_fixed and storage.type is not UNKNOWN
+        size = (
+            "before its start"
+            if storage.size == UNBOUNDED
+            else f"{storage.size:,} byte{'s' * (storage.size != 1)}"
+        )
+        access = self._access(site, use, sighting, storage, sighting.start or 0)
+        start = sighting.start or 0
+        inside = storage.size - start if 0 <= start < storage.size else sighting.size
+        return access._replace(bounds=str(storage.type) if is_fixed else size, cell_count=inside)
+
+    def _unwritten(
+        self, site: Site, use: Use, sighting: Sighting, is_certain: bool, scenario: Scenario
+    ) -> BadAccess:
         storage, start = _sources(sighting)[-1]
-        value, type, _ = storage.allocation
-        is_never_written = _is_never_written(sighting)
-        return BadAccess(
-            op,
-            use.effect.how if isinstance(use.effect, EscapeByValue) else "read",
-            value,
-            None
-            if sighting.start is None
-            else self._function.semantics.part_name(type, start, sighting.size),
-            scenario,
-            tuple((loop.op, count) for loop, count in sighting.iterations if count is not None),
-            None,
-            sighting.size,
-            sighting.cell_count,
-            is_certain,
-            is_never_written,
-            is_certain and not use.may_succeed,
-            self._untaken_branch(use.effect, sighting) if is_never_written else None,
-            self._filling_loops.get(self._program.effects.set_of(value)) if is_never_written else None,
+        access = self._access(site, use, sighting, storage, start)._replace(
+            scenario=scenario,
+            is_certain=is_certain,
+            is_never_written=_is_never_written(sighting),
+            is_always_unwritten=is_certain and not use.may_succeed,
+        )
+        return (
+            self._causes.explained(access, use.effect, sighting)
+            if access.is_never_written and not site.calls
+            else access
         )
 
     def _scenario(self, found: Witness, writes: Collection[Op]) -> Scenario:
-        nodes = [self._function.flow.node_of[op] for op in writes]
+        nodes = [op.block.function.flow.node_of[op] for op in writes]
         decisions: dict[Decision, None] = {}
         arguments = []
         for literal in found.decisive:
@@ -94,7 +190,7 @@ class Reporter:
 
     def _example(self, argument: Value, literal: Literal, guard: Condition) -> int:
         """The value nearest to zero, of those with which the branch that is named runs at all."""
-        conditions, domain = self._conditions, self._function.semantics.domain(argument.type)
+        conditions, domain = self._conditions, self._semantics.domain(argument.type)
         assert domain
         path = next(conditions.paths(conditions.both(guard, conditions.within(*literal)), lambda _: True), [])
         _, low, high = next((each for each in path if each.unknown is literal.unknown), literal)
@@ -120,17 +216,24 @@ class Reporter:
         return found
 
     @cached_property
-    def _counts(self) -> int:
-        """The arguments, as sources, on which it depends whether a loop starts or goes on."""
-        found = self._function.analysis(loops).loops
+    def loop_sources(self) -> int:
+        """Those on which it depends whether a loop starts or goes on."""
+        functions = {fork.node.block.function for fork in self._record.forks}
+        found = [loop for function in functions for loop in function.analysis(loops).loops]
         tests = {node for loop in found for node in (*loop.header.predecessors, *(n for n, _ in loop.exits))}
         outcomes = {each for fork in self._record.forks if fork.node in tests for each in fork.outcomes}
         unknowns = {unknown for outcome in outcomes for unknown in self._conditions.unknowns(outcome)}
-        return sources_of(list(unknowns)) & -FIRST_ARGUMENT
+        return sources_of(list(unknowns))
+
+    @cached_property
+    def sources_in_loops(self) -> int:
+        """Those on which any branch in a loop depends."""
+        outcomes = {each for fork in self._record.forks if fork.iterations for each in fork.outcomes}
+        return sources_of([unknown for outcome in outcomes for unknown in self._conditions.unknowns(outcome)])
 
     def _branches_around(self, node: Node) -> Iterator[Node]:
         """Those that `node` lies in one arm of, innermost first."""
-        while parent := self._tree.parent.get(node):
+        while parent := node.block.function.analysis(dominators).parent.get(node):
             if parent.branch and set(node.predecessors) == {parent}:
                 yield parent
             node = parent
@@ -138,65 +241,23 @@ class Reporter:
     def _describe(self, fork: Fork, taken: int) -> Decision:
         op, condition, cases = fork.branch
         assert condition
-        domain = self._function.semantics.domain(condition.type)
+        domain = self._semantics.domain(condition.type)
         is_boolean = domain is not None and domain.modulus == 2 and cases == (1,)
         case = cases[taken] if taken < len(cases) else 0 if is_boolean else None
         if case and domain and not is_boolean:
             case = signed(case, domain)
-        loop = self._loop_of.get(fork.node)
+        loop = fork.node.block.function.analysis(loops).loop_of.get(fork.node)
         is_loop_test = loop and fork.node is loop.header and fork.node.branch is fork.branch
         leaves = loop and is_loop_test and fork.node.successors[taken] not in loop.nodes
         is_whole_body = loop and fork.node in loop.latches
         count = fork.iterations[-1][1] if leaves and not is_whole_body else None
         return Decision(op, condition, case, is_boolean, count)
 
-    def _untaken_branch(self, effect: Load | EscapeByValue, sighting: Sighting) -> Op | None:
-        if isinstance(effect, EscapeByValue):
-            return None
-        base, steps, _ = effect.place
-        for alias_set, node in self._stores_that_never_ran.get((base.type, steps), ()):
-            if sighting.storage.source or alias_set is self._program.effects.set_of(base):
-                while node not in self._record.visited:
-                    node = self._tree.parent[node]
-                return node.branch.op if node.branch else None
-        return None
 
-    @cached_property
-    def _stores_that_never_ran(self) -> dict[tuple[Type, tuple[Step, ...]], list[tuple[Value, Node]]]:
-        found: dict[tuple[Type, tuple[Step, ...]], list[tuple[Value, Node]]] = {}
-        for alias_set, effects in self._program.effects.by_set.items():
-            for op, effect in effects:
-                node = self._function.flow.node_of[op]
-                is_direct = isinstance(effect, Store) and (
-                    effect.place.steps or effect.place.base is alias_set
-                )
-                if is_direct and isinstance(effect, Store) and node not in self._record.visited:
-                    found.setdefault((effect.place.base.type, effect.place.steps), []).append(
-                        (alias_set, node)
-                    )
-        return found
-
-    @cached_property
-    def _filling_loops(self) -> dict[Value | None, tuple[Op, int]]:
-        """For an alias set, the one loop of constant length that writes its elements."""
-        found: dict[Value | None, tuple[Op, int]] = {}
-        for alias_set in self._program.watched:
-            around = {
-                self._loop_of.get(self._function.flow.node_of[op])
-                for op, effect in self._program.effects.by_set[alias_set]
-                if isinstance(effect, Store | Copy) and self._is_indexed(effect)
-            }
-            if len(around) == 1 and (loop := around.pop()) and loop in self._record.trip_counts:
-                is_tested_last = any(node in loop.latches for node, _ in loop.exits)
-                found[alias_set] = (loop.op, self._record.trip_counts[loop] + is_tested_last)
-        return found
-
-    def _is_indexed(self, write: Store | Copy) -> bool:
-        semantics, owner = self._function.semantics, object_of(write).owner
-        place = write.place if isinstance(write, Store) else write.target
-        address = semantics.address(owner) if isinstance(owner, Op) else None
-        subscripts = [step.subscript for step in place.steps + (address.steps if address else ())]
-        return any(isinstance(each, Value) and semantics.constant(each) is None for each in subscripts)
+def _may_be_unrolled(site: Site, use: Use, sighting: Sighting) -> bool:
+    """Whether it may be a copy of a loop's body that only a count which is too large would reach."""
+    is_on_stack = sighting.storage.type is not UNKNOWN and not site.calls
+    return is_on_stack and isinstance(use.effect, Load | Store) and not any(n for _, n in sighting.iterations)
 
 
 def _sources(sighting: Sighting) -> list[tuple[Storage, int]]:

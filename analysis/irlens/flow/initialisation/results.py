@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from irlens.ir.core import Op, Value
+from irlens.ir.memory import Place
 
 if TYPE_CHECKING:
     from irlens.flow.sharing.aliased_writes import AliasedWrite
@@ -41,7 +42,7 @@ class BadAccess(NamedTuple):
     iterations: tuple[tuple[Op, int], ...]
     """The first failing instance: each loop around it, and its iteration from 0."""
     bounds: str | None = None
-    """For an access out of bounds: how large the object is, as its type."""
+    """For an access out of bounds: how large the object is, as its type or in bytes."""
     size: int = 1
     cell_count: int = 1
     """How many cells are unwritten: fewer than `size` if a read is partly so, more if several leaves are."""
@@ -55,6 +56,14 @@ class BadAccess(NamedTuple):
     """Holds a write of these cells, which never runs."""
     short_loop: tuple[Op, int] | None = None
     """A loop that writes other elements of the object, and how often it runs."""
+    countdown: int | None = None
+    """Where that branch waits for a counter beside the cells to reach zero: the counter's last value."""
+    place: Place | None = None
+    """Where the cells start, from a pointer in the function that was analysed."""
+    calls: tuple[Op, ...] = ()
+    """Those that lead to the op, outermost first."""
+    has_fixed_size: bool = True
+    depends_on_arguments: bool = False
 
 
 class LostWrite(NamedTuple):
@@ -73,8 +82,10 @@ class Limit(NamedTuple):
 
 class Initialisation(NamedTuple):
     accesses: tuple[BadAccess, ...] = ()
-    """At most one for each op."""
+    """At most one of each kind for each op, and for each call that leads to it."""
     lost_writes: tuple[LostWrite, ...] = ()
     limits: tuple[Limit, ...] = ()
     undecided: tuple[Op, ...] = ()
     """Ops that are neither cleared nor at fault, for want of a trip count, a subscript or a dimension."""
+    indexed: tuple[Op, ...] = ()
+    """Ops with a subscript or a size that was not found to stay within bounds."""

@@ -1,83 +1,33 @@
-"""The part of a function that bears on some objects: their accesses, the branches, and their inputs."""
+"""A program slice: the accesses to some objects, the branches on the way to them, and their inputs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from irlens.flow.alias_analysis import AliasAnalysis
-from irlens.flow.initialisation.terms import PARAMETER
+from irlens.flow.initialisation.definite_assignment import returning_call
+from irlens.flow.initialisation.instructions import (
+    Address,
+    Assume,
+    Check,
+    Compute,
+    Enter,
+    Havoc,
+    Instruction,
+    Look,
+    Track,
+)
+from irlens.flow.initialisation.local_effects import LocalEffect, LocalEffects
+from irlens.flow.initialisation.program import Program, Suspects
+from irlens.flow.initialisation.summaries import Summary
+from irlens.flow.initialisation.terms import PARAMETER, FunctionPointer, Term
 from irlens.flow.loops import Loop, loops
-from irlens.flow.sharing.accesses import Access
-from irlens.flow.sharing.aliased_writes import AliasedWrite, AliasedWrites
+from irlens.flow.sharing.aliased_writes import AliasedWrites
+from irlens.ir.calls import Attempt, Call, DynamicAllocate, Exit, Extract, Read, Return, Write
 from irlens.ir.core import Constant, Function, Op, Value
 from irlens.ir.flow import Node
-from irlens.ir.form import Form
-from irlens.ir.memory import Allocate, Capture, Clobber, Copy, EscapeByValue, Fill, Load, Place, Reset, Store
-from irlens.ir.semantics import Computation, Domain, DomainKind, Semantics
+from irlens.ir.memory import Allocate, Capture, Copy, EscapeByValue, Fill, Load, Place, Reset, Store
+from irlens.ir.semantics import Domain, DomainKind
 
-T = TypeVar("T")
-
-
-class Compute(NamedTuple):
-    result: Value
-    computation: Computation
-    source: Domain | None
-    domain: Domain | None
-
-
-class Address(NamedTuple):
-    result: Value
-    place: Place
-
-
-class Havoc(NamedTuple):
-    """A number that comes from outside, or from an op whose meaning is not known."""
-
-    result: Value
-    domain: Domain
-    operands: list[Value]
-    source: int
-    origin: Form | None
-    """The form of a call, which calls of one function share."""
-
-
-class Assume(NamedTuple):
-    condition: Value
-
-
-class Track(NamedTuple):
-    """Keeps up with what copying leaves stale."""
-
-    accesses: list[Access]
-    aliased_writes: Sequence[AliasedWrite]
-
-
-class Look(NamedTuple):
-    """Notes the state of an object."""
-
-    value: Value
-
-
-LocalEffect = Allocate | Load | Store | Copy | Fill | Reset | EscapeByValue | Capture
-Instruction = Compute | Address | Havoc | Assume | Track | Look | LocalEffect
-
-
-class LocalEffects:
-    """The effects on the function's own objects, by alias set. One allocation stands for each set."""
-
-    def __init__(self, function: Function) -> None:
-        semantics, nodes = function.semantics, function.flow.reverse_postorder
-        effects = [(op, effect) for node in nodes for op in node.ops for effect in _effects(semantics, op)]
-        aliases = function.analysis(AliasAnalysis)
-        allocations = [effect.value for _, effect in effects if isinstance(effect, Allocate)]
-        leaders = aliases.alias_sets(aliases.pointers(), allocations).leaders()
-        self.set_of = leaders.get
-        """None for what points into none of the function's objects."""
-        self.by_set: dict[Value, list[tuple[Op, LocalEffect]]] = {each: [] for each in leaders.values()}
-        self.by_op: dict[Op, list[tuple[Value, LocalEffect]]] = {}
-        for op, effect in effects:
-            if leader := leaders.get(object_of(effect)):
-                self.by_set[leader].append((op, effect))
-                self.by_op.setdefault(op, []).append((leader, effect))
+_ACCESSES = (Load, Store, Copy, Fill, Read, Write, Attempt, EscapeByValue)
 
 
 class Probe(NamedTuple):
@@ -88,45 +38,61 @@ class Probe(NamedTuple):
     op: Op | None
 
 
-class Slice:
-    """`suspects` are the ops to check, with the objects concerned."""
+class Context(NamedTuple):
+    """How a callee is called."""
 
+    pointers: tuple[Value, ...]
+    """The parameters that point into objects of its callers."""
+    bundles: tuple[Value, ...]
+    """Those that are small aggregates with unwritten cells."""
+    needs_result: bool
+
+
+class Slice:
     def __init__(
         self,
         function: Function,
-        suspects: Mapping[Op, Sequence[Value]],
+        program: Program,
+        suspects: Suspects,
         sharing: AliasedWrites | None = None,
         probe: Probe | None = None,
+        context: Context | None = None,
     ) -> None:
         self.function = function
+        self.program = program
         self.suspects = suspects
-        self.effects = function.analysis(LocalEffects)
+        self.effects = LocalEffects(
+            function, program.graph, program.summary, context.pointers if context else ()
+        )
+        self.checked: set[Op] = set(suspects)
         self.needed: set[Value] = set()
-        self.constants: dict[Value, int] = {}
+        self.constants: dict[Value, Term] = {}
         self.leaving: dict[Loop, dict[Value, None]] = {}
         """The values that each loop defines and that are needed after it."""
         self.watched: set[Value] = set()
-        """Alias sets."""
-        self._probe = probe
+        """The alias sets whose unwritten cells are of interest."""
+        self._probe, self._context = probe, context
         self._graph, self._semantics = function.flow, function.semantics
         self._loop_of = function.analysis(loops).loop_of
         self._tracked: dict[Value, bool] = {}
         self._pending: list[Value] = []
         self._definitions: dict[Op, list[Instruction]] = {}
+        self._entered: dict[Op, Call] = {}
         self._tracks: dict[Op, Track] = {}
         self._instructions: dict[Node, list[tuple[Op, Instruction]]] = {}
+        program.stored |= self.effects.stored
 
-        for value in (value for values in suspects.values() for value in values):
-            self.watched.update(self._track(value, with_numbers=False))
+        self._start(suspects)
         if probe:
             self.watched.update(self._track(probe.value, with_numbers=True))
             self._need(probe.node, [probe.value])
         if sharing and sharing.by_op:
             self._follow_sharing(sharing)
+        if context:
+            self._follow_context(context)
         self.relevant = self._relevant_nodes()
         for node in filter(self.relevant.__contains__, self._graph.reverse_postorder):
-            conditions = [node.branch and node.branch.condition, *map(self._semantics.assumption, node.ops)]
-            self._need(node, filter(None, conditions))
+            self._need_conditions(node)
         while self._pending:
             self._define(self._pending.pop())
 
@@ -138,22 +104,115 @@ class Slice:
             self._instructions[node] = found
         return self._instructions[node]
 
+    def _start(self, suspects: Suspects) -> None:
+        for op, values in suspects.items():
+            for value in values:
+                self._watch(value, with_numbers=False)
+            if isinstance(call := self.effects.others.get(op), Call):
+                self._enter(op, call)
+            for _, effect in self.effects.by_op.get(op, ()):
+                if isinstance(effect, Read) and effect.size is None:
+                    self._track(effect.place.base, with_numbers=True)
+            for effect in self._outward_copies(op):
+                self._need(self._graph.node_of[op], _inputs_of(effect, False))
+        for op, call in self.effects.others.items() if self.program.route else ():
+            if isinstance(call, Call) and call.callee in self.program.route:
+                self.checked.add(op)
+
+    def _watch(self, value: Value, with_numbers: bool) -> None:
+        """Accesses through a pointer that was kept in memory are all checked, since none was cleared."""
+        loaded = self._semantics.effects(value.owner) if isinstance(value.owner, Op) else ()
+        if not self.effects.set_of(value) and loaded and isinstance(loaded[0], Load):
+            value, with_numbers = loaded[0].place.base, True
+        for leader in filter(None, (self.effects.set_of(value), *self._track(value, with_numbers))):
+            if leader not in self.watched:
+                self.watched.add(leader)
+                if leader in self.effects.holders or self._context:
+                    self.checked.update(
+                        op for op, effect in self.effects.by_set[leader] if self._is_indirect(effect)
+                    )
+
+    def _is_indirect(self, effect: LocalEffect) -> bool:
+        if isinstance(effect, Load | Store) and isinstance(owner := effect.place.base.owner, Op):
+            return not any(isinstance(each, Allocate) for each in self._semantics.effects(owner))
+        return isinstance(effect, (*_ACCESSES, Call))
+
+    def _outward_copies(self, op: Op) -> list[Copy]:
+        """Those of a suspect, whose source may be too short even if its target is of no interest."""
+        effects = self.program.graph.effects(op, self._semantics.effects(op)) if op in self.suspects else ()
+        return [
+            each for each in effects if isinstance(each, Copy) and self.effects.is_pointer(each.source.base)
+        ]
+
+    def _follow_context(self, context: Context) -> None:
+        for value in context.pointers:
+            self._watch(value, with_numbers=True)
+        for leader, effects in self.effects.by_set.items() if context.bundles else ():
+            if any(isinstance(each, Store) and each.value in context.bundles for _, each in effects):
+                self._watch(leader, with_numbers=True)
+                self.checked.update(op for op, each in effects if isinstance(each, Load))
+        for op, effect in self.effects.others.items():
+            if isinstance(effect, Return) and context.needs_result:
+                self._need(self._graph.node_of[op], effect.values)
+                for value in filter(self.effects.is_pointer, effect.values):
+                    self._track(value, with_numbers=True)
+
     def _relevant_nodes(self) -> set[Node]:
         """Those that lead to something of interest. Writes count, to tell "never" from "not yet"."""
         if self._probe:
             goals = [self._probe.node]
         else:
-            effects = (each for alias_set in self.watched for each in self.effects.by_set[alias_set])
+            effects = (each for leader in self.watched for each in self.effects.by_set[leader])
             writes = (op for op, effect in effects if not isinstance(effect, Load | Reset | EscapeByValue))
-            goals = [self._graph.node_of[op] for op in (*self.suspects, *self._tracks, *writes)]
-        return _closure(goals, {node: node.predecessors for node in self._graph.nodes})
+            ends = self.effects.others.items() if self._context else ()
+            returns = (op for op, effect in ends if isinstance(effect, Return))
+            goals = [self._graph.node_of[op] for op in (*self.checked, *self._tracks, *writes, *returns)]
+        found = set(goals)
+        while goals:
+            earlier = [node for node in goals.pop().predecessors if node not in found]
+            found.update(earlier)
+            goals += earlier
+        return found
+
+    def _need_conditions(self, node: Node) -> None:
+        if node.branch and node.branch.condition:
+            self._need(node, [node.branch.condition])
+        for op in node.ops:
+            if condition := self._semantics.assumption(op):
+                self._need(node, [condition])
+            elif isinstance(other := self.effects.others.get(op), Exit):
+                self._need(node, [other.status])
+            elif isinstance(other, Call) and self.program.decides_reach(other):
+                self._enter(op, other)
 
     def _instructions_of(self, op: Op) -> list[Instruction]:
         found = list(self._definitions.get(op, ()))
-        for alias_set, effect in self.effects.by_op.get(op, ()):
-            is_idle = isinstance(effect, Load) and op not in self.suspects and effect.value not in self.needed
-            if alias_set in self._tracked and not is_idle:
-                found.append(effect if self._tracked[alias_set] else _without_number(effect))
+        for leader, effect in self.effects.by_op.get(op, ()):
+            if (
+                leader not in self._tracked
+                or isinstance(effect, Call)
+                or any(effect is each for each in found)
+            ):
+                continue
+            if op in self.checked and isinstance(effect, _ACCESSES):
+                found.append(Check(effect))
+            if isinstance(effect, Store) and not (self._tracked[leader] or self._is_carried(effect.value)):
+                found.append(Fill(effect.place, effect.size, None))  # which keeps the cells in few runs
+            elif isinstance(effect, Load):
+                found += [effect] * (effect.value in self.needed or leader in self.effects.holders)
+            elif not isinstance(effect, Read | EscapeByValue):
+                found.append(effect)
+        if not found:
+            found += map(Check, self._outward_copies(op))
+        other = self.effects.others.get(op)
+        if call := self._entered.get(op):
+            result = next((v for v in op.results[:1] if v in self.needed or self.effects.set_of(v)), None)
+            found = [each for each in found if not isinstance(each, Havoc)]
+            found.append(
+                Enter(call, self.program.callee(call), self.program.summary(call) or Summary(), result)
+            )
+        elif isinstance(other, Exit) or (isinstance(other, Return) and self._context):
+            found.append(other)
         if op in self._tracks:
             found.append(self._tracks[op])
         if condition := self._semantics.assumption(op):
@@ -176,23 +235,55 @@ class Slice:
         """Follows an object and those that are copied into it. Gives the alias sets that this adds."""
         added, pending = [], [value]
         while pending:
-            alias_set = self.effects.set_of(pending.pop())
-            if alias_set is None or self._tracked.get(alias_set) in (True, with_numbers):
+            leader = self.effects.set_of(pending.pop())
+            if leader is None or self._tracked.get(leader) in (True, with_numbers):
                 continue
-            self._tracked[alias_set] = with_numbers
-            added.append(alias_set)
-            for op, effect in self.effects.by_set[alias_set]:
-                self._need(self._graph.node_of[op], _inputs_of(effect, with_numbers))
+            self._tracked[leader] = with_numbers
+            added.append(leader)
+            for op, effect in self.effects.by_set[leader]:
+                if isinstance(effect, Call):
+                    if self._may_change_arguments(op, effect):
+                        self._enter(op, effect)
+                    continue
+                is_carried = isinstance(effect, Store) and self._is_carried(effect.value)
+                self._need(self._graph.node_of[op], _inputs_of(effect, with_numbers or is_carried))
                 if isinstance(effect, Copy):
                     pending.append(effect.source.base)
         return added
+
+    def _may_change_arguments(self, op: Op, call: Call) -> bool:
+        """Or read them, in a callee or where the read was not cleared."""
+        summary = self.program.summary(call) or Summary()
+        leaders = [self.effects.set_of(value) for value in call.arguments]
+        parameters = [summary.parameter(at) for at, leader in enumerate(leaders) if leader]
+        is_holder = not self.effects.holders.isdisjoint(leaders)
+        is_used = any(
+            p.may_write or p.is_captured or (is_holder and (p.is_read or p.is_indexed)) for p in parameters
+        )
+        return is_used or summary.allocates or op in self.checked
+
+    def _is_carried(self, value: Value) -> bool:
+        """Whether it matters to a store what it stores, even if the object's numbers do not."""
+        if self.effects.is_pointer(value):
+            return bool(self.effects.set_of(value))
+        call = returning_call(self.program.graph, value) if value.owner in self.effects.others else None
+        summary = self.program.summary(call) if call else None
+        return summary is not None and summary.returns_unwritten
+
+    def _enter(self, op: Op, call: Call) -> None:
+        if op not in self._entered and (isinstance(call.callee, Value) or self.program.callee(call)):
+            self._entered[op] = call
+            self._need(self._graph.node_of[op], [call.callee] if isinstance(call.callee, Value) else ())
+            self._need(self._graph.node_of[op], [*call.arguments, *filter(self.effects.set_of, op.results)])
+            for value in filter(self.effects.is_pointer, (*call.arguments, *op.results)):
+                self._track(value, with_numbers=True)
 
     def _need(self, user: Node | None, values: Iterable[Value]) -> None:
         for value in values:
             if value not in self.needed:
                 self.needed.add(value)
                 self._pending.append(value)
-            home = self._graph.defining_node(value)
+            home = self._graph.defining_node(value) if self._loop_of else None
             loop = self._loop_of.get(home) if home else None
             while loop and user not in loop.nodes:
                 self.leaving.setdefault(loop, {})[value] = None
@@ -202,90 +293,90 @@ class Slice:
         domain = self._semantics.domain(value.type)
         if domain and (number := self._semantics.constant(value)) is not None:
             self.constants[value] = number
-        elif domain is None and not self.effects.set_of(value):
-            return
+        elif value.owner is None and (callee := self.program.graph.function_at(value)):
+            self.constants[value] = FunctionPointer(callee)
         elif value in self._graph.merges:
             node, merge = self._graph.merges[value]
             for predecessor, incoming in zip(node.predecessors, merge.incoming, strict=False):
-                self._need(predecessor, [incoming])
+                self._need(predecessor, [incoming] if domain or self.effects.set_of(value) else ())
         elif isinstance(value.owner, Op) and value.owner in self._graph.node_of:
             self._define_result(value, value.owner, domain)
 
     def _define_result(self, value: Value, op: Op, domain: Domain | None) -> None:
-        semantics, node = self._semantics, self._graph.node_of[op]
-        effects = semantics.effects(op)
-        loaded = [e.place.base for e in effects if isinstance(e, Load) and self.effects.set_of(e.place.base)]
-        instruction: Instruction
-        if loaded:
-            self._track(loaded[0], with_numbers=True)
+        semantics, is_local = self._semantics, bool(self.effects.set_of(value))
+        own = [effect for _, effect in self.effects.by_op.get(op, ())]
+        if loads := [effect for effect in own if isinstance(effect, Load)]:
+            self._track(loads[0].place.base, with_numbers=not self.effects.is_pointer(value) or not is_local)
             return
-        if computation := semantics.computation(op):
+        if any(isinstance(effect, DynamicAllocate) for effect in own):
+            self._track(value, with_numbers=False)
+            return
+        other = self.effects.others.get(op)
+        is_call = isinstance(other, Call) and len(op.results) == 1
+        if (
+            isinstance(other, Call)
+            and is_call
+            and (is_local or self._is_carried(value) or (domain and self.program.follows_result(other)))
+        ):
+            self._enter(op, other)
+        instruction: Instruction
+        if isinstance(other, Attempt):
+            instruction, inputs = other, _inputs_of(other, False)
+            for base in [value, *(write.place.base for write in other.writes)]:
+                self._track(base, with_numbers=False)
+            if own:
+                return
+        elif isinstance(other, Extract) and self._is_carried(value):
+            instruction, inputs = other, [other.aggregate]
+        elif domain is None and not is_local:
+            return
+        elif computation := semantics.computation(op):
             source = semantics.domain(computation.operands[-1].type) if computation.operands else None
             instruction, inputs = Compute(value, computation, source, domain), list(computation.operands)
         elif place := semantics.address(op):
-            if not self.effects.set_of(value):
+            if not is_local:
                 return
             instruction, inputs = Address(value, place), _values_of(place)
-        elif domain and not self.effects.set_of(value):
-            inputs = [v for v in op.operands if self._is_number(v) and not isinstance(v, Constant)]
-            is_pure = op.form.spec.is_pure and not effects
-            # Such as an array's length, which is related to other numbers in ways that are not modelled.
-            is_count = is_pure and domain.kind is DomainKind.INTEGER and domain.bits > 1
-            is_call = not is_pure and not any(isinstance(effect, Load) for effect in effects)
-            instruction = Havoc(
-                value, domain, inputs, PARAMETER if is_count else 0, op.form if is_call else None
-            )
+        elif domain and not is_local:
+            instruction = self._havoc(value, op, domain)
+            inputs = instruction.operands
         else:
             return
         self._definitions.setdefault(op, []).append(instruction)
-        self._need(node, inputs)
+        self._need(self._graph.node_of[op], inputs)
+
+    def _havoc(self, value: Value, op: Op, domain: Domain) -> Havoc:
+        effects = self._semantics.effects(op)
+        inputs = [v for v in op.operands if self._is_number(v) and not isinstance(v, Constant)]
+        is_pure = op.form.spec.is_pure and not effects
+        # Such as an array's length, which is related to other numbers in ways that are not modelled.
+        is_count = is_pure and domain.kind is DomainKind.INTEGER and domain.bits > 1
+        location = next((self.effects.location_of(e.place) for e in effects if isinstance(e, Load)), None)
+        origin = op.form if not is_pure and location is None else None
+        return Havoc(value, domain, inputs, PARAMETER if is_count else 0, origin, location)
 
     def _is_number(self, value: Value) -> bool:
         domain = self._semantics.domain(value.type)
         return domain is not None and domain.kind is not DomainKind.POINTER
 
 
-def _effects(semantics: Semantics, op: Op) -> Iterator[LocalEffect]:
-    """Pointers are not followed through memory, so storing one exposes its object."""
-    for effect in semantics.effects(op):
-        if not isinstance(effect, Clobber):
-            yield effect
-        if isinstance(effect, Store):
-            yield Capture(effect.value)
-
-
-def _without_number(effect: LocalEffect) -> LocalEffect:
-    """Keeps an object's cells in few runs."""
-    return Fill(effect.place, effect.size, None) if isinstance(effect, Store) else effect
-
-
-def object_of(effect: LocalEffect) -> Value:
-    """Points into the object that the effect changes, or else reads."""
-    if isinstance(effect, Load | Store | Fill):
-        return effect.place.base
-    return effect.target.base if isinstance(effect, Copy) else effect.value
-
-
 def _inputs_of(effect: LocalEffect, with_numbers: bool) -> list[Value]:
     if isinstance(effect, Reset | EscapeByValue | Capture):
         return [effect.value]
-    inputs = [effect.size] if isinstance(effect.size, Value) else []
+    if isinstance(effect, Attempt):
+        results = [value for value, _ in effect.outcomes if isinstance(value, Value)]
+        return results + [value for write in effect.writes for value in _inputs_of(write, False)]
+    assert not isinstance(effect, Call)
+    factors = effect.size if isinstance(effect.size, tuple) else [effect.size]
+    inputs = [factor for factor in factors if isinstance(factor, Value)]
+    if isinstance(effect, Allocate | DynamicAllocate):
+        return [*inputs, effect.old] if isinstance(effect, DynamicAllocate) and effect.old else inputs
     if isinstance(effect, Copy):
         return inputs + _values_of(effect.target) + _values_of(effect.source)
     if isinstance(effect, Store | Fill) and effect.value and with_numbers:
         inputs.append(effect.value)
-    return inputs if isinstance(effect, Allocate) else inputs + _values_of(effect.place)
+    return inputs + _values_of(effect.place)
 
 
 def _values_of(place: Place) -> list[Value]:
     return [place.base, *(step.subscript for step in place.steps if isinstance(step.subscript, Value))]
-
-
-def _closure(starts: list[T], neighbours: dict[T, list[T]]) -> set[T]:
-    found, pending = set(starts), list(starts)
-    while pending:
-        for neighbour in neighbours.get(pending.pop(), ()):
-            if neighbour not in found:
-                found.add(neighbour)
-                pending.append(neighbour)
-    return found

@@ -4,9 +4,10 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from irlens.flow.alias_analysis import AliasAnalysis
+from irlens.flow.initialisation.instructions import Track
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import NEVER, Condition
-from irlens.flow.initialisation.slice import Slice, Track
+from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import TOP, Choice, Pointer
 from irlens.flow.initialisation.trace import MAX_SIGHTINGS, StaleUse
 from irlens.flow.sharing.accesses import Access, Kind
@@ -28,9 +29,9 @@ class _Mark(NamedTuple):
 
 
 class Staleness:
-    def __init__(self, program: Slice, memory: Memory) -> None:
+    def __init__(self, slice: Slice, memory: Memory) -> None:
         self._memory = memory
-        self._aliases = program.function.analysis(AliasAnalysis)
+        self._aliases = slice.function.analysis(AliasAnalysis)
         self._marks: dict[Hashable, list[_Mark]] = {}
 
     def track(self, op: Op, instruction: Track) -> None:
@@ -71,9 +72,9 @@ class Staleness:
         memory, write = self._memory, aliased.write
         is_known = aliased.is_certain and write.kind is Kind.WRITE
         content = memory.term(write.value) if is_known and write.value else TOP
-        pointer = memory.locate(aliased.place)
-        old = [storage.runs(start, end) for _, storage, start, end, _ in memory.regions(pointer, write.size)]
-        memory.write(op, pointer, write.size, content)
+        pointer, count = memory.target(aliased.place, write.size)
+        old = [storage.runs(start, end) for _, storage, start, end, _ in memory.regions(pointer, count)]
+        memory.write(op, pointer, count, content)
         is_change = content is TOP or [run[2] for runs in old for run in runs] != [content]
         holder, path = self._resolve(aliased.place)
         if aliased.is_certain and is_change and not aliased.may_be_void and None not in path:

@@ -5,9 +5,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from irlens.flow.budget import Budget
-from irlens.flow.initialisation.slice import LocalEffects, Probe, Slice
-from irlens.flow.initialisation.symbolic_executor import SymbolicExecutor
-from irlens.flow.initialisation.terms import TOP, UNWRITTEN, Plain, alternatives
+from irlens.flow.call_graph import CallGraph
+from irlens.flow.initialisation.program import Program
+from irlens.flow.initialisation.slice import Probe, Slice
+from irlens.flow.initialisation.symbolic_executor import Executable, SymbolicExecutor
+from irlens.flow.initialisation.terms import FOREIGN, TOP, UNWRITTEN, Plain, alternatives
 from irlens.flow.initialisation.trace import Glimpse
 from irlens.ir.core import Function, Op, Type, Value
 
@@ -21,7 +23,7 @@ class State(Enum):
     UNKNOWN = auto()
 
 
-class Part(NamedTuple):
+class Stretch(NamedTuple):
     start: int
     end: int
     state: State
@@ -29,12 +31,12 @@ class Part(NamedTuple):
     """What the cells hold, if that is always the same number."""
 
 
-def state_at(function: Function, value: Value, op: Op) -> tuple[Type, list[Part]] | None:
+def state_at(function: Function, value: Value, op: Op) -> tuple[Type, list[Stretch]] | None:
     """The aggregate that `value` names, after `op`. If `op` has regions: where it takes or defines `value`.
 
     None if it is no object of the function's own, or `op` never runs. Raises `OutOfBudgetError`.
     """
-    if function.semantics.domain(value.type) or not function.analysis(LocalEffects).set_of(value):
+    if function.semantics.domain(value.type):
         return None
     probe, known = _probe(function, value, op), function.analysis(_states)
     if probe and probe not in known:
@@ -42,17 +44,19 @@ def state_at(function: Function, value: Value, op: Op) -> tuple[Type, list[Part]
     return known[probe] if probe else None
 
 
-def _states(function: Function) -> dict[Probe, tuple[Type, list[Part]] | None]:
+def _states(function: Function) -> dict[Probe, tuple[Type, list[Stretch]] | None]:
     return {}
 
 
-def _state(function: Function, probe: Probe) -> tuple[Type, list[Part]] | None:
-    machine = SymbolicExecutor(Slice(function, {}, probe=probe), Budget(_STEPS))
-    machine.run()
-    looks = machine.memory.record.looks
+def _state(function: Function, probe: Probe) -> tuple[Type, list[Stretch]] | None:
+    slice = Slice(function, Program(CallGraph()), {}, probe=probe)
+    if not slice.watched:
+        return None
+    memory = SymbolicExecutor(Executable(slice), Budget(_STEPS)).run()
+    looks = memory.record.looks
     if len({(look.type, look.runs[-1][1]) for look in looks}) != 1:
         return None
-    return looks[0].type, _parts(looks, machine.memory.conditions.is_overtaxed)
+    return looks[0].type, _parts(looks, memory.conditions.is_overtaxed)
 
 
 def _probe(function: Function, value: Value, op: Op) -> Probe | None:
@@ -67,21 +71,21 @@ def _probe(function: Function, value: Value, op: Op) -> Probe | None:
     return None
 
 
-def _parts(looks: list[Glimpse], is_all_in_doubt: bool) -> list[Part]:
+def _parts(looks: list[Glimpse], is_all_in_doubt: bool) -> list[Stretch]:
     bounds = sorted({bound for look in looks for run in look.runs for bound in run[:2]})
     position = {bound: index for index, bound in enumerate(bounds)}
     seen: list[set[Plain | None]] = [set() for _ in bounds[1:]]
     for start, end, content, is_in_doubt in {(*r, look.is_in_doubt) for look in looks for r in look.runs}:
         covered = seen[position[start] : position[end]]
         for _, plain in alternatives(content):
-            is_unknown = plain is TOP and (is_in_doubt or is_all_in_doubt)
+            is_unknown = plain in (TOP, FOREIGN) and (is_in_doubt or is_all_in_doubt)
             is_cut = len(covered) > 1 and plain not in (0, UNWRITTEN)
             for each in covered:
                 each.add(None if is_unknown else TOP if is_cut else plain)
-    parts: list[Part] = []
+    parts: list[Stretch] = []
     for (start, end), plains in zip(pairwise(bounds), seen, strict=True):
         only = next(iter(plains)) if len(plains) == 1 else None
-        part = Part(start, end, _state_of(plains), only if isinstance(only, int) else None)
+        part = Stretch(start, end, _state_of(plains), only if isinstance(only, int) else None)
         if parts and parts[-1][2:] == part[2:] and not part.number:
             part = part._replace(start=parts.pop().start)
         parts.append(part)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 MAX_ALTERNATIVES = 12
 _WORK_PER_JOIN = 400
 
-# The low bits of `Unknown.sources`. Each argument has one of those above.
+# The low bits of `Unknown.sources`. Above them, each argument has a bit, and then each other input.
 OUTSIDE: Final = 1  # memory that is not the function's, or a call's result
 PARAMETER: Final = 2  # a template's parameter
 UNFOLLOWED: Final = 4  # something that the analysis lost track of
 FIRST_ARGUMENT: Final = 8
+FIRST_OTHER_INPUT: Final = FIRST_ARGUMENT << 64
+ARGUMENTS: Final = FIRST_OTHER_INPUT - FIRST_ARGUMENT
 
 
 class Blank:
@@ -30,6 +32,8 @@ TOP: Final = Blank()
 """Not followed: any number, and in a cell perhaps none. Never evidence of a fault."""
 UNWRITTEN: Final = Blank()
 """Only in cells."""
+FOREIGN: Final = Blank()
+"""Only in cells, which were unwritten until unknown code filled them."""
 
 
 class Shifted(NamedTuple):
@@ -48,7 +52,19 @@ class Pointer(NamedTuple):
     high: int
 
 
-Plain = int | Unknown | Shifted | Pointer | Blank
+class Bundle(NamedTuple):
+    """A small aggregate that is carried in registers, and has unwritten cells."""
+
+    runs: tuple[tuple[int, int, Term], ...]
+    source: tuple[Storage, int] | None = None
+    """The object that it was loaded from, and where in that."""
+
+
+class FunctionPointer(NamedTuple):
+    callee: Hashable
+
+
+Plain = int | Unknown | Shifted | Pointer | Bundle | FunctionPointer | Blank
 
 
 class Choice(NamedTuple):
@@ -110,11 +126,14 @@ def narrow(conditions: Conditions, term: Term, guard: Condition) -> Term:
     return Choice(tuple(possible))
 
 
+def storages_of(term: Term) -> list[Storage]:
+    return [plain.storage for _, plain in alternatives(term) if isinstance(plain, Pointer)]
+
+
 def abandon(term: Term) -> None:
     """A pointer is about to be forgotten, so its object can change unseen."""
-    for _, plain in alternatives(term):
-        if isinstance(plain, Pointer):
-            plain.storage.abandon()
+    for storage in storages_of(term):
+        storage.abandon()
 
 
 def blurred(term: Term) -> Term:

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from irlens.flow.initialisation.cells import Run, Storage
-from irlens.flow.initialisation.path_conditions import Condition
+from irlens.flow.initialisation.local_effects import LocalEffect
+from irlens.flow.initialisation.path_conditions import NEVER, Condition
 from irlens.flow.loops import Loop
 from irlens.flow.sharing.aliased_writes import AliasedWrite
-from irlens.ir.core import Op, Type
+from irlens.ir.core import Op, Type, Value
 from irlens.ir.flow import Branch, Node
-from irlens.ir.memory import EscapeByValue, Load
 
 Iterations = tuple[tuple[Loop, int | None], ...]
 """The iteration of each enclosing loop, from 0. None stands for all those that were not run one by one."""
@@ -17,32 +17,49 @@ MAX_SIGHTINGS = 12
 
 
 class Sighting(NamedTuple):
-    """Cells that were unwritten under `condition` when one instance of an op needed them."""
+    """Cells that were unwritten, or outside their object, under `condition` when an op needed them."""
 
     condition: Condition
     storage: Storage
     start: int | None
     """None where the subscripts are not known."""
     size: int
-    """Of what is read, or of the first leaf that is handed over."""
+    """Of what is accessed, or of the first leaf that is handed over."""
     cell_count: int
     """How many cells are unwritten: fewer than `size` if a read is partly so, more if several leaves are."""
     iterations: Iterations
+    pointer: tuple[Value, int] | None = None
+    """The pointer through which the outermost function reaches the object, and where in it that points."""
+
+
+class Site(NamedTuple):
+    """An op, as it is reached through some calls."""
+
+    calls: tuple[Op, ...]
+    op: Op
 
 
 class Use:
-    """All the instances of one read or hand-over."""
+    """All the instances of one access."""
 
-    __slots__ = ("effect", "guards", "is_in_doubt", "may_succeed", "sightings")
-
-    def __init__(self, effect: Load | EscapeByValue) -> None:
+    def __init__(self, effect: LocalEffect, action: str) -> None:
         self.effect = effect
+        self.action = action
         self.may_succeed = False
         """Some instance of a read may have found a value."""
         self.is_in_doubt = False
-        """Some instance may have failed, for all that is known of trip counts and subscripts."""
+        """Some instance may have failed."""
+        self.is_blurred = False
+        """That is for want of a trip count, a subscript or a size."""
+        self.was_forgotten = False
+        self.entries: dict[Condition, None] = {}
+        """The paths on which the outermost call was made."""
         self.guards: dict[Condition, None] = {}
         self.sightings: dict[Condition, Sighting] = {}
+
+    def sight(self, sighting: Sighting) -> None:
+        if sighting.condition != NEVER and len(self.sightings) < MAX_SIGHTINGS:
+            self.sightings.setdefault(sighting.condition, sighting)
 
 
 class Fork(NamedTuple):
@@ -76,7 +93,25 @@ class Glimpse(NamedTuple):
 class Trace:
     def __init__(self) -> None:
         self.looks: list[Glimpse] = []
-        self.uses: dict[tuple[Op, Load | EscapeByValue], Use] = {}
+        self.reads: dict[tuple[Site, Value], Use] = {}
+        self.bounds: dict[tuple[Site, Value], Use] = {}
+        """Both by the pointer that is used, too. The sightings of the second lie outside their objects."""
+        self.has_left_array = False
+        """A subscript was beyond its dimension."""
+        self.has_blurred_load = False
+        """A number was loaded from cells that had become vague."""
+        self.inputs: dict[Value | str, int] = {}
+        """What a concrete run could give a value to, with its bit in `Unknown.sources`."""
+        self.sizing = 0
+        """The sources of the subscripts and sizes that were not numbers."""
+        self.dimensions: dict[str, None] = {}
+        """The template parameters that give the length of an array that was used."""
+        self.failures: set[Condition] = set()
+        """When each allocation fails, or else does not."""
+        self.has_repeated_input = False
+        """An op gave a number from outside in several iterations."""
+        self.compared: dict[int, int] = {}
+        """The constants that were combined with unknown numbers, each with their sources."""
         self.stale_uses: dict[Op, list[StaleUse]] = {}
         """By the op that writes."""
         self.forks: list[Fork] = []
@@ -85,3 +120,5 @@ class Trace:
         """How often a loop went round, where that was a plain number."""
         self.cut_short: dict[Loop, str] = {}
         """Loops that could have been run to their end, and why they were not."""
+        self.has_dropped_paths = False
+        """Some went round a cycle that has several entries."""

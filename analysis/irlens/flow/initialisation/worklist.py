@@ -1,9 +1,12 @@
 """The paths that wait at nodes which have not run yet."""
 
+from collections.abc import Sequence
+
 from irlens.flow.initialisation.memory import Memory
-from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition
+from irlens.flow.initialisation.path_conditions import NEVER, Condition
 from irlens.flow.initialisation.slice import Slice
-from irlens.flow.initialisation.terms import Term, any_of, blurred, join
+from irlens.flow.initialisation.terms import TOP, Term, any_of, blurred, join
+from irlens.flow.loops import loops
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
 
@@ -17,13 +20,16 @@ Arrival = tuple[Condition, list[Term]]
 
 
 class Worklist:
-    def __init__(self, program: Slice, memory: Memory) -> None:
-        self.arrivals: dict[Node, list[Arrival]] = {program.function.flow.nodes[0]: [(ALWAYS, [])]}
-        self._program = program
+    def __init__(self, slice: Slice, memory: Memory) -> None:
+        self.arrivals: dict[Node, list[Arrival]] = {slice.function.flow.nodes[0]: [(memory.guard, [])]}
+        self._returns: list[Arrival] = []
+        self._entry, self._is_alone = memory.guard, memory.is_alone
+        self._dropped = set(slice.function.analysis(loops).irreducible_edges)
+        self._slice = slice
         self._memory = memory
         self._conditions = memory.conditions
         self._edges: dict[Node, list[tuple[Node, list[Value]]]] = {}
-        self._allowed_work = _SAVED_WORK
+        self._allowed_work = self._conditions.work + _SAVED_WORK
 
     def waiting_at(self, node: Node) -> Condition:
         return self._conditions.any(guard for guard, _ in self.arrivals.get(node, ()))
@@ -33,8 +39,8 @@ class Worklist:
         self._keep_conditions_small(node)
         self._memory.guard = self.waiting_at(node)
         arrivals = self.arrivals.pop(node)
-        self._memory.is_alone = not self.arrivals
-        merged = [merge.value for merge in node.merges if merge.value in self._program.needed]
+        self._memory.is_alone = self._is_alone and not (self.arrivals or self._returns)
+        merged = [merge.value for merge in node.merges if merge.value in self._slice.needed]
         return self.joined(merged, arrivals) if merged else {}
 
     def leave(self, node: Node, outcomes: list[Condition]) -> bool:
@@ -43,10 +49,24 @@ class Worklist:
         for (successor, incoming), outcome in zip(self._edges_from(node), outcomes, strict=False):
             memory.guard = self._conditions.both(guard, outcome)
             is_united |= memory.guard == guard
-            if memory.guard != NEVER and successor in self._program.relevant:
+            if memory.guard != NEVER and successor in self._slice.relevant:
+                if self._dropped and (node, successor) in self._dropped:
+                    memory.record.has_dropped_paths = True
+                    continue
                 arrival = (memory.guard, [memory.term(value) for value in incoming])
                 self.arrivals.setdefault(successor, []).append(arrival)
         return is_united
+
+    def finish(self, values: Sequence[Value]) -> None:
+        """The current paths return to the caller."""
+        if self._memory.guard != NEVER:
+            self._returns.append((self._memory.guard, [self._memory.term(values[0]) if values else TOP]))
+
+    def returned(self) -> tuple[Condition, Term]:
+        """The paths that have returned, and their result."""
+        parts = [(guard, terms[0]) for guard, terms in self._returns]
+        result = parts[0][1] if len(parts) == 1 else join(self._conditions, parts)
+        return self._conditions.any(guard for guard, _ in parts), result
 
     def joined(self, values: list[Value], arrivals: list[Arrival]) -> dict[Value, Term]:
         joined = dict(zip(values, arrivals[0][1], strict=True))
@@ -59,7 +79,7 @@ class Worklist:
         if node not in self._edges:
             self._edges[node] = []
             for successor in node.successors:
-                merges = [merge for merge in successor.merges if merge.value in self._program.needed]
+                merges = [merge for merge in successor.merges if merge.value in self._slice.needed]
                 position = successor.predecessors.index(node) if merges else 0
                 self._edges[node].append((successor, [merge.incoming[position] for merge in merges]))
         return self._edges[node]
@@ -69,11 +89,18 @@ class Worklist:
         work = self._conditions.work
         if work > self._allowed_work:
             self._memory.blur_choices()
-            waiting = [(each, index) for each in self.arrivals.values() for index in range(len(each))]
+            waiting = [
+                (each, index)
+                for each in (*self.arrivals.values(), self._returns)
+                for index in range(len(each))
+            ]
             # One more than is needed, so that even a single path is marked as not followed.
             guards = any_of(self._conditions, len(waiting) + 1)
             for (each, index), guard in zip(waiting, guards, strict=False):
-                each[index] = (guard, [blurred(term) for term in each[index][1]])
+                each[index] = (
+                    self._conditions.both(self._entry, guard),
+                    [blurred(term) for term in each[index][1]],
+                )
             self._allowed_work = work + _SAVED_WORK // 8
-        earned = _WORK_PER_NODE + _WORK_PER_INSTRUCTION * len(self._program.instructions(node))
+        earned = _WORK_PER_NODE + _WORK_PER_INSTRUCTION * len(self._slice.instructions(node))
         self._allowed_work = min(self._allowed_work, work + _SAVED_WORK) + earned

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import islpy as isl
 
 from irlens.flow.initialisation.results import BadAccess, Scenario
-from irlens.ir.memory import EscapeByValue
+from irlens.ir.memory import EscapeByValue, Load, Place, Step, Store
 from irlens.poly.construction.affinator import integer, parameter_box
 from irlens.poly.model import Access, Parameter
 from irlens.poly.printing.points import points_in_order
@@ -102,9 +102,26 @@ class Failures:
             access.effect.how if isinstance(access.effect, EscapeByValue) else action,
             array.base,
             element_name(self._scop, array, list(map(str, element))).removeprefix(array.label),
-            Scenario((), tuple((p.label, n) for p, n in chosen.items() if p in self.matter and p.is_free)),
+            Scenario(
+                (),
+                tuple(
+                    (p.value if p.value and p.value.name == p.label else p.label, n)
+                    for p, n in chosen.items()
+                    if p in self.matter and p.is_free
+                ),
+            ),
             tuple(zip((loop.op for loop in loops), numbers, strict=False)),
         )
+        if (
+            isinstance(effect := access.effect, Load | Store)
+            and isinstance(effect.size, int)
+            and array.strides
+        ):
+            offset = sum(stride.cells * at for stride, at in zip(array.strides, element, strict=False))
+            place = (
+                None if any(each.factors for each in array.strides) else Place(array.base, (Step(offset, 1),))
+            )
+            example = example._replace(place=place, size=effect.size, cell_count=effect.size)
         return Witness(access, example, element, candidates)
 
     def _is_tested(self, parameter: Parameter) -> bool:

@@ -1,0 +1,37 @@
+"""Function summaries: what a caller needs to know to decide whether a call has to be executed."""
+
+from typing import NamedTuple
+
+MAX_CALLEE_LINES = 250
+"""A function counts as unknown code if it is longer, together with the callees that get its objects."""
+MAX_SUMMARY_DEPTH = 4
+
+
+class ParameterSummary(NamedTuple):
+    """What a function does to the object that a parameter points into. The default is the most it can."""
+
+    is_read: bool = True
+    """It may read cells before it has written them."""
+    is_indexed: bool = True
+    """It may reach cells other than the first."""
+    may_write: bool = True
+    is_captured: bool = True
+    """It may store the pointer, return it, or hand it to unknown code."""
+    is_given_up: bool = False
+    """On every path that returns, unknown code has had the chance to write all of it."""
+    written: frozenset[tuple[int, int]] = frozenset()
+    """The offset and size of what it writes on every path that returns."""
+
+
+class Summary(NamedTuple):
+    parameters: tuple[ParameterSummary, ...] = ()
+    """Where there is none, the default stands."""
+    allocates: bool = True
+    """It may hand out a fresh object, as its result or through a parameter."""
+    returns_unwritten: bool = False
+    """Its result may be a small aggregate with unwritten cells."""
+    length: int = 0
+    """In ops, with those of the callees that get its objects."""
+
+    def parameter(self, position: int) -> ParameterSummary:
+        return self.parameters[position] if position < len(self.parameters) else ParameterSummary()

@@ -16,6 +16,7 @@ setup: .venv/installed
 # Some examples hold faults on purpose, so status 1 (findings) is a success here.
 demo: setup
 	$(BIN)/irlens check examples || test $$? -eq 1
+	$(BIN)/irlens show constraints examples/is_zero.llzk
 
 test: setup
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto

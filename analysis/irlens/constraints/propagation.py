@@ -22,7 +22,7 @@ from irlens.constraints.polynomials import (
     variables,
 )
 from irlens.constraints.presolve import Equations
-from irlens.constraints.ranges import digit_sum
+from irlens.constraints.ranges import DigitSum, digit_sum
 from irlens.flow.budget import Budget
 from irlens.ir.core import Op
 
@@ -71,6 +71,8 @@ class Propagator:
         self.definitions: dict[int, tuple[int, int]] = {}
         """For a variable that is a polynomial in earlier ones in all cases: its turn, and the equation."""
         self.splits: dict[Hashable, Split] = {}
+        self.wrapping: dict[int, DigitSum] = {}
+        """The equations that would determine their digits, if the sum could not wrap."""
         self.consequences: list[Polynomial] = []
         """What the assumptions that something is zero imply of unique variables."""
         self.depth = 0
@@ -241,10 +243,10 @@ class Propagator:
                 self.mark(unknowns, Reason(Argument.SOLVED, self.ops[position]))
                 if self.depth and not has_rest:
                     self._substitute(variable(min(unknowns)), min(unknowns))
-        elif self._are_digits(terms, unknowns):
+        elif self._are_digits(terms, unknowns, position):
             self.mark(sorted(unknowns), Reason(Argument.DIGIT, self.ops[position]))
 
-    def _are_digits(self, terms: dict[Monomial, Polynomial], unknowns: set[int]) -> bool:
+    def _are_digits(self, terms: dict[Monomial, Polynomial], unknowns: set[int], position: int) -> bool:
         """Whether the terms are a nonzero multiple of a sum of digits that cannot wrap."""
         if any(len(monomial) > 1 for monomial in terms) or not self.equations.ranges.keys() >= unknowns:
             return False
@@ -254,4 +256,6 @@ class Propagator:
         self._budget.spend(2 * len(terms))
         weights = {monomial[0]: factor[max(factor)] for monomial, factor in terms.items()}
         digits = digit_sum(self.ring, weights, self.equations.ranges)
+        if digits and digits.span >= self.ring.prime and not self.depth:
+            self.wrapping[position] = digits
         return digits is not None and digits.span < self.ring.prime

@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from irlens.constraints.elimination import eliminate
 from irlens.constraints.groebner import is_unsatisfiable
 from irlens.constraints.polynomials import ONE, Polynomial, variable, variables
 from irlens.constraints.presolve import Equations
@@ -68,6 +67,7 @@ class _Prover:
             self.state.mark(self._equations.outputs, Reason(Argument.CONTRADICTION, contradiction))
             return
         methods: list[Callable[[], object]] = [
+            self._rule_out_wraps,
             self._retry_splits,
             self._eliminate,
             self._nest_splits,
@@ -96,9 +96,21 @@ class _Prover:
                     self.failed[key] = split
 
     def _retry_splits(self, depth: int = 1) -> None:
+        """Gives up after some steps without success, since a wide equation makes each case dear."""
+        give_up = self._budget.spent + _ATTEMPT_STEPS
         for split in list(self.failed.values()):
-            if self.state.open_variables(split.position):
-                self._split(split, depth)
+            is_worthwhile = self._budget.spent < give_up and self.state.open_variables(split.position)
+            if is_worthwhile and self._split(split, depth):
+                give_up = self._budget.spent + _ATTEMPT_STEPS
+
+    def _rule_out_wraps(self) -> None:
+        from irlens.constraints.wrapping import never_wraps
+
+        while self.state.wrapping:
+            position, digits = self.state.wrapping.popitem()
+            if self.state.open_variables(position) and never_wraps(self._equations, digits, self._budget):
+                indices = [index for index, _, _ in digits.digits]
+                self.state.mark(indices, Reason(Argument.DIGIT, self.state.ops[position]))
 
     def _nest_splits(self) -> None:
         self._retry_splits(_MAX_SPLIT_DEPTH)
@@ -168,6 +180,8 @@ class _Prover:
         return {k: p for k, p in enumerate(self._equations.polynomials) if self.state.open_variables(k)}
 
     def _eliminate(self) -> None:
+        from irlens.constraints.elimination import eliminate
+
         state, ranges, outputs = self.state, self._equations.ranges, set(self._equations.outputs)
 
         def rank(index: int) -> int:

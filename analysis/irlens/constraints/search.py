@@ -19,6 +19,7 @@ Generator = Callable[[Mapping[int, int]], Mapping[int, int] | None]
 _MAX_CONFLICTS = 40
 _MAX_CONFLICTS_AFTER_MOVE = 6
 _MAX_OUTPUTS_MOVED = 4
+_MAX_MEMBER_SAMPLES = 6
 _MAX_INPUTS_ENUMERATED = 4096
 _MAX_VALUES_ENUMERATED = 256
 
@@ -134,6 +135,13 @@ class Search:
         names, values = self._equations.variable_of, self._computed(inputs)
         if any(values[names[signal]] != value for signal, value in signals.items()):
             return True
+        known = [values.get(index, constant) for index, constant in enumerate(self._equations.constants)]
+        if None not in (known[index] for index in names) and not self._equations.applications:
+            self._budget.spend(sum(map(len, self._equations.polynomials)))
+            return any(self._equations.constants[v] not in (None, known[v]) for v in values) or any(
+                self._equations.ring.evaluated(polynomial, known)
+                for polynomial in self._equations.polynomials
+            )
         self._solver.is_exhaustive = True
         return self._solver.solve(values, {}, _MAX_CONFLICTS) is None and self._solver.is_exhaustive
 
@@ -143,12 +151,27 @@ class Search:
         ordinary = [next(samples), next(samples)]
         tried = set()
         for first in chain(
-            ordinary, self._where_zero(obstacles), samples, self._where_zero(self._coefficients())
+            ordinary,
+            self._where_zero(obstacles),
+            samples,
+            self._from_members(),
+            self._where_zero(self._coefficients()),
         ):
             if first and (inputs := tuple(self._inputs_of(first).values())) not in tried:
                 tried.add(inputs)
                 if second := self._other_witness(first):
                     yield first, second
+
+    def _from_members(self) -> Iterator[Assignment | None]:
+        """Chooses the members, often at the ends of their ranges, and solves for the inputs."""
+        inputs, ring, random = set(self._equations.inputs), self._equations.ring, Random(0)
+        solver = Solver(self._equations, sorted(self._order, key=inputs.__contains__), self._budget)
+        for _ in range(_MAX_MEMBER_SAMPLES):
+            ranges = self._equations.ranges.items()
+            ends = {
+                v: random.choice((low, high, min(low + 1, high))) % ring.prime for v, (low, high) in ranges
+            }
+            yield solver.solve({}, ends, _MAX_CONFLICTS_AFTER_MOVE)
 
     def _coefficients(self) -> Iterator[Polynomial]:
         """In each equation, that of the variable which is assigned last."""
@@ -206,9 +229,11 @@ class Search:
                 solver.assign({index: first[index]})
         solver.undo(start)
         random = Random(0)
-        for index in dict.fromkeys([*free[:2], *outputs[:_MAX_OUTPUTS_MOVED], *reversed(free)]):
-            others = solver.possible_values(index) or (first[index] + 1, 0, 1, random.randrange(prime))
+        for index in dict.fromkeys([*outputs[:1], *free[:2], *outputs[:_MAX_OUTPUTS_MOVED], *free[::-1]]):
+            ends = self._equations.ranges.get(index) or (random.randrange(prime), -first[index])
+            others = solver.possible_values(index) or (0, 1, first[index] + 1, *ends)
             yield from (
                 {index: value} for value in dict.fromkeys(v % prime for v in others) if value != first[index]
             )
         yield from ({index: int(not first[index])} for index in reversed(undecided) if first[index] in (0, 1))
+        yield {}  # The last choices may have other roots.

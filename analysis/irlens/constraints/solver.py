@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from random import Random
 
 from irlens.constraints.polynomials import Polynomial, degree, is_constant, pivots, variable, variables
@@ -179,18 +180,29 @@ class Solver:
         first = preferred.get(index)
         if first is not None:
             yield first
-        choices = self.possible_values(index) or self._probe(index)
+        expressed = {index: variable(index)}
+        choices = self.possible_values(index) or self._probe(index, expressed)
         if choices is None:
             self.is_exhaustive = False
             low, high = self._ranges.get(index, (0, self._ring.prime - 1))
-            guesses = (self._random.randint(2, 99), 0, 1, self._random.randint(low, high))
+            guesses = [self._random.randint(2, 99), 0, 1, self._random.randint(low, high)]
+            guesses += islice(self._into_ranges(index, expressed), 2)
             choices = list(dict.fromkeys(guess % self._ring.prime for guess in guesses))
         yield from (choice for choice in choices if choice != first)
 
-    def _probe(self, index: int) -> list[int] | None:
-        """Propagates the variable as an unknown, until an equation in it alone gives all that it can be."""
-        ring, expressed = self._ring, {index: variable(index)}
-        pending = list(self._watchers[index])
+    def _into_ranges(self, index: int, expressed: Mapping[int, Polynomial]) -> Iterator[int]:
+        """Values of the variable that put one which follows from it linearly in the middle of its range."""
+        for other, value in expressed.items():
+            if other != index and other in self._ranges and degree(value) == 1:
+                middle = self._ring.constant(sum(self._ranges[other]) // 2)
+                yield from self._ring.roots(self._ring.subtract(value, middle))
+
+    def _probe(self, index: int, expressed: dict[int, Polynomial]) -> list[int] | None:
+        """Propagates the variable as an unknown, until an equation in it alone gives all that it can be.
+
+        `expressed` collects the variables that are polynomials in it.
+        """
+        ring, pending = self._ring, list(self._watchers[index])
         for visits, position in enumerate(pending):
             if visits > _MAX_PROBE_VISITS:
                 break

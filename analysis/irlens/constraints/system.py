@@ -13,6 +13,8 @@ from irlens.ir.core import Op
 SignalPath = tuple[str | int, ...]
 """The number of an argument of `@constrain`, then members, records and indices. `SELF` starts a member."""
 SELF = 0
+Phrase = tuple[str | Op, ...]
+"""A sentence in which an op stands for its line, which an edit elsewhere may change."""
 
 
 class SignalKind(Enum):

@@ -7,15 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from irlens.constraints.llzk.evidence import Counterexample
 from irlens.constraints.polynomials import collect, degree, is_constant, variables
 from irlens.constraints.ranges import digit_sum
-from irlens.constraints.system import Constraint, SignalKind, SignalPath
-from irlens.ir.core import Op
+from irlens.constraints.system import Constraint, Phrase, SignalKind, SignalPath
 from irlens.llzk.interpreter.control_flow import ops_around
 
 if TYPE_CHECKING:
     from irlens.constraints.llzk.instance import Instance, InstanceKey
-
-Phrase = tuple[str | Op, ...]
-"""A sentence in which an op stands for its line, which an edit elsewhere may change."""
 
 
 class Diagnosis(NamedTuple):
@@ -93,13 +89,14 @@ class _Diagnoser:
             for s in self._differing
             if (v := equations.variable_of[s]) in equations.ranges
         }
-        for polynomial, op, _ in self._constraints_on(signal) if signal in ranges else ():
+        for polynomial, op, _ in self._constraints_on(signal):
             changed = variables(polynomial) & self._differing
-            if degree(polynomial) > 1 or len(changed) < 2:
+            if degree(polynomial) > 1 or len(changed) < 2 or changed.isdisjoint(ranges):
                 continue
             if unbounded := sorted(changed - ranges.keys()):
                 term = unbounded[0]
-                if len(self._constraints_on(term)) == 1 or self._path(term)[:2] == self._path(signal)[:2]:
+                is_sibling = any(self._path(term)[:2] == self._path(s)[:2] for s in changed & ranges.keys())
+                if is_sibling or len(self._constraints_on(term)) == 1:
                     return self._short_loop(term) or (f"nothing bounds {self._name(term)} in the sum at ", op)
             elif digit_sum(ring, {s: polynomial[s,] for s in sorted(changed)}, ranges):
                 return "the sum at ", op, " can wrap around the prime"

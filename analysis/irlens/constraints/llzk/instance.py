@@ -7,9 +7,8 @@ from enum import StrEnum
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from irlens.constraints.llzk.diagnosis import Diagnosis, diagnose
 from irlens.constraints.llzk.evidence import Counterexample, EvidenceFinder, Rejection
-from irlens.constraints.llzk.product import ProductInterpreter
+from irlens.constraints.llzk.signals import Layout
 from irlens.constraints.llzk.symbolic_interpreter import Summary, SymbolicInterpreter
 from irlens.constraints.llzk.witnesses import Witnesses, function_of
 from irlens.constraints.polynomials import Ring, is_prime
@@ -25,12 +24,13 @@ from irlens.llzk.interpreter.control_flow import RunError
 from irlens.llzk.interpreter.json_values import argument_names
 from irlens.llzk.interpreter.options import Options
 from irlens.llzk.interpreter.scope import Scope, ScopedType, member_types
-from irlens.llzk.interpreter.values import StopError, path_name
+from irlens.llzk.interpreter.values import StopError, Struct, path_name
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import BUILTIN_FIELDS, StructType, inner_types, spell
 
 if TYPE_CHECKING:
     from irlens.constraints.llzk.circuit import Circuit
+    from irlens.constraints.llzk.diagnosis import Diagnosis
 
 T = TypeVar("T")
 _DISTINCT_FIELDS = list({field.prime: field for field in reversed(BUILTIN_FIELDS.values())}.values())
@@ -125,7 +125,13 @@ class Instance:
 
     @cached_property
     def _input_names(self) -> list[str]:
-        return argument_names(function_of(self.struct, "compute").op)
+        """By `function.arg_name`, or else as `@compute` calls them."""
+        compute = function_of(self.struct, "compute").lowered()
+        names = argument_names(compute)
+        for position, value in enumerate(compute.arguments):
+            if names[position] == f"arg{position}" and value.name[1:].isidentifier():
+                names[position] = value.name[1:]
+        return names
 
     @property
     @_kept
@@ -147,16 +153,13 @@ class Instance:
         return model
 
     def _build(self, ring: Ring) -> ConstraintSystem:
-        function, places = function_of(self.struct, "constrain"), dict[int, SignalPath]()
-        kind = ProductInterpreter if function.name == "product" else SymbolicInterpreter
-        budget = Budget(self.circuit.steps)
-        while True:
-            interpreter, known = kind(self.circuit.document, self._options, ring, budget, self), len(places)
-            if isinstance(interpreter, ProductInterpreter):
-                interpreter.places = places
-            system = interpreter.build(Scope(function, interpreter, dict(self.scope.bindings)))
-            if len(places) == known:
-                return system
+        function = self.scope.inside(function_of(self.struct, "constrain"), self.scope.arguments)
+        arguments = (self.circuit.document, self._options, ring, Budget(self.circuit.steps), self)
+        if function.symbol.name == "constrain":
+            return SymbolicInterpreter(*arguments).build(function)
+        from irlens.constraints.llzk.product import ProductInterpreter
+
+        return ProductInterpreter.system_of(function, *arguments)
 
     def _member_keys(self) -> list[InstanceKey]:
         """Also of subcomponents whose `@constrain` is never called."""
@@ -250,9 +253,15 @@ class Instance:
         return self.proof.is_complete and all(other.proof.is_complete for other in self.in_each_field())
 
     def witnesses(self, budget: Budget, aggregates: str = "copy") -> Witnesses:
-        return Witnesses(
-            self.circuit.document, self.scope, self._options._replace(aggregates=aggregates), budget
-        )
+        options = self._options._replace(aggregates=aggregates)
+        return Witnesses(self.circuit.document, self.scope, options, Layout(self.example, budget))
+
+    def example(self) -> Struct | None:
+        return self._example
+
+    @cached_property
+    def _example(self) -> Struct | None:
+        return self.witnesses(Budget(self.circuit.steps // 4)).example()
 
     @cached_property
     def _finder(self) -> EvidenceFinder:
@@ -273,6 +282,8 @@ class Instance:
     @property
     @_kept
     def diagnosis(self) -> Diagnosis | None:
+        from irlens.constraints.llzk.diagnosis import diagnose
+
         return self.counterexample and diagnose(self, self.counterexample)
 
     @property

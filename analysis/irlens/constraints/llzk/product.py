@@ -1,10 +1,10 @@
 """Symbolic execution of a `@product`, which computes the members that it constrains."""
 
-from dataclasses import dataclass
+from typing import Any
 
 from irlens.constraints.llzk.signals import Unmodelled
 from irlens.constraints.llzk.symbolic_interpreter import SymbolicInterpreter
-from irlens.constraints.system import Gap, SignalPath
+from irlens.constraints.system import ConstraintSystem, Gap, SignalPath
 from irlens.ir.core import Op, Value
 from irlens.llzk.interpreter.control_flow import Task
 from irlens.llzk.interpreter.operations import Frame, Operation
@@ -13,21 +13,32 @@ from irlens.llzk.interpreter.values import Datum, StopError, leaves
 from irlens.llzk.types import StructType
 
 
-@dataclass(slots=True)
 class _Unplaced(Unmodelled):
     """The subcomponent that was made `number`th, before it is known which member it becomes."""
 
-    number: int
+    def __init__(self, call: Op, number: int) -> None:
+        super().__init__(Gap("a subcomponent is not stored in a member", call))
+        self.number = number
 
 
 class ProductInterpreter(SymbolicInterpreter):
     """A member that is read is a signal, whatever was written to it.
 
-    Subcomponents are made before they are stored. So a first run finds their `places`, for a second.
+    Subcomponents are made before they are stored. So a first run finds their places, for a second.
     """
 
-    places: dict[int, SignalPath]
+    _places: dict[int, SignalPath]
     _made = 0
+
+    @classmethod
+    def system_of(cls, function: Scope, *arguments: Any) -> ConstraintSystem:
+        places: dict[int, SignalPath] = {}
+        while True:
+            interpreter, known = cls(*arguments), len(places)
+            interpreter._places = places
+            system = interpreter.build(function)
+            if len(places) == known:
+                return system
 
     def operation_for(self, op: Op) -> Operation:
         if op.name == "struct.new":
@@ -38,7 +49,7 @@ class ProductInterpreter(SymbolicInterpreter):
         stored = op.operands[1]
         for path, leaf in leaves(frame.values[stored], (op.attributes["member_name"],)):
             if isinstance(leaf, _Unplaced):
-                self.places.setdefault(leaf.number, path)
+                self._places.setdefault(leaf.number, path)
         is_computed = isinstance(stored.owner, Op) and (
             stored.owner.operands or stored.owner.name == "llzk.nondet"
         )
@@ -56,11 +67,11 @@ class ProductInterpreter(SymbolicInterpreter):
         if callee.symbol.name not in ("compute", "product") or not callee.symbol.enclosing("struct.def"):
             return (yield super()._invoke(call, callee, arguments))
         self._made += 1
-        if self._made not in self.places:
-            unplaced = _Unplaced(Gap("a subcomponent is not stored in a member", call), self._made)
+        if self._made not in self._places:
+            unplaced = _Unplaced(call, self._made)
             self.system.gaps.append(unplaced.gap)
             return [unplaced]
-        struct = self._signals.part(self.own, self.places[self._made])
+        struct = self._signals.part(self.own, self._places[self._made])
         if callee.symbol.name == "product" and not self._add_call(call, callee, [struct, *arguments]):
             raise StopError("a subcomponent's @product is not modelled")
         return [struct]

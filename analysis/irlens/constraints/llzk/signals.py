@@ -1,9 +1,9 @@
 """Symbolic values: an LLZK struct's members and inputs, with a signal at each leaf."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import product
 from math import prod
+from typing import Any, NamedTuple
 
 from irlens.constraints.polynomials import Polynomial, variable
 from irlens.constraints.system import SELF, Bound, ConstraintSystem, Gap, SignalKind, SignalPath
@@ -17,56 +17,88 @@ from irlens.llzk.types import I1, NONE, STRING, ArrayType, PodType, StructType, 
 _MAX_PATH_LENGTH = 150
 
 
-@dataclass(slots=True)
 class Symbolic(Opaque):
     """A felt or an `i1` that is a polynomial in signals."""
 
-    polynomial: Polynomial
+    __slots__ = ("polynomial",)
     complaint = "depends on a signal"
 
+    def __init__(self, polynomial: Polynomial) -> None:
+        self.polynomial = polynomial
 
-@dataclass(slots=True)
+
 class Unmodelled(Opaque):
     """A value of which nothing is known. A constraint on it is left out, which makes the gap."""
 
-    gap: Gap
     complaint = "is not modelled"
 
+    def __init__(self, gap: Gap) -> None:
+        self.gap = gap
 
-@dataclass(eq=False, slots=True)
+
 class SymbolicStruct(Struct):
     """Its members are made when they are first read."""
 
-    path: SignalPath
-    kind: SignalKind
+    def __init__(self, scope: Scope, path: SignalPath, kind: SignalKind) -> None:
+        super().__init__(scope, {}, scope.symbol.op)
+        self.path, self.kind = path, kind
 
 
-def value_of_type(
-    type: Type,
-    scope: Scope,
-    path: SignalPath,
-    leaf: Callable[[Type, Scope, SignalPath], Datum],
-    budget: Budget,
-) -> Datum:
-    """Makes the arrays and pods, and asks `leaf` for each scalar and struct in them."""
-    type, scope = scope.actual(type)
-    budget.spend(4)
-    if len(path) > _MAX_PATH_LENGTH:
-        raise StopError("its members are nested too deep")
-    if isinstance(type, PodType):
-        return {name: value_of_type(part, scope, (*path, name), leaf, budget) for name, part in type.records}
-    if not isinstance(type, ArrayType):
-        return leaf(type, scope, path)
-    if (shape := scope.shape(type)) is None:
-        raise StopError(f"the size of {spell(type, most=60)} is not known")
-    budget.spend(prod(shape) * max(1, cells(type.element)))
-    indices = product(*map(range, shape)) if all(shape) else ()
-    return Array(shape, [value_of_type(type.element, scope, path + at, leaf, budget) for at in indices])
+def part_of(value: Datum, path: SignalPath, member: Callable[[Any, str], Datum]) -> Datum:
+    """What lies at a path inside a value, or the opaque value that holds it."""
+    while path and not isinstance(value, Opaque):
+        if isinstance(value, Array):
+            indices = [step for step in path[: len(value.shape)] if isinstance(step, int)]
+            value, path = value.items[value.part(indices).start], path[len(value.shape) :]
+        elif isinstance(value, Struct):
+            value, path = member(value, str(path[0])), path[1:]
+        elif isinstance(value, dict) and path[0] in value:
+            value, path = value[path[0]], path[1:]
+        else:
+            raise StopError("a value does not have the shape that its type declares")
+    return value
+
+
+class Layout(NamedTuple):
+    """Makes values of given types."""
+
+    computed: Callable[[], Struct | None]
+    """A witness from `@compute`, for the sizes and parameters that a type leaves to an affine map."""
+    budget: Budget
+
+    def _example(self, path: SignalPath) -> Datum:
+        witness = self.computed() if path[0] == SELF else None
+        return witness and part_of(witness, path[1:], lambda struct, name: struct.members.get(name))
+
+    def scope_of(self, type: StructType, scope: Scope, path: SignalPath) -> Scope:
+        inner = scope.of_struct(type)
+        example = self._example(path) if None in inner.arguments else None
+        return (
+            example.scope if isinstance(example, Struct) and example.scope.symbol is inner.symbol else inner
+        )
+
+    def value(
+        self, type: Type, scope: Scope, path: SignalPath, leaf: Callable[[Type, Scope, SignalPath], Datum]
+    ) -> Datum:
+        """Makes the arrays and pods, and asks `leaf` for each scalar and struct in them."""
+        type, scope = scope.actual(type)
+        self.budget.spend(4)
+        if len(path) > _MAX_PATH_LENGTH:
+            raise StopError("its members are nested too deep")
+        if isinstance(type, PodType):
+            return {name: self.value(part, scope, (*path, name), leaf) for name, part in type.records}
+        if not isinstance(type, ArrayType):
+            return leaf(type, scope, path)
+        if (shape := scope.shape(type) or getattr(self._example(path), "shape", None)) is None:
+            raise StopError(f"the size of {spell(type, most=60)} is not known")
+        self.budget.spend(prod(shape) * max(1, cells(type.element)))
+        indices = product(*map(range, shape)) if all(shape) else ()
+        return Array(shape, [self.value(type.element, scope, path + at, leaf) for at in indices])
 
 
 class SignalMaker:
-    def __init__(self, system: ConstraintSystem, budget: Budget) -> None:
-        self._system, self._budget = system, budget
+    def __init__(self, system: ConstraintSystem, layout: Layout) -> None:
+        self._system, self._layout = system, layout
 
     def is_modelled(self, type: Type, scope: Scope) -> bool:
         """Whether each scalar of this type is an element of the system's field."""
@@ -78,15 +110,14 @@ class SignalMaker:
     def value(self, type: Type, scope: Scope, path: SignalPath, kind: SignalKind) -> Datum:
         def leaf(type: Type, scope: Scope, path: SignalPath) -> Datum:
             if isinstance(type, StructType):
-                inner = scope.of_struct(type)
-                return SymbolicStruct(inner, {}, inner.symbol.op, path, kind)
+                return SymbolicStruct(self._layout.scope_of(type, scope, path), path, kind)
             if self.is_modelled(type, scope):
                 return self.scalar(type, kind, path)
             reason = f"{spell(type, most=60)} is not a type of the struct's field"
             return self._unmodelled(reason, path, SignalKind.PRIVATE if type in (NONE, STRING) else kind)
 
         try:
-            return value_of_type(type, scope, path, leaf, self._budget)
+            return self._layout.value(type, scope, path, leaf)
         except StopError as error:
             return self._unmodelled(str(error), path, kind)
 
@@ -126,15 +157,7 @@ class SignalMaker:
                 pending += (leaf for leaf in inner if leaf.kind is SignalKind.OUTPUT)
 
     def part(self, value: Datum, path: SignalPath) -> Datum:
-        """What lies at a path inside a value, or the opaque value that holds it."""
-        while path and not isinstance(value, Opaque):
-            if isinstance(value, Array):
-                indices = [step for step in path[: len(value.shape)] if isinstance(step, int)]
-                value, path = value.items[value.part(indices).start], path[len(value.shape) :]
-            elif isinstance(value, SymbolicStruct):
-                value, path = self.member(value, str(path[0])), path[1:]
-            elif isinstance(value, dict) and path[0] in value:
-                value, path = value[path[0]], path[1:]
-            else:
-                raise StopError("an argument does not have the shape that the callee declares")
-        return value
+        def member(struct: Struct, name: str) -> Datum:
+            return self.member(struct, name) if isinstance(struct, SymbolicStruct) else None
+
+        return part_of(value, path, member)

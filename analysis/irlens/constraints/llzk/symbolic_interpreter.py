@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from irlens.constraints.builder import SystemBuilder
 from irlens.constraints.llzk.arithmetic import symbolic_result
-from irlens.constraints.llzk.signals import SignalMaker, Symbolic, SymbolicStruct, Unmodelled
+from irlens.constraints.llzk.signals import Layout, SignalMaker, Symbolic, SymbolicStruct, Unmodelled
 from irlens.constraints.polynomials import ONE, Polynomial, Ring
 from irlens.constraints.system import SELF, Call, ConstraintSystem, Gap, SignalKind, SignalPath
 from irlens.flow.budget import Budget, OutOfBudgetError
@@ -16,7 +16,7 @@ from irlens.llzk.interpreter.control_flow import Interpreter, RunError, Task
 from irlens.llzk.interpreter.operations import Frame, Operation
 from irlens.llzk.interpreter.options import Options
 from irlens.llzk.interpreter.scope import Scope
-from irlens.llzk.interpreter.values import Array, Datum, Opaque, StopError, leaves
+from irlens.llzk.interpreter.values import Array, Datum, Opaque, StopError, Struct, leaves
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import StructType, inner_types, is_aggregate
@@ -49,6 +49,9 @@ class Surroundings(Protocol):
     def is_constant(self, definition: Symbol) -> bool:
         """Whether a global keeps its initial value."""
 
+    def example(self) -> Struct | None:
+        """Any witness from `@compute`."""
+
 
 class LostTrackError(Exception):
     """A write may have changed any aggregate, so nothing after it can be trusted."""
@@ -63,7 +66,7 @@ class SymbolicInterpreter(Interpreter):
         super().__init__(document, options._replace(uninit="fail"), budget)
         self._builder = SystemBuilder(ring, budget)
         self.system = self._builder.system
-        self._signals = SignalMaker(self.system, budget)
+        self._signals = SignalMaker(self.system, Layout(around.example, budget))
         self._around = around
         self._guard = ONE
         """1 where the enclosing branches on signals are taken, and 0 elsewhere."""
@@ -71,10 +74,11 @@ class SymbolicInterpreter(Interpreter):
         self._structured = {name: partial(self._recovering, run) for name, run in self._structured.items()}
 
     def build(self, function: Scope) -> ConstraintSystem:
+        function = function.run_by(self)
         struct, types = function.symbol.parent, function.symbol.op.attributes["function_type"].inputs
         assert struct
         own = self.own = SymbolicStruct(
-            function.inside(struct, function.arguments), {}, struct.op, (SELF,), SignalKind.OUTPUT
+            function.inside(struct, function.arguments), (SELF,), SignalKind.OUTPUT
         )
         takes_self = function.symbol.name == "constrain"
         inputs = [
@@ -148,7 +152,7 @@ class SymbolicInterpreter(Interpreter):
             return self.system.ring.constant(value)
         if isinstance(value, Opaque):
             raise StopError(f"a value that {value.complaint} is used", value)
-        raise StopError("this needs a number")
+        raise StopError("a struct or aggregate is used where a number is needed")
 
     def _datum(self, polynomial: Polynomial) -> Datum:
         return Symbolic(polynomial) if len(polynomial) > (() in polynomial) else polynomial.get((), 0)

@@ -1,10 +1,11 @@
 """Concrete witnesses of one struct: computing them, and confirming them by evaluating its constraints."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any, NamedTuple
 
-from irlens.constraints.llzk.signals import value_of_type
+from irlens.constraints.llzk.signals import Layout
 from irlens.constraints.system import SELF, SignalPath
 from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.ir.core import Op, Type
@@ -69,19 +70,19 @@ class Witnesses(NamedTuple):
     document: Document
     struct: Scope
     options: Options
-    budget: Budget
+    layout: Layout
 
     def _function(self, interpreter: Interpreter, name: str) -> Scope:
-        return Scope(function_of(self.struct.symbol, name), interpreter, dict(self.struct.bindings))
+        return self.struct.run_by(interpreter, function_of(self.struct.symbol, name))
 
     def _value(self, type: Type, scope: Scope, path: SignalPath, values: Values) -> Datum:
         def leaf(type: Type, scope: Scope, path: SignalPath) -> Datum:
             if isinstance(type, StructType):
-                return self._struct(scope.of_struct(type), path, values)
+                return self._struct(self.layout.scope_of(type, scope, path), path, values)
             number = values.get(path, 0)
             return "" if type is STRING else number & 1 if type is I1 else number
 
-        return value_of_type(type, scope, path, leaf, self.budget)
+        return self.layout.value(type, scope, path, leaf)
 
     def _struct(self, scope: Scope, path: SignalPath, values: Values) -> Struct:
         types = member_types(scope.symbol).items()
@@ -93,11 +94,17 @@ class Witnesses(NamedTuple):
         types = function.symbol.op.attributes["function_type"].inputs[function.symbol.name == "constrain" :]
         return [self._value(type, function, (position,), values) for position, type in enumerate(types, 1)]
 
-    def _computed(self, inputs: Values) -> Struct:
-        tracer = _Tracer(self.document, self.options._replace(uninit="fail"), self.budget)
+    def _computed(self, inputs: Values, uninit: str = "fail") -> Struct:
+        tracer = _Tracer(self.document, self.options._replace(uninit=uninit), self.layout.budget)
         compute = self._function(tracer, "compute")
         struct: Struct = tracer.execute(compute, self._inputs(compute, inputs))[0]
         return struct
+
+    def example(self) -> Struct | None:
+        """The witness for inputs that are all 0."""
+        with suppress(RunError, StopError, OutOfBudgetError):
+            return self._computed({}, "zero")
+        return None
 
     def computed(self, inputs: Values) -> dict[SignalPath, Assigned]:
         """The leaves that `@compute` writes, in that order; none if it stops, as on an unwritten read."""
@@ -113,7 +120,9 @@ class Witnesses(NamedTuple):
         self, values: Values, nondets: Sequence[int] = (), is_computed: bool = False
     ) -> RunError | None:
         """Why the constraints do not accept these values, or else the members computed from their inputs."""
-        checker = ConstraintChecker(self.document, self.options._replace(uninit="fail"), self.budget, nondets)
+        checker = ConstraintChecker(
+            self.document, self.options._replace(uninit="fail"), self.layout.budget, nondets
+        )
         constrain = self._function(checker, "constrain")
         try:
             struct = self._computed(values) if is_computed else self._struct(self.struct, (SELF,), values)
@@ -126,7 +135,7 @@ class Witnesses(NamedTuple):
 
     def as_json(self, values: Values) -> tuple[dict[str, Any], dict[str, Any]]:
         """The inputs and the members, as `run` takes them."""
-        interpreter = Interpreter(self.document, self.options, self.budget)
+        interpreter = Interpreter(self.document, self.options, self.layout.budget)
         compute, converter = (
             self._function(interpreter, "compute"),
             JsonConverter(interpreter.store, all_members=True),

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from irlens.constraints.llzk.circuit import Circuit
-from irlens.constraints.llzk.diagnosis import Phrase
 from irlens.constraints.llzk.evidence import Counterexample
 from irlens.constraints.llzk.instance import Instance, Verdict
 from irlens.constraints.llzk.witnesses import Values
 from irlens.constraints.propagation import Argument
-from irlens.constraints.system import SELF, SignalKind, SignalPath
+from irlens.constraints.system import SELF, Phrase, SignalKind, SignalPath
 from irlens.ir.core import Op
 
 _MAX_LISTED = 6

@@ -16,8 +16,8 @@ from irlens.llzk.module import module_of
 from irlens.llzk.symbols import Symbol
 
 if TYPE_CHECKING:
-    from irlens.constraints.llzk.diagnosis import Phrase
     from irlens.constraints.llzk.instance import Instance
+    from irlens.constraints.system import Phrase
 
 _MAX_INSTANCES = 3
 _MAX_EQUATIONS = 3

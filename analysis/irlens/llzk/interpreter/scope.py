@@ -111,6 +111,17 @@ class Scope:
         scope.bindings |= {n: value for n, value in zip(names, arguments, strict=False) if value is not None}
         return scope
 
+    def run_by(self, constants: Constants, symbol: Symbol | None = None) -> Scope:
+        """The same arguments for another interpreter, which may have another field, and for a sibling."""
+        bindings = {
+            name: ScopedType(bound.type, bound.scope.run_by(constants))
+            if isinstance(bound, ScopedType)
+            else bound
+            for name, bound in self.bindings.items()
+            if self.is_parameter(name)
+        }
+        return Scope(symbol or self.symbol, constants, bindings)
+
     def of_struct(self, type: StructType, maps: MapOperands | None = None) -> Scope:
         arguments = [self.meaning(parameter, maps) for parameter in type.parameters or ()]
         return self.inside(self.resolve(type.symbol), arguments)

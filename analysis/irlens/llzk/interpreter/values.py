@@ -7,7 +7,6 @@ A number is an `int` from 0 up to its domain's modulus, a string is a `str`, and
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -42,20 +41,23 @@ class Opaque:
     """Completes "the value is used, but ..."."""
 
 
-@dataclass(frozen=True, slots=True)
 class Unwritten(Opaque):
     """A leaf that was never written, under `uninit="fail"`."""
 
-    origin: Op
-    """The op that created it."""
     complaint = "was never written"
 
+    def __init__(self, origin: Op) -> None:
+        self.origin = origin
+        """The op that created it."""
 
-@dataclass(eq=False, slots=True)
+
 class Array:
-    shape: tuple[int, ...]
-    items: list[Datum]
-    """In row-major order."""
+    __slots__ = ("items", "shape")
+
+    def __init__(self, shape: tuple[int, ...], items: list[Datum]) -> None:
+        self.shape = shape
+        self.items = items
+        """In row-major order."""
 
     def part(self, indices: list[int]) -> slice:
         """The items that some leading indices select."""
@@ -69,15 +71,15 @@ class Array:
         return slice(first * count, (first + 1) * count)
 
 
-@dataclass(eq=False, slots=True)
 class Struct:
     """Never copied, since only a struct's own code can write to it."""
 
-    scope: Scope
-    members: dict[str, Datum]
-    """Those that have been written or read."""
-    origin: Op
-    """The op that created it."""
+    def __init__(self, scope: Scope, members: dict[str, Datum], origin: Op) -> None:
+        self.scope = scope
+        self.members = members
+        """Those that have been written or read."""
+        self.origin = origin
+        """The op that created it."""
 
 
 def as_signed(index: int) -> int:

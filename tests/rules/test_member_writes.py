@@ -25,6 +25,10 @@ function.def @product(%a: !felt.type, %t: i1) -> !S {{
 """
 
 
+def warnings_of(document):
+    return [found for found in findings_of(document) if found[1] != "unconstrained-signal"]
+
+
 def branches(then, otherwise=""):
     return f"scf.if %t {{\n{then}}} else {{\n{otherwise}}}\n"
 
@@ -54,12 +58,12 @@ def branches(then, otherwise=""):
     ],
 )
 def test_writes(body, wanted):
-    assert findings_of(document_of(struct(body), "llzk")) == wanted
+    assert warnings_of(document_of(struct(body), "llzk")) == wanted
 
 
 def test_a_new_member_is_noticed_though_the_function_is_unchanged():
     text = struct(X + Y)
     document, at = document_of(text, "llzk"), text.index("struct.member @y")
-    assert findings_of(document) == []
+    assert warnings_of(document) == []
     document.edit(Edit(at, at, "struct.member @z : index\n"))
-    assert findings_of(document) == [(5, "unwritten-member")]
+    assert warnings_of(document) == [(5, "unwritten-member")]

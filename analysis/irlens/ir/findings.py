@@ -8,6 +8,8 @@ from irlens.syntax.text import Edit, Span
 class Related(NamedTuple):
     span: Span
     message: str
+    is_source: bool = False
+    """An error there would explain this finding."""
 
 
 class Fix(NamedTuple):
@@ -33,7 +35,7 @@ class Finding(NamedTuple):
     def shifted(self, distance: int) -> "Finding":
         return self._replace(
             span=self.span.shifted(distance),
-            related=tuple(Related(note.span.shifted(distance), note.message) for note in self.related),
+            related=tuple(note._replace(span=note.span.shifted(distance)) for note in self.related),
             fixes=tuple(
                 fix._replace(edits=tuple(e.shifted(distance) for e in fix.edits)) for fix in self.fixes
             ),

@@ -1,4 +1,4 @@
-"""Reading alias definitions into a chunk."""
+"""The parser of type, attribute and location aliases."""
 
 import re
 from collections.abc import Iterable
@@ -12,8 +12,8 @@ from irlens.llzk.chunk import Alias, Chunk
 from irlens.llzk.incremental import Run
 from irlens.llzk.limits import MAX_ALIAS_SIZE
 from irlens.llzk.parser.holes import STRING, SUFFIX, placed
-from irlens.llzk.parser.lexer import END, ReadError
-from irlens.llzk.parser.types_and_attributes import TermReader
+from irlens.llzk.parser.lexer import END, ParseError
+from irlens.llzk.parser.types_and_attributes import AsmParser
 from irlens.syntax.text import Span
 
 # Printers write one of these per op, so they take a short cut.
@@ -42,11 +42,11 @@ def define_alias(chunk: Chunk, text: str, span: Span, epoch: int, run: Run) -> l
     if simple := _SIMPLE_LOCATION.fullmatch(text):
         name, is_location = simple[1], True
     else:
-        reader = TermReader(text, _SoFar(chunk))
+        reader = AsmParser(text, _SoFar(chunk))
         name, is_location = reader.next, reader.ahead(2) == "loc"
         try:
             value = _read_definition(reader)
-        except ReadError as error:
+        except ParseError as error:
             reader.problems = [error.finding]
         findings = [placed(problem, [text], span.start, []) for problem in reader.problems]
         for field in reader.fields:
@@ -61,7 +61,7 @@ def define_alias(chunk: Chunk, text: str, span: Span, epoch: int, run: Run) -> l
     return findings
 
 
-def _read_definition(reader: TermReader) -> Any:
+def _read_definition(reader: AsmParser) -> Any:
     name = reader.advance()
     if "." in name:
         raise reader.error("syntax-error", "expected an alias's name, which has no dot", 0)
@@ -73,7 +73,7 @@ def _read_definition(reader: TermReader) -> Any:
     return value
 
 
-def _limit_size(attribute: object, reader: TermReader) -> None:
+def _limit_size(attribute: object, reader: AsmParser) -> None:
     """Aliases can make an attribute exponentially larger than its text, and attributes are compared whole."""
     level, count, depth = [attribute], 0, 0
     while level:

@@ -1,4 +1,4 @@
-"""Finding the one brace that is missing or too many.
+"""Error recovery for a brace that is missing or too many.
 
 Such a mistake shifts the nesting of everything after it, and the parser notices only at the end. Indentation
 shows where it really is. A repair overwrites one character, so every offset stays valid.

@@ -1,4 +1,4 @@
-"""Lowering what lies outside functions: chunks, aliases, symbol tables, and the heads of functions."""
+"""Declaration lowering: chunks, aliases, symbol tables and the heads of functions, without their bodies."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""What LLZK's ops do to memory. An aggregate is copied when it enters or leaves a container or a function."""
+"""Memory effects of LLZK's ops. An aggregate is copied when it enters or leaves a container or a function."""
 
 from collections.abc import Callable, Iterator, Sequence
 

@@ -1,6 +1,7 @@
 """The flow view of an LLZK function: `scf` regions spelled out as nodes and edges."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from irlens.ir.core import UNKNOWN, Block, Function, Op, Region, Type, Value
@@ -8,7 +9,7 @@ from irlens.ir.flow import Branch, FlowGraph, Merge, Node
 from irlens.llzk.attributes import OtherAttribute
 from irlens.llzk.form import LlzkForm, form_of
 from irlens.llzk.ops.table import OPS
-from irlens.llzk.region_branch import control_operands, forwarded
+from irlens.llzk.region_branch import BRANCHES, control_operands, edges_of, forwarded
 from irlens.llzk.types import I1, IntegerType
 
 
@@ -31,13 +32,10 @@ class _Builder:
     def __init__(self) -> None:
         self.graph = FlowGraph()
         self._structured = {
-            "scf.if": self._if,
-            "scf.index_switch": self._switch,
             "scf.for": self._for,
             "scf.while": self._while,
-            "scf.execute_region": self._execute,
-            "bool.forall": self._quantifier,
-            "bool.exists": self._quantifier,
+            **dict.fromkeys(BRANCHES, self._branches),
+            **dict.fromkeys(("bool.forall", "bool.exists"), self._quantifier),
         }
 
     def region(self, region: Region, entry: Node) -> list[_Exit]:
@@ -88,28 +86,22 @@ class _Builder:
         self._jump(source, entry)
         return self.region(region, entry)
 
-    def _join(self, op: Op, exits: list[_Exit]) -> Node:
+    def _branches(self, op: Op, node: Node) -> Node:
+        sources = list(edges_of(op)[0].sources)
+        if op.name == "scf.index_switch" and form_of(op).is_generic:  # which puts the default first
+            sources.append(sources.pop(0))
+        if len(sources) > 1:
+            node.branch = (
+                Branch(op, op.operands[0]) if op.name == "scf.if" else _switch_branch(op, len(sources))
+            )
+        names = ("then", "else") if op.name == "scf.if" else repeat("case" if op.operands else "region")
+        exits = []
+        for name, source in zip(names, sources, strict=False):
+            exits += self._enter(name, node, source) if isinstance(source, Region) else [_Exit(node, None)]
         join = self._node(f"after {op.name}", op.block, op.results)
         for exit in exits:
             self._jump(exit.node, join, forwarded(exit.terminator))
         return join
-
-    def _if(self, op: Op, node: Node) -> Node:
-        node.branch = Branch(op, op.operands[0])
-        exits = self._enter("then", node, op.regions[0])
-        exits += self._enter("else", node, op.regions[1]) if len(op.regions) > 1 else [_Exit(node, None)]
-        return self._join(op, exits)
-
-    def _switch(self, op: Op, node: Node) -> Node:
-        regions = list(op.regions)
-        if form_of(op).is_generic:  # which puts the default first
-            regions.append(regions.pop(0))
-        if len(regions) > 1:
-            node.branch = _switch_branch(op, len(regions))
-        return self._join(op, [exit for region in regions for exit in self._enter("case", node, region)])
-
-    def _execute(self, op: Op, node: Node) -> Node:
-        return self._join(op, self._enter("region", node, op.regions[0]))
 
     def _header(self, op: Op, node: Node, initial: Sequence[Value]) -> Node:
         block = op.regions[0].blocks[0]

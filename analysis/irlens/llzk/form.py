@@ -1,4 +1,4 @@
-"""An LLZK op's form."""
+"""Forms of LLZK ops: what ops that differ only in their values' names share."""
 
 from collections.abc import Sequence
 from enum import Enum, auto

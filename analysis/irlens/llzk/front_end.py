@@ -1,4 +1,4 @@
-"""LLZK as the workspace sees it."""
+"""The LLZK front end: keeps the caches from one version of a file to the next."""
 
 from irlens.ir.core import Function
 from irlens.llzk.declarations import FunctionKey

@@ -1,4 +1,4 @@
-"""Which files include which."""
+"""The include graph: which files include which."""
 
 from collections import defaultdict
 from collections.abc import Iterator

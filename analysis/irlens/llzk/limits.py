@@ -1,4 +1,4 @@
-"""How much an LLZK file may ask for. Past one of these, it gets `input-limit`."""
+"""Input limits for LLZK. Past one of these, a file gets `input-limit`."""
 
 MAX_REGION_DEPTH = 150
 MAX_TYPE_DEPTH = 100

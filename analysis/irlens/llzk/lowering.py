@@ -1,4 +1,4 @@
-"""From the tree to ops: the part that is the same inside functions and outside them."""
+"""Lowering from the parse tree to ops: the part that is the same inside functions and outside them."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Which members a struct's `@compute` or `@product` leaves unwritten, and which it writes twice."""
+"""The member-write checker: which members a `@compute` or `@product` leaves unwritten, or writes twice."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

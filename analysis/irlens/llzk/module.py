@@ -9,17 +9,16 @@ from irlens.ir.findings import Finding, internal_error
 from irlens.ir.module import DebugLocation, Module
 from irlens.llzk import locations
 from irlens.llzk.brace_recovery import with_balanced_braces
+from irlens.llzk.cascading_errors import without_cascades
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.declarations import DeclarationLowering, FunctionKey, Head
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.incremental import LoweredBody, Place, Runs
 from irlens.llzk.lowering import FormMemo, Lowering
 from irlens.llzk.ops.table import OPS
-from irlens.llzk.scopes import DEFINED_HERE
 from irlens.llzk.semantics import SEMANTICS
 from irlens.llzk.spelling import LlzkSpelling
 from irlens.llzk.symbols import Symbol, op_name_span
-from irlens.llzk.verifier.violations import without_repeats
 from irlens.llzk.verifier.walk import verify_declarations, verify_function
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore
@@ -122,46 +121,10 @@ class LlzkModule(Module):
     def _collect_findings(self) -> list[Finding]:
         findings = super()._collect_findings()
         findings += (found for chunk in self.chunks for found in verify_declarations(self, chunk))
-        findings = without_repeats(_without_uses_of_faulty_values(findings, self.source), self.chunk_at)
-        return _first_on_each_broken_line(findings, self._brace_faults, self.source)
+        return without_cascades(findings, self._brace_faults, self.source.lines, self.chunk_at)
 
 
 def module_of(document: Document) -> LlzkModule:
     module = document.module
     assert isinstance(module, LlzkModule)
     return module
-
-
-def _without_uses_of_faulty_values(findings: list[Finding], source: Source) -> list[Finding]:
-    """The result of an op that has an error most likely has the wrong type because of that."""
-    errors = [found for found in findings if found.is_invalidity]
-    if len(errors) < 2:
-        return findings
-    faulty_lines = {source.lines.line_of(found.span.start) for found in errors}
-
-    def follows(found: Finding) -> bool:
-        notes = found.related if found.code == "type-mismatch" else ()
-        lines = {
-            source.lines.line_of(note.span.start) for note in notes if note.message.endswith(DEFINED_HERE)
-        }
-        return any(line in faulty_lines and line < source.lines.line_of(found.span.start) for line in lines)
-
-    return [found for found in findings if not follows(found)]
-
-
-def _first_on_each_broken_line(
-    findings: list[Finding], repairs: list[Finding], source: Source
-) -> list[Finding]:
-    """What else is wrong on a line with a syntax error is most likely the same mistake."""
-    faults = sorted(
-        (found for found in findings if found.code == "syntax-error"), key=lambda found: found.span
-    )
-    if not faults and not repairs:
-        return findings
-    first: dict[int, Finding] = {}
-    for fault in faults + repairs:
-        first.setdefault(source.lines.line_of(fault.span.start), fault)
-    return [
-        *first.values(),
-        *(found for found in findings if source.lines.line_of(found.span.start) not in first),
-    ]

@@ -10,9 +10,9 @@ from irlens.ir.form import REGION
 from irlens.llzk.attributes import quote, spell_symbol
 from irlens.llzk.form import MapGroup
 from irlens.llzk.ops.table import INTEGER_COMPARISONS, OPS
-from irlens.llzk.parser.shape import by_slot
 from irlens.llzk.parser.token_tree import attributes_in, location_in, parts, text_of
 from irlens.llzk.types import FELT, I1, INDEX
+from irlens.llzk.verifier.invariants import by_slot
 
 Spell = Callable[[Type], str]
 
@@ -119,7 +119,7 @@ def _result_list(results: Sequence[Type], spell: Spell) -> str:
 
 
 def _syntax(name: str) -> str:
-    syntax = OPS[name].syntax
+    syntax = re.sub(r" \{\w+:region\}.*", "", OPS[name].syntax)
     joint = "" if syntax.startswith("({") else " "
     return f"{name}{joint}{syntax}" + ("" if "{attributes}" in syntax else " {attributes}")
 
@@ -163,6 +163,8 @@ def _field(state: OpState, style: Style, spell: Spell, name: str, is_type: str, 
         return holes(len(types), "%? = %?" if kind else "%?")
     if kind == "results":
         return _result_list(types, spell)
+    if kind == "listed_results":
+        return f"({', '.join(map(spell, types))})" if types else ""
     text = "" if kind == "unless_index" and types == [INDEX] else ", ".join(map(spell, types))
     is_container = style.is_terse and name in ("array", "pod", "component")
     return _DIALECT_OF_TYPE.sub("", text) if is_container else text

@@ -1,4 +1,4 @@
-"""Which values the `scf` ops pass where, after MLIR's `RegionBranchOpInterface`. For sound ops only."""
+"""The region-branch interface, after MLIR's: which values a sound `scf` op passes where."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""SSA names: which are visible where, and what is wrong with those that are not."""
+"""SSA name scopes: which names are visible where, and what is wrong with those that are not."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +14,6 @@ from irlens.syntax.text import Edit, Span
 
 _NEAREST_CANDIDATES = 2000
 _MAX_FURTHER_USES = 10
-DEFINED_HERE = " is defined here"
 
 
 class _EarlyUse(NamedTuple):
@@ -46,7 +45,7 @@ class Scopes:
         self._early_uses: list[_EarlyUse] = []
         self._redefinitions: list[tuple[str, Value, Value]] = []
         self._hidden: list[tuple[str, Value]] = []
-        self._rivals: dict[Value, Value] = {}
+        self._shadowed: dict[Value, Value] = {}
         """For a value whose name was taken, the one that had it. A use may mean either."""
         self._mismatches: dict[tuple[Value, Type], list[Span]] = {}
 
@@ -54,7 +53,7 @@ class Scopes:
         if name in self.visible:
             self._redefinitions.append((name, value, self.visible[name]))
             self._hidden.append((name, self.visible[name]))
-            self._rivals[value] = self.visible[name]
+            self._shadowed[value] = self.visible[name]
         self.visible[name] = value
 
     def use(self, op: Op, position: int, name: str) -> Value:
@@ -86,7 +85,7 @@ class Scopes:
 
     def _check_type(self, op: Op, position: int, value: Value) -> None:
         written = op.form.operand_types[position]
-        fits = written in (value.type, self._rivals.get(value, value).type)
+        fits = written in (value.type, self._shadowed.get(value, value).type)
         if not fits and UNKNOWN not in (value.type, written) and form_of(op).is_sound:
             self._mismatches.setdefault((value, written), []).append(
                 self._span_of(op, Role.OPERAND, position)
@@ -94,8 +93,9 @@ class Scopes:
 
     def _defined_here(self, value: Value) -> tuple[Related, ...]:
         span = self._definition_of(value)
-        how = DEFINED_HERE if isinstance(value.owner, Op) else " is declared here"
-        return (Related(span, value.name + how),) if span else ()
+        is_result = isinstance(value.owner, Op)
+        message = f"{value.name} is {'defined' if is_result else 'declared'} here"
+        return (Related(span, message, is_result),) if span else ()
 
     @contextmanager
     def region(self, is_ordered: Callable[[Op, Value], bool]) -> Iterator[None]:
@@ -142,7 +142,7 @@ class Scopes:
             if use.name.partition("#")[0] not in self.excused:
                 by_name.setdefault(use.name, []).append(use)
         # What took a name twice, or has none that can be read, was most likely meant to have the next one.
-        misnamed = sorted(self.unnamed + [v.owner.start for v in self._rivals if v.owner], reverse=True)
+        misnamed = sorted(self.unnamed + [v.owner.start for v in self._shadowed if v.owner], reverse=True)
         for name, uses in by_name.items():
             if misnamed and misnamed[-1] < uses[0].op.start:
                 misnamed.pop()

@@ -1,4 +1,4 @@
-"""What LLZK's ops mean, in the vocabulary of the analyses."""
+"""The semantics of LLZK's ops, as the language-neutral analyses ask for them."""
 
 from collections.abc import Sequence
 from functools import lru_cache

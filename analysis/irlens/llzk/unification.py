@@ -1,4 +1,4 @@
-"""Whether two types can stand for the same one, once template parameters are known."""
+"""Type unification: whether two types can be the same one, once template parameters are known."""
 
 from irlens.ir.core import UNKNOWN, Type
 from irlens.llzk.attributes import DYNAMIC, AffineMap, Parameter, SymbolRef

@@ -10,8 +10,8 @@ from irlens.llzk.form import NameRole, Names, form_of
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.parser.forms import read_label_form
 from irlens.llzk.parser.holes import split, template_of
-from irlens.llzk.parser.lexer import END, ReadError, Tokens, names_in
-from irlens.llzk.parser.types_and_attributes import TermReader
+from irlens.llzk.parser.lexer import END, ParseError, Tokens, names_in
+from irlens.llzk.parser.types_and_attributes import AsmParser
 from irlens.llzk.types import PodType
 from irlens.syntax.text import Span
 
@@ -25,8 +25,8 @@ class Name(NamedTuple):
 def names_of(module: LlzkModule, owner: Op | Span) -> dict[Span, Name]:
     """Those of an op and of its blocks' labels, or those of the alias definition with that span."""
     if isinstance(owner, Span):
-        reader = TermReader(module.source.text(*owner), module.view_at(owner.start))
-        with suppress(ReadError):
+        reader = AsmParser(module.source.text(*owner), module.view_at(owner.start))
+        with suppress(ParseError):
             reader.advance()
             reader.expect("=")
             reader.attribute()

@@ -17,8 +17,9 @@ from irlens.llzk.ops.spec import (
     Slot,
     many,
 )
+from irlens.llzk.types import INDEX
 
-_RESULTS = "(? -> ({results.type}) ?)"
+_RESULTS = "(? -> {results.type:listed_results} ?)"
 _OVERFLOW, _FAST_MATH = "(? {overflowFlags:overflow_flags} ?)", "(? {fastmath:fastmath_flags} ?)"
 _EXACT, _NON_NEGATIVE = "(? {isExact:exact} ?)", "(? {nonNeg:nneg} ?)"
 _ROUNDED = "(? {roundingmode:rounding} ?) " + _FAST_MATH
@@ -214,7 +215,7 @@ OPS = (
     LlzkSpec(
         "scf.if",
         "Runs one of two regions. Its results are what that region yields.",
-        "{condition} " + _RESULTS,
+        "{condition} " + _RESULTS + " {then:region} (? else {else:region} ?)",
         snippet="${condition} {\n\t${body}\n}",
         operands=(Slot("condition", BOOLEAN),),
         results=(many("results"),),
@@ -224,10 +225,15 @@ OPS = (
     LlzkSpec(
         "scf.for",
         "Counts from a lower bound up to, but not including, an upper one. It may not run at all.",
-        "(? {unsignedCmp:unsigned} ?) %? = {lower} to {upper} step {step}"
-        " (? iter_args({initial:bound}) -> ({results.type}) ?) (? : {lower.type:unless_index} ?)",
+        "(? {unsignedCmp:unsigned} ?) {lower:bound} to {upper} step {step}"
+        " (? iter_args({initial:bound}) -> {results.type:listed_results} ?)"
+        " (? : {lower.type:unless_index} ?) {body:region}",
         snippet="${counter} = ${lower} to ${upper} step ${step} {\n\t${body}\n}",
-        operands=(Slot("lower", INTEGER), Slot("upper", INTEGER), Slot("step", INTEGER), many("initial")),
+        operands=(
+            Slot("lower", INTEGER, INDEX),
+            *(Slot(name, INTEGER, "lower") for name in ("upper", "step")),
+            Slot("initial", ANY, "results", is_many=True),
+        ),
         results=(many("results"),),
         regions=1,
         ending=Ending.IMPLIED,
@@ -237,7 +243,8 @@ OPS = (
     LlzkSpec(
         "scf.while",
         "Runs its first region, and while that ends on a true `scf.condition`, the second and again.",
-        "(? ({initial:bound}) ?) : ({initial.type}) -> {results.type:results}",
+        "(? ({initial:bound}) ?) : ({initial.type}) -> {results.type:results}"
+        " {test:region} do {body:region} {attributes:keyword}",
         snippet="(${carried} = ${initial}) : (${type}) -> ${type} {\n\t${test}\n} do {\n\t${body}\n}",
         operands=(many("initial"),),
         results=(many("results"),),
@@ -265,7 +272,7 @@ OPS = (
     LlzkSpec(
         "scf.execute_region",
         "Runs its region once. The region may have several blocks.",
-        _RESULTS + " (? {no_inline:no_inline} ?)",
+        _RESULTS + " (? {no_inline:no_inline} ?) {body:region}",
         snippet="-> ${types} {\n\t${body}\n}",
         results=(many("results"),),
         regions=1,

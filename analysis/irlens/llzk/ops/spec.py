@@ -1,4 +1,4 @@
-"""What an entry of the op table says."""
+"""Op definitions: what an entry of the op table says, as in MLIR's ODS."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
-"""Every op that irlens models, by name."""
+"""The op table: every op that irlens models, by name."""
 
 from irlens.ir.semantics import Operator
 from irlens.llzk.ops import aggregates, mlir, program, scalars

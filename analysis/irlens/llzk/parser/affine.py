@@ -1,4 +1,4 @@
-"""Reading affine maps."""
+"""The parser of affine maps."""
 
 from irlens.llzk.attributes import AffineExpression, AffineMap
 from irlens.llzk.parser.lexer import Tokens, is_number
@@ -15,7 +15,7 @@ def read_affine_map(tokens: Tokens) -> AffineMap:
     if len(names) < len(dimensions) + len(symbols):
         raise tokens.error("redefined-name", "two of the map's dimensions and symbols have one name", first)
     tokens.expect("->")
-    results = tokens.bracketed("(", _ExpressionReader(tokens, names).sum)
+    results = tokens.bracketed("(", _ExpressionParser(tokens, names).sum)
     tokens.expect(">")
     return AffineMap(len(dimensions), len(symbols), tuple(results))
 
@@ -26,7 +26,7 @@ def _has_dimension(expression: AffineExpression) -> bool:
     return isinstance(expression, str) and expression[0] == "d"
 
 
-class _ExpressionReader:
+class _ExpressionParser:
     def __init__(self, tokens: Tokens, names: dict[str, str]) -> None:
         self._tokens = tokens
         self._names = names

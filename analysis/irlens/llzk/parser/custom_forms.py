@@ -1,4 +1,4 @@
-"""The custom forms that a table entry's `syntax` cannot describe."""
+"""Hand-written parsers, for the custom forms that a table entry's `syntax` cannot describe."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,20 +7,20 @@ from irlens.ir.core import UNKNOWN, Type
 from irlens.ir.findings import Finding, Fix
 from irlens.ir.form import REGION
 from irlens.llzk.attributes import UNIT, Typed
-from irlens.llzk.parser.lexer import ReadError, is_number, is_symbol
-from irlens.llzk.parser.op_reader import OpReader
+from irlens.llzk.parser.lexer import ParseError, is_number, is_symbol
+from irlens.llzk.parser.op_parser import OpAsmParser
 from irlens.llzk.types import I1, INDEX, ArrayType, FeltType, FunctionType, PodType
 from irlens.syntax.text import Edit
 
 
-def _module(reader: OpReader) -> None:
+def _module(reader: OpAsmParser) -> None:
     if is_symbol(reader.next):
         reader.defined_name()
     reader.keyword_attributes()
     reader.region()
 
 
-def _struct(reader: OpReader) -> None:
+def _struct(reader: OpAsmParser) -> None:
     reader.defined_name()
     if reader.next == "<":
         first = reader.index
@@ -28,14 +28,14 @@ def _struct(reader: OpReader) -> None:
         span = reader.span(first, reader.index - 1)
         message = "a struct's parameters are now declared with poly.param, in a poly.template around it"
         if has_parameters:
-            raise ReadError(Finding("old-syntax", span, message))
+            raise ParseError(Finding("old-syntax", span, message))
         fix = Fix("Remove the empty list", (Edit(*span, ""),), is_safe=True)
         reader.problems.append(Finding("old-syntax", span, message, fixes=(fix,)))
     reader.region()
     reader.more_attributes()
 
 
-def _function(reader: OpReader) -> None:
+def _function(reader: OpAsmParser) -> None:
     if reader.next in ("private", "public", "nested"):
         reader.attributes["sym_visibility"] = reader.advance()
     reader.defined_name()
@@ -44,7 +44,7 @@ def _function(reader: OpReader) -> None:
         reader.region()
 
 
-def _contract(reader: OpReader) -> None:
+def _contract(reader: OpAsmParser) -> None:
     reader.defined_name()
     reader.expect("for")
     reader.attributes["target"] = reader.symbol()
@@ -52,7 +52,7 @@ def _contract(reader: OpReader) -> None:
     reader.region()
 
 
-def _function_signature(reader: OpReader) -> None:
+def _function_signature(reader: OpAsmParser) -> None:
     are_named = reader.ahead(1) == "%?"
 
     def argument() -> tuple[Type, dict[str, Any]]:
@@ -77,7 +77,7 @@ def _function_signature(reader: OpReader) -> None:
     reader.keyword_attributes()
 
 
-def _invariant(reader: OpReader) -> None:
+def _invariant(reader: OpAsmParser) -> None:
     reader.expect("for")
     reader.attributes["loop_name"] = reader.name()
     reader.bracketed("(", lambda: _block_argument(reader))
@@ -87,19 +87,19 @@ def _invariant(reader: OpReader) -> None:
     reader.more_attributes()
 
 
-def _block_argument(reader: OpReader) -> None:
+def _block_argument(reader: OpAsmParser) -> None:
     reader.typed_argument()
     reader.location()
 
 
-def read_label(reader: OpReader) -> None:
+def read_label(reader: OpAsmParser) -> None:
     reader.expect("^?")
     if reader.next == "(":
         reader.bracketed("(", lambda: _block_argument(reader))
     reader.expect(":")
 
 
-def _call(reader: OpReader) -> None:
+def _call(reader: OpAsmParser) -> None:
     reader.attributes["callee"] = reader.symbol()
     if reader.next == "<":
         reader.attributes["templateParams"] = reader.parameters()
@@ -109,26 +109,14 @@ def _call(reader: OpReader) -> None:
     reader.more_attributes()
 
 
-def _forwarding(reader: OpReader) -> None:
-    reader.more_attributes()
-    reader.typed_operands()
-
-
-def _condition(reader: OpReader) -> None:
-    reader.expect("(")
-    reader.operand(I1)
-    reader.expect(")")
-    _forwarding(reader)
-
-
-def _felt_constant(reader: OpReader) -> None:
+def _felt_constant(reader: OpAsmParser) -> None:
     constant = reader.felt_constant() if reader.next[:1] != "#" else reader.attribute()
     reader.attributes["value"] = constant
     reader.results.append(getattr(constant, "type", UNKNOWN))
     reader.more_attributes()
 
 
-def _constant(reader: OpReader) -> None:
+def _constant(reader: OpAsmParser) -> None:
     reader.more_attributes()
     value = reader.attributes["value"] = reader.attribute()
     reader.results.append(
@@ -136,18 +124,7 @@ def _constant(reader: OpReader) -> None:
     )
 
 
-def _new_array(reader: OpReader) -> None:
-    elements = reader.operands()
-    reader.braced_map_groups()
-    reader.expect(":")
-    type = reader.type("array")
-    for position in elements:
-        reader.operand_types[position] = type.element if isinstance(type, ArrayType) else UNKNOWN
-    reader.results.append(type)
-    reader.more_attributes()
-
-
-def _new_pod(reader: OpReader) -> None:
+def _new_pod(reader: OpAsmParser) -> None:
     def initialiser() -> str:
         name: str = reader.value_of("initializedRecords", reader.name)
         reader.expect("=")
@@ -166,8 +143,9 @@ def _new_pod(reader: OpReader) -> None:
     reader.more_attributes()
 
 
-def _global(reader: OpReader) -> None:
-    _keyword(reader, "const", "constant")
+def _global(reader: OpAsmParser) -> None:
+    if reader.take("const"):
+        reader.attributes["constant"] = UNIT
     reader.defined_name()
     reader.expect(":")
     type = reader.attributes["type"] = reader.type()
@@ -184,7 +162,7 @@ def _global(reader: OpReader) -> None:
     reader.more_attributes()
 
 
-def _apply_map(reader: OpReader) -> None:
+def _apply_map(reader: OpAsmParser) -> None:
     reader.map_group()
     reader.attributes["numDims"] = reader.map_groups.pop().dimensions
     reader.attributes["map"] = reader.attribute()
@@ -192,12 +170,12 @@ def _apply_map(reader: OpReader) -> None:
     reader.more_attributes()
 
 
-def _cast(reader: OpReader) -> None:
+def _cast(reader: OpAsmParser) -> None:
     reader.signature([reader.operand()])
     reader.more_attributes()
 
 
-def _select(reader: OpReader) -> None:
+def _select(reader: OpAsmParser) -> None:
     first, positions = reader.index, reader.operands()
     reader.more_attributes()
     reader.expect(":")
@@ -209,7 +187,7 @@ def _select(reader: OpReader) -> None:
     reader.results.append(type)
 
 
-def _quantifier(reader: OpReader) -> None:
+def _quantifier(reader: OpAsmParser) -> None:
     reader.argument()
     written = reader.type() if reader.take(":") else None
     reader.location()
@@ -223,70 +201,7 @@ def _quantifier(reader: OpReader) -> None:
     reader.keyword_attributes()
 
 
-def _arrow_results(reader: OpReader) -> None:
-    if reader.take("->"):
-        reader.results += reader.result_types()
-
-
-def _if(reader: OpReader) -> None:
-    reader.operand(I1)
-    _arrow_results(reader)
-    reader.region()
-    if reader.take("else"):
-        reader.region()
-    reader.more_attributes()
-
-
-def _assignments(reader: OpReader) -> list[int]:
-    def assignment() -> int:
-        reader.argument()
-        reader.expect("=")
-        return reader.operand()
-
-    return reader.bracketed("(", assignment)
-
-
-def _keyword(reader: OpReader, keyword: str, attribute: str) -> None:
-    if reader.take(keyword):
-        reader.attributes[attribute] = UNIT
-
-
-def _for(reader: OpReader) -> None:
-    _keyword(reader, "unsigned", "unsignedCmp")
-    reader.argument()
-    for keyword in ("=", "to", "step"):
-        reader.expect(keyword)
-        reader.operand()
-    if reader.take("iter_args"):
-        initial = _assignments(reader)
-        reader.expect("->")
-        first = reader.index
-        reader.results += reader.result_types()
-        reader.give_types(initial, reader.results, first)
-    counter = reader.type() if reader.take(":") else INDEX
-    reader.operand_types[:3] = [counter] * 3
-    reader.argument_types = [counter, *reader.results]
-    reader.region()
-    reader.more_attributes()
-
-
-def _while(reader: OpReader) -> None:
-    reader.signature(_assignments(reader) if reader.next == "(" else [])
-    reader.argument_types = reader.operand_types.copy()
-    reader.region()
-    reader.expect("do")
-    reader.region()
-    reader.keyword_attributes()
-
-
-def _execute_region(reader: OpReader) -> None:
-    _arrow_results(reader)
-    _keyword(reader, "no_inline", "no_inline")
-    reader.region()
-    reader.more_attributes()
-
-
-def _switch(reader: OpReader) -> None:
+def _switch(reader: OpAsmParser) -> None:
     reader.operand(INDEX)
     reader.more_attributes()
     if reader.take("->"):
@@ -300,26 +215,26 @@ def _switch(reader: OpReader) -> None:
     reader.attributes["cases"] = tuple(cases)
 
 
-def _conversion(reader: OpReader) -> None:
+def _conversion(reader: OpAsmParser) -> None:
     reader.typed_operands()
     reader.expect("to")
     reader.results += reader.listed(reader.type)
     reader.more_attributes()
 
 
-def _target(reader: OpReader) -> None:
+def _target(reader: OpAsmParser) -> None:
     reader.label()
     if reader.take("("):
         reader.label_operands[-1] = reader.typed_operands()
         reader.expect(")")
 
 
-def _branch(reader: OpReader) -> None:
+def _branch(reader: OpAsmParser) -> None:
     _target(reader)
     reader.more_attributes()
 
 
-def _conditional_branch(reader: OpReader) -> None:
+def _conditional_branch(reader: OpAsmParser) -> None:
     reader.operand(I1)
     if reader.take("weights"):
         reader.expect("(")
@@ -331,7 +246,7 @@ def _conditional_branch(reader: OpReader) -> None:
     reader.more_attributes()
 
 
-def _switch_branch(reader: OpReader) -> None:
+def _switch_branch(reader: OpAsmParser) -> None:
     flag, cases = reader.operand(), []
     reader.expect(":")
     reader.operand_types[flag] = reader.type()
@@ -347,19 +262,17 @@ def _switch_branch(reader: OpReader) -> None:
     reader.more_attributes()
 
 
-SPECIAL_SYNTAX: dict[str, Callable[[OpReader], None]] = {
+CUSTOM_PARSERS: dict[str, Callable[[OpAsmParser], None]] = {
     "builtin.module": _module,
     "builtin.unrealized_conversion_cast": _conversion,
     "struct.def": _struct,
     "function.def": _function,
     "function.call": _call,
-    "function.return": _forwarding,
     "verif.contract": _contract,
     "verif.include": _call,
     "verif.invariant": _invariant,
     "felt.const": _felt_constant,
     "arith.constant": _constant,
-    "array.new": _new_array,
     "pod.new": _new_pod,
     "global.def": _global,
     "poly.applymap": _apply_map,
@@ -367,12 +280,6 @@ SPECIAL_SYNTAX: dict[str, Callable[[OpReader], None]] = {
     "arith.select": _select,
     "bool.forall": _quantifier,
     "bool.exists": _quantifier,
-    "scf.if": _if,
-    "scf.for": _for,
-    "scf.while": _while,
-    "scf.condition": _condition,
-    "scf.yield": _forwarding,
-    "scf.execute_region": _execute_region,
     "scf.index_switch": _switch,
     "cf.br": _branch,
     "cf.cond_br": _conditional_branch,

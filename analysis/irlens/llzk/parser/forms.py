@@ -1,4 +1,4 @@
-"""From a template to a form: valid, opaque or broken."""
+"""The parser's entry point: turns an op's template into a form, which is valid, opaque or broken."""
 
 from itertools import chain
 
@@ -13,14 +13,14 @@ from irlens.llzk.limits import MAX_RESULTS
 from irlens.llzk.ops.spec import BROKEN, LlzkSpec
 from irlens.llzk.ops.table import OPS, is_opaque
 from irlens.llzk.parser.assembly_format import read_by_syntax
-from irlens.llzk.parser.custom_forms import SPECIAL_SYNTAX, read_label
+from irlens.llzk.parser.custom_forms import CUSTOM_PARSERS, read_label
 from irlens.llzk.parser.generic import read_generic, simplify_attributes
-from irlens.llzk.parser.lexer import END, ReadError, is_number, is_string, is_symbol, is_word
+from irlens.llzk.parser.lexer import END, ParseError, is_number, is_string, is_symbol, is_word
 from irlens.llzk.parser.old_syntax import OLD_OPS, renamed
-from irlens.llzk.parser.op_reader import OpReader
-from irlens.llzk.parser.shape import shape_faults
+from irlens.llzk.parser.op_parser import OpAsmParser
 from irlens.llzk.parser.types_and_attributes import Definitions
-from irlens.llzk.verifier.local import local_faults
+from irlens.llzk.verifier.invariants import verify_invariants
+from irlens.llzk.verifier.local import verify_form
 from irlens.syntax.text import Span
 
 LABEL = LlzkSpec("<label>", "The start of a block.")
@@ -34,7 +34,7 @@ def full_op_name(written: str) -> str:
 
 
 def read_form(template: str, view: ChunkView) -> LlzkForm:
-    reader = OpReader(template, view)
+    reader = OpAsmParser(template, view)
     named = name_index = 0
     spec = BROKEN
     try:
@@ -53,16 +53,16 @@ def read_form(template: str, view: ChunkView) -> LlzkForm:
         spec = OPS[name]
         if is_string(written):
             read_generic(reader, name)
-        elif name in SPECIAL_SYNTAX:
-            SPECIAL_SYNTAX[name](reader)
+        elif name in CUSTOM_PARSERS:
+            CUSTOM_PARSERS[name](reader)
         else:
             read_by_syntax(reader, spec)
         reader.location()
         _expect_end(reader, "the end of the op")
         if named and named != len(reader.results):
             message = f"{name} has {len(reader.results)} results here, but {named} are named"
-            raise ReadError(Finding("invalid-op", reader.span(0, name_index), message))
-    except ReadError as error:
+            raise ParseError(Finding("invalid-op", reader.span(0, name_index), message))
+    except ParseError as error:
         return _broken(reader, spec, error.finding, name_index, named)
     simplify_attributes(reader.attributes, name)
     form = _form(reader, spec)
@@ -74,25 +74,25 @@ def read_form(template: str, view: ChunkView) -> LlzkForm:
     return form
 
 
-def _read_old_op_name(reader: OpReader, name: str) -> str:
+def _read_old_op_name(reader: OpAsmParser, name: str) -> str:
     """Gives today's name."""
     span, choices = reader.span(reader.index - 1), OLD_OPS[name]
     if is_string(reader.tokens[reader.index - 1]):
         span = Span(span.start + 1, span.end - 1)
     elif name == "felt.nondet" and reader.next != ":":
-        raise ReadError(renamed(span, name, "llzk.nondet : !felt.type"))
+        raise ParseError(renamed(span, name, "llzk.nondet : !felt.type"))
     reader.problems.append(renamed(span, name, *choices))
     return choices[0]
 
 
-def _verify(form: LlzkForm, reader: OpReader, name_index: int, view: ChunkView) -> None:
+def _verify(form: LlzkForm, reader: OpAsmParser, name_index: int, view: ChunkView) -> None:
     """A type that is not known has been reported, and what follows from it is not."""
     is_known = UNKNOWN not in (*form.operand_types, *form.result_types, *form.attributes.values())
     if (
         form.spec.name == "pod.new" and form.result_types
     ):  # The operand of a record that is not there has none.
         is_known = UNKNOWN not in form.result_types
-    fault = next(chain(shape_faults(form), local_faults(form, view.describe) if is_known else ()), None)
+    fault = next(chain(verify_invariants(form), verify_form(form, view.describe) if is_known else ()), None)
     form.is_sound = is_known and fault is None
     if fault:
         named = spell_symbol(fault.path[-1]) if fault.path else None
@@ -102,17 +102,17 @@ def _verify(form: LlzkForm, reader: OpReader, name_index: int, view: ChunkView) 
 
 def read_label_form(template: str, definitions: Definitions) -> LlzkForm:
     """A block's label, read as if it were an op whose arguments are the block's."""
-    reader = OpReader(template, definitions)
+    reader = OpAsmParser(template, definitions)
     try:
         read_label(reader)
         _expect_end(reader, "an op")
-    except ReadError as error:
+    except ParseError as error:
         reader.problems.append(error.finding)
         _bind_all(reader, Role.ARGUMENT, 0)
     return _form(reader, LABEL)
 
 
-def _read_result_names(reader: OpReader) -> int:
+def _read_result_names(reader: OpAsmParser) -> int:
     count = 0
 
     def result() -> None:
@@ -131,7 +131,7 @@ def _read_result_names(reader: OpReader) -> int:
     return count
 
 
-def _expect_end(reader: OpReader, what: str) -> None:
+def _expect_end(reader: OpAsmParser, what: str) -> None:
     """What is being typed on the next line does not spoil a complete op."""
     if reader.next == END:
         return
@@ -140,17 +140,17 @@ def _expect_end(reader: OpReader, what: str) -> None:
     reader.problems.append(reader.expected("an op").finding)
 
 
-def _unknown_op(reader: OpReader, name: str, name_index: int) -> ReadError:
+def _unknown_op(reader: OpAsmParser, name: str, name_index: int) -> ParseError:
     span = reader.span(name_index)
     if "." in name:
         written = reader.tokens[name_index]
         candidates = (f'"{known}"' if is_string(written) else known for known in OPS)
-        return ReadError(undefined_name(span, written, candidates, f"there is no op {name}"))
+        return ParseError(undefined_name(span, written, candidates, f"there is no op {name}"))
     meant = next((known for known in OPS if known.endswith(f".{name}")), "felt.add")
-    return ReadError(Finding("syntax-error", span, f"expected an op with its dialect, such as `{meant}`"))
+    return ParseError(Finding("syntax-error", span, f"expected an op with its dialect, such as `{meant}`"))
 
 
-def _form(reader: OpReader, spec: LlzkSpec) -> LlzkForm:
+def _form(reader: OpAsmParser, spec: LlzkSpec) -> LlzkForm:
     form = LlzkForm(spec)
     holes = (index for index, token in enumerate(reader.tokens) if token in _PLACEHOLDERS)
     form.holes = [reader.roles.get(index, _OTHER) for index in holes]
@@ -168,13 +168,13 @@ def _form(reader: OpReader, spec: LlzkSpec) -> LlzkForm:
     return form
 
 
-def _has_stray_result(reader: OpReader) -> bool:
+def _has_stray_result(reader: OpAsmParser) -> bool:
     tokens = reader.tokens
     signs = (n for n, token in enumerate(tokens) if token == "=" and tokens[n + 1].strip('"') in (END, *OPS))
     return any(not (n and (tokens[n - 1] == "%?" or is_number(tokens[n - 1]))) for n in signs)
 
 
-def _bind_all(reader: OpReader, role: Role, first: int) -> None:
+def _bind_all(reader: OpAsmParser, role: Role, first: int) -> None:
     """Gives one role, and no type, to every value from the token `first` on."""
     holes = [index for index in range(first, len(reader.tokens)) if reader.tokens[index] == "%?"]
     reader.roles = {index: hole for index, hole in reader.roles.items() if index < first}
@@ -185,7 +185,7 @@ def _bind_all(reader: OpReader, role: Role, first: int) -> None:
     reader.map_groups, reader.label_operands = [], []
 
 
-def _opaque(reader: OpReader, name: str, name_index: int, named: int) -> LlzkForm:
+def _opaque(reader: OpAsmParser, name: str, name_index: int, named: int) -> LlzkForm:
     _bind_all(reader, Role.OPERAND, name_index)
     reader.results = [UNKNOWN] * named
     dialect = name.partition(".")[0]
@@ -199,7 +199,7 @@ def _opaque(reader: OpReader, name: str, name_index: int, named: int) -> LlzkFor
     return form
 
 
-def _broken(reader: OpReader, intended: LlzkSpec, fault: Finding, name_index: int, named: int) -> LlzkForm:
+def _broken(reader: OpAsmParser, intended: LlzkSpec, fault: Finding, name_index: int, named: int) -> LlzkForm:
     """Keeps the results, a function's arguments and a symbol's name, so that their uses are no errors."""
     _bind_all(reader, Role.ARGUMENT if intended.is_function else Role.OPERAND, name_index)
     reader.results = [UNKNOWN] * named

@@ -1,4 +1,4 @@
-"""Reading the generic form, and bringing the attributes of both forms to one shape."""
+"""The parser of MLIR's generic form. It also brings the attributes of both forms to one shape."""
 
 import re
 from typing import Any
@@ -7,14 +7,14 @@ from irlens.llzk.attributes import FeltConstant, OtherAttribute, SymbolRef, Type
 from irlens.llzk.form import MapGroup
 from irlens.llzk.ops.table import INTEGER_COMPARISONS
 from irlens.llzk.parser.old_syntax import renamed
-from irlens.llzk.parser.op_reader import OpReader
+from irlens.llzk.parser.op_parser import OpAsmParser
 from irlens.llzk.types import FunctionType
 
 _FLAT_SYMBOLS = ("member_name", "const_name", "record_name")
 _PLAIN_VALUES = ("value", "numDims", "predicate")
 
 
-def read_generic(reader: OpReader, name: str) -> None:
+def read_generic(reader: OpAsmParser, name: str) -> None:
     first = reader.index - 1
     operands = reader.bracketed_operands("(")
     if reader.next == "[":
@@ -48,7 +48,7 @@ def read_generic(reader: OpReader, name: str) -> None:
     _note_old_properties(reader, name)
 
 
-def _note_old_properties(reader: OpReader, name: str) -> None:
+def _note_old_properties(reader: OpAsmParser, name: str) -> None:
     attributes = reader.attributes
     if (
         name in ("struct.readm", "struct.writem")

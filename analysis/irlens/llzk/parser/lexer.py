@@ -1,4 +1,4 @@
-"""A cursor over tokens, and the errors that say what it expected."""
+"""The lexer: a cursor over tokens, and the errors that say what it expected."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -36,7 +36,7 @@ _DESCRIPTIONS = {
 END = ""
 
 
-class ReadError(Exception):
+class ParseError(Exception):
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding.message)
         self.finding = finding
@@ -187,13 +187,13 @@ class Tokens:
         gap = self.text[self.span(self.index - 1).end : self.span().start]
         return "\n" in gap or "\r" in gap
 
-    def error(self, code: str, message: str, first: int | None = None) -> ReadError:
+    def error(self, code: str, message: str, first: int | None = None) -> ParseError:
         """About the next token, or about those from `first` up to the cursor."""
-        return ReadError(
+        return ParseError(
             Finding(code, self.span() if first is None else self.span(first, self.index - 1), message)
         )
 
-    def expected(self, what: str) -> ReadError:
+    def expected(self, what: str) -> ParseError:
         if self.next == END:
             return self.error("syntax-error", f"expected {what} after this")
         shown = self.next[:40] if self.next.isprintable() else ascii(self.next[:40])[1:-1]

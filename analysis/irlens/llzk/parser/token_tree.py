@@ -1,4 +1,4 @@
-"""An op's text as tokens and bracketed groups, so that parts of it can be reused as they were written."""
+"""Token trees: an op's text as tokens and bracketed groups, so that parts can be reused as written."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Reading types, attributes and locations."""
+"""`AsmParser`: parses types, attributes and locations."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -45,7 +45,6 @@ from irlens.llzk.types import (
     TypeVariable,
     is_valid,
 )
-from irlens.llzk.verifier.violations import ONCE
 
 _INTEGER_TYPE = re.compile(r"i[0-9]{1,7}")
 _OTHER_BUILTIN_TYPE = re.compile(r"index|none|[su]i[0-9]+|(?:bf|tf|f)[0-9]+\w*")
@@ -74,7 +73,7 @@ class Definitions(Protocol):
     def field(self, name: str) -> Field | None: ...
 
 
-class TermReader(Tokens):
+class AsmParser(Tokens):
     """A type with an undefined part reads as `UNKNOWN`, and the problem is noted."""
 
     def __init__(self, text: str, definitions: Definitions) -> None:
@@ -155,7 +154,7 @@ class TermReader(Tokens):
             shape, element, encoding = shaped.groups("")
             if (
                 self._starts_type(element)
-                and (scalar := TermReader(element, self._definitions).type()) is not UNKNOWN
+                and (scalar := AsmParser(element, self._definitions).type()) is not UNKNOWN
             ):
                 return ShapedType(f"{name}<{shape}", scalar, encoding + ">")
         return NamedType(f"{name}<{('' if name in _SHAPED_TYPES else ' ').join(body)}>")
@@ -382,8 +381,10 @@ class TermReader(Tokens):
         value = self._definitions.alias(name)
         if value is None:
             known = (other for other in self._definitions.alias_names() if other[0] == name[0])
-            message = f"the alias {name} is not defined before this{ONCE}"
-            self.problems.append(undefined_name(self.span(self.index - 1), name, known, message))
+            message = f"the alias {name} is not defined before this"
+            self.problems.append(
+                undefined_name(self.span(self.index - 1), name, known, message)._replace(cause=name)
+            )
         return UNKNOWN if value is None else value
 
     def location(self) -> None:

@@ -1,4 +1,4 @@
-"""`function.call`, and `verif.include`, which is checked like one."""
+"""Verifies `function.call`, and `verif.include`, which is checked like one."""
 
 from collections.abc import Generator
 
@@ -9,13 +9,13 @@ from irlens.llzk.ops.spec import Needs
 from irlens.llzk.types import FELT, FeltType, StructType, TypeVariable, inner_types, parameters_in
 from irlens.llzk.unification import Bindings, Unifier, unify, variable_name
 from irlens.llzk.verifier.context import Context, seen_from_outside
-from irlens.llzk.verifier.facts import FORCED_PERMISSIONS, Definition, permissions
-from irlens.llzk.verifier.local.common import map_operand_faults
-from irlens.llzk.verifier.uses import Check, permission_faults
-from irlens.llzk.verifier.violations import Faults, Violation, counted, invalid, mismatch
+from irlens.llzk.verifier.local.common import verify_map_operand
+from irlens.llzk.verifier.lookups import FORCED_PERMISSIONS, Definition, permissions
+from irlens.llzk.verifier.uses import Check, verify_permission
+from irlens.llzk.verifier.violations import Violation, Violations, counted, invalid, mismatch
 
 
-def _call(form: LlzkForm, context: Context) -> Faults:
+def _call(form: LlzkForm, context: Context) -> Violations:
     reference = form.attributes["callee"]
     is_call = form.spec.name == "function.call"
     if is_call and len(reference.path) == 2 and reference.path[0] in context.site.template.parameters:
@@ -25,50 +25,50 @@ def _call(form: LlzkForm, context: Context) -> Faults:
     if callee is None:
         return
     if is_call:
-        yield from _permission_faults(permissions(callee.form, callee.is_in_struct), form, context)
+        yield from _verify_permission(permissions(callee.form, callee.is_in_struct), form, context)
     signature, unifier = callee.form.attributes["function_type"], Unifier()
     for noun, declared, given in (
         ("argument", signature.inputs, form.operand_types[: form.value_count]),
         ("result", signature.results, form.result_types),
     ):
         wanted = [seen_from_outside(type, callee) for type in declared]
-        yield from context.list_faults(str(reference), noun, wanted, given, unifier)
-    yield from _map_faults(form, callee.is_in_struct)
-    yield from _template_faults(form, callee, unifier.left, context)
+        yield from context.verify_list(str(reference), noun, wanted, given, unifier)
+    yield from _verify_map(form, callee.is_in_struct)
+    yield from _verify_template(form, callee, unifier.left, context)
 
 
-def _permission_faults(needs: Needs, form: LlzkForm, context: Context) -> Faults:
+def _verify_permission(needs: Needs, form: LlzkForm, context: Context) -> Violations:
     if context.site.kind == "function.def":
-        yield from permission_faults(needs, str(form.attributes["callee"]), context)
+        yield from verify_permission(needs, str(form.attributes["callee"]), context)
 
 
-def _map_faults(form: LlzkForm, is_in_struct: bool) -> Faults:
+def _verify_map(form: LlzkForm, is_in_struct: bool) -> Violations:
     if is_in_struct and form.result_types and isinstance(made := form.result_types[0], StructType):
-        yield from map_operand_faults(form, made.parameters or (), "the result's type")
+        yield from verify_map_operand(form, made.parameters or (), "the result's type")
     elif form.map_groups:
         yield invalid("only a call of a struct's @compute or @product takes map operands")
 
 
-def _call_through_parameter(form: LlzkForm, context: Context) -> Faults:
+def _call_through_parameter(form: LlzkForm, context: Context) -> Violations:
     reference = form.attributes["callee"]
     struct, name = TypeVariable(reference.path[0]), reference.path[1]
     if name not in FORCED_PERMISSIONS:
         message = "through a parameter, only @compute, @constrain and @product can be called"
         yield Violation("undefined-name", message, reference.path, FORCED_PERMISSIONS)
-    yield from _permission_faults(FORCED_PERMISSIONS[name], form, context)
+    yield from _verify_permission(FORCED_PERMISSIONS[name], form, context)
     if name != "constrain" and list(form.result_types) != [struct]:
         yield mismatch(f"{reference} has one result, of type {struct}")
     if name == "constrain" and (form.result_types or list(form.operand_types[:1]) != [struct]):
         yield mismatch(f"{reference} takes {struct} first, and has no result")
     if form.attributes.get("templateParams"):
         yield invalid(_NO_ARGUMENTS)
-    yield from _map_faults(form, False)
+    yield from _verify_map(form, False)
 
 
 _NO_ARGUMENTS = "only a free function or a contract in a template takes arguments in `<[...]>`"
 
 
-def _template_faults(form: LlzkForm, callee: Definition, inferred: Bindings, context: Context) -> Faults:
+def _verify_template(form: LlzkForm, callee: Definition, inferred: Bindings, context: Context) -> Violations:
     template, arguments = callee.template, form.attributes.get("templateParams") or ()
     if callee.is_in_struct or not template.path or not isinstance(arguments, tuple):
         if arguments:
@@ -84,7 +84,7 @@ def _template_faults(form: LlzkForm, callee: Definition, inferred: Bindings, con
         yield invalid(f"{SymbolRef(template.path)} has {wanted}, but is given {len(arguments)}")
     else:
         for name, argument in zip(template.parameters, arguments, strict=True):
-            yield from _argument_faults(name, template.types[name], argument, context)
+            yield from _verify_argument(name, template.types[name], argument, context)
             for other in inferred.get(name, ()):
                 if DYNAMIC not in (argument, other) and not Unifier().parameters(argument, other):
                     given, implied = _describe(argument, context), _describe(other, context)
@@ -93,7 +93,7 @@ def _template_faults(form: LlzkForm, callee: Definition, inferred: Bindings, con
                     )
 
 
-def _argument_faults(name: str, declared: Type | None, argument: Parameter, context: Context) -> Faults:
+def _verify_argument(name: str, declared: Type | None, argument: Parameter, context: Context) -> Violations:
     takes_type = isinstance(declared, TypeVariable)
     if declared is UNKNOWN or argument is UNKNOWN:
         return

@@ -1,4 +1,4 @@
-"""Looking things up from inside one symbol, and resolving the names in types."""
+"""The verifier's context: looks up symbols from inside one definition, and resolves the names in types."""
 
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from functools import cache
@@ -7,18 +7,10 @@ from typing import Any, TypeVar
 from irlens.ir.core import UNKNOWN, Op, Type
 from irlens.llzk.attributes import Parameter, SymbolRef, spell_symbol
 from irlens.llzk.chunk import ChunkView
-from irlens.llzk.types import (
-    INDEX,
-    ArrayType,
-    FeltType,
-    PodType,
-    StructType,
-    TypeVariable,
-    inner_types,
-)
+from irlens.llzk.types import INDEX, ArrayType, FeltType, PodType, StructType, TypeVariable, inner_types
 from irlens.llzk.unification import Unifier, variable_name
-from irlens.llzk.verifier.facts import Definition, Path, definition_of, site_of
-from irlens.llzk.verifier.violations import ONCE, Faults, Violation, counted, mismatch
+from irlens.llzk.verifier.lookups import Definition, Path, definition_of, site_of
+from irlens.llzk.verifier.violations import Violation, Violations, counted, mismatch
 
 T = TypeVar("T")
 
@@ -48,23 +40,23 @@ class Context:
             return found
         return None
 
-    def unresolved(self, types: Iterable[Type]) -> Faults:
+    def unresolved(self, types: Iterable[Type]) -> Violations:
         """Like `llzk-opt`, it does not look inside pods."""
         fresh = [type for type in types if type not in self._resolved]
         if not fresh:
             return
         for type in inner_types(fresh, skipped=PodType):
             if isinstance(type, StructType):
-                yield from self._struct_faults(type)
+                yield from self._verify_struct(type)
             elif isinstance(type, TypeVariable):
-                yield from self._symbol_faults(SymbolRef((type.name,)))
+                yield from self._verify_symbol(SymbolRef((type.name,)))
             elif isinstance(type, ArrayType):
                 for dimension in type.dimensions:
                     if isinstance(dimension, SymbolRef):
-                        yield from self._dimension_faults(dimension)
+                        yield from self._verify_dimension(dimension)
         self._resolved.update(fresh)
 
-    def _struct_faults(self, type: StructType) -> Faults:
+    def _verify_struct(self, type: StructType) -> Violations:
         struct, arguments = (yield from self.find(type.symbol, "struct.def")), type.parameters or ()
         if struct and len(arguments) != len(struct.template.parameters):
             wanted = counted(len(struct.template.parameters), "argument")
@@ -73,9 +65,9 @@ class Context:
             )
         for argument in arguments:
             if isinstance(argument, SymbolRef):
-                yield from self._symbol_faults(argument)
+                yield from self._verify_symbol(argument)
 
-    def _symbol_faults(self, reference: SymbolRef) -> Faults:
+    def _verify_symbol(self, reference: SymbolRef) -> Violations:
         if variable_name(reference) not in self.site.template.types:
             yield from self.find_global(reference)
 
@@ -86,8 +78,8 @@ class Context:
             yield found._replace(candidates=(*self.site.template.types, *found.candidates))
         return (yield from self.find(reference, "global.def"))
 
-    def _dimension_faults(self, reference: SymbolRef) -> Faults:
-        yield from self._symbol_faults(reference)
+    def _verify_dimension(self, reference: SymbolRef) -> Violations:
+        yield from self._verify_symbol(reference)
         template = self.site.template
         type = template.types.get(variable_name(reference) or "", INDEX)
         if type not in (INDEX, UNKNOWN):
@@ -96,9 +88,13 @@ class Context:
             message = (
                 f"as a dimension, {reference} of {SymbolRef(template.path)} must be index, but it {declared}"
             )
-            yield Violation("old-syntax" if is_old else "type-mismatch", message + ONCE, reference.path)
+            code, cause = (
+                "old-syntax" if is_old else "type-mismatch",
+                f"dimension {reference} of {template.path}",
+            )
+            yield Violation(code, message, reference.path, cause=cause)
 
-    def self_type_faults(self, type: Type, role: str) -> Faults:
+    def verify_self_type(self, type: Type, role: str) -> Violations:
         """`role` says what has the type."""
         path, names = self.site.struct or (), self.site.template.parameters
         parameters = tuple(SymbolRef((name,)) for name in names)
@@ -112,14 +108,14 @@ class Context:
             wanted = self.describe(StructType(symbol, parameters or None))
             yield mismatch(f"{role} must be the struct's own type {wanted}, not {self.describe(type)}")
 
-    def list_faults(
+    def verify_list(
         self,
         owner: str,
         noun: str,
         wanted: Sequence[Type],
         given: Sequence[Type],
         unifier: Unifier | None = None,
-    ) -> Faults:
+    ) -> Violations:
         if len(wanted) != len(given):
             yield mismatch(f"{owner} has {counted(len(wanted), noun)}, not {len(given)}")
         unifier = unifier or Unifier()

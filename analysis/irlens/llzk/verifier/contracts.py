@@ -1,4 +1,4 @@
-"""A contract against its target, and an invariant against its loop."""
+"""Verifies a contract against its target, and an invariant against its loop."""
 
 from itertools import combinations
 from typing import Any
@@ -9,13 +9,13 @@ from irlens.llzk.form import LlzkForm
 from irlens.llzk.types import spell_all
 from irlens.llzk.unification import Unifier
 from irlens.llzk.verifier.context import Context, seen_from_outside
-from irlens.llzk.verifier.facts import Definition, labelled_loops
-from irlens.llzk.verifier.violations import Faults, Violation, invalid, mismatch
+from irlens.llzk.verifier.lookups import Definition, labelled_loops
+from irlens.llzk.verifier.violations import Violation, Violations, invalid, mismatch
 
 _Arguments = list[tuple[Type, dict[str, Any]]]
 
 
-def contract_faults(op: Op, context: Context) -> Faults:
+def verify_contract(op: Op, context: Context) -> Violations:
     reference, inputs = op.attributes["target"], op.attributes["function_type"].inputs
     target = yield from context.find(reference, "struct.def", "function.def")
     if target is None:
@@ -31,7 +31,7 @@ def contract_faults(op: Op, context: Context) -> Faults:
     if wanted is None:
         return
     types = [seen_from_outside(type, target) for type, _ in wanted]
-    yield from context.list_faults(f"a contract for {reference}", "argument", types, inputs, unifier)
+    yield from context.verify_list(f"a contract for {reference}", "argument", types, inputs, unifier)
     for name, values in unifier.left.items():
         if not all(Unifier().parameters(*pair) for pair in combinations(values, 2)):
             yield mismatch(f"the arguments do not agree on what {spell_symbol(name)} is")
@@ -53,7 +53,7 @@ def _arguments_for(target: Definition) -> _Arguments | None:
     return [*inputs, *zip(signature.results, form.attributes["res_attrs"], strict=True)]
 
 
-def invariant_faults(form: LlzkForm, context: Context) -> Faults:
+def verify_invariant(form: LlzkForm, context: Context) -> Violations:
     loops = context.ask(labelled_loops) if context.site.kind == "verif.contract" else None
     if loops is None:
         return

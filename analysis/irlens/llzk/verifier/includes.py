@@ -1,4 +1,4 @@
-"""Includes that verify as long as nothing is looked up in them, but cannot be inlined."""
+"""Finds includes that verify as long as nothing is looked up in them, but cannot be inlined."""
 
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from irlens.ir.findings import Finding
 from irlens.llzk.attributes import quote
 from irlens.llzk.includers import included_by
-from irlens.llzk.verifier.facts import unreadable
+from irlens.llzk.verifier.lookups import unreadable
 from irlens.workspace.document import Document
 
 
@@ -16,7 +16,7 @@ def broken_includes(document: Document) -> Iterator[Finding]:
         if op.name == "include.from" and isinstance(path := op.attributes.get("path"), str):
             message = _fault(path, document.include(path))
             # A missing file in which a name is looked up has its error there.
-            if message and not any(found.message.startswith(message) for found in module.findings):
+            if message and not any(found.cause == f"include {path}" for found in module.findings):
                 yield Finding("broken-include", op.span, message)
 
 

@@ -1,4 +1,4 @@
-"""Where an op may stand, how blocks end, and what flows along the edges between them."""
+"""Verifies where an op stands, how blocks end, and what flows along the edges between them."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -11,13 +11,13 @@ from irlens.llzk.ops.spec import BROKEN, Ending
 from irlens.llzk.region_branch import edges_of, forwarded
 from irlens.llzk.types import ArrayType, spell_all
 from irlens.llzk.verifier.context import Context
-from irlens.llzk.verifier.violations import Faults, Violation, counted, invalid, mismatch
+from irlens.llzk.verifier.violations import Violation, Violations, counted, invalid, mismatch
 
 _STRUCT_CONTENT = ("struct.member", "function.def")
 _NOT_IN_EXPRESSIONS = ("function.call", "global.read", "global.write")
 
 
-def placement_faults(op: Op) -> Faults:
+def verify_placement(op: Op) -> Violations:
     spec, parent = form_of(op).spec, op.parent
     if spec.is_opaque or parent.form.spec.is_opaque:
         return
@@ -53,7 +53,7 @@ def _written_regions(op: Op) -> Sequence[Region]:
     return op.regions[:1] if is_absent and form_of(op).is_generic else op.regions
 
 
-def ending_faults(op: Op) -> Iterator[tuple[Op, Violation]]:
+def verify_ending(op: Op) -> Iterator[tuple[Op, Violation]]:
     """Each with the op at which it shows."""
     form = form_of(op)
     if form.spec.ending is Ending.NONE or (form.spec.ending is Ending.IMPLIED and not form.is_generic):
@@ -65,7 +65,7 @@ def ending_faults(op: Op) -> Iterator[tuple[Op, Violation]]:
             yield block.ops[-1], invalid(f"this block of {op.name} needs a terminator after this op")
 
 
-def region_faults(op: Op, context: Context) -> Faults:
+def verify_region(op: Op, context: Context) -> Violations:
     regions = _written_regions(op)
     if not form_of(op).spec.has_many_blocks and any(len(region.blocks) > 1 for region in regions):
         yield invalid(f"a region of {op.name} has only one block")
@@ -74,9 +74,9 @@ def region_faults(op: Op, context: Context) -> Faults:
     for region in regions:
         arguments, terminator, passed = _signature(op, region)
         given = _types(region.blocks[0].arguments)
-        yield from _list_faults(f"this {op.name}'s region must take", arguments, given, context)
+        yield from _verify_list(f"this {op.name}'s region must take", arguments, given, context)
         for block in region.blocks if terminator else ():
-            yield from _exit_faults(op, block, terminator, passed, context)
+            yield from _verify_exit(op, block, terminator, passed, context)
 
 
 def _signature(op: Op, region: Region) -> tuple[Sequence[Type], str, Sequence[Type]]:
@@ -99,7 +99,9 @@ def _signature(op: Op, region: Region) -> tuple[Sequence[Type], str, Sequence[Ty
     return taken, terminator, passed
 
 
-def _exit_faults(op: Op, block: Block, terminator: str, wanted: Sequence[Type], context: Context) -> Faults:
+def _verify_exit(
+    op: Op, block: Block, terminator: str, wanted: Sequence[Type], context: Context
+) -> Violations:
     last = next((i for i in reversed(block.ops) if i.form.spec.is_terminator or i.form.spec.is_opaque), None)
     if last is None:
         if wanted and form_of(op).spec.ending is Ending.IMPLIED and not form_of(op).is_generic:
@@ -108,21 +110,21 @@ def _exit_faults(op: Op, block: Block, terminator: str, wanted: Sequence[Type], 
         if last.name != terminator:
             yield invalid(f"this region of {op.name} must end in {terminator}, not {last.name}")
         passed = _types(forwarded(last))
-        yield from _list_faults(f"the {terminator} of this {op.name} must pass", wanted, passed, context)
+        yield from _verify_list(f"the {terminator} of this {op.name} must pass", wanted, passed, context)
 
 
 def _types(values: Sequence[Value]) -> list[Type]:
     return [value.type for value in values]
 
 
-def _list_faults(demand: str, wanted: Sequence[Type], given: Sequence[Type], context: Context) -> Faults:
+def _verify_list(demand: str, wanted: Sequence[Type], given: Sequence[Type], context: Context) -> Violations:
     if list(wanted) != list(given) and UNKNOWN not in (*wanted, *given):
         yield mismatch(
             f"{demand} {spell_all(wanted, context.describe)}, not {spell_all(given, context.describe)}"
         )
 
 
-def _branch(op: Op, context: Context) -> Faults:
+def _branch(op: Op, context: Context) -> Violations:
     counts, blocks = form_of(op).label_operands, op.block.region.blocks
     first = len(op.operands) - sum(counts)
     for label, count in zip(op.labels, counts, strict=False):
@@ -130,11 +132,11 @@ def _branch(op: Op, context: Context) -> Faults:
             yield invalid(f"{label.name} is the entry block, to which nothing may branch")
         if label.start != op.start:  # or else it is undefined
             passed = op.form.operand_types[first : first + count]
-            yield from _list_faults(f"{label.name} takes", _types(label.arguments), passed, context)
+            yield from _verify_list(f"{label.name} takes", _types(label.arguments), passed, context)
         first += count
 
 
-def _length(op: Op, context: Context) -> Faults:
+def _length(op: Op, context: Context) -> Violations:
     array, constant = op.form.operand_types[0], op.operands[1].owner
     if isinstance(constant, Op) and constant.name == "arith.constant" and form_of(constant).is_sound:
         assert isinstance(array, ArrayType)
@@ -143,7 +145,7 @@ def _length(op: Op, context: Context) -> Faults:
             yield invalid(f"the array has {counted(rank, 'dimension')}, so none has the number {dimension}")
 
 
-OP_CHECKS: dict[str, Callable[[Op, Context], Faults]] = {
+OP_CHECKS: dict[str, Callable[[Op, Context], Violations]] = {
     "cf.br": _branch,
     "cf.cond_br": _branch,
     "cf.switch": _branch,

@@ -1,4 +1,4 @@
-"""What a contract's preconditions depend on. They may speak only of the target's inputs."""
+"""Taint analysis of a contract's preconditions, which may depend only on the target's inputs."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

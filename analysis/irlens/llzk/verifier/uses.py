@@ -1,4 +1,4 @@
-"""Ops that need a permission, or that name a member, a global or a parameter."""
+"""Verifies ops that need a permission, or that name a member, a global or a parameter."""
 
 from collections.abc import Callable
 
@@ -9,15 +9,15 @@ from irlens.llzk.ops.spec import PERMISSIONS, Needs
 from irlens.llzk.types import StructType, TypeVariable
 from irlens.llzk.unification import unify
 from irlens.llzk.verifier.context import Context, seen_from_outside
-from irlens.llzk.verifier.facts import FORCED_PERMISSIONS, has_broken_text, permissions
-from irlens.llzk.verifier.violations import ONCE, Faults, Violation, invalid, mismatch
+from irlens.llzk.verifier.lookups import FORCED_PERMISSIONS, has_broken_text, permissions
+from irlens.llzk.verifier.violations import Violation, Violations, invalid, mismatch
 
-Check = Callable[[LlzkForm, Context], Faults]
+Check = Callable[[LlzkForm, Context], Violations]
 
 _WORK = {Needs.WITNESS: "builds the witness", Needs.CONSTRAINT: "emits constraints"}
 
 
-def permission_faults(needs: Needs, what: str, context: Context) -> Faults:
+def verify_permission(needs: Needs, what: str, context: Context) -> Violations:
     site, function = context.site, form_of(context.anchor)
     is_function = site.kind == "function.def"
     granted = permissions(function, site.is_in_struct) if is_function else Needs.NON_NATIVE
@@ -31,7 +31,11 @@ def permission_faults(needs: Needs, what: str, context: Context) -> Faults:
             yield invalid(f"{what} {_WORK[need]}, which a struct's @{name} may not do")
         else:
             owner = SymbolRef((*(site.struct or site.template.path), str(name)))
-            yield invalid(f"for this, {owner} needs the attribute `{PERMISSIONS[need]}`{ONCE}")
+            yield Violation(
+                "invalid-op",
+                f"for this, {owner} needs the attribute `{PERMISSIONS[need]}`",
+                cause=f"{need} of {owner}",
+            )
 
 
 def _may_be_meant_for_a_struct(function_name: object, context: Context) -> bool:
@@ -41,16 +45,16 @@ def _may_be_meant_for_a_struct(function_name: object, context: Context) -> bool:
     return function_name in FORCED_PERMISSIONS and context.ask(has_broken_text)
 
 
-def _own_struct(form: LlzkForm, context: Context) -> Faults:
+def _own_struct(form: LlzkForm, context: Context) -> Violations:
     if not context.site.is_in_struct:
         if _may_be_meant_for_a_struct(context.anchor.attributes.get("sym_name"), context):
             return
         yield invalid(f"{form.spec.name} belongs in a function of the struct itself")
     component = (*form.operand_types, *form.result_types)[0]
-    yield from context.self_type_faults(component, f"the type in {form.spec.name}")
+    yield from context.verify_self_type(component, f"the type in {form.spec.name}")
 
 
-def _member_access(form: LlzkForm, context: Context) -> Faults:
+def _member_access(form: LlzkForm, context: Context) -> Violations:
     is_read, name = bool(form.result_types), form.attributes["member_name"]
     if not is_read:
         yield from _own_struct(form, context)
@@ -78,7 +82,7 @@ def _member_access(form: LlzkForm, context: Context) -> Faults:
         yield invalid(f"{spell_symbol(name)} is no `column`, so it cannot be read at a `tableOffset`")
 
 
-def _global_access(form: LlzkForm, context: Context) -> Faults:
+def _global_access(form: LlzkForm, context: Context) -> Violations:
     reference, value = form.attributes["name_ref"], (*form.operand_types, *form.result_types)[0]
     found = yield from context.find(reference, "global.def")
     if found is None:
@@ -95,7 +99,7 @@ def _global_access(form: LlzkForm, context: Context) -> Faults:
         )
 
 
-def _read_constant(form: LlzkForm, context: Context) -> Faults:
+def _read_constant(form: LlzkForm, context: Context) -> Violations:
     name, written = form.attributes["const_name"], form.result_types[0]
     declared = yield from context.constant_type(name)
     if isinstance(declared, TypeVariable) and name in context.site.template.parameters:
@@ -105,10 +109,10 @@ def _read_constant(form: LlzkForm, context: Context) -> Faults:
         yield mismatch(f"{spell_symbol(name)} has type {types}")
 
 
-def _return(form: LlzkForm, context: Context) -> Faults:
+def _return(form: LlzkForm, context: Context) -> Violations:
     if context.site.kind == "function.def":
         results = context.anchor.attributes["function_type"].results
-        yield from context.list_faults("the function", "result", results, form.operand_types)
+        yield from context.verify_list("the function", "result", results, form.operand_types)
 
 
 CHECKS: dict[str, Check] = {

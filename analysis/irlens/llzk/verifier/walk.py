@@ -1,4 +1,4 @@
-"""Running the checks over a function, and over what lies outside functions."""
+"""The verifier's driver: runs the checks over a function, and over what lies outside functions."""
 
 import re
 from bisect import bisect_left
@@ -17,16 +17,16 @@ from irlens.llzk.ops.table import OPS
 from irlens.llzk.symbols import op_name_span
 from irlens.llzk.verifier import calls, contracts, definitions, structure, uses
 from irlens.llzk.verifier.context import Context
-from irlens.llzk.verifier.facts import Definition, definition_of
+from irlens.llzk.verifier.lookups import Definition, definition_of
 from irlens.llzk.verifier.taint import forbidden_preconditions
-from irlens.llzk.verifier.violations import Faults, Violation, invalid
+from irlens.llzk.verifier.violations import Violation, Violations, invalid
 from irlens.syntax.text import Span, byte_length
 
 _MEMBER = OPS["struct.member"]
 _FORM_CHECKS = (
-    uses.CHECKS | calls.CHECKS | definitions.CHECKS | {"verif.invariant": contracts.invariant_faults}
+    uses.CHECKS | calls.CHECKS | definitions.CHECKS | {"verif.invariant": contracts.verify_invariant}
 )
-_HEAD_CHECKS = definitions.HEAD_CHECKS | {"verif.contract": contracts.contract_faults}
+_HEAD_CHECKS = definitions.HEAD_CHECKS | {"verif.contract": contracts.verify_contract}
 
 
 class _Record:
@@ -98,7 +98,7 @@ class _Walk:
         return fault is not None
 
     def _is_misplaced(self, op: Op) -> bool:
-        faults = structure.placement_faults(op)
+        faults = structure.verify_placement(op)
         return any(faults) if self._is_garbled else self._report(op, faults)
 
     def _definition(self, op: Op) -> None:
@@ -119,8 +119,8 @@ class _Walk:
             self._ops(ops, context, verdicts)
         if not form_of(op).is_sound or self._is_garbled:
             return
-        if not self._report(op, structure.region_faults(op, context)):
-            for place, fault in structure.ending_faults(op):
+        if not self._report(op, structure.verify_region(op, context)):
+            for place, fault in structure.verify_ending(op):
                 self._report(place, [fault])
         for region in op.regions:
             for user, value in structure.undominated_uses(region) if len(region.blocks) > 1 else ():
@@ -160,7 +160,7 @@ class _Walk:
             elif (likeness := (form.attributes.get("type"), *form.attributes)) not in passed and form_of(
                 op
             ).is_sound:
-                passed |= set() if self._report(op, _form_faults(form_of(op), context)) else {likeness}
+                passed |= set() if self._report(op, _verify_form(form_of(op), context)) else {likeness}
         return others
 
     def _sound_op(self, op: Op, context: Context, verdicts: _Verdicts) -> None:
@@ -169,7 +169,7 @@ class _Walk:
         if is_placed and self._is_misplaced(op):
             return
         if form not in verdicts.faults:
-            fault = next(_form_faults(form, context), None)
+            fault = next(_verify_form(form, context), None)
             verdicts.faults[form] = fault and fault._replace(candidates=tuple(fault.candidates))
         if fault := verdicts.faults[form]:
             self._report(op, [fault])
@@ -210,10 +210,10 @@ class _Walk:
         return fault.finding(name, part, is_near)
 
 
-def _form_faults(form: LlzkForm, context: Context) -> Faults:
+def _verify_form(form: LlzkForm, context: Context) -> Violations:
     spec = form.spec
     if spec.needs:
-        yield from uses.permission_faults(spec.needs, spec.name, context)
+        yield from uses.verify_permission(spec.needs, spec.name, context)
     if spec.resolves_types:
         yield from context.unresolved((*form.operand_types, *form.result_types))
     if check := _FORM_CHECKS.get(spec.name):

@@ -1,4 +1,4 @@
-"""`array-to-scalar`: see `irlens.passes.llzk.scalarize`."""
+"""The `array-to-scalar` pass; `scalarize` does the work."""
 
 from irlens.passes.llzk.scalarize.actions import Actions
 from irlens.passes.llzk.scalarize.driver import run

@@ -1,4 +1,4 @@
-"""`pod-to-scalar`: see `irlens.passes.llzk.scalarize`."""
+"""The `pod-to-scalar` pass; `scalarize` does the work."""
 
 from irlens.passes.llzk.scalarize.actions import Actions
 from irlens.passes.llzk.scalarize.driver import run

@@ -1,4 +1,4 @@
-"""Updating ops in place: other operands, results and block arguments, with the rest of the text as it was."""
+"""In-place op updates: other operands, results and block arguments, with the rest of the text as it was."""
 
 from collections.abc import Mapping, Sequence
 

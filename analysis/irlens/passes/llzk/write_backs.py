@@ -1,4 +1,4 @@
-"""Makes an LLZK module that relies on aggregates being shared mean the same when they are copied."""
+"""Write-back insertion: makes a module that relies on shared aggregates mean the same under copying."""
 
 from collections.abc import Iterator
 

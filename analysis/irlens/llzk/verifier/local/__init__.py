@@ -1,14 +1,14 @@
-"""What can be told from an op's own text, once it has the shape of its table entry."""
+"""Verifies what an op's own text settles, once it fits its table entry."""
 
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.verifier.local import containers, declarations, scalars
 from irlens.llzk.verifier.local.common import Describe
-from irlens.llzk.verifier.violations import Faults, invalid
+from irlens.llzk.verifier.violations import Violations, invalid
 
 _CHECKS = containers.CHECKS | declarations.CHECKS | scalars.CHECKS
 
 
-def local_faults(form: LlzkForm, describe: Describe) -> Faults:
+def verify_form(form: LlzkForm, describe: Describe) -> Violations:
     name = form.spec.name
     if "llzk.main" in form.attributes and name != "builtin.module":
         yield invalid("only a module can have `llzk.main`")

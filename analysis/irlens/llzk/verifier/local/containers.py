@@ -1,4 +1,4 @@
-"""Arrays, pods and constraints."""
+"""Verifies ops on arrays and pods, and constraints."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -9,8 +9,8 @@ from irlens.llzk.attributes import AffineMap, SymbolRef, Typed, spell_symbol
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.types import NONE, STRING, ArrayType, PodType, StructType, inner_types
 from irlens.llzk.unification import Unifier, unify
-from irlens.llzk.verifier.local.common import Check, Describe, map_operand_faults
-from irlens.llzk.verifier.violations import Faults, Violation, counted, invalid, mismatch
+from irlens.llzk.verifier.local.common import Check, Describe, verify_map_operand
+from irlens.llzk.verifier.violations import Violation, Violations, counted, invalid, mismatch
 
 
 def _array(type: Type) -> ArrayType:
@@ -18,7 +18,7 @@ def _array(type: Type) -> ArrayType:
     return type
 
 
-def _new_array(form: LlzkForm, describe: Describe) -> Faults:
+def _new_array(form: LlzkForm, describe: Describe) -> Violations:
     array, elements = _array(form.result_types[0]), form.operand_types[: form.value_count]
     if elements and array.shape is None:
         yield invalid(f"elements can be given only if every dimension is a number, unlike {describe(array)}")
@@ -27,10 +27,10 @@ def _new_array(form: LlzkForm, describe: Describe) -> Faults:
     for element in elements:
         if element is not array.element:
             yield mismatch(f"an element of {describe(array)} cannot be {describe(element)}")
-    yield from map_operand_faults(form, array.dimensions, "the array's type")
+    yield from verify_map_operand(form, array.dimensions, "the array's type")
 
 
-def _element_access(form: LlzkForm, describe: Describe) -> Faults:
+def _element_access(form: LlzkForm, describe: Describe) -> Violations:
     array, *indices, element = (*form.operand_types, *form.result_types)
     array = _array(array)
     if len(indices) != len(array.dimensions):
@@ -42,7 +42,7 @@ def _element_access(form: LlzkForm, describe: Describe) -> Faults:
         yield mismatch(f"the array's elements are {describe(array.element)}, not {describe(element)}")
 
 
-def _subarray_access(form: LlzkForm, describe: Describe) -> Faults:
+def _subarray_access(form: LlzkForm, describe: Describe) -> Violations:
     array, *indices, subarray = (*form.operand_types, *form.result_types)
     array = _array(array)
     if len(indices) >= len(array.dimensions):
@@ -57,7 +57,7 @@ def _is_same_subarray(one: ArrayType, other: ArrayType) -> bool:
     return Unifier().all_parameters(one.dimensions, other.dimensions) and unify(one.element, other.element)
 
 
-def _record_faults(pod: Type, name: object, value: Type, describe: Describe) -> Faults:
+def _verify_record(pod: Type, name: object, value: Type, describe: Describe) -> Violations:
     assert isinstance(pod, PodType)
     record = spell_symbol(name := str(name))
     if name not in pod.record_types:
@@ -70,12 +70,12 @@ def _record_faults(pod: Type, name: object, value: Type, describe: Describe) -> 
         )
 
 
-def _record_access(form: LlzkForm, describe: Describe) -> Faults:
+def _record_access(form: LlzkForm, describe: Describe) -> Violations:
     pod, value = (*form.operand_types, *form.result_types)
-    return _record_faults(pod, form.attributes["record_name"], value, describe)
+    return _verify_record(pod, form.attributes["record_name"], value, describe)
 
 
-def _new_pod(form: LlzkForm, describe: Describe) -> Faults:
+def _new_pod(form: LlzkForm, describe: Describe) -> Violations:
     names, pod = form.attributes["initializedRecords"], form.result_types[0]
     if len(names) != form.value_count:
         yield invalid(f"pod.new names {counted(len(names), 'record')}, but has {form.value_count} values")
@@ -84,10 +84,10 @@ def _new_pod(form: LlzkForm, describe: Describe) -> Faults:
         if name in seen:
             yield Violation("redefined-name", f"the record {spell_symbol(name)} is given twice")
         seen.add(name)
-        yield from _record_faults(pod, name, value, describe)
+        yield from _verify_record(pod, name, value, describe)
     # There may be exponentially many, and a message needs no exact count of far too many.
     maps = islice(_maps_of_records(pod, set()), len(form.map_groups) + 1000)
-    yield from map_operand_faults(form, maps, "the pod's type")
+    yield from verify_map_operand(form, maps, "the pod's type")
 
 
 def _maps_of_records(type: Type, without: set[Type]) -> Iterator[AffineMap]:
@@ -103,21 +103,21 @@ def _maps_of_records(type: Type, without: set[Type]) -> Iterator[AffineMap]:
             without.add(type)
 
 
-def _read_member(form: LlzkForm, describe: Describe) -> Faults:
+def _read_member(form: LlzkForm, describe: Describe) -> Violations:
     offset = form.attributes.get("tableOffset")
     is_number = isinstance(offset, Typed) and isinstance(offset.value, int)
     if not (offset is None or is_number or isinstance(offset, SymbolRef | AffineMap)):
         yield invalid("`tableOffset` must be an index, a symbol or an affine map")
-    yield from map_operand_faults(form, [offset], "`tableOffset`")
+    yield from verify_map_operand(form, [offset], "`tableOffset`")
 
 
-def _constrainable(form: LlzkForm, describe: Describe) -> Faults:
+def _constrainable(form: LlzkForm, describe: Describe) -> Violations:
     for type in inner_types(form.operand_types):
         if isinstance(type, StructType) or type is STRING:
             yield mismatch(f"a constraint cannot hold a struct or a string, such as {describe(type)}")
 
 
-def _containment(form: LlzkForm, describe: Describe) -> Faults:
+def _containment(form: LlzkForm, describe: Describe) -> Violations:
     yield from _constrainable(form, describe)
     array, sought = _array(form.operand_types[0]), form.operand_types[1]
     if isinstance(sought, ArrayType):

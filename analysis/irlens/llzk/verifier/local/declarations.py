@@ -1,4 +1,4 @@
-"""The types and attributes of definitions."""
+"""Verifies the types and attributes of definitions."""
 
 from collections.abc import Iterable
 from math import prod
@@ -22,12 +22,12 @@ from irlens.llzk.types import (
     parameters_in,
 )
 from irlens.llzk.verifier.local.common import Check, Describe
-from irlens.llzk.verifier.violations import Faults, Violation, invalid, mismatch
+from irlens.llzk.verifier.violations import Violation, Violations, invalid, mismatch
 
 _ARGUMENT_NAME, _RESULT_NAME = "function.arg_name", "function.res_name"
 
 
-def _invalid_types(types: Iterable[Type], describe: Describe) -> Faults:
+def _invalid_types(types: Iterable[Type], describe: Describe) -> Violations:
     return (mismatch(f"{describe(type)} is not an LLZK type") for type in types if not is_valid(type))
 
 
@@ -36,7 +36,7 @@ def _is_concrete(type: Type) -> bool:
     return not has_variable and not any(isinstance(p, SymbolRef | AffineMap) for p in parameters_in([type]))
 
 
-def _module(form: LlzkForm, describe: Describe) -> Faults:
+def _module(form: LlzkForm, describe: Describe) -> Violations:
     for key in form.attributes:
         if "." not in key and key not in ("sym_name", "sym_visibility"):
             yield invalid(f"the module's attribute {quote(key)} needs a dialect's prefix")
@@ -47,7 +47,7 @@ def _module(form: LlzkForm, describe: Describe) -> Faults:
         yield invalid("the arguments of `llzk.main` must be constants or concrete types")
 
 
-def _function(form: LlzkForm, describe: Describe) -> Faults:
+def _function(form: LlzkForm, describe: Describe) -> Violations:
     attributes, signature = form.attributes, form.attributes["function_type"]
     is_contract = form.spec.name == "verif.contract"
     yield from _invalid_types(signature.parts(), describe)
@@ -62,11 +62,11 @@ def _function(form: LlzkForm, describe: Describe) -> Faults:
             yield invalid(f"`{key}` belongs on {owner}, not on the function")
     # A contract's last arguments stand for its target's results.
     misplaced = "" if is_contract else _RESULT_NAME
-    yield from _attribute_faults(attributes["arg_attrs"], len(signature.inputs), "argument", misplaced)
-    yield from _attribute_faults(attributes["res_attrs"], len(signature.results), "result", _ARGUMENT_NAME)
+    yield from _verify_attribute(attributes["arg_attrs"], len(signature.inputs), "argument", misplaced)
+    yield from _verify_attribute(attributes["res_attrs"], len(signature.results), "result", _ARGUMENT_NAME)
 
 
-def _attribute_faults(dictionaries: Any, count: int, noun: str, misplaced: str) -> Faults:
+def _verify_attribute(dictionaries: Any, count: int, noun: str, misplaced: str) -> Violations:
     is_list = isinstance(dictionaries, tuple) and len(dictionaries) == count
     if not (is_list and all(isinstance(entry, dict) for entry in dictionaries)):
         yield invalid(f"each {noun} needs one dictionary of attributes")
@@ -84,7 +84,7 @@ def _attribute_faults(dictionaries: Any, count: int, noun: str, misplaced: str) 
             names.add((key, value))
 
 
-def _member(form: LlzkForm, describe: Describe) -> Faults:
+def _member(form: LlzkForm, describe: Describe) -> Violations:
     type = form.attributes["type"]
     yield from _invalid_types([type], describe)
     for leaf in leaf_types(type) if "signal" in form.attributes or "column" in form.attributes else ():
@@ -99,19 +99,19 @@ def leaf_types(type: Type) -> list[Type]:
     return [leaf for leaf in inner if not isinstance(leaf, ArrayType | PodType)]
 
 
-def _global_type_faults(type: Type, describe: Describe) -> Faults:
+def _verify_global_type(type: Type, describe: Describe) -> Violations:
     yield from _invalid_types([type], describe)
     if not _is_concrete(type):
         yield mismatch("a global's type cannot hold a type variable, a symbol or an affine map")
 
 
-def _global_access(form: LlzkForm, describe: Describe) -> Faults:
-    return _global_type_faults((*form.operand_types, *form.result_types)[0], describe)
+def _global_access(form: LlzkForm, describe: Describe) -> Violations:
+    return _verify_global_type((*form.operand_types, *form.result_types)[0], describe)
 
 
-def _global(form: LlzkForm, describe: Describe) -> Faults:
+def _global(form: LlzkForm, describe: Describe) -> Violations:
     type, value = form.attributes["type"], form.attributes.get("initial_value")
-    yield from _global_type_faults(type, describe)
+    yield from _verify_global_type(type, describe)
     if value is None:
         if "constant" in form.attributes:
             yield invalid("a `const` global needs an initial value")
@@ -143,7 +143,7 @@ def _initializes(written: object, type: Type) -> bool:
     return isinstance(value, str) and type is STRING
 
 
-def _parameter(form: LlzkForm, describe: Describe) -> Faults:
+def _parameter(form: LlzkForm, describe: Describe) -> Violations:
     type = form.attributes.get("type_opt", INDEX)
     if not (isinstance(type, Type) and CONSTANT.admits(type)):
         yield mismatch(f"a parameter's type must be {CONSTANT.description}")

@@ -1,15 +1,15 @@
-"""Arithmetic, casts, affine maps and the heads of structured ops."""
+"""Verifies arithmetic, casts, affine maps and the heads of structured ops."""
 
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.ops.spec import FLOAT, INTEGER, Agreement
 from irlens.llzk.ops.table import FELT_COMPARISONS
 from irlens.llzk.types import INDEX, IntegerType, NamedType, ShapedType, scalar_of, shaped_like, spell_all
 from irlens.llzk.unification import unify
-from irlens.llzk.verifier.local.common import Check, Describe, group_faults
-from irlens.llzk.verifier.violations import Faults, counted, invalid, mismatch
+from irlens.llzk.verifier.local.common import Check, Describe, verify_group
+from irlens.llzk.verifier.violations import Violations, counted, invalid, mismatch
 
 
-def agreement(form: LlzkForm, describe: Describe) -> Faults:
+def agreement(form: LlzkForm, describe: Describe) -> Violations:
     spec = form.spec
     slots = zip(spec.operands + spec.results, (*form.operand_types, *form.result_types), strict=False)
     (first, wanted), *others = ((slot.name, type) for slot, type in slots if slot.name in spec.agreeing)
@@ -21,7 +21,7 @@ def agreement(form: LlzkForm, describe: Describe) -> Faults:
             )
 
 
-def _constant(form: LlzkForm, describe: Describe) -> Faults:
+def _constant(form: LlzkForm, describe: Describe) -> Violations:
     value, type = form.attributes["value"], form.result_types[0]
     if INTEGER.admits(type) and isinstance(value, int):
         bits = type.bits if isinstance(type, IntegerType) else 64
@@ -38,13 +38,13 @@ def _constant(form: LlzkForm, describe: Describe) -> Faults:
         )
 
 
-def _same_shape(form: LlzkForm, describe: Describe) -> Faults:
+def _same_shape(form: LlzkForm, describe: Describe) -> Violations:
     source, target = form.operand_types[0], form.result_types[0]
     if shaped_like(source, INDEX) is not shaped_like(target, INDEX):
         yield mismatch(f"{form.spec.name} keeps the shape, unlike {describe(source)} to {describe(target)}")
 
 
-def _resize(form: LlzkForm, describe: Describe) -> Faults:
+def _resize(form: LlzkForm, describe: Describe) -> Violations:
     yield from _same_shape(form, describe)
     source, target = form.operand_types[0], form.result_types[0]
     widens = form.spec.name != "arith.trunci"
@@ -56,41 +56,41 @@ def _resize(form: LlzkForm, describe: Describe) -> Faults:
         )
 
 
-def _index_cast(form: LlzkForm, describe: Describe) -> Faults:
+def _index_cast(form: LlzkForm, describe: Describe) -> Violations:
     yield from _same_shape(form, describe)
     if (scalar_of(form.operand_types[0]) is INDEX) == (scalar_of(form.result_types[0]) is INDEX):
         yield mismatch(f"{form.spec.name} converts between index and an integer type")
 
 
-def _select(form: LlzkForm, describe: Describe) -> Faults:
+def _select(form: LlzkForm, describe: Describe) -> Violations:
     if isinstance(form.operand_types[0], ShapedType):
         yield from _same_shape(form, describe)
 
 
-def _comparison(form: LlzkForm, describe: Describe) -> Faults:
+def _comparison(form: LlzkForm, describe: Describe) -> Violations:
     if form.attributes["predicate"] not in FELT_COMPARISONS:
         yield invalid(f"the predicate of bool.cmp is one of {', '.join(FELT_COMPARISONS)}")
 
 
-def _apply_map(form: LlzkForm, describe: Describe) -> Faults:
+def _apply_map(form: LlzkForm, describe: Describe) -> Violations:
     affine, dimensions = form.attributes["map"], form.attributes["numDims"]
-    yield from group_faults(affine, dimensions, len(form.operand_types) - dimensions)
+    yield from verify_group(affine, dimensions, len(form.operand_types) - dimensions)
     if len(affine.results) != 1:
         yield invalid(f"the affine map must have exactly one result, not {len(affine.results)}")
 
 
-def _if(form: LlzkForm, describe: Describe) -> Faults:
+def _if(form: LlzkForm, describe: Describe) -> Violations:
     if (regions := sum(form.braces)) not in (1, 2):
         yield invalid(f"scf.if has one or two regions, not {regions}")
 
 
-def _for(form: LlzkForm, describe: Describe) -> Faults:
+def _for(form: LlzkForm, describe: Describe) -> Violations:
     if list(initial := form.operand_types[3:]) != list(form.result_types):
         carried, results = spell_all(initial, describe), spell_all(form.result_types, describe)
         yield mismatch(f"the loop carries {carried}, but its results are {results}")
 
 
-def _switch(form: LlzkForm, describe: Describe) -> Faults:
+def _switch(form: LlzkForm, describe: Describe) -> Violations:
     cases = form.attributes["cases"]
     if sum(form.braces) != len(cases) + 1:
         yield invalid(

@@ -12,9 +12,7 @@ from irlens.passes.llzk.scalarize.driver import split_chunks, split_scope
 from irlens.passes.llzk.scalarize.interfaces import CALLS, FUNCTIONS, STORAGE_ACCESSES, declared, target_of
 from irlens.passes.llzk.scalarize.layouts import Layout
 from irlens.passes.llzk.scalarize.module import Scope, mentions, split_modules
-from irlens.passes.llzk.scalarize.op_kinds import (
-    ALLOCATIONS,
-)
+from irlens.passes.llzk.scalarize.op_kinds import ALLOCATIONS
 from irlens.passes.llzk.scalarize.plan import Plan, Refusal
 from irlens.passes.llzk.scalarize.preconditions import broken_chunks, error_in_function
 from irlens.passes.registry import Action, DeclinedError, Rewrite

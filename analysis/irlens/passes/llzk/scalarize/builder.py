@@ -10,9 +10,7 @@ from irlens.ir.core import NOWHERE, Block, Op, Type, Value
 from irlens.llzk.form import MapGroup, form_of
 from irlens.llzk.types import I1, INDEX, NONE, ArrayType, PodType
 from irlens.passes.llzk.scalarize.layouts import Layout, Leaf, UnsplittableError, map_count, positions
-from irlens.passes.llzk.scalarize.op_kinds import (
-    CAST,
-)
+from irlens.passes.llzk.scalarize.op_kinds import CAST
 from irlens.passes.llzk.updater import OpUpdater
 from irlens.passes.rewriter import Point, Rewriter, at_start
 

@@ -6,23 +6,13 @@ from itertools import compress
 
 from irlens.flow.union_find import UnionFind
 from irlens.ir.core import NOWHERE, Block, Function, Op, Value
-from irlens.llzk.region_branch import (
-    BranchPoint,
-    control_operands,
-    edges_of,
-    forwarded,
-    inputs,
-    slots,
-)
+from irlens.llzk.region_branch import BranchPoint, control_operands, edges_of, forwarded, inputs, slots
 from irlens.llzk.types import ArrayType, TypeVariable
 from irlens.passes.llzk.scalarize.builder import LeafBuilder
 from irlens.passes.llzk.scalarize.demotion import StructDemotion
 from irlens.passes.llzk.scalarize.interference import Merges
 from irlens.passes.llzk.scalarize.layouts import PodLayout
-from irlens.passes.llzk.scalarize.op_kinds import (
-    WRITES,
-    passes_values,
-)
+from irlens.passes.llzk.scalarize.op_kinds import WRITES, passes_values
 
 _FRESH_ARRAYS = ("array.new", "array.extract", "llzk.nondet")
 

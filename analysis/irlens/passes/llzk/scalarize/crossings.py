@@ -1,4 +1,4 @@
-"""Values that cross a split definition: arguments, results, members and globals go leaf by leaf."""
+"""Splits arguments, calls, returns, and the accesses of members and globals, leaf by leaf."""
 
 from collections.abc import Sequence
 from itertools import chain

@@ -1,4 +1,4 @@
-"""From a document and a scope to a rewrite, with the rounds that come before and after the split."""
+"""The document-level driver: write-backs and monomorphization, the split, and the files that must follow."""
 
 from pathlib import Path
 

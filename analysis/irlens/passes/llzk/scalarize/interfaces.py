@@ -12,7 +12,6 @@ from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import FunctionType, StructType
 from irlens.llzk.verifier.context import Context
-from irlens.llzk.verifier.violations import ONCE
 from irlens.passes.llzk.scalarize.layouts import Layout, PodLayout, UnsplittableError
 from irlens.passes.llzk.scalarize.op_kinds import own_ops
 
@@ -111,9 +110,7 @@ class Interfaces:
         # LLZK looks up no name inside a pod, but does in a leaf that stands alone.
         leaves = {leaf.type: None for type in types for leaf in self.layout.leaves(type)}
         if fault := next(iter(Context(view, symbol.op).unresolved(leaves)), None):
-            raise KeptDefinitionError(
-                symbol, f"a leaf's type is not valid: {fault.message.removesuffix(ONCE)}"
-            )
+            raise KeptDefinitionError(symbol, f"a leaf's type is not valid: {fault.message}")
         if len(set(map(self._outline, family))) > 1:
             raise KeptDefinitionError(symbol, "a signature that must match it has other leaves")
 

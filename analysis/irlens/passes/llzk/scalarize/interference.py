@@ -6,11 +6,7 @@ from typing import NamedTuple
 from irlens.flow.alias_analysis import AliasGraph
 from irlens.ir.core import Block, Op, Value
 from irlens.llzk.region_branch import BRANCHES, edges_of, slots
-from irlens.passes.llzk.scalarize.op_kinds import (
-    CAST,
-    WRITES,
-    passes_values,
-)
+from irlens.passes.llzk.scalarize.op_kinds import CAST, WRITES, passes_values
 
 
 class Clash(NamedTuple):

@@ -1,4 +1,4 @@
-"""What the leaves of a type are, for each of the two passes."""
+"""Type conversion: the leaves that each of the two passes flattens a type into."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator

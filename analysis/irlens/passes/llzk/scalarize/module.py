@@ -18,13 +18,7 @@ from irlens.passes.llzk.scalarize.interfaces import (
 )
 from irlens.passes.llzk.scalarize.layouts import Layout, UnsplittableError
 from irlens.passes.llzk.scalarize.notes import UnwrittenReads, lost_writes, rebuilds, refusals
-from irlens.passes.llzk.scalarize.op_kinds import (
-    CAST,
-    QUANTIFIERS,
-    READS,
-    WRITES,
-    own_ops,
-)
+from irlens.passes.llzk.scalarize.op_kinds import CAST, QUANTIFIERS, READS, WRITES, own_ops
 from irlens.passes.llzk.scalarize.parallel_arrays import quantifier_to_loop
 from irlens.passes.llzk.scalarize.plan import Plan
 from irlens.passes.llzk.scalarize.preconditions import error_in_function

@@ -1,4 +1,4 @@
-"""Arrays of pods, as one array per leaf. These stay real arrays, and are changed in place."""
+"""Array of structures to structure of arrays: an array of pods becomes one real array per leaf."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Storage that calls would share if aggregates were not copied. No write-back can stand in for that."""
+"""Call summaries of the storage that would be shared if aggregates were not copied."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

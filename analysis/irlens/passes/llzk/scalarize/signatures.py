@@ -1,4 +1,4 @@
-"""The text of a split signature. What is not split stays as it was written."""
+"""Signature conversion: prints a split signature. What is not split stays as it was written."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -7,13 +7,7 @@ value. An array in such a variable is a snapshot that nothing changes: it is cop
 from collections.abc import Iterable, Sequence
 
 from irlens.ir.core import Function, Op, Type, Value
-from irlens.llzk.region_branch import (
-    BRANCHES,
-    BranchPoint,
-    edges_of,
-    forwarded,
-    inputs,
-)
+from irlens.llzk.region_branch import BRANCHES, BranchPoint, edges_of, forwarded, inputs
 from irlens.llzk.types import ArrayType, PodType
 from irlens.passes.llzk.scalarize.builder import LeafBuilder, MapArguments, leaf_value, map_arguments
 from irlens.passes.llzk.scalarize.constraints import split_constraint

@@ -1,4 +1,4 @@
-"""Removing the aliases of pod types that nothing uses any more."""
+"""Removes the aliases of pod types that nothing uses any more."""
 
 import re
 from collections import Counter

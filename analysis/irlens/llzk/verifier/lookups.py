@@ -1,4 +1,4 @@
-"""What a check may know about the definitions around an op.
+"""Cached symbol lookups: what a check may know about the definitions around an op.
 
 The lookups go through `Chunk.ask`, so their answers hold no offsets and compare between versions of a file.
 Forms do both. A lookup starts from an *anchor*: the op of the innermost symbol around the place of use.
@@ -14,7 +14,7 @@ from irlens.llzk.form import LlzkForm, form_of
 from irlens.llzk.ops.spec import BROKEN, PERMISSIONS, Needs
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import StructType
-from irlens.llzk.verifier.violations import ONCE, Violation
+from irlens.llzk.verifier.violations import Violation
 
 Path = tuple[str, ...]
 
@@ -24,8 +24,8 @@ FORCED_PERMISSIONS = {
     "product": Needs.WITNESS | Needs.CONSTRAINT,
 }
 """By the name of a struct's function."""
-_NO_ROOT = "no module around this has `llzk.lang`, so there is no root to look up names from" + ONCE
-_UNNAMED = "an unnamed module lies between this and its root, so no name can be looked up" + ONCE
+_NO_ROOT = "no module around this has `llzk.lang`, so there is no root to look up names from"
+_UNNAMED = "an unnamed module lies between this and its root, so no name can be looked up"
 
 
 class Template(NamedTuple):
@@ -144,7 +144,13 @@ def definition_of(chunk: Chunk, anchor: Op, path: Path) -> Definition | Violatio
     table = _table(chunk.symbol_of.get(anchor, chunk.top))
     if (root := table.root) and "" not in _path_from_root(table):
         return chunk.once(_definition, root, path)
-    return None if chunk.has_broken_text else Violation("undefined-name", _UNNAMED if root else _NO_ROOT)
+    return (
+        None
+        if chunk.has_broken_text
+        else Violation(
+            "undefined-name", _UNNAMED if root else _NO_ROOT, cause="path to root" if root else "root"
+        )
+    )
 
 
 def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Violation | None:
@@ -168,7 +174,8 @@ def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Violatio
 def _missing(chunk: Chunk, last: Symbol, path: Path, count: int) -> Violation | None:
     table = last.included() if last.included else last
     if table is None:
-        return Violation("undefined-name", unreadable(last.op.attributes["path"]) + ONCE, path[:count])
+        file = last.op.attributes["path"]
+        return Violation("undefined-name", unreadable(file), path[:count], cause=f"include {file}")
     whole = SymbolRef(path)
     message = f"{SymbolRef(path[:count])} has no {SymbolRef(path[count : count + 1])}" if count else ""
     return Violation(

@@ -1,15 +1,15 @@
-"""The parts that ops are written from, and the record of what has been read so far."""
+"""`OpAsmParser`: parses operands, arguments, regions and labels, and records what it has read."""
 
 from typing import Any
 
 from irlens.ir.core import UNKNOWN, Type
 from irlens.ir.form import REGION, Hole, Role
 from irlens.llzk.form import MapGroup
-from irlens.llzk.parser.types_and_attributes import Definitions, TermReader
+from irlens.llzk.parser.types_and_attributes import AsmParser, Definitions
 from irlens.llzk.types import INDEX
 
 
-class OpReader(TermReader):
+class OpAsmParser(AsmParser):
     def __init__(self, template: str, definitions: Definitions) -> None:
         super().__init__(template, definitions)
         self.roles: dict[int, Hole] = {}
@@ -43,6 +43,12 @@ class OpReader(TermReader):
         position = self.hole(Role.ARGUMENT, len(self.argument_types))
         self.argument_types.append(type)
         return position
+
+    def bound_operand(self) -> int:
+        """`%argument = %operand`."""
+        self.argument()
+        self.expect("=")
+        return self.operand()
 
     def typed_argument(self) -> None:
         position = self.argument()

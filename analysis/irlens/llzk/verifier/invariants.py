@@ -1,4 +1,4 @@
-"""Checking a form against its table entry, so that everything after lowering can rely on its shape."""
+"""Verifies a form's operands, results, regions and attributes against its table entry."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from irlens.ir.core import UNKNOWN, Type
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.ops.spec import Slot
 from irlens.llzk.types import spell
-from irlens.llzk.verifier.violations import Faults, counted, invalid, mismatch
+from irlens.llzk.verifier.violations import Violations, counted, invalid, mismatch
 
 _LABELS = {"cf.br": 1, "cf.cond_br": 2}
 
@@ -19,10 +19,10 @@ def by_slot(slots: Sequence[Slot], count: int) -> list[Slot] | None:
     return [slot for slot in slots for _ in range(spare if slot.is_many else 1)]
 
 
-def shape_faults(form: LlzkForm) -> Faults:
+def verify_invariants(form: LlzkForm) -> Violations:
     spec = form.spec
-    yield from _slot_faults(spec.name, "operand", spec.operands, form.operand_types[: form.value_count])
-    yield from _slot_faults(spec.name, "result", spec.results, form.result_types)
+    yield from _verify_slot(spec.name, "operand", spec.operands, form.operand_types[: form.value_count])
+    yield from _verify_slot(spec.name, "result", spec.results, form.result_types)
     for key, kind in spec.required.items():
         value = form.attributes.get(key)
         if value is None or not (isinstance(value, kind) or value is UNKNOWN):
@@ -35,7 +35,7 @@ def shape_faults(form: LlzkForm) -> Faults:
         yield invalid(f"{spec.name} names {counted(labels, 'block')}, not {len(form.label_operands)}")
 
 
-def _slot_faults(name: str, noun: str, slots: Sequence[Slot], types: Sequence[Type]) -> Faults:
+def _verify_slot(name: str, noun: str, slots: Sequence[Slot], types: Sequence[Type]) -> Violations:
     assigned = by_slot(slots, len(types))
     if assigned is None:
         least = sum(not slot.is_many for slot in slots)

@@ -4,9 +4,11 @@ import subprocess
 
 import pytest
 
+from irlens.ide.cursor import Cursor
 from irlens.ide.hover import hover
 from irlens.ir.memory import Place
 from irlens.syntax.text import Edit
+from irlens.workspace.settings import Budgets, Settings
 from support.fixtures import document_of
 from support.ide import cursor_in
 from support.programs import program
@@ -125,3 +127,9 @@ def test_an_aggregate_is_named_after_the_member_that_it_fills():
 def test_hovers_on_a_circuit(marked, wanted, unwanted):
     shown = hover(cursor_in(CIRCUIT.replace(marked.replace("<|>", ""), marked), "llzk"))
     assert wanted in shown and unwanted not in shown
+
+
+def test_a_record_under_a_constant_guard_is_explained_without_isl():
+    settings = Settings(budgets=Budgets(isl_operations=1))
+    document = document_of(CIRCUIT, "llzk", settings)
+    assert "`%comp` is `%arg0`." in hover(Cursor(document, document.source.data.index(b"%comp =")))

@@ -225,6 +225,7 @@ done:
         ("<|>%1 = load", "`%1` is `1 + k` in iteration k of `%test`"),
         ("<|>%2 = load", "`%2` is `5·3^k` in iteration k of `%test`"),
         ("<|>%old = load", "`%old` reads `%a[%i - 1]`, for `1 ≤ %i < %n`"),
+        ("st<|>ore i64 %next", "read at [line 9]"),
         ("t<|>est:", "Loop `%test` runs `max(0, %n - 1)` times"),
     ],
 )

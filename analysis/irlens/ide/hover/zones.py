@@ -4,8 +4,9 @@ from collections.abc import Hashable
 
 from irlens import scev
 from irlens.flow.alias_analysis import AliasAnalysis
+from irlens.flow.dominators import dominators
 from irlens.flow.loops import loops
-from irlens.flow.ssa_view import ssa_view
+from irlens.flow.ssa_view import in_ssa_view, ssa_view
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import Section
 from irlens.ide.markdown import code, escape, line_link
@@ -14,20 +15,20 @@ from irlens.ir.core import Function, Op, Value
 from irlens.ir.memory import Copy, Fill, Load, Store
 from irlens.ir.semantics import DomainKind
 from irlens.poly import NotModelledError, require_isl
-from irlens.workspace.document import Document
 
 
 def describe(cursor: Cursor) -> str | None:
-    promoted = cursor.result if cursor.subject and not cursor.in_ssa_view.subject else None
-    function, op, value = cursor.in_ssa_view.function, cursor.in_ssa_view.subject, cursor.in_ssa_view.value
-    if cursor.function is None or function is None or function.has_errors:
+    seen = cursor.in_ssa_view
+    function, op, value = seen.function, seen.subject, seen.value
+    if function is None or function.has_errors:
         return None
-    if promoted:
-        value = cursor.function.analysis(ssa_view).value(promoted)
+    if cursor.subject and not op and not cursor.subject.results:  # a promoted store
+        op = in_ssa_view(cursor.subject)
+        function = op.block.function
+    elif cursor.subject and not op:  # a promoted alloca or load
+        value = _promoted(cursor)
         if value not in function.flow.merges:
-            return (
-                None if value.name == promoted.name else f"{code(promoted.name)} is {code(value.name)} here."
-            )
+            return _stored(cursor)
     access = op if op and _accesses_memory(op, function) else None
     array = value if value and _names_storage(value, function) else None
     phi = _plain_merge(value, function) if value and not array else None
@@ -40,7 +41,14 @@ def describe(cursor: Cursor) -> str | None:
     # The text holds links, so it is good only while the function stays on its line.
     key = access, array, phi, document.path, cursor.module.line(function), document.settings.budgets
     if key not in told:
-        told[key] = _describe(document, function, access, array, phi)
+        try:
+            require_isl()
+            from irlens.ide.zone_text import describe_zones
+
+            told[key] = describe_zones(document, function, access, array, phi)
+        except NotModelledError as error:
+            place = f"at {line_link(document, error.op.span.start)}, " if error.op else ""
+            return _stored(cursor) or f"No zones are known here, because {place}{escape(str(error))}."
     return told[key]
 
 
@@ -48,17 +56,50 @@ def _told(function: Function) -> dict[Hashable, str | None]:
     return {}
 
 
-def _describe(
-    document: Document, function: Function, access: Op | None, array: Value | None, phi: Value | None
-) -> str | None:
-    try:
-        require_isl()
-        from irlens.ide.zone_text import describe_zones
+def _promoted(cursor: Cursor) -> Value | None:
+    """What the SSA view has in place of the result under the cursor, if that is a promoted load's."""
+    if cursor.function and cursor.result:
+        view = cursor.function.analysis(ssa_view)
+        if (value := view.value(cursor.result)) is not view.copy_of(cursor.result):
+            return value
+    return None
 
-        return describe_zones(document, function, access, array, phi)
-    except NotModelledError as error:
-        place = f"at {line_link(document, error.op.span.start)}, " if error.op else ""
-        return f"No zones are known here, because {place}{escape(str(error))}."
+
+def _stored(cursor: Cursor) -> str | None:
+    """The one value that a promoted load gives. This takes no isl, and so works in a function of any size."""
+    function, value = cursor.in_ssa_view.function, _promoted(cursor)
+    if not (function and value and cursor.result):
+        return None
+    for _ in function.flow.merges:
+        if value not in function.flow.merges or not (taken := _only_incoming(value, function)):
+            break
+        value = taken
+    if value in function.flow.merges:
+        return None
+    place = (
+        f", from {line_link(cursor.document, value.owner.span.start)}" if isinstance(value.owner, Op) else ""
+    )
+    return f"{code(cursor.result.name)} is {code(value.name)}{place}."
+
+
+def _only_incoming(value: Value, function: Function) -> Value | None:
+    """What a merge takes, if the branch that leads to it always goes one way."""
+    (node, merge), tree = function.flow.merges[value], function.analysis(dominators)
+    fork = tree.parent.get(node)
+    if not (fork and fork.branch and fork.branch.condition and fork.branch.cases == (1,)):
+        return None
+    evolution = function.analysis(scev.scalar_evolution)
+    test = evolution.comparison(fork.branch.condition)
+    for claim, skipped in zip((test, test.negated()) if test else (), fork.successors[::-1], strict=False):
+        if evolution.proves(claim, fork):
+            is_arm = skipped is not node and skipped.predecessors == [fork]
+            live = {
+                incoming
+                for source, incoming in zip(node.predecessors, merge.incoming, strict=True)
+                if not (tree.dominates(skipped, source) if is_arm else source is fork and skipped is node)
+            }
+            return live.pop() if len(live) == 1 else None
+    return None
 
 
 def _accesses_memory(op: Op, function: Function) -> bool:

@@ -1,13 +1,13 @@
 """`blockaddress(@f, %block)`, the one place where a local name is used from outside its function."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.llvm.parser.lexer import COMMENT, NAME, canonical
+from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.text import Span
 
-_BLOCK_ADDRESS = re.compile(
+_BLOCK_ADDRESS = lazy_pattern(
     rf'"[^"\r\n]*"|{COMMENT}|\bblockaddress\s*\(\s*(@{NAME})\s*,\s*(%{NAME})'.encode()
 )
 

@@ -1,6 +1,5 @@
 """Suppression of cascading errors: leaves out the findings that only follow from another."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
@@ -8,10 +7,11 @@ from irlens.ir.core import Function
 from irlens.ir.findings import Finding
 from irlens.llvm.local_names import also_used
 from irlens.llvm.parser.lexer import NAME
+from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.source import Source
 
-_FIRST_NAME = re.compile(rf"[ \t]*[%!]?({NAME})".encode())
-_NAMES = re.compile(rf"[%@$]({NAME})".encode())
+_FIRST_NAME = lazy_pattern(rf"[ \t]*[%!]?({NAME})".encode())
+_NAMES = lazy_pattern(rf"[%@$]({NAME})".encode())
 
 
 def without_consequences(

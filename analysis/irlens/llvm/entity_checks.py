@@ -1,6 +1,5 @@
 """The checks of top-level entities: each by itself, and their names and order."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import zip_longest
@@ -17,13 +16,14 @@ from irlens.llvm.top_level import Definition, Placed, Section
 from irlens.llvm.verifier.attributes import check_function_attributes
 from irlens.llvm.verifier.globals import check_global, verify_attached
 from irlens.llvm.verifier.violation import placed, violation_of
+from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.text import Edit, Span, byte_length
 
-_STRINGS = re.compile(r'"[^"\r\n\0]*"')
-_NODE_NUMBERS = re.compile(rb'"[^"\r\n]*"|;[^\r\n]*|(![0-9]+)')
-_REFERENCES = re.compile(r"(![0-9]+)")
+_STRINGS = lazy_pattern(r'"[^"\r\n\0]*"')
+_NODE_NUMBERS = lazy_pattern(rb'"[^"\r\n]*"|;[^\r\n]*|(![0-9]+)')
+_REFERENCES = lazy_pattern(r"(![0-9]+)")
 # Where a number may be out of range or says more than an amount, or where a string's contents matter.
-_DEPENDS_ON_DIGITS = re.compile(
+_DEPENDS_ON_DIGITS = lazy_pattern(
     rb"[@%]|\bi0|0[.x]|0 x|addrspace|0{10}|: -|(?:column|arg): 0{5}|checksum|ptrAuth|entry_value|DW_\w*0"
     rb"|(?:tag|language|Lang|encoding|virtuality|cc|Kind|[fF]lags|type): 0|Rank: 000|\| 0"
 )

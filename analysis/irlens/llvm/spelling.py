@@ -12,12 +12,13 @@ from irlens.llvm.block_addresses import block_addresses
 from irlens.llvm.forms import Forms, header_form
 from irlens.llvm.parser.lexer import NAME, canonical, is_number, split, symbol_of
 from irlens.llvm.symbols import Symbols
+from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.text import Edit, Span, apply_edits
 
-_ILLEGAL = re.compile(r"[^-a-zA-Z$._0-9]+")
-_LOCAL_NAME = re.compile(f"%{NAME}")
-_PREDECESSORS = re.compile(rb"([ \t]*); (?:preds = ([^;\r\n]*?)|No predecessors!)(?=[ \t]*(?:[;\r\n]|\Z))")
-_USE_LIST_ORDER = re.compile(rb"(?<=[\r\n])[ \t]*uselistorder(?:_bb)? [^\r\n]*(?:\r\n?|\n)?")
+_ILLEGAL = lazy_pattern(r"[^-a-zA-Z$._0-9]+")
+_LOCAL_NAME = lazy_pattern(f"%{NAME}")
+_PREDECESSORS = lazy_pattern(rb"([ \t]*); (?:preds = ([^;\r\n]*?)|No predecessors!)(?=[ \t]*(?:[;\r\n]|\Z))")
+_USE_LIST_ORDER = lazy_pattern(rb"(?<=[\r\n])[ \t]*uselistorder(?:_bb)? [^\r\n]*(?:\r\n?|\n)?")
 _COMMENT_COLUMN = 50
 
 

@@ -8,23 +8,24 @@ from typing import NamedTuple
 
 from irlens.llvm.block_addresses import BlockAddress, block_addresses
 from irlens.llvm.parser.lexer import NAME, canonical
+from irlens.syntax.patterns import lazy_pattern
 
 _STRING, _COMMENT = rb'"[^"\r\n]*"?', rb";[^\r\n]*"
-_STAR = re.compile(rb'(?:[^";*/]++|%b|%b|/\*.*?\*/|/)*+\*' % (_STRING, _COMMENT), re.DOTALL)
-_PTR = re.compile(rb'(?:[^";p]++|%b|%b|(?!(?<![-\w$.%%@!])ptr(?![-\w$.:]))p)*+p' % (_STRING, _COMMENT))
-_METADATA_NAME = re.compile(
+_STAR = lazy_pattern(rb'(?:[^";*/]++|%b|%b|/\*.*?\*/|/)*+\*' % (_STRING, _COMMENT), re.DOTALL)
+_PTR = lazy_pattern(rb'(?:[^";p]++|%b|%b|(?!(?<![-\w$.%%@!])ptr(?![-\w$.:]))p)*+p' % (_STRING, _COMMENT))
+_METADATA_NAME = lazy_pattern(
     rb'(?:[^"!;]++|%b|%b|!(?![-\w$.\\]++\s*+=))*+(![-\w$.\\]+)?' % (_STRING, _COMMENT)
 )
-_NODE_KIND = re.compile(r"(![0-9]+)\s*=\s*(?:distinct\s+)?(!(?:\{|\w+))")
-_PRINTED_NODE = re.compile(r"\n(![0-9]+) = ")
-_OWN_NAME = re.compile(rf"([@%$]{NAME})".encode())
+_NODE_KIND = lazy_pattern(r"(![0-9]+)\s*=\s*(?:distinct\s+)?(!(?:\{|\w+))")
+_PRINTED_NODE = lazy_pattern(r"\n(![0-9]+) = ")
+_OWN_NAME = lazy_pattern(rf"([@%$]{NAME})".encode())
 _NAMES = {
-    "function": re.compile(rf'"[^"\r\n]*"|;[^\r\n]*|(@{NAME})'.encode()),
+    "function": lazy_pattern(rf'"[^"\r\n]*"|;[^\r\n]*|(@{NAME})'.encode()),
     "global_definition": _OWN_NAME,
     "type_definition": _OWN_NAME,
     "comdat_definition": _OWN_NAME,
-    "attribute_group": re.compile(rb"(#[0-9]+)"),
-    "directive": re.compile(rb"\Atarget\s+(triple|datalayout)"),
+    "attribute_group": lazy_pattern(rb"(#[0-9]+)"),
+    "directive": lazy_pattern(rb"\Atarget\s+(triple|datalayout)"),
 }
 
 

@@ -6,7 +6,6 @@ would carry it in a surrogate. `raw_bytes` gives the bytes back.
 """
 
 import re
-from json import detect_encoding
 from typing import NamedTuple
 
 # Like the U+FFFD that an editor shows for the byte, these are one unit of UTF-16 wide.
@@ -29,9 +28,11 @@ class Encoding(NamedTuple):
 
 def decode(stored: bytes) -> tuple[bytes, Encoding]:
     """A file's text as UTF-8, and the encoding that gives back exactly the stored bytes."""
-    codec = detect_encoding(stored).removesuffix("-sig")
-    if codec == "utf-8" and stored.isascii():
+    if stored.isascii() and b"\0" not in stored[:2]:
         return stored, Encoding()
+    from json import detect_encoding
+
+    codec = detect_encoding(stored).removesuffix("-sig")
     if codec in ("utf-16", "utf-32"):  # These two would write in the machine's byte order.
         codec += "-le" if stored[0] == 0xFF else "-be"
     mark = "\ufeff".encode(codec)

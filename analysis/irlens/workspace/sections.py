@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from irlens.syntax.patterns import lazy_pattern
 from irlens.workspace.document import Document
 from irlens.workspace.language import language_of
 from irlens.workspace.sniffing import pass_dump
@@ -14,7 +15,7 @@ from irlens.workspace.sniffing import pass_dump
 if TYPE_CHECKING:
     from irlens.workspace.dumps import DumpSection, PassDump
 
-_MARKER = re.compile(rb"(?<![^\r\n])(?://|;)--- +(\S+)[ \t]*(?![^\r\n])")
+_MARKER = lazy_pattern(rb"(?<![^\r\n])(?://|;)--- +(\S+)[ \t]*(?![^\r\n])")
 # Only this much is searched for the first marker, so that large files pay nothing on each keystroke.
 _MAX_PREAMBLE_LENGTH = 1 << 16
 

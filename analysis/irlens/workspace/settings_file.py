@@ -7,12 +7,13 @@ from typing import Any
 
 from irlens.ir.names import did_you_mean
 from irlens.syntax.encoding import decode, readable
+from irlens.syntax.patterns import lazy_pattern
 from irlens.workspace.settings import Budgets, Settings
 
 SETTINGS_FILES = ("irlens.toml", "pyproject.toml")
 
 # Most projects name irlens only as a dependency, and reading TOML would be a tenth of a small check.
-_MAY_HAVE_OUR_TABLE = re.compile(rb"tool\W*(irlens|[]=])")
+_MAY_HAVE_OUR_TABLE = lazy_pattern(rb"tool\W*(irlens|[]=])")
 _KEYS = (
     "select",
     "extend-select",

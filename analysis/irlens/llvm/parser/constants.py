@@ -1,7 +1,6 @@
 """The parser of constants."""
 
 import math
-import re
 import struct
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -36,11 +35,14 @@ from irlens.llvm.types import (
     agree,
     shaped_like,
 )
+from irlens.syntax.patterns import lazy_pattern
 
 T = TypeVar("T")
 
-_INTEGER = re.compile(r"-?[0-9]+|[us]0x[0-9a-fA-F]+")
-_FLOAT = re.compile(r"[-+]?(?:[0-9]+|0x[0-9a-fA-F]+)\..*|[-+](?:inf|[qs]?nan).*|f?0x([KLMHR]?)([0-9a-fA-F]+)")
+_INTEGER = lazy_pattern(r"-?[0-9]+|[us]0x[0-9a-fA-F]+")
+_FLOAT = lazy_pattern(
+    r"[-+]?(?:[0-9]+|0x[0-9a-fA-F]+)\..*|[-+](?:inf|[qs]?nan).*|f?0x([KLMHR]?)([0-9a-fA-F]+)"
+)
 _HEXADECIMAL_FLOATS = {"K": "x86_fp80", "L": "fp128", "M": "ppc_fp128", "H": "half", "R": "bfloat"}
 
 # LLVM has dropped most of these since version 14.

@@ -189,6 +189,10 @@ class Function(Op):
         return self.regions[0].blocks[0].arguments if self.regions else ()
 
     @property
+    def has_body(self) -> bool:
+        return bool(self.regions)
+
+    @property
     def has_errors(self) -> bool:
         return any(finding.is_invalidity for finding in self.findings)
 

@@ -26,7 +26,7 @@ class LLVMCallGraph(CallGraph):
     def __init__(self, module: LLVMModule) -> None:
         super().__init__(module)
         self._module = module
-        self._bodies = {f.symbol: f for f in module.declared if isinstance(f, LLVMFunction) and f.body}
+        self._bodies = {f.symbol: f for f in module.declared if isinstance(f, LLVMFunction) and f.has_body}
 
     def effects(self, op: Op, declared: Sequence[Effect]) -> Sequence[Effect | CallEffect]:
         name, facts, layout = op.form.spec.name, op.form.attributes, self._module.layout

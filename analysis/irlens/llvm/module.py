@@ -46,6 +46,11 @@ class LLVMFunction(Function):
         self.lowered_against: Symbols | None = None
         self.lookups: dict[Question, Any] = {}
 
+    @property
+    def has_body(self) -> bool:
+        """Known before it is loaded."""
+        return self.is_printed or self.body is not None
+
     def text_of(self, name: str) -> str:
         """`Symbols.text_of` for an analysis, which is dropped when that definition changes."""
         text = self.lowered_against.text_of(name) if self.lowered_against else ""

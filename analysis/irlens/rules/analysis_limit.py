@@ -23,8 +23,7 @@ module attributes {llzk.lang} {
 from functools import partial
 
 from irlens.checker import findings
-from irlens.constraints.llzk import constraint_findings
 from irlens.rules.registry import Rule, Severity
 
 _CODE = "analysis-limit"
-RULE = Rule(_CODE, Severity.HINT, __doc__, partial(findings, _CODE), partial(constraint_findings, _CODE))
+RULE = Rule(_CODE, Severity.HINT, __doc__, partial(findings, _CODE))

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding
-from irlens.plugins import discover
+from irlens.plugins import discover, module_names
 from irlens.workspace.document import Document
+from irlens.workspace.language import LANGUAGES
+
+_PACKAGE = "irlens.rules"
 
 
 class Severity(StrEnum):
@@ -40,6 +43,21 @@ class Rule(NamedTuple):
         return self.severity if self.is_default else f"{self.severity}, off unless selected"
 
 
+def _for_language(language: str, rule: Rule) -> Rule:
+    def guarded(check: Callable[..., Iterable[Finding]]) -> Callable[..., Iterable[Finding]]:
+        # Both kinds of check take the document last.
+        return lambda *arguments: check(*arguments) if arguments[-1].language == language else ()
+
+    return rule._replace(
+        check_function=rule.check_function and guarded(rule.check_function),
+        check_document=rule.check_document and guarded(rule.check_document),
+    )
+
+
 @cache
 def all_rules() -> dict[str, Rule]:
-    return {rule.code: rule for rule in discover("irlens.rules", "RULE", Rule)}
+    """By code. Those in a folder named for a language see only documents of that language."""
+    rules = discover(_PACKAGE, "RULE", Rule)
+    for language in set(LANGUAGES).intersection(module_names(_PACKAGE)):
+        rules += (_for_language(language, rule) for rule in discover(f"{_PACKAGE}.{language}", "RULE", Rule))
+    return {rule.code: rule for rule in sorted(rules, key=lambda rule: rule.code)}

@@ -8,8 +8,6 @@ from irlens.workspace.document import Document
 
 def constraint_findings(code: str, document: Document) -> Iterator[Finding]:
     """The check of a rule. The analysis is imported only for a file that has a struct to analyse."""
-    if document.language != "llzk":
-        return
     from irlens.constraints.llzk.prefilter import TOO_LARGE, is_too_large, structs_of
     from irlens.llzk.module import module_of
     from irlens.llzk.symbols import name_span

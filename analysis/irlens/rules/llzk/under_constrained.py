@@ -28,10 +28,17 @@ witnesses, and `irlens show constraints` prints them. The finding is on the inne
 only a hint if every struct that uses that one is proved determined.
 """
 
-from functools import partial
+from collections.abc import Iterator
 
 from irlens.constraints.llzk import constraint_findings
+from irlens.ir.findings import Finding
 from irlens.rules.registry import Rule, Severity
+from irlens.workspace.document import Document
 
-_CODE = "under-constrained"
-RULE = Rule(_CODE, Severity.WARNING, __doc__, check_document=partial(constraint_findings, _CODE))
+
+def _check(document: Document) -> Iterator[Finding]:
+    yield from constraint_findings("under-constrained", document)
+    yield from constraint_findings("analysis-limit", document)
+
+
+RULE = Rule("under-constrained", Severity.WARNING, __doc__, check_document=_check)

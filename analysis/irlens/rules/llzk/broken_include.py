@@ -18,7 +18,7 @@ from irlens.workspace.document import Document
 
 
 def _check(document: Document) -> Iterator[Finding]:
-    if document.language == "llzk" and b"include" in document.source.data:
+    if b"include" in document.source.data:
         from irlens.llzk.verifier.includes import broken_includes
 
         yield from broken_includes(document)

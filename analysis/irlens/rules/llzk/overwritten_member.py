@@ -29,10 +29,9 @@ from irlens.workspace.document import Document
 
 
 def _check(function: Function, document: Document) -> Iterator[Finding]:
-    if document.language == "llzk":
-        from irlens.llzk.member_writes import overwritten_members
+    from irlens.llzk.member_writes import overwritten_members
 
-        yield from overwritten_members(function)
+    yield from overwritten_members(function)
 
 
 RULE = Rule("overwritten-member", Severity.WARNING, __doc__, _check)

@@ -28,10 +28,9 @@ from irlens.workspace.document import Document
 
 
 def _check(document: Document) -> Iterator[Finding]:
-    if document.language == "llzk":
-        from irlens.llzk.member_writes import unwritten_members
+    from irlens.llzk.member_writes import unwritten_members
 
-        yield from unwritten_members(document.module)
+    yield from unwritten_members(document.module)
 
 
 RULE = Rule("unwritten-member", Severity.WARNING, __doc__, check_document=_check)

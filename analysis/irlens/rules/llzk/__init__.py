@@ -1,0 +1,1 @@
+"""The rules that are for LLZK alone. They are run on no other document."""

@@ -20,20 +20,21 @@ from irlens.poly.transforms.schedules import (
 )
 
 _IN, _OUT, _SET = isl.dim_type.in_, isl.dim_type.out, isl.dim_type.set
+_MAX_DISTANCE = 8
 
 Window = tuple[tuple[Dimension, int], ...]
 """Two instances are in a window if they are less than so far apart in each of these dimensions."""
 
 
 class DependenceGraph:
-    """True where the SCoP's assumptions are. Use it under an isl budget.
+    """True for the parameters in `context`, which must meet the SCoP's assumptions.
 
-    Statements that always run one after the other are a group, for which the first stands. A scalar that
-    stays within a group is then no dependence.
+    Use it under an isl budget. Statements that always run one after the other are a group, for which the
+    first stands. A scalar that stays within a group is then no dependence.
     """
 
-    def __init__(self, scop: Scop, scalars: Scalars) -> None:
-        self.scop, self.scalars = scop, scalars
+    def __init__(self, scop: Scop, scalars: Scalars, context: isl.Set) -> None:
+        self.scop, self.scalars, self.context = scop, scalars, context
         self.groups: dict[Statement, list[Statement]] = {}
         self.order = self._grouped(original_order(scop, scalars))
         """The original one."""
@@ -43,7 +44,7 @@ class DependenceGraph:
         named = {statement.name: statement for statement in self.groups}
         for pairs in maps_of(self._dependences()):
             source, target = (named[pairs.get_tuple_name(side) or ""] for side in (_IN, _OUT))
-            self.edges[source, target] = pairs.gist_params(scop.assumed_context).coalesce()
+            self.edges[source, target] = _simplified(pairs.gist_params(context).coalesce())
 
     def memory(self, leader: Statement) -> list[Access]:
         return [access for statement in self.groups[leader] for access in self.scalars.memory(statement)]
@@ -59,9 +60,7 @@ class DependenceGraph:
     def allows(self, order: Order) -> bool:
         times = times_of(order)
         return all(
-            pairs.intersect_params(self.scop.assumed_context).is_disjoint(
-                times[source].lex_ge_map(times[target])
-            )
+            pairs.intersect_params(self.context).is_disjoint(times[source].lex_ge_map(times[target]))
             for (source, target), pairs in self.edges.items()
         )
 
@@ -124,7 +123,7 @@ class DependenceGraph:
         for leader, kind, relation in self._accesses():
             by_kind[kind].append(relation.set_tuple_name(_IN, leader.name))
         reads, must, may = (
-            united(by_kind[kind]).intersect_params(self.scop.assumed_context).coalesce()
+            united(by_kind[kind]).intersect_params(self.context).coalesce()
             for kind in (AccessKind.READ, AccessKind.MUST_WRITE, AccessKind.MAY_WRITE)
         )
         times = united(times_of(self.order).values())
@@ -149,3 +148,18 @@ class DependenceGraph:
                     # A phi's predecessor writes whichever way it then goes.
                     instances = isl.Map.from_domain(access.statement.domain)
                     yield leader, access.kind, instances.set_tuple_name(_OUT, array.name)
+
+
+def _simplified(pairs: isl.Map) -> isl.Map:
+    """A superset. isl's scheduler can take hours over the many faces that a stencil's dependence has."""
+    depth, result = pairs.dim(_IN), isl.Map.empty(pairs.get_space())
+    for piece in map(isl.Map.from_basic_map, pairs.get_basic_maps()):
+        if depth == pairs.dim(_OUT) and piece.get_basic_maps()[0].n_constraint() > 4 * depth:
+            distances = piece.reset_tuple_id(_IN).reset_tuple_id(_OUT).deltas().project_out_all_params()
+            ends = (end for n in range(depth) for end in (distances.dim_min_val(n), distances.dim_max_val(n)))
+            if all(end.is_int() and abs(int(str(end))) <= _MAX_DISTANCE for end in ends):
+                uniform = distances.translation().set_tuple_id(_IN, pairs.get_tuple_id(_IN))
+                result = result.union(uniform.set_tuple_id(_OUT, pairs.get_tuple_id(_OUT)))
+                continue
+        result = result.union(piece)
+    return result

@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.flow.loops import Loop
 from irlens.ir.core import Op, Value
 from irlens.ir.memory import Load, Store
 from irlens.poly.analysis.dependence_graph import DependenceGraph
 from irlens.poly.construction.affinator import parameter_box
-from irlens.poly.model import Access, Array, ArrayKind, Statement
+from irlens.poly.model import Access, Array, ArrayKind, Statement, Stride
 from irlens.poly.transforms.schedules import Dimension, Level, Order, function_of, paths_of
 
 
@@ -41,6 +42,7 @@ LARGE = 2000
 """What a parameter is taken to be, unless the code rules that out."""
 _ISSUE_WIDTH = 3
 _LOOP_ENTRY = 15
+_FULLY_UNROLLED = 8
 _UNKNOWN_STRIDE = 1 << 20
 
 Path = tuple[Level, ...]
@@ -58,11 +60,12 @@ class Cost(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """An access, as a byte offset from its array: `offset` plus each counter times its stride."""
+    """An access, as a byte offset from its array: each counter times its stride, plus `offsets`."""
 
     array: Array
     strides: tuple[int, ...]
-    offset: int
+    offsets: tuple[int, ...]
+    """The constant of each subscript."""
     size: int
     is_write: bool
 
@@ -78,6 +81,8 @@ class _Motion(NamedTuple):
 class _Body(NamedTuple):
     extents: list[int]
     references: list[Reference]
+    halos: dict[tuple[Array, tuple[int, ...]], list[tuple[int, int]]]
+    """For references that differ only in their offsets: each dimension's stride, and how many they have."""
     work: float
     """Issue slots for all but loads and stores."""
     latency: float
@@ -91,8 +96,8 @@ class CostModel:
         """`instruction_cost` gives an op's issue slots and its latency."""
         self.graph, self._instruction_cost = graph, instruction_cost
         scop = graph.scop
-        sizes = parameter_box(dict.fromkeys(scop.parameters, (0, LARGE))).intersect(scop.assumed_context)
-        self._sizes = scop.assumed_context if sizes.is_empty() else sizes
+        sizes = parameter_box(dict.fromkeys(scop.parameters, (0, LARGE))).intersect(graph.context)
+        self._sizes = graph.context if sizes.is_empty() else sizes
         self.bodies = {leader: self._body(leader) for leader in graph.groups}
         self._motions: dict[tuple[Statement, tuple[Dimension, ...]], dict[Dimension, _Motion]] = {}
 
@@ -138,6 +143,9 @@ class CostModel:
             d: tiles[d] for d in (level.dimension for level in path if level.is_unrolled) if d in motions
         }
         motion, copies = motions[inner.dimension], prod(jammed.values())
+        if isinstance(inner.dimension, Loop) and motion.trips <= _FULLY_UNROLLED:
+            # LLVM unrolls such a loop of the source, and may then vectorise the one around it.
+            return (body.work + len(body.references) / 2) / _ISSUE_WIDTH / 2, False
         slots, invariants, streams, serial, carried_serial = body.work * copies + 1, 0, 0, 1, 1
         for index, reference in enumerate(body.references):
             distinct = prod(factor for d, factor in jammed.items() if motions[d].strides[index])
@@ -191,9 +199,8 @@ class CostModel:
                     ready[op.results[0]] = max(inputs) + latency
         is_plain = all(_is_access(op) or not semantics.effects(op) for op in ops)
         is_plain &= all(access.is_certain or not access.is_write for access in accesses)
-        return _Body(
-            extents, list(dict.fromkeys(references.values())), work, max([1, *ready.values()]), is_plain
-        )
+        distinct = list(dict.fromkeys(references.values()))
+        return _Body(extents, distinct, _halos(distinct), work, max([1, *ready.values()]), is_plain)
 
 
 class _Misses:
@@ -232,6 +239,7 @@ class _Misses:
             innermost = [
                 level.dimension for level in reversed(self._paths[statement]) if not level.is_unrolled
             ]
+            halos = self._model.bodies[statement].halos
             for index, reference in enumerate(self._model.bodies[statement].references):
                 moves = {
                     d: abs(m.strides[index]) for d, m in motions.items() if m.strides[index] and spans[d] > 1
@@ -239,7 +247,10 @@ class _Misses:
                 walk = next((d for d in innermost if d in moves), None)
                 run = spans[walk] * moves[walk] / LINE if walk and moves[walk] <= LINE else 1
                 cycles = runs * (self._cache.transfer + self._cache.latency / max(1, run))
-                lines = _lines(reference.size, sorted((stride, spans[d]) for d, stride in moves.items()))
+                lines = _lines(
+                    reference.size,
+                    sorted([*((stride, spans[d]) for d, stride in moves.items()), *halos[reference[:2]]]),
+                )
                 key = reference.array, frozenset(moves.items())
                 found[key] = max(found.get(key, (0, 0)), (lines, cycles), key=prod)
         return found.values()
@@ -271,13 +282,27 @@ def _reference(access: Access) -> Reference:
     size = size if isinstance(size, int) else array.strides[-1].cells if array.strides else 1
     with suppress(IndexError):
         if access.is_exact and array.strides:
-            strides, offset = [0] * depth, 0
+            strides, offsets = [0] * depth, []
             for stride, subscript in zip(array.strides, subscripts_of(access), strict=True):
-                cells, function = stride.cells * LARGE ** len(stride.factors), subscript.get_pieces()[0][1]
+                cells, function = _bytes(stride), subscript.get_pieces()[0][1]
                 strides = [a + cells * b for a, b in zip(strides, coefficients(function), strict=True)]
-                offset += cells * int(str(function.get_constant_val().floor()))
-            return Reference(array, tuple(strides), offset, size, access.is_write)
-    return Reference(array, tuple(_UNKNOWN_STRIDE << 12 * n for n in range(depth)), 0, size, access.is_write)
+                offsets.append(int(str(function.get_constant_val().floor())))
+            return Reference(array, tuple(strides), tuple(offsets), size, access.is_write)
+    return Reference(array, tuple(_UNKNOWN_STRIDE << 12 * n for n in range(depth)), (), size, access.is_write)
+
+
+def _bytes(stride: Stride) -> int:
+    return stride.cells * prod(LARGE for _ in stride.factors)
+
+
+def _halos(references: list[Reference]) -> dict[tuple[Array, tuple[int, ...]], list[tuple[int, int]]]:
+    offsets: dict[tuple[Array, tuple[int, ...]], list[tuple[int, ...]]] = {}
+    for reference in references:
+        offsets.setdefault(reference[:2], []).append(reference.offsets)
+    return {
+        key: [(_bytes(stride), len(set(own))) for stride, *own in zip(key[0].strides, *all, strict=False)]
+        for key, all in offsets.items()
+    }
 
 
 def _lines(size: int, moves: list[tuple[float, float]]) -> float:

@@ -77,7 +77,7 @@ def best_schedule(model: CostModel) -> Schedule:
 
 
 def _isl_schedule(graph: DependenceGraph, may_fuse: bool) -> isl.Schedule:
-    context, known = isl.DEFAULT_CONTEXT, graph.scop.assumed_context
+    context, known = isl.DEFAULT_CONTEXT, graph.context
     context.set_schedule_serialize_sccs(int(not may_fuse))
     context.set_schedule_maximize_band_depth(1)
     context.set_schedule_max_coefficient(_MAX_COEFFICIENT)
@@ -158,7 +158,7 @@ class _Tuner:
             others = tuple(dimension for dimension in band if dimension is not innermost)
             plain = BandChoice((*others, innermost))
             jams = min(
-                self._jams(plain, main, around),
+                self._jams(plain, statements, around),
                 key=lambda c: cost(c).core / _MARGIN ** (prod(c.jams.values()) ** 0.5),
             )
             finalists += [plain, jams][: 1 + bool(jams.jams)]
@@ -187,15 +187,23 @@ class _Tuner:
             band = candidate if moving(candidate) < 0.9 * moving(band) else band
         return band
 
-    def _jams(self, plain: BandChoice, main: Statement, around: Dimensions) -> Iterator[BandChoice]:
+    def _jams(
+        self, plain: BandChoice, statements: list[Statement], around: Dimensions
+    ) -> Iterator[BandChoice]:
         yield plain
+        main = max(statements, key=self._model.instances)
         body, motions = self._model.bodies[main], self._model.motions(main, around + plain.dimensions)
         outer = [d for d in plain.dimensions[:-1] if d in motions]
         for factors in _JAMS:
             if prod(factors) * (body.work + len(body.references)) <= _MAX_JAMMED_WORK and body.is_plain:
                 for dimensions in combinations(outer, len(factors)):
                     jams = dict(zip(dimensions, factors, strict=True))
-                    if all(motions[d].trips >= 2 * factor for d, factor in jams.items()):
+                    window = tuple((d, jams.get(d, 1)) for d in around + plain.dimensions[:-1])
+                    # The partial tiles of several statements in two dimensions are too many cases for isl.
+                    is_simple = len(jams) == 1 or len(self._graph.components(statements, window)) == len(
+                        statements
+                    )
+                    if is_simple and all(motions[d].trips >= 2 * factor for d, factor in jams.items()):
                         yield plain._replace(jams=jams)
 
     def _tilings(self, choice: BandChoice, main: Statement, around: Dimensions) -> Iterator[BandChoice]:

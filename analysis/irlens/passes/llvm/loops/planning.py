@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import reduce
+
+import islpy as isl
 
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Op
@@ -92,24 +95,35 @@ def operand_forwarding(request: Request) -> Plan:
 
 def optimization(request: Request) -> Plan:
     scop = _model_for_reordering(request)
-    original = DependenceGraph(scop, scop.scalars)
-    before = CostModel(original, instruction_cost).cost(original.order)
     _check_loops_are_affine(scop)
+    context = _usual_parameters(scop)
+    original = DependenceGraph(scop, scop.scalars, context)
+    before = CostModel(original, instruction_cost).cost(original.order)
     if before.cycles < _LEAST_CYCLES:
         raise NotModelledError("it does too little to gain from another order")
     graph = original
     if any(scop.scalars.accesses.values()):
-        graph = DependenceGraph(scop, ForwardedScalars(scop, ScalarMapping(scop), is_repeatable))
+        graph = DependenceGraph(scop, ForwardedScalars(scop, ScalarMapping(scop), is_repeatable), context)
     best = best_schedule(CostModel(graph, instruction_cost))
     if before.cycles < _LEAST_RATIO * best.cost.cycles:
         raise NotModelledError("the cost model expects no gain from any order that its dependences allow")
     if not graph.allows(best.order):
         raise NotModelledError("the best order that was found breaks a dependence")
-    bounds = {p: (max(p.low, -_MAX_PARAMETER), min(p.high, _MAX_PARAMETER)) for p in scop.parameters}
-    context = scop.assumed_context.intersect(parameter_box(bounds)).coalesce()
     return Plan(
         scop, graph.scalars, best.order, True, graph.groups, context, schedule_remark(best, before, graph)
     )
+
+
+def _usual_parameters(scop: Scop) -> isl.Set:
+    """Those that the optimized nest is made for. Leaving odd ones to the fallback keeps its bounds simple."""
+    bounds = {p: (max(p.low, -_MAX_PARAMETER), min(p.high, _MAX_PARAMETER)) for p in scop.parameters}
+    context = scop.assumed_context.intersect(parameter_box(bounds)).coalesce()
+    if context.n_basic_set() > 1:
+        deepest = (s.domain.params() for s in scop.statements if s.accesses and len(s.loops) == scop.depth)
+        busy = reduce(isl.Set.intersect, deepest, context).coalesce()
+        if not busy.is_empty():
+            return busy
+    return context
 
 
 def _first_legal(request: Request, scop: Scop, orders: Iterable[Order]) -> Plan:
@@ -127,7 +141,7 @@ def _first_legal(request: Request, scop: Scop, orders: Iterable[Order]) -> Plan:
 
 def _slowdown(scop: Scop, order: Order) -> float | None:
     with suppress(NotModelledError), limited(scop.operations):
-        graph = DependenceGraph(scop, scop.scalars)
+        graph = DependenceGraph(scop, scop.scalars, scop.assumed_context)
         model = CostModel(graph, instruction_cost)
         before, after = (model.cost(each).cycles for each in (graph.order, graph.of_leaders(order)))
         if after > _LEAST_RATIO * before > _LEAST_CYCLES:

@@ -191,6 +191,7 @@ class AssumptionKind(Enum):
     IN_RANGE = auto()
     FINITE = auto()
     NO_OVERLAP = auto()
+    CHECK_PASSES = auto()  # the code's own test for overlap finds none
 
 
 class Assumption(NamedTuple):
@@ -199,6 +200,6 @@ class Assumption(NamedTuple):
     claim: str
     """A clause in plain text: "%i.next does not wrap"."""
     holds: isl.Set | None = None
-    """The parameter values for which it is true. None for `NO_OVERLAP`."""
+    """The parameter values for which it is true. None where it is about addresses."""
     arrays: tuple[Array, ...] = ()
     """The two that must not overlap, or the one whose shape rests on it. Empty if it concerns them all."""

@@ -12,6 +12,7 @@ from irlens.flow.loops import Loop
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.poly.analysis.zones import Zones
+from irlens.poly.construction.affinator import simplified
 from irlens.poly.construction.domains import Domains
 from irlens.poly.construction.scalar_accesses import Scalars
 from irlens.poly.model import (
@@ -69,7 +70,7 @@ class Scop:
     def assumed_context(self) -> isl.Set:
         """The part of `context` in which the assumptions hold, those about overlap aside."""
         sets = (assumption.holds for assumption in self.assumptions if assumption.holds is not None)
-        return reduce(lambda one, other: one.intersect(other).coalesce(), sets, self.context)
+        return reduce(lambda one, other: simplified(one.intersect(other)), sets, self.context)
 
     def range_checks(self) -> list[Assumption]:
         """For which parameters each path stays in range. For the others, execution stops."""

@@ -165,7 +165,9 @@ class Zones:
         leaving += [
             (call.statement, call.position)
             for call in calls
-            if isinstance(call.effect, Clobber) and not call.effect.is_inaccessible_only
+            if isinstance(call.effect, Clobber)
+            and not call.effect.is_inaccessible_only
+            and call.array is not array
         ]
         everything = isl.Set.universe(self.accesses(array)[0].relation.range().get_space())
         return reads + [_read_of(everything, array, *point) for point in leaving]

@@ -9,6 +9,7 @@ import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op
+from irlens.ir.flow import Node
 from irlens.poly.construction.polynomials import (
     Atom,
     Condition,
@@ -16,6 +17,8 @@ from irlens.poly.construction.polynomials import (
     MinMax,
     NotAffineError,
     Param,
+    Phi,
+    PhiNotAffineError,
     Poly,
     Quotient,
     RangeCheck,
@@ -60,6 +63,8 @@ class Affinator:
         """Those that were converted."""
         self.last_iterations: dict[Loop, tuple[Loops, isl.Set]] = {}
         """For each loop that has ended: the loops around it, and its header's domain."""
+        self.arrivals: dict[Node, tuple[Loops, dict[Node | None, isl.Set]]] = {}
+        """For each node that has been reached: its loops, and where it is entered from each predecessor."""
         self._wrapping = wrapping
         self._known: dict[Hashable, tuple[isl.PwAff, dict[Wrapped, isl.Set]]] = {}
 
@@ -90,7 +95,7 @@ class Affinator:
 
     def wraps(self, atom: Atom) -> bool:
         """Whether it is modelled as wrapping."""
-        return atom in self._wrapping
+        return atom in self._wrapping or _is_low_bits(atom)
 
     def holds(self, condition: Condition, loops: Loops, wraps: dict[Wrapped, isl.Set]) -> isl.Set:
         parts = [self.holds(part, loops, wraps) for part in condition.parts]
@@ -112,6 +117,8 @@ class Affinator:
         return found
 
     def _convert(self, atom: Atom, loops: Loops, wraps: dict[Wrapped, isl.Set]) -> isl.PwAff:
+        if isinstance(atom, Phi):
+            return self._phi(atom, loops, wraps)
         operands = [self.value(operand, loops, wraps) for operand in atom.operands]
         match atom:
             case Counter():
@@ -131,6 +138,22 @@ class Affinator:
                 return self.holds(atom.condition, loops, wraps).indicator_function().cond(*operands)
         return operands[0]
 
+    def _phi(self, phi: Phi, loops: Loops, wraps: dict[Wrapped, isl.Set]) -> isl.PwAff:
+        around, arrivals = self.arrivals.get(phi.node, ((), {}))
+        if loops[: len(around)] != around or arrivals.keys() != set(phi.node.predecessors):
+            raise PhiNotAffineError(phi.value)
+        reached = reduce(isl.Set.union, arrivals.values()).coalesce()
+        result: isl.PwAff | None = None
+        for source, operand in dict(zip(phi.node.predecessors, phi.operands, strict=True)).items():
+            taken = arrivals[source].gist(reached).add_dims(isl.dim_type.set, len(loops) - len(around))
+            own: dict[Wrapped, isl.Set] = {}
+            piece = self.value(operand, loops, own).intersect_domain(taken)
+            result = piece if result is None else piece.union_add(result.subtract_domain(taken))
+            for atom, broken in own.items():
+                wraps[atom] = broken.intersect(taken).union(wraps.get(atom, broken.intersect(taken)))
+        assert result is not None
+        return result.coalesce()
+
     def _last_iteration(self, loop: Loop, loops: Loops) -> isl.PwAff:
         around, header = self.last_iterations.get(loop, ((), None))
         if header is None or loops[: len(around)] != around:
@@ -140,7 +163,7 @@ class Affinator:
         return last.add_dims(isl.dim_type.in_, len(loops) - len(around))
 
     def _wrapped(self, atom: Wrapped, exact: isl.PwAff, wraps: dict[Wrapped, isl.Set]) -> isl.PwAff:
-        wrapping = self._wrapping.get(atom, Wrapping.NEVER)
+        wrapping = Wrapping.FREELY if _is_low_bits(atom) else self._wrapping.get(atom, Wrapping.NEVER)
         if wrapping is Wrapping.NEVER:
             wraps[atom] = outside(exact, atom.low, atom.high)
             return exact
@@ -153,6 +176,19 @@ class Affinator:
         wrapped = shifted(exact, atom.modulus).intersect_domain(below)
         wrapped = wrapped.union_add(shifted(exact, -atom.modulus).intersect_domain(above))
         return wrapped.union_add(exact.subtract_domain(below.union(above)))
+
+
+def _is_low_bits(atom: Atom) -> bool:
+    """As the `n & 3` of a remainder loop, which is meant to wrap."""
+    return isinstance(atom, Wrapped) and atom.modulus in (2, 4, 8)
+
+
+def simplified(points: isl.Set) -> isl.Set:
+    """The same set. Its cases for each remainder often add up to one without any."""
+    points = points.coalesce()
+    if points.n_basic_set() > 1 and (hull := points.remove_divs().coalesce()).is_subset(points):
+        return hull
+    return points
 
 
 def integer(number: int) -> isl.Val:

@@ -29,6 +29,8 @@ class BranchNotAffineError(Exception):
 class _Edge(NamedTuple):
     target: Node
     taken: isl.Set
+    source: Node | None
+    """None where it stands for the edges from several nodes."""
 
 
 class Domains:
@@ -60,9 +62,13 @@ class Domains:
         return self._cut(*self._taken[source, target])
 
     def obligations(self) -> list[Obligation]:
-        return [
-            o._replace(broken=self._cut(loops, o.broken), reached=self._cut(loops, o.reached))
+        cut = (
+            (loops, o._replace(broken=self._cut(loops, o.broken)))
             for loops, o in self._obligations
+            if not o.broken.is_empty()
+        )
+        return [
+            o._replace(reached=self._cut(loops, o.reached)) for loops, o in cut if not o.broken.is_empty()
         ]
 
     def _cut(self, loops: Loops, instances: isl.Set) -> isl.Set:
@@ -72,11 +78,13 @@ class Domains:
 
     def _walk(self, parts: Sequence[RegionNode], loops: Loops, entered: isl.Set) -> list[_Edge]:
         """Gives the edges that leave the parts or lead back to the first."""
-        incoming: dict[Node, list[isl.Set]] = {part.entry: [] for part in parts[1:]}
+        incoming: dict[Node, list[_Edge]] = {part.entry: [] for part in parts[1:]}
         leaving: list[_Edge] = []
         walked: dict[Node, isl.Set] = {}
         for part in parts:
-            domain = _union(incoming[part.entry]) if walked else entered
+            domain = _union([edge.taken for edge in incoming[part.entry]]) if walked else entered
+            if walked and not part.loop:
+                self._affine.arrivals[part.entry] = loops, {e.source: e.taken for e in incoming[part.entry]}
             # After a branch has joined again, the set from before it is the simpler way to say the same.
             before = walked.get(self._dominator.get(part.entry, part.entry))
             if before is not None and domain.n_basic_set() > 1 and before.is_subset(domain):
@@ -87,7 +95,7 @@ class Domains:
             walked[part.entry] = domain
             for edge in self._loop(part, loops, domain) if part.loop else self._plain(part, loops, domain):
                 if edge.target in incoming:
-                    incoming[edge.target].append(edge.taken)
+                    incoming[edge.target].append(edge)
                 else:
                     leaving.append(edge)
         return leaving
@@ -100,7 +108,7 @@ class Domains:
         else:
             taken = self._branch(node, loops, domain)
         self._taken.update({(node, target): (loops, instances) for target, instances in taken.items()})
-        return [_Edge(*edge) for edge in taken.items()]
+        return [_Edge(*edge, None if part.obstacle else node) for edge in taken.items()]
 
     def _branch(self, node: Node, loops: Loops, domain: isl.Set) -> dict[Node, isl.Set]:
         if node.branch is None:
@@ -137,8 +145,8 @@ class Domains:
         header = self._headers[loop] = unending.subtract(stops.apply(_later_iterations(depth))).coalesce()
         self._affine.last_iterations[loop] = around, header
         if len({edge.target for edge in exits}) == 1 and stops.is_subset(_union([e.taken for e in exits])):
-            return [_Edge(exits[0].target, ends)]
-        return [_Edge(e.target, e.taken.intersect(header).project_out(_SET, depth, 1)) for e in exits]
+            return [_Edge(exits[0].target, ends, None if exits[1:] else exits[0].source)]
+        return [e._replace(taken=e.taken.intersect(header).project_out(_SET, depth, 1)) for e in exits]
 
 
 def wrap_obligations(wraps: dict[Wrapped, isl.Set], op: Op, domain: isl.Set) -> list[Obligation]:

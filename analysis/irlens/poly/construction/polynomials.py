@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Value
+from irlens.ir.flow import Node
 from irlens.poly.model import Parameter
 
 _MAX_TERMS = 64
@@ -91,6 +92,24 @@ class Select(Atom):
         super().__init__(if_true, if_false)
         self.condition = condition
         self.loops = self.loops.union(*(poly.loops for poly in condition.polys()))
+
+
+class Phi(Atom):
+    """A merge that is at no loop's header. It has an operand for each predecessor of its node."""
+
+    def __init__(self, value: Value, node: Node, around: Iterable[Loop], *operands: Poly) -> None:
+        super().__init__(*operands)
+        self.value = value
+        self.node = node
+        self.loops = self.loops.union(around)
+
+
+class PhiNotAffineError(Exception):
+    """It turns out that the edges of a `Phi` have no affine conditions."""
+
+    def __init__(self, value: Value) -> None:
+        super().__init__(value.name)
+        self.value = value
 
 
 Monomial = tuple[Atom, ...]

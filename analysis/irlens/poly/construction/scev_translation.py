@@ -4,8 +4,8 @@ An op's no-wrap flag holds where its result is used, while a SCEV keeps only the
 So flagged ops are read directly, and scalar evolution is asked about everything else.
 """
 
-from collections.abc import Callable, Hashable
-from functools import reduce
+from collections.abc import Callable, Container, Hashable
+from functools import cached_property, partial, reduce
 from operator import add
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from irlens.flow.loops import Loop
 from irlens.ir.core import Op, Value
 from irlens.ir.memory import Load
 from irlens.ir.semantics import Computation, Domain, DomainKind, Operator
+from irlens.poly.construction.overlap_checks import checked_pointers
 from irlens.poly.construction.parameters import Parameters, is_signed_by_nature
 from irlens.poly.construction.polynomials import (
     Condition,
@@ -23,6 +24,7 @@ from irlens.poly.construction.polynomials import (
     MinMax,
     NotAffineError,
     Parenthesized,
+    Phi,
     Poly,
     Quotient,
     RangeCheck,
@@ -55,7 +57,13 @@ _ORDERINGS = {
 class ScevTranslator:
     """Its methods raise `NotAffineError`. With `products`, as in a subscript, factors may be parameters."""
 
-    def __init__(self, region: Region, parameters: Parameters) -> None:
+    def __init__(
+        self, region: Region, parameters: Parameters, may_assume: bool, opaque: Container[Value]
+    ) -> None:
+        """`opaque` are the merges that are not to be followed."""
+        self.overlap_checks: dict[Op, tuple[Value, Value]] = {}
+        """Those that are assumed to find no overlap, with their pointers."""
+        self._region, self._may_assume, self._opaque = region, may_assume, opaque
         self._function = region.function
         self._semantics = region.function.semantics
         self._merges = region.function.flow.merges
@@ -107,7 +115,21 @@ class ScevTranslator:
         return self._congruent(expr, False, value)
 
     def base(self, pointer: Value) -> Value:
-        """The pointer that scalar evolution finds this one to be an offset from, or else itself."""
+        """The pointer that this one is an offset from, also through merges, or else itself."""
+
+        def common() -> Value:
+            self._known["base", start] = start  # In a cycle that is no loop, a merge may lead to itself.
+            bases = {self.base(incoming) for incoming in self._merges[start][1].incoming}
+            return bases.pop() if len(bases) == 1 else start
+
+        start = self._scev_base(pointer)
+        return (
+            self._once(("base", start), common)
+            if self._is_followed(start) and self._depth < _MAX_DEPTH
+            else start
+        )
+
+    def _scev_base(self, pointer: Value) -> Value:
         expr = self._evolution.of(pointer)
         while isinstance(expr, scev.Add | scev.Recurrence) and expr.is_pointer:
             expr = next(operand for operand in expr.operands if operand.is_pointer)
@@ -115,21 +137,27 @@ class ScevTranslator:
 
     def offset(self, pointer: Value, products: bool) -> Poly:
         """From its `base`."""
-        base, expr = self.base(pointer), self._evolution.of(pointer)
-        if base is pointer:
-            return Poly.of(0)
+        start, expr = self._scev_base(pointer), self._evolution.of(pointer)
+        before = Poly.of(0)
+        if self.base(start) is not start:
+            merged = partial(self._merged, start, lambda each: self.offset(each, products))
+            before = self._once(("offset", start, products), merged) or before
+        if start is pointer:
+            return before
         try:
-            offset = scev.subtract(expr, self._evolution.of(base))
+            offset = scev.subtract(expr, self._evolution.of(start))
         except scev.TooLargeError:
             raise NotAffineError(f"{label_of(pointer)} is too large an expression") from None
         if isinstance(expr, scev.Recurrence) and expr.flags and isinstance(expr.start, scev.Unknown):
-            return self._congruent(offset, products, pointer)
-        return self._read(offset, True, products, pointer)
+            return before + self._congruent(offset, products, pointer)
+        return before + self._read(offset, True, products, pointer)
 
     def condition(self, value: Value) -> Condition:
         """That a Boolean is true."""
 
         def translate() -> Condition:
+            if self._is_overlap_check(value):
+                return Condition(Test.NOT_NEGATIVE, Poly.of(-1))
             try:
                 if (found := self._computation(value)) and (condition := self._logic(found)):
                     return condition
@@ -182,6 +210,14 @@ class ScevTranslator:
         if domain is None:
             raise NotAffineError(f"{label_of(value)} is not an integer")
         return domain
+
+    def _is_overlap_check(self, value: Value) -> bool:
+        found = self._computation(value) if self._may_assume else None
+        pointers = checked_pointers(found, self._evolution, self.base) if found else None
+        if pointers is None or any(map(self._region.defines, pointers)) or not isinstance(value.owner, Op):
+            return False
+        self.overlap_checks[value.owner] = pointers
+        return True
 
     def _logic(self, found: Computation) -> Condition | None:
         if found.operator in _ORDERINGS:
@@ -252,16 +288,49 @@ class ScevTranslator:
             return exact
         return self.fit(exact, domain, False, label_of(value))
 
-    def _first_or_later(self, value: Value, is_signed: bool) -> Poly | None:
-        """A merge that is the same from its loop's second iteration on, as when a step has been folded."""
-        node, _ = self._merges.get(value, (None, None))
-        loop = self._evolution.forest.loop_of.get(node) if node else None
+    def _is_followed(self, value: Value) -> bool:
+        """Whether it is a merge after a branch, in or around loops. Elsewhere a parameter is simpler."""
+        if value not in self._merges or value in self._opaque or not self._region.defines(value):
+            return False
+        (node, merge), loop_of = self._merges[value], self._evolution.forest.loop_of
+        if node in loop_of:
+            return loop_of[node].header is not node
+        return value in self._loop_starts or any(self._evolution.of(each).loops for each in merge.incoming)
+
+    @cached_property
+    def _loop_starts(self) -> set[Value]:
+        """What the merges at headers start as, and all that comes into those through merges."""
+        pending = [merge.value for loop in self._evolution.forest.loops for merge in loop.header.merges]
+        found = set(pending)
+        for value in pending:
+            fresh = set(self._merges[value][1].incoming if value in self._merges else ()) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def _merged(self, value: Value, translate: Callable[[Value], Poly]) -> Poly | None:
+        """A merge as a choice between what comes in, where scalar evolution has nothing for it."""
+        if value not in self._merges:
+            return None
+        node, merge = self._merges[value]
+        loop = self._evolution.forest.loop_of.get(node)
+        if self._is_followed(value):
+            operands = [translate(incoming) for incoming in merge.incoming]
+            around = [
+                each
+                for each in self._evolution.forest.loops
+                if node in each.nodes and self._parameters.repeats(each.header)
+            ]
+            if not all(operand.is_affine for operand in operands):
+                raise NotAffineError(self._explain(value))
+            return Poly.of(Phi(value, node, around, *operands))
         if loop is None or loop.header is not node or not self._parameters.repeats(node):
             return None
+        # The same from the second iteration on, as when the step of a loop that runs once has been folded.
         edges = entry_and_backedge(value, loop, self._function.flow)
         if edges is None or not self._evolution.of(edges[1]).is_invariant(loop):
             return None
-        first, later = (self.number(edge, is_signed) for edge in edges)
+        first, later = map(translate, edges)
         return Poly.of(Select(Condition(Test.NOT_NEGATIVE, self._counter(loop) - 1), later, first))
 
     def _signed_operation(self, found: Computation, domain: Domain, products: bool) -> Poly | None:
@@ -336,7 +405,9 @@ class ScevTranslator:
                 return self.fit(Poly.of(expr.value), expr.domain, is_signed, label_of(user))
             case scev.Unknown():
                 found = self._operation(expr.value, is_signed, products)
-                if found := found or self._first_or_later(expr.value, is_signed):
+                if found := found or self._merged(
+                    expr.value, lambda each: self.number(each, is_signed, products)
+                ):
                     return found
                 raise NotAffineError(self._explain(expr.value))
             case scev.Add() | scev.Mul() | scev.Recurrence() if scev.Wrap.of(is_signed) in scev.wrap_flags(

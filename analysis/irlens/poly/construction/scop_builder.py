@@ -22,15 +22,25 @@ from irlens.poly.construction.affinator import (
     Obligation,
     Wrapping,
     parameter_box,
+    simplified,
 )
 from irlens.poly.construction.domains import BranchNotAffineError, Domains
 from irlens.poly.construction.footprints import BuildContext
 from irlens.poly.construction.memory_accesses import AccessBuilder
 from irlens.poly.construction.parameters import Parameters
-from irlens.poly.construction.polynomials import Condition, Counter, NotAffineError, Param, Poly, Wrapped
+from irlens.poly.construction.polynomials import (
+    Condition,
+    Counter,
+    NotAffineError,
+    Param,
+    PhiNotAffineError,
+    Poly,
+    Wrapped,
+)
 from irlens.poly.construction.scev_translation import ScevTranslator
 from irlens.poly.detection.region_tree import RegionNode, loop_op, region_tree
 from irlens.poly.model import (
+    Array,
     Assumption,
     AssumptionKind,
     Band,
@@ -44,6 +54,9 @@ from irlens.poly.scop import Scop
 MAX_NODES = 600
 _MAX_ATTEMPTS = 8
 _MAX_GUARDS = 8
+_ACCESSES_PER_BUDGET = 12
+_MAX_BUDGETS = 12
+"""Unrolling multiplies a loop's accesses, so their budget grows with their number."""
 _SIZES = (4, 100)
 """Parameters for some of which an array's rows must fit."""
 _ORDINARY = (8, 100)
@@ -54,21 +67,36 @@ def build_scop(region: Region, operations: int, may_assume: bool) -> Scop:
     """Raises `NotModelledError`."""
     if len(region.nodes) > MAX_NODES:
         raise NotModelledError(f"it has more than {MAX_NODES} blocks", is_limit=True)
-    builder = _Builder(region, operations, may_assume)
-    with limited(operations):
-        for _ in range(_MAX_ATTEMPTS):
-            if scop := builder.attempt():
+    opaque: set[Value] = set()
+    builder: _Builder | None = None
+    attempts = 0
+    while attempts < _MAX_ATTEMPTS:
+        try:
+            with limited(operations):
+                builder = builder or _Builder(region, operations, may_assume, opaque)
+                scop, attempts = builder.attempt(), attempts + 1
                 # Assumptions that are each fair may still contradict one another.
-                is_void = scop.assumptions and scop.assumed_context.is_empty() and not scop.context.is_empty()
-                return build_scop(region, operations, False) if is_void else scop
+                if (
+                    scop
+                    and scop.assumptions
+                    and scop.assumed_context.is_empty()
+                    and not scop.context.is_empty()
+                ):
+                    return build_scop(region, operations, False)
+        except PhiNotAffineError as error:
+            opaque |= {error.value} if len(opaque) < _MAX_ATTEMPTS else set(region.function.flow.merges)
+            builder, attempts = None, 0
+        else:
+            if scop:
+                return scop
     raise NotModelledError("too many of its numbers wrap, or of its loops may not end", is_limit=True)
 
 
 class _Builder:
-    def __init__(self, region: Region, operations: int, may_assume: bool) -> None:
+    def __init__(self, region: Region, operations: int, may_assume: bool, opaque: set[Value]) -> None:
         self._region, self._operations, self._may_assume = region, operations, may_assume
         self._parameters = Parameters(region)
-        self._translator = ScevTranslator(region, self._parameters)
+        self._translator = ScevTranslator(region, self._parameters, may_assume, opaque)
         self._wrapping: dict[Wrapped, Wrapping] = {}
         self._boxed: dict[Node | Loop, Obstacle] = {}
         self._affine = Affinator(self._wrapping)
@@ -91,9 +119,14 @@ class _Builder:
         statements: list[Statement] = []
         tree = self._statements(parts, (), (), domains, statements)
         build = BuildContext(self._translator, self._parameters, self._affine, self._is_fair)
-        memory = AccessBuilder(self._region, statements, build, self._may_assume)
-        if (more := self._settle(memory.obligations)) is None:
-            return None
+        effects = self._region.function.semantics.effects
+        in_loops = sum(
+            bool(effects(op)) for s in statements if s.loops for node in s.nodes for op in node.ops
+        )
+        with limited(self._operations * min(_MAX_BUDGETS, 1 + in_loops // _ACCESSES_PER_BUDGET)):
+            memory = AccessBuilder(self._region, statements, build, self._may_assume)
+            if (more := self._settle(memory.obligations)) is None:
+                return None
         obstacles = [statement.obstacle for statement in statements if statement.obstacle] + memory.obstacles
         return Scop(
             self._region,
@@ -102,12 +135,19 @@ class _Builder:
             memory.arrays,
             list(self._affine.parameters),
             self._known(),
-            _without_repeats(assumptions + more, self._known()) + memory.assumptions,
+            _without_repeats(assumptions + more, self._known()) + memory.assumptions + self._passing_checks(),
             list(dict.fromkeys(obstacles)),
             self._inductions(statements),
             self._operations,
             domains,
         )
+
+    def _passing_checks(self) -> list[Assumption]:
+        checks = {f"{a.name} and {b.name}": op for op, (a, b) in self._translator.overlap_checks.items()}
+        claim = "the run-time check finds {} apart"
+        return [
+            Assumption(AssumptionKind.CHECK_PASSES, op, claim.format(names)) for names, op in checks.items()
+        ]
 
     def _cases(self, node: Node) -> list[Condition]:
         branch = node.branch
@@ -198,20 +238,25 @@ class _Builder:
         """The assumptions that meet the obligations; or None, after a change for the next attempt."""
         assumptions: list[Assumption] = []
         culprits: dict[Wrapped | Loop, None] = {}
+        assumed: dict[tuple[Array, ...], isl.Set] = {}
         for obligation in obligations:
-            broken = obligation.broken.intersect_params(self._known())
-            if broken.is_empty():
+            known = assumed.get(obligation.arrays, self._known())
+            if obligation.broken.intersect_params(known).is_empty():
                 continue
             if obligation.culprit and not self._is_fair(obligation):
                 culprits[obligation.culprit] = None
             else:
-                holds = self._known().subtract(broken.params()).coalesce().gist(self._known())
+                holds = simplified(self._known().subtract(simplified(obligation.broken.params())))
+                if not obligation.culprit:
+                    assumed[obligation.arrays] = simplified(known.intersect(holds))
+                holds = holds.gist(self._known())
                 assumptions.append(
                     Assumption(obligation.kind, obligation.op, obligation.claim, holds, obligation.arrays)
                 )
         # A loop may seem endless only because a number was taken not to wrap, and the reverse.
         endless = [culprit for culprit in culprits if isinstance(culprit, Loop)]
-        for culprit in endless or culprits:
+        causes = [c for c in culprits if isinstance(c, Wrapped) and c.loops.isdisjoint(endless)]
+        for culprit in (causes or endless) if endless else culprits:
             if isinstance(culprit, Loop):
                 self._boxed[culprit] = Obstacle(loop_op(culprit), "the loop may never end")
             else:

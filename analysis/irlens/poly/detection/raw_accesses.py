@@ -48,7 +48,7 @@ def raw_accesses(statement: Statement, function: Function) -> list[RawAccess]:
         for node in statement.nodes
         for op in node.ops
         for effect in function.semantics.effects(op)
-        for what in _parts(effect)
+        for what in _parts(_without_write(effect) if op.form.spec.is_pure else effect)
     ]
     if not statement.obstacle:
         return found
@@ -81,6 +81,11 @@ def _hidden_loop(node: Node, statement: Statement, function: Function) -> Node |
     while statement.obstacle and loop and loop not in statement.loops:
         header, loop = loop.header, loop.parent
     return header
+
+
+def _without_write(effect: Effect) -> Effect:
+    """An op such as `ptrtoint` lets later code reach an object, but writes nothing itself."""
+    return effect._replace(may_write=False) if isinstance(effect, Capture) else effect
 
 
 def _parts(effect: Effect) -> Iterator[tuple[bool, Place | None, Size, Value | None]]:

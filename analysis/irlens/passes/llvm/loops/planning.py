@@ -1,6 +1,6 @@
 """Planning: the model of a nest, and what each pass does to it. To refuse, they raise `NotModelledError`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import reduce
 
@@ -14,7 +14,7 @@ from irlens.llvm.semantics import is_debug
 from irlens.llvm.types import LLVMType
 from irlens.passes.llvm.loops.instruction_costs import instruction_cost, is_repeatable
 from irlens.passes.llvm.loops.plan import Plan, Request
-from irlens.passes.llvm.loops.runtime_checks import can_check_overlap
+from irlens.passes.llvm.loops.runtime_checks import can_check_overlap, can_check_parameters
 from irlens.poly import NotModelledError, scop_of
 from irlens.poly.analysis.dependence_graph import DependenceGraph
 from irlens.poly.analysis.dependences import Dependences
@@ -48,7 +48,7 @@ _MAX_PARAMETER = 1 << 48
 
 def regeneration(request: Request) -> Plan:
     _check_shape(request)
-    scop = scop_of(request.function, request.loop, request.operations)
+    scop = _model(request, can_check_parameters)
     return Plan(scop, scop.scalars, original_order(scop))
 
 
@@ -159,7 +159,7 @@ def _check_loops_are_affine(scop: Scop) -> None:
 
 
 def _model_for_reordering(request: Request) -> Scop:
-    function, loop, operations = request.function, request.loop, request.operations
+    function, loop = request.function, request.loop
     _check_shape(request)
     for op in _ops(loop):
         if function.semantics.may_not_return(op):
@@ -168,8 +168,13 @@ def _model_for_reordering(request: Request) -> Scop:
             )
         if op.attributes.get("intrinsic", "").startswith("experimental.noalias"):
             raise NotModelledError("this noalias scope holds only for the present order", op)
-    scop = scop_of(function, loop, operations)
-    return scop if can_check_overlap(scop) else scop_of(function, loop, operations, may_assume=False)
+    return _model(request, lambda scop: can_check_parameters(scop) and can_check_overlap(scop))
+
+
+def _model(request: Request, can_check: Callable[[Scop], bool]) -> Scop:
+    """One with no assumption that the new code could not test."""
+    scop = scop_of(request.function, request.loop, request.operations)
+    return scop if can_check(scop) else scop_of(request.function, request.loop, request.operations, False)
 
 
 def _ops(loop: Loop) -> Iterator[Op]:

@@ -23,6 +23,10 @@ def distinct_pairs(scop: Scop) -> list[tuple[Array, ...]]:
     return [a.arrays for a in scop.assumptions if a.kind is AssumptionKind.NO_OVERLAP]
 
 
+def can_check_parameters(scop: Scop) -> bool:
+    return all(assumption.kind is not AssumptionKind.CHECK_PASSES for assumption in scop.assumptions)
+
+
 def can_check_overlap(scop: Scop) -> bool:
     arrays = {array for pair in distinct_pairs(scop) for array in pair}
     return all(array.strides and touched_elements(scop, array).is_bounded() for array in arrays)

@@ -77,12 +77,16 @@ def test_mlir_functions_are_compared_across_scopes():
     function = "".join(line[2:] for line in CLEAN.splitlines(keepends=True)[1:-1])
     steps = {"A (a)": module, "B (b)": function, "C (c)": function.replace("mul", "add"), "D (d)": module}
     dump = "".join(f"// -----// IR Dump After {name} //----- //\n{text}\n" for name, text in steps.items())
-    assert passes(dump) == [
-        ("A (a)", "[module]", None),
-        ("B (b)", "square", False),
-        ("C (c)", "square", True),
-        ("D (d)", "[module]", True),
-    ]
+    assert (
+        passes(dump)
+        == passes(dump.replace("\n", " \r\n", 9))
+        == [
+            ("A (a)", "[module]", None),
+            ("B (b)", "square", False),
+            ("C (c)", "square", True),
+            ("D (d)", "[module]", True),
+        ]
+    )
     assert found_by("dump.log") == []
     assert [
         line for _, line, _ in found_by(write("dump.mlir", dump.replace("return %product", "return %q")))

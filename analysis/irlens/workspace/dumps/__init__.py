@@ -37,7 +37,8 @@ class DumpSection:
 
     @property
     def title(self) -> str:
-        return self.banner.pass_name + (f" on {self.unit}" if self.unit else "")
+        unit = f" on {self.unit}" if self.unit else ""
+        return self.banner.pass_name + unit + " (before)" * self.banner.is_before
 
     def comparable(self, span: Span) -> bytes:
         return trimmed(self._format.comparable(self._data, self.body, span))

@@ -14,6 +14,7 @@ from irlens_server.cli.errors import InputError, UsageError
 from irlens_server.cli.terminal import printable, tell
 
 FORMATS = ("text", "json")
+_MARKS = {True: "changed", False: "", None: "?"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,14 +50,12 @@ def show_file(document: Document, arguments: Namespace) -> str:
         sections = [
             s for s in sections if s in authors or function in (s.unit.strip("()"), history.loops.get(s))
         ]
-    entries: list[dict[str, object]] = [
-        {"line": dump.line_of(s), "pass": s.banner.pass_name, "unit": s.unit, "changed": history.changed(s)}
-        for s in sections
-        if not arguments.changed or history.changed(s) is not False
-    ]
+    sections = [s for s in sections if not arguments.changed or history.changed(s) is not False]
     if arguments.format == "json":
-        return json.dumps({"passes": entries})
-    return "".join(f"{printable(line)}\n" for line in _table(entries))
+        return json.dumps({"passes": [_entry(history, section) for section in sections]})
+    width = len(str(dump.line_of(dump.sections[-1])))
+    rows = (f"{dump.line_of(s):>{width}}  {_MARKS[history.changed(s)]:7}  {s.title}" for s in sections)
+    return "".join(f"{printable(row)}\n" for row in rows)
 
 
 def _named(history: History, name: str | None) -> list[DumpSection]:
@@ -73,12 +72,9 @@ def _named(history: History, name: str | None) -> list[DumpSection]:
     return found
 
 
-def _table(entries: list[dict[str, object]]) -> Iterator[str]:
-    marks: dict[object, str] = {True: "changed", False: "", None: "?"}
-    width = len(str(entries[-1]["line"])) if entries else 0
-    for entry in entries:
-        unit = f" on {entry['unit']}" if entry["unit"] else ""
-        yield f"{entry['line']:>{width}}  {marks[entry['changed']]:7}  {entry['pass']}{unit}"
+def _entry(history: History, section: DumpSection) -> dict[str, object]:
+    line, name = history.dump.line_of(section), section.banner.pass_name
+    return {"line": line, "pass": name, "unit": section.unit, "changed": history.changed(section)}
 
 
 def _diffs(history: History, sections: set[DumpSection], only: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from support.lsp import MODERN, Editor, ResponseError, codes
 from support.samples import LIBRARY, LOOP, POD
 
 STALE = -32801
+FIXTURES = Path(__file__).parents[1] / "editors/workspace"
 
 
 def titled(actions, start):
@@ -106,13 +107,23 @@ def test_a_lens_whose_count_is_out_of_date_is_refused(editor):
 
 
 def test_a_preview_has_the_text_of_every_file_that_it_changes(editor):
-    fixtures = Path(__file__).parents[1] / "editors/workspace"
-    shutil.copytree(fixtures, editor.root, dirs_exist_ok=True)
-    uri = editor.open("library.llzk", (fixtures / "library.llzk").read_text())
+    shutil.copytree(FIXTURES, editor.root, dirs_exist_ok=True)
+    uri = editor.open("library.llzk", (FIXTURES / "library.llzk").read_text())
     preview = editor.ask("irlens/previewPass", uri, **{"pass": "pod-to-scalar"})
     (other,) = preview["otherFiles"]
     assert other["uri"].endswith("/user.llzk")
     assert "@L::@first(%i, %i)" in other["text"]
+
+
+def test_a_struct_has_its_verdict_as_a_lens_that_leads_to_the_witnesses(editor):
+    text = (FIXTURES / "divide.llzk").read_text()
+    (lens,) = editor.ask("codeLens", editor.open("a.llzk", text))
+    kind, uri, position = lens["command"]["arguments"]
+    assert lens["command"]["command"] == "irlens.showView"
+    view = editor.ask("irlens/view", uri, position=position, kind=kind)
+    assert view["data"]["left"] != view["data"]["right"]
+    (lens,) = editor.ask("codeLens", editor.open("b.llzk", text.replace("eq %product", "eq %quotient")))
+    assert lens["command"] == {"title": "Determined", "command": ""}
 
 
 def test_lenses_and_hints_follow_the_editor_options(editor):

@@ -31,7 +31,9 @@ export function registerBitcode(server: Server): vscode.Disposable {
       panel.dispose();
     } catch (error) {
       const message = (error as Error).message.replace(/[<&]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-      panel.webview.html = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'"><p>${message}</p>`;
+      panel.webview.html = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'">
+        <h3>irlens cannot show this file as text</h3><p>${message}</p>
+        <p>To open it in another way, run "View: Reopen Editor With…".</p>`;
     }
   };
 

@@ -46,9 +46,10 @@ export class Dumps {
     if (!change.after) return;
     const position = client.protocol2CodeConverter.asPosition(change.position);
     editor.selection = new vscode.Selection(position, position);
-    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    // Without a pass, the line is as old as the dump.
     const title = `${change.pass} on ${change.function}`;
-    await this.comparison.show(title, [change.before, change.after], editor.document.languageId);
+    if (change.pass) await this.comparison.show(title, [change.before, change.after], editor.document.languageId);
+    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
   }
 
   private follow(): void {

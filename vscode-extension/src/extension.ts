@@ -1,9 +1,11 @@
 import * as vscode from "vscode";
+import type { Position } from "vscode-languageclient/node";
 import { registerBitcode } from "./bitcode";
 import { warn } from "./client";
 import { Dumps } from "./dumps";
 import { PicturePanel } from "./panel";
 import { Previews } from "./preview";
+import type { ViewKind } from "./protocol";
 import { recogniseLanguages } from "./recognise";
 import { chooseProgram, isOurs, Server } from "./server";
 import { Texts } from "./texts";
@@ -15,13 +17,17 @@ export function activate(context: vscode.ExtensionContext): void {
   const texts = new Texts();
   const previews = new Previews(server, texts);
   const dumps = new Dumps(server, texts);
-  const cfg = new PicturePanel(server, context.extensionUri, "cfg", "Control flow");
-  const zones = new PicturePanel(server, context.extensionUri, "zones", "Zone timeline");
+  const panels = {
+    cfg: new PicturePanel(server, context.extensionUri, "cfg", "Control flow"),
+    zones: new PicturePanel(server, context.extensionUri, "zones", "Zone timeline"),
+    witnesses: new PicturePanel(server, context.extensionUri, "witnesses", "Two witnesses"),
+  };
   const commands = {
     "irlens.previewPass": () => previews.open(),
     "irlens.applyPreview": () => previews.apply(),
-    "irlens.showCfg": () => cfg.show(),
-    "irlens.showZones": () => zones.show(),
+    "irlens.showCfg": () => panels.cfg.show(),
+    "irlens.showZones": () => panels.zones.show(),
+    "irlens.showWitnesses": () => panels.witnesses.show(),
     "irlens.previousChange": () => dumps.show("previous"),
     "irlens.nextChange": () => dumps.show("next"),
     "irlens.currentChange": () => dumps.show("current"),
@@ -37,12 +43,14 @@ export function activate(context: vscode.ExtensionContext): void {
     server,
     previews,
     dumps,
-    cfg,
-    zones,
+    ...Object.values(panels),
     texts.register(),
     registerBitcode(server),
     recogniseLanguages(),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, () => plainly(run))),
+    vscode.commands.registerCommand("irlens.showView", (kind: ViewKind, uri: string, position: Position) =>
+      panels[kind].showAt(uri, position),
+    ),
     vscode.workspace.onDidOpenTextDocument(serve),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restartIfWanted()),
     vscode.workspace.onDidChangeConfiguration((change) => {

@@ -1,6 +1,7 @@
 /** A panel beside the editor with the server's picture of the code at the cursor. */
 
 import * as vscode from "vscode";
+import type { Position } from "vscode-languageclient/node";
 import { viewRequest, type Parameters, type ViewKind } from "./protocol";
 import { Refresher } from "./refresher";
 import { isOurs, type Server } from "./server";
@@ -40,6 +41,13 @@ export class PicturePanel {
     if (this.panel) this.panel.reveal(undefined, true);
     else this.panel = this.create();
     this.follow(vscode.window.activeTextEditor);
+  }
+
+  /** For a lens, which may be far from the cursor. */
+  async showAt(uri: string, { line, character }: Position): Promise<void> {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+    await vscode.window.showTextDocument(document, { selection: new vscode.Range(line, character, line, character) });
+    this.show();
   }
 
   dispose(): void {

@@ -32,7 +32,7 @@ export interface PassPreview {
   declined: string | null;
 }
 
-export type ViewKind = "cfg" | "zones";
+export type ViewKind = "cfg" | "zones" | "witnesses";
 export type Parameters = Record<string, number>;
 
 export interface View {

@@ -1,6 +1,8 @@
 /** One session in the editor, step by step. `.ci/editors` installs what it needs, and runs it. */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { Editor } from "./editor";
 
@@ -157,6 +159,7 @@ const steps: Record<string, () => Promise<void>> = {
   },
 
   "a parameter belongs to its function": async () => {
+    await editor.run("View: Focus First Editor Group");
     await editor.open("sums.ll");
     await editor.panel().getByText("@prefix_sums").waitFor();
     assert.equal(await editor.panel().getByLabel("%n =").inputValue(), "4");
@@ -185,7 +188,78 @@ const steps: Record<string, () => Promise<void>> = {
     await editor.until(editor.status("Ln 19, Col 3"), () => editor.panel().getByText("ret void").click());
   },
 
+  "the lens of an under-constrained struct opens its two witnesses": async () => {
+    await editor.run("View: Close All Editor Groups");
+    await editor.open("divide.llzk");
+    await editor.page.locator(".codelens-decoration a", { hasText: "two witnesses" }).click();
+    await editor.panel().locator("#canvas").getByText("quotient", { exact: true }).waitFor();
+    await editor.photograph("witnesses");
+    await editor.run("View: Close All Editor Groups");
+  },
+
+  "a dump in a text file is stepped through, and a line is traced to its pass": async () => {
+    const diff = (pass: string) => editor.page.locator(".tab", { hasText: `${pass} on` });
+    await editor.open("passes.txt");
+    await editor.status("LLVM IR").waitFor();
+    await editor.goTo(3, 1);
+    await editor.run("irlens: Next Change of This Function");
+    await diff("SROAPass").waitFor();
+    await editor.line("alloca", ".editor.original").waitFor();
+    await editor.status("Ln 11, Col 1").waitFor();
+    await editor.photograph("dump");
+    await editor.run("irlens: Next Change of This Function");
+    await editor.line("shl", ".editor.modified").waitFor();
+    await diff("SROAPass").waitFor({ state: "hidden" });
+    await editor.run("irlens: Previous Change of This Function");
+    await diff("InstCombinePass").waitFor({ state: "hidden" });
+    await editor.goTo(25, 3);
+    await editor.run("irlens: Which Pass Produced This Line?");
+    await editor.notification("InstCombinePass").waitFor();
+    await diff("SROAPass").waitFor({ state: "hidden" });
+    await editor.run("View: Close All Editor Groups");
+  },
+
+  "bitcode opens as text that the server explains, and corrupt bitcode as a message": async () => {
+    execFileSync("opt-22", ["sums.ll", "-o", "compiled.bc"], { cwd: editor.workspace });
+    await editor.open("compiled.bc");
+    await editor.line(/runs.%n.-.1.times/).waitFor();
+    await editor.photograph("bitcode");
+    writeFileSync(`${editor.workspace}/cut.bc`, readFileSync(`${editor.workspace}/compiled.bc`).subarray(0, 100));
+    await editor.open("cut.bc");
+    await editor.panel().getByText("llvm-dis").waitFor();
+    await editor.photograph("corrupt");
+    await editor.run("View: Close All Editor Groups");
+  },
+
+  "a pipeline of opt is previewed": async () => {
+    await editor.open("sums.ll");
+    await preview("A pipeline of opt");
+    await editor.page.getByPlaceholder("instcombine,gvn").fill("instcombine");
+    await editor.page.keyboard.press("Enter");
+    await editor.line("align", ".editor.modified").waitFor();
+    await editor.run("View: Close All Editor Groups");
+  },
+
+  "saving adds the verdict of the user's verifier": async () => {
+    await editor.open("sums.ll");
+    await editor.goTo(5, 1);
+    await editor.page.keyboard.insertText(" ");
+    await editor.until(editor.page.locator(".squiggly-error").first(), () => editor.page.keyboard.press("Control+S"));
+    await editor.run("View: Close All Editor Groups");
+  },
+
+  "completion opens for an op that is typed at speed": async () => {
+    await editor.open("totals.llzk");
+    await editor.goTo(12, 1);
+    for (const key of ["End", "Enter"]) await editor.page.keyboard.press(key);
+    await editor.page.keyboard.type("%z = felt.mu");
+    await editor.page.locator(".suggest-widget.visible", { hasText: "felt.mul" }).waitFor();
+    await editor.page.keyboard.press("Escape");
+    await revert();
+  },
+
   "after a restart the server answers again": async () => {
+    await editor.open("sums.ll");
     await editor.until(editor.page.locator(".squiggly-error").first(), async () => {
       await editor.run("irlens: Restart the Server");
       await editor.goTo(12, 19);
@@ -206,8 +280,13 @@ test("the packaged extension in code-server", { timeout: 1_200_000 }, async (con
   const program = editor.write(".venv/bin/irlens", planted, 0o755);
   const keys = ["server.path", "verifyWith.llzk", "verifyWith.llvm", "programs.opt", "programs.llvm-dis"];
   editor.write(".vscode/settings.json", JSON.stringify(Object.fromEntries(keys.map((key) => [`irlens.${key}`, program]))));
+  const verifier = editor.write("../bin/verifier", '#!/bin/sh\necho "<stdin>:3:3: error: no" >&2\nexit 1\n', 0o755);
+  const own = { "irlens.programs.opt": "opt-22", "irlens.verifyWith.llvm": verifier };
+  editor.write("../data/Machine/settings.json", JSON.stringify(own));
   await editor.start("../tests/editors/workspace", "slope.llzk");
-  for (const [name, step] of Object.entries(steps)) {
+  // The first two steps find the program. With STEPS, a regular expression, only the later ones that match follow.
+  const wanted = Object.entries(steps).filter(([name], index) => index < 2 || name.match(process.env.STEPS ?? ""));
+  for (const [name, step] of wanted) {
     const start = Date.now();
     try {
       await step();

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from irlens.ide.views import all_views
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, Fix
 from irlens.passes.registry import Action, DeclinedError, Note, Options, Pass, Rewrite, all_passes, find_pass
@@ -61,6 +62,12 @@ def lenses(document: Document) -> list[Lens]:
         for function in document.module.functions
         for action in _lenses_of(document, function, passes)
     ]
+
+
+def view_lenses(document: Document) -> list[tuple[int, str, str | None]]:
+    """Each one's offset and title, and the kind of view that it opens, if any."""
+    lenses = ((view.kind, *lens) for view in all_views().values() for lens in view.lenses(document))
+    return [(offset, title, kind if has_picture else None) for kind, offset, title, has_picture in lenses]
 
 
 def perform(document: Document, offset: int, title: str) -> Rewrite:

@@ -27,7 +27,10 @@ local function ask(method, direction)
     vim.api.nvim_set_current_win(dump_window)
     vim.cmd("normal! m'")
     vim.api.nvim_win_set_cursor(dump_window, { change.position.line + 1, 0 })
-    comparison.show({ change.before, change.after }, vim.bo[buffer].filetype)
+    comparison.close()
+    if change.pass ~= '' then -- Otherwise the line is as old as the dump.
+      comparison.show({ change.before, change.after }, vim.bo[buffer].filetype)
+    end
   end
   vim.notify(change.message)
 end

@@ -75,6 +75,7 @@ function M.setup()
   command('IrlensPreviousChange', 'Show the previous change to this function in a dump', 'dumps', 'change', 'previous')
   command('IrlensChange', 'Show what this pass did to this function in a dump', 'dumps', 'change', 'current')
   command('IrlensOrigin', 'Show the pass that first produced this line of a dump', 'dumps', 'origin')
+  command('IrlensWitnesses', 'Show the two witnesses of this under-constrained struct', 'witnesses', 'show')
 end
 
 function M.attach(language, comment_prefix)

@@ -16,6 +16,8 @@ PREVIEW_PIPELINE = "irlens/previewPipeline"
 
 APPLY_PASS = "irlens.applyPass"
 APPLY_ACTION = "irlens.applyAction"
+SHOW_VIEW = "irlens.showView"
+"""The editor carries this one out."""
 
 
 @attrs.define

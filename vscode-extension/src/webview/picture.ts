@@ -6,7 +6,7 @@ import type { FromPage, ToPage } from "./messages";
 const editor = acquireVsCodeApi();
 const canvas = part("canvas");
 const zoomStep = 1.25;
-const smallestLegibleScale = { graph: 0.7, timeline: 1 };
+const smallestLegibleScale = { graph: 0.7, table: 1 };
 const largestAutomaticScale = 1.1;
 
 let shownSvg = "";
@@ -99,7 +99,7 @@ function fittingScale(svg: SVGSVGElement): number {
 function resize(choose?: (current: number, fitting: number) => number): void {
   const svg = canvas.querySelector("svg");
   if (!svg) return;
-  const automatic = Math.max(smallestLegibleScale[svg.querySelector(".pinned-x") ? "timeline" : "graph"], fittingScale(svg));
+  const automatic = Math.max(smallestLegibleScale[svg.querySelector(".block") ? "graph" : "table"], fittingScale(svg));
   chosenScale = choose?.(chosenScale ?? automatic, fittingScale(svg)) ?? chosenScale;
   const { width, height } = svg.viewBox.baseVal;
   svg.setAttribute("width", String(width * (chosenScale ?? automatic)));

@@ -99,6 +99,7 @@ def draw(cursor: Cursor, parameters: Mapping[str, int]) -> Picture:
     )
     data = {
         "cause": cause,
+        "notes": [cause],
         "left": left,
         "right": right,
         "rows": [
@@ -126,11 +127,13 @@ def _as_svg(cause: str, cells: list[tuple[str, str, str, str]], lines: list[int]
         words = (element("text", text, x=x, y=top + 14) for text, x in zip(texts, starts, strict=False))
         return element("g", shade, *words, data_line=line, font_weight="bold" if texts is _HEADINGS else None)
 
-    rows = [row(0, (cause,)), row(2, _HEADINGS)]
+    # An editor takes the key out, and shows the cause as text that wraps.
+    table = f"0 {2 * _ROW_HEIGHT} {starts[-1]:g} {2 * _MARGIN + (len(drawn) + 2) * _ROW_HEIGHT}"
+    rows = [element("g", row(0, (cause,)), class_="key", data_rest=table), row(2, _HEADINGS)]
     rows += (row(3 + k, texts, lines[k], texts[2] != texts[3]) for k, texts in enumerate(drawn))
     if len(cells) > len(drawn):
         rows.append(row(3 + len(drawn), (f"and {len(cells) - len(drawn)} more",)))
     return picture(width, 2 * _MARGIN + (len(rows) + 1) * _ROW_HEIGHT, *rows)
 
 
-VIEW = View("witnesses", draw)
+VIEW = View("witnesses", draw, verdict_lenses)

@@ -5,12 +5,13 @@
 Views are drawn in the worker process.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from irlens.ide.cursor import Cursor
 from irlens.plugins import discover
+from irlens.workspace.document import Document
 from irlens.workspace.language import LANGUAGES
 
 
@@ -35,6 +36,8 @@ class View(NamedTuple):
     kind: str
     draw: Callable[[Cursor, Mapping[str, int]], Picture]
     """Gets the parameter values that the user chose; some may be missing, and some of another function."""
+    lenses: Callable[[Document], Sequence[tuple[int, str, bool]]] = lambda document: ()
+    """Each lens's offset and title, and whether the view has something to show there."""
 
 
 @cache

@@ -11,7 +11,7 @@ from irlens.passes.registry import Rewrite
 from irlens.syntax.text import Span
 from irlens_server.lsp.buffer import Buffer
 from irlens_server.lsp.diagnostics import diagnostics
-from irlens_server.lsp.extensions import APPLY_ACTION, ActionTicket
+from irlens_server.lsp.extensions import APPLY_ACTION, SHOW_VIEW, ActionTicket
 from irlens_server.lsp.features.routes import Routes
 from irlens_server.lsp.progress import Progress
 from irlens_server.lsp.protocol import RequestFailedError, StaleError
@@ -77,11 +77,17 @@ async def code_lenses(server: IrlensServer, buffer: Buffer, params: lsp.CodeLens
     if buffer.stamp != stamp or buffer is not server.buffers.get(buffer.uri):
         raise StaleError
     lenses = await server.in_worker(buffer, actions.lenses)
+    views = await server.in_worker(buffer, actions.view_lenses)
     positions = server.positions(buffer)
-    return [
+    found = [
         lsp.CodeLens(positions.range(Span(lens.offset, lens.offset)), _command(server, buffer, *lens))
         for lens in lenses
     ]
+    for offset, title, kind in views:
+        place = positions.range(Span(offset, offset))
+        show = lsp.Command(title, SHOW_VIEW, arguments=[kind, buffer.uri, place.start])
+        found.append(lsp.CodeLens(place, show if kind else lsp.Command(title, "")))
+    return found
 
 
 async def apply(server: IrlensServer, edit: lsp.WorkspaceEdit) -> None:

@@ -37,12 +37,21 @@ class Splitter:
         self._layout = plan.layout
         self._written: dict[Op, dict[Variable, None]] = {}
         self._changes = 0
+        self._unwritten_scalars: dict[Value, Op] = {}
+        """By their allocation. Most are overwritten before any use, so their ops are made last."""
         self._collect_writes(function)
         for number, block in enumerate(function.blocks()):
             with builder.inside(block):
                 if not number and isinstance(function, Function) and function in plan.crossings:
                     split_arguments(self.state, function, plan.crossings[function].outputs)
                 self._split_all(block.ops)
+        builder.rewriter.settle()
+        used = (
+            {operand for op in function.walk() for operand in op.operands} if self._unwritten_scalars else ()
+        )
+        for leaf in filter(used.__contains__, self._unwritten_scalars):
+            builder.move_to(self._unwritten_scalars[leaf])
+            builder.unwritten(leaf, None, inherits=True)
 
     def _collect_writes(self, op: Op) -> dict[Variable, None]:
         written = self._written[op] = {}
@@ -136,9 +145,13 @@ class Splitter:
         if isinstance(type, PodType) and self._layout.is_composite(type):
             return [v for name, part in type.records for v in self._unwritten(part, f"{hint}_{name}", sizes)]
         own = None if sizes is None else [sizes.pop(0) for _ in range(map_count(type))]
-        return [
-            self.builder.unwritten(leaf_value(hint, leaf), own, True) for leaf in self._layout.leaves(type)
-        ]
+        leaves = [leaf_value(hint, leaf) for leaf in self._layout.leaves(type)]
+        for leaf in leaves:
+            if isinstance(leaf.type, ArrayType):
+                self.builder.unwritten(leaf, own, inherits=True)
+            else:
+                self._unwritten_scalars[leaf] = self.builder.source
+        return leaves
 
     def _hand_on(self, op: Op) -> None:
         state, result = self.state, op.results[0]

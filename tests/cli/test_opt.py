@@ -99,7 +99,7 @@ def test_a_rewrite_of_two_files_is_written_whole_or_not_at_all(monkeypatch):
 @pytest.mark.parametrize(
     ("text", "flags", "status", "message"),
     [
-        (MISSPELLED, ["-p", "rename"], 1, "a.llzk:3:33: undefined-name: "),
+        ("!T = !U\n" + CLEAN, ["-p", "rename"], 1, "a.llzk:1:6: undefined-name: "),
         (CLEAN, ["-p", "rename,decline"], 1, "a.llzk:2:3: input-limit: too many leaves"),
         (CLEAN, ["-p", "damage"], 1, "the result would be invalid"),
         (CLEAN, ["-p", "nothing"], 2, "there is no pass `nothing`"),
@@ -112,3 +112,9 @@ def test_a_failure_leaves_the_file_alone(text, flags, status, message):
     call = irlens("opt", *flags, path, "--in-place")
     assert (call.status, path.read_bytes()) == (status, text.encode())
     assert message in call.stderr
+
+
+def test_an_error_inside_a_function_leaves_the_rest_to_rewrite():
+    call = irlens("opt", "-p", "rename", write("a.llzk", MISSPELLED))
+    assert (call.status, "a.llzk:3:33: undefined-name: " in call.stderr) == (1, True)
+    assert call.stdout not in (b"", MISSPELLED.encode())

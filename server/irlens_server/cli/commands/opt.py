@@ -81,8 +81,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _has_sound_parts(document: Document) -> bool:
-    """Whether the errors leave other functions to rewrite. LLZK's passes change interfaces, so need all."""
-    return document.language == "llvm" and not refusal(document) and not document.module.root.has_errors
+    """Whether the errors leave other functions to rewrite."""
+    return not refusal(document) and not document.module.root.has_errors
 
 
 def _pass_named(name: str) -> Pass:

@@ -61,9 +61,10 @@ class Actions:
         title = f"{count} {self._new_layout().noun}{'s' * (count != 1)} can be scalarized"
         scope, trials = Scope(allocations=function.span), function.analysis(_trials)
         if count and self not in trials:
-            trials[self] = (
-                self._tried(title, document, scope._replace(is_strict=True), None).disabled_reason is None
-            )
+            # Each trial changes only its own function, so all of one version share a copy.
+            copies = document.analysis(_trial_copies)
+            copy = copies[self] if self in copies else copies.setdefault(self, document.copy())
+            trials[self] = self._failure(document, copy, scope._replace(is_strict=True)) is None
         return Action(title, partial(self._split, scope)) if count and trials[self] else None
 
     def _for_values(self, document: Document, op: Op, offset: int) -> Iterator[Action]:
@@ -104,13 +105,19 @@ class Actions:
         yield self._tried(_title(symbol, layout.noun), document, scope, error)
 
     def _tried(self, title: str, document: Document, scope: Scope, reason: str | None) -> Action:
+        return Action(
+            title, partial(self._split, scope), reason or self._failure(document, document.copy(), scope)
+        )
+
+    def _failure(self, document: Document, copy: Document, scope: Scope) -> str | None:
         """In a large file, what only a trial shows is found out once the action is chosen."""
-        if reason is None and len(document.source.data) <= _MAX_TRIED:
-            scope = scope._replace(broken_chunks=broken_chunks(module_of(document)))
-            reason = _reason_of(
-                lambda: split_modules(lambda: [module_of(document.copy())], self._new_layout(), scope)
-            )
-        return Action(title, partial(self._split, scope), reason)
+        try:
+            if len(document.source.data) <= _MAX_TRIED:
+                scope = scope._replace(broken_chunks=broken_chunks(module_of(document)))
+                split_modules(lambda: [module_of(copy)], self._new_layout(), scope)
+        except DeclinedError as error:
+            return str(error)
+        return None
 
     def _locals(self, document: Document, function: Function) -> dict[Value, _Local]:
         return function.analysis(
@@ -149,16 +156,12 @@ def _trials(function: Function) -> dict[Actions, bool]:
     return {}
 
 
+def _trial_copies(document: Document) -> dict[Actions, Document]:
+    return {}
+
+
 def _title(symbol: Symbol, noun: str) -> str:
     name = spell_symbol(symbol.name)
     if symbol.kind in FUNCTIONS:
         return f"Scalarize the {noun}s in the signature of {name}, and its callers"
     return f"Scalarize {noun} {'member' if symbol.kind == 'struct.member' else 'global'} {name}"
-
-
-def _reason_of(check: Callable[[], object]) -> str | None:
-    try:
-        check()
-    except DeclinedError as error:
-        return str(error)
-    return None

@@ -1,8 +1,9 @@
 import pytest
 
-from support.dumps import AFTER, line_of
+from support.dumps import AFTER, STEPS, line_of
 from support.fake_programs import fake
 from support.lsp import ResponseError, codes
+from support.small_files import CLEAN
 
 FUNCTION = "define void @f() {\n  ret void\n}\n"
 
@@ -71,6 +72,20 @@ def test_of_a_large_dump_only_visited_sections_are_checked(editor):
     assert editor.diagnostics(uri) == []
     editor.ask("definition", uri, position=at("%i =", "GVN", text))
     assert codes(editor.diagnostics(uri)) == [(line_of(text, "%same", "GVN"), "undefined-name")]
+
+
+def test_an_mlir_function_without_its_module_has_definitions_and_hovers(editor):
+    function = "".join(line[2:] for line in CLEAN.splitlines(keepends=True)[1:-1])
+    text = "".join(f"// -----// IR Dump After {name} //----- //\n{function}\n" for name in ("CSE", "SCCP"))
+    uri, place = editor.open("dump.txt", text, "plaintext"), at("%product :", "SCCP", text)
+    assert editor.ask("definition", uri, position=place)["range"]["start"]["line"] == place["line"] - 1
+    assert "!felt.type" in editor.ask("hover", uri, position=place)["contents"]["value"]
+    assert editor.diagnostics(uri) == []
+
+
+def test_a_module_that_was_cut_out_with_its_banner_can_be_edited(editor):
+    uri = editor.open("a.ll", "; *** IR Dump After {} ***\n{}".format(*STEPS[0]).replace("%n, 0", "%"))
+    assert "%n" in [item["label"] for item in editor.ask("completion", uri, "%same = add i64 %<|>")["items"]]
 
 
 @pytest.fixture

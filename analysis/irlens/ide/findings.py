@@ -13,7 +13,7 @@ def moved(findings: Iterable[Finding], edit: Edit) -> list[Finding]:
         if span := _moved(finding.span, edit):
             notes = ((_moved(note.span, edit), note.message) for note in finding.related)
             related = tuple(Related(place, message) for place, message in notes if place)
-            kept.append(Finding(finding.code, span, finding.message, related))
+            kept.append(finding._replace(span=span, related=related, fixes=()))
     return kept
 
 

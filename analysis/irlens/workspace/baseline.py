@@ -52,12 +52,17 @@ def entry_of(document: Document, finding: Finding, baseline: Path) -> Entry:
     start = max(line.start, finding.span.start - _MAX_TEXT_LENGTH)
     text = lines.data[start : min(line.end, start + 4 * _MAX_TEXT_LENGTH)].decode(errors="ignore")
     return Entry(
-        Path(os.path.relpath(document.path.resolve(), baseline.resolve().parent)).as_posix(),
+        _relative(document.path.absolute(), baseline.absolute()),
         "" if finding.is_invalidity else _stable(function_name_at(document, finding.span.start)),
         finding.code,
         _stable(re.split(r";|//", text)[0])[:_MAX_TEXT_LENGTH] if finding.span.end else "",
         _stable(re.sub(r"\b[0-9]+\b", "_", finding.message)),
     )
+
+
+@lru_cache(maxsize=8)
+def _relative(path: Path, baseline: Path) -> str:
+    return Path(os.path.relpath(path.resolve(), baseline.resolve().parent)).as_posix()
 
 
 def _stable(text: str) -> str:

@@ -45,11 +45,8 @@ def _binary_kind(head: bytes) -> str | None:
 
 
 def pass_dump(document: Document, is_certain: bool = True) -> PassDump | None:
-    """With `is_certain`, a valid module under a single banner is not a dump: it was cut out of one."""
-    dump = document.analysis(_as_dump)
-    if dump and is_certain and len(dump.sections) == 1 and document.analysis(_is_valid_module):
-        return None
-    return dump
+    """With `is_certain`, a lone module under a banner is not a dump: it was cut out of one."""
+    return document.analysis(_as_certain_dump if is_certain else _as_dump)
 
 
 def _as_dump(document: Document) -> PassDump | None:
@@ -62,6 +59,11 @@ def _as_dump(document: Document) -> PassDump | None:
     return dump if dump.sections else None
 
 
-def _is_valid_module(document: Document) -> bool:
-    is_named_so = language_by_name(document.path, document.source.data) is not None
-    return is_named_so and not any(finding.is_invalidity for finding in document.module.findings)
+def _as_certain_dump(document: Document) -> PassDump | None:
+    dump = document.analysis(_as_dump)
+    if dump is None or len(dump.sections) > 1 or not language_by_name(document.path, document.source.data):
+        return dump
+    # An error inside a whole module is the user's editing. Any other comes of its being a dump.
+    section = dump.sections[0]
+    errors = (found.span.start for found in document.module.findings if found.is_invalidity)
+    return None if all(section.is_module and section.body.span.touches(at) for at in errors) else dump

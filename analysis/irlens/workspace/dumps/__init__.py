@@ -31,9 +31,12 @@ class DumpSection:
         return self._data[slice(*self.body.span)]
 
     @property
+    def is_module(self) -> bool:
+        return self.body.scope is Scope.MODULE
+
+    @property
     def unit(self) -> str:
-        is_module = self.body.scope is Scope.MODULE
-        return self.banner.unit or (MODULE_UNIT if is_module else ", ".join(self.body.functions))
+        return self.banner.unit or (MODULE_UNIT if self.is_module else ", ".join(self.body.functions))
 
     @property
     def title(self) -> str:
@@ -71,12 +74,12 @@ class PassDump:
     def module_before(self, section: DumpSection) -> DumpSection | None:
         for other in self.sections[len(self._modules) : section.index]:
             last = self._modules[-1] if self._modules else None
-            self._modules.append(other if other.body.scope is Scope.MODULE else last)
+            self._modules.append(other if other.is_module else last)
         return self._modules[section.index - 1] if section.index else None
 
     def is_cut_off(self, section: DumpSection) -> bool:
         """A module that ends between two lines can be told only from the one before."""
-        if section.body.scope is not Scope.MODULE or section.body.span.end < len(self.data) - 2:
+        if not section.is_module or section.body.span.end < len(self.data) - 2:
             return section.body.is_cut_off
         earlier = self.module_before(section)
         rest = earlier.text.removeprefix(section.text) if earlier else b""
@@ -107,7 +110,7 @@ class PassDump:
     def _pieces(self, section: DumpSection) -> tuple[list[tuple[int, bytes]], bytes]:
         """The texts that make a section's document, each with its place in the dump, and what follows."""
         data, body, closing = self.data, section.body, b""
-        module = None if body.scope is Scope.MODULE else self.module_before(section)
+        module = None if section.is_module else self.module_before(section)
         context = self.format.context(data, module.body, body) if module else []
         pieces = [(start, data[start:end]) for start, end in context]
         if body.scope is Scope.LOOP:
@@ -118,5 +121,5 @@ class PassDump:
     def _document(self, section: DumpSection, data: bytes) -> Document:
         document = Document(self.host.workspace, self.host.path / str(section.index), data, self.language)
         document.folder = self.host.folder
-        document.is_partial = section.body.scope is not Scope.MODULE or self.is_cut_off(section)
+        document.is_partial = not section.is_module or self.is_cut_off(section)
         return document

@@ -19,7 +19,7 @@ def describe(cursor: Cursor) -> str | None:
     if not isinstance(cursor.module, LLVMModule) or refusal_of(cursor.function):
         return None
     name = alloca.results[0].name
-    partitions, obstacle = promotability(alloca, cursor.module)
+    partitions, obstacle = next(promotability([alloca], cursor.module))
     if obstacle:
         place = line_link(cursor.document, obstacle.op.span.start)
         return f"{code(name)} stays in memory: {escape(obstacle.reason)}, at {place}"

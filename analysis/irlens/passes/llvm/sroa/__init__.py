@@ -62,7 +62,7 @@ def _count(module: LLVMModule, function: Function) -> int:
     counted = function.analysis(_counted)
     if not counted:
         allocas = [] if refusal_of(function) else allocas_of(function)
-        counted.append(sum(promotability(alloca, module).obstacle is None for alloca in allocas))
+        counted.append(sum(found.obstacle is None for found in promotability(allocas, module)))
     return counted[0]
 
 
@@ -78,7 +78,7 @@ def _actions(document: Document, offset: int) -> Iterator[Action]:
         return
     refusal = refusal_of(function)
     for alloca in _allocas_at(module, offset):
-        obstacle = None if refusal else promotability(alloca, module).obstacle
+        obstacle = None if refusal else next(promotability([alloca], module)).obstacle
         reason = f"{obstacle.reason}, at line {module.line(obstacle.op)}" if obstacle else refusal
         yield Action(
             f"Scalarize {alloca.results[0].name}", partial(_rewrite_alloca, alloca.span.start), reason

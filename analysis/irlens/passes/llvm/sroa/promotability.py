@@ -1,5 +1,7 @@
 """Promotability: what would become of an alloca, worked out without changing anything."""
 
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from irlens.flow.alias_analysis import AliasAnalysis
@@ -18,27 +20,24 @@ class Promotability(NamedTuple):
     obstacle: Obstacle | None = None
 
 
-def promotability(alloca: Op, module: LLVMModule) -> Promotability:
-    """For hovers, actions and lenses. The function must have no error."""
-    function = alloca.block.function
-    known = function.analysis(users)
+def promotability(allocas: Sequence[Op], module: LLVMModule) -> Iterator[Promotability]:
+    """Of some allocas of one function, which must have no error. For hovers, actions and lenses."""
 
     def users_of(value: Value) -> list[Op]:
-        return known.get(value, [])
+        return allocas[0].block.function.analysis(users).get(value, [])
 
-    speculation = Speculation(module, users_of)
-    found = judge(alloca, module, users_of, speculation)
-    if found.obstacle and (store := found.obstacle.op).name == "store":
-        holder, *others = function.analysis(AliasAnalysis).underlying_objects(store.operands[1])
-        other = holder.owner if not others and holder.owner is not alloca else None
-        if (
-            isinstance(other, Op)
-            and other.name == "alloca"
-            and not judge(other, module, users_of, speculation).obstacle
-        ):
-            reason = f"its address is stored in {holder.name}, until that is scalarized"
-            return Promotability([], Obstacle(store, reason))
-    return found
+    judged = cache(partial(judge, module=module, users=users_of, speculation=Speculation(module, users_of)))
+    for alloca in allocas:
+        found = judged(alloca)
+        if found.obstacle and (store := found.obstacle.op).name == "store":
+            holder, *others = alloca.block.function.analysis(AliasAnalysis).underlying_objects(
+                store.operands[1]
+            )
+            other = None if others else holder.owner
+            if isinstance(other, Op) and other.name == "alloca" and not judged(other).obstacle:
+                reason = f"its address is stored in {holder.name}, until that is scalarized"
+                found = Promotability([], Obstacle(store, reason))
+        yield found
 
 
 def judge(alloca: Op, module: LLVMModule, users: Users, speculation: Speculation) -> Promotability:

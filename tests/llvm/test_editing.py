@@ -8,7 +8,7 @@ import pytest
 
 from irlens.passes.registry import Options, find_pass
 from irlens.passes.runner import run_pass
-from irlens.rules.check import check
+from irlens.rules.check import check, free_memory, is_checked
 from irlens.syntax.text import Edit
 from support.fixtures import document_of
 
@@ -130,3 +130,21 @@ def test_reading_by_lines_agrees_with_the_grammar(path):
     by_lines, by_grammar = read(text), read(re.sub(r"(?m)^(define .* \{)$", r"\1 ", text))
     assert by_lines[:2] == by_grammar[:2]
     assert (by_lines[2], by_grammar[2]) == (True, False)
+
+
+def test_dropping_the_ops_of_a_large_file_changes_no_answer(monkeypatch):
+    callee = "define internal void @set(ptr %p) {\n  ret void\n}\n"
+    caller = "define i8 @f{}() {{\n  %a = alloca i8\n  call void @set(ptr %a)\n"
+    caller += "  %v = load i8, ptr %a\n  ret i8 %v\n}}\n"
+    text = callee + "".join(map(caller.format, range(70)))
+    wanted = summary(document_of(text, "llvm"))
+    monkeypatch.setattr("irlens.llvm.module._MAX_RESIDENT_BYTES", 100)
+    document = document_of(text, "llvm")
+    assert document.module.findings == []
+    assert not document.module.declared[1].is_resident
+    assert len(check(document)) == 70
+    free_memory(document)
+    document.invalidate()
+    assert all(is_checked(document, function) for function in document.module.declared)
+    assert not document.module.declared[1].is_resident
+    assert summary(document) == wanted

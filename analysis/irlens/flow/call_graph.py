@@ -97,18 +97,25 @@ def call_graph(document: Document) -> CallGraph:
     return made[0]
 
 
+def forget_all_but(compute: Callable[..., Any], function: Function) -> None:
+    """Drops a function's analyses, but for the results of `CallGraph.cached` for `compute`."""
+    kept = {key: entry for key, entry in function.analysis(_results).items() if key[1] is compute}
+    function.forget_analyses()
+    function.analysis(_results).update(kept)
+
+
 def _graphs(root: Function) -> list[CallGraph]:
     return []
 
 
-def _results(function: Function) -> dict[object, tuple[Any, dict[Question, Any]]]:
+def _results(function: Function) -> dict[tuple[Any, ...], tuple[Any, dict[Question, Any]]]:
     return {}
 
 
 def _body(graph: CallGraph, key: Hashable, max_lines: int) -> tuple[Function, object] | None:
-    """A function that is lowered anew stays the same object, but its regions do not."""
+    """A function that is lowered anew stays the same object, but its revision does not."""
     function = graph.definition(key, max_lines)
-    return (function, function.regions[0]) if function and function.regions else None
+    return (function, function.revision) if function and function.has_body else None
 
 
 def _distance(graph: CallGraph, function: Function, other: Function) -> int:

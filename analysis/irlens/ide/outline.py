@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from heapq import nsmallest
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,8 +34,8 @@ class Match(NamedTuple):
 def outline(document: Document) -> list[OutlineItem]:
     """The document's symbols, with each function's labelled blocks unless there are too many."""
     module, items = document.module, navigator(document).outline()
-    block_count = sum(len(region.blocks) for function in module.functions for region in function.regions)
-    return _with_blocks(module, items) if block_count <= _MAX_BLOCKS else items
+    counts = accumulate(len(region.blocks) for function in module.functions for region in function.regions)
+    return items if any(count > _MAX_BLOCKS for count in counts) else _with_blocks(module, items)
 
 
 def _with_blocks(module: Module, items: Sequence[OutlineItem]) -> list[OutlineItem]:

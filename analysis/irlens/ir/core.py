@@ -193,6 +193,11 @@ class Function(Op):
         return bool(self.regions)
 
     @property
+    def revision(self) -> object:
+        """Differs after each time that it has had to be lowered anew. Only for a function with a body."""
+        return self.regions[0]
+
+    @property
     def has_errors(self) -> bool:
         return any(finding.is_invalidity for finding in self.findings)
 

@@ -71,6 +71,12 @@ class Module(ABC):
     def location_written_at(self, offset: int) -> DebugLocation | None:
         """What the `!dbg` or `loc(...)` at `offset` says."""
 
+    def drop_bodies(self, forget: Callable[[Function], None]) -> None:  # noqa: B027
+        """May drop the ops of functions to bound memory, to make them again when they are asked for.
+
+        `forget` is then called to drop a function's analyses.
+        """
+
     @cached_property
     def functions(self) -> list[Function]:
         return [self.load(function) for function in self.declared]

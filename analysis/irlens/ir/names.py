@@ -6,7 +6,7 @@ from irlens.ir.findings import Finding, Fix, Related
 from irlens.syntax.text import Edit, Span
 
 # Ranking a name costs about 20 microseconds, and this runs on each keystroke of an unfinished name.
-_MAX_RANKED = 40
+_MAX_RANKED = 20
 MAX_SUGGESTIONS = 20
 """Past this many in one function the mistake is not a misspelling, and suggestions would only cost time."""
 

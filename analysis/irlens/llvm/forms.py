@@ -21,6 +21,7 @@ from irlens.llvm.types import VOID
 from irlens.llvm.verifier.globals import verify_attached, verify_header
 from irlens.llvm.verifier.instruction import AttachmentCheck, verify_instruction
 
+_LABEL, _OPERAND, _RESULT = Role.LABEL, Role.OPERAND, Role.RESULT
 _OTHER = Hole(Role.OTHER)
 _UNBOUND = Value("", UNKNOWN, None)
 _CALL_MARKERS = ("tail", "musttail", "notail")
@@ -33,15 +34,15 @@ class LLVMForm(Form):
         self, spec: OpSpec, tokens: list[str], holes: dict[int, Hole], faults: list[ParseDiagnostic]
     ) -> None:
         super().__init__(spec)
-        names = [at for at, token in enumerate(tokens) if token[:1] in "%!" and is_hole(token)]
+        names = [at for at, token in enumerate(tokens) if token and token[0] in "%!" and is_hole(token)]
         self.holes = tuple([holes.get(at, _OTHER) for at in names])
         self.faults = tuple(faults)
         self.is_particular = bool(faults) or spec.is_opaque
         """It holds only for the very text that it was read from."""
         self.piece_count = 2 * len(names)
-        self.label_pieces = tuple([piece for _, piece in self.pieces_with(Role.LABEL)])
+        self.label_pieces = tuple([piece for _, piece in self.pieces_with(_LABEL)])
         self.attachment_checks: Sequence[AttachmentCheck] = ()
-        self.has_result_name = bool(self.holes) and self.holes[0].role is Role.RESULT
+        self.has_result_name = bool(self.holes) and self.holes[0].role is _RESULT
         self.blank_operands: list[Value] = []
         """The constants in their places, for lowering to copy and complete."""
         self.uses: tuple[tuple[int, int, Type], ...] = ()
@@ -61,7 +62,7 @@ class LLVMForm(Form):
         self.operand_types = types
         self.constants = constants
         self.blank_operands = [constants.get(position, _UNBOUND) for position in range(len(types))]
-        self.uses = tuple(sorted([(at, piece, types[at]) for at, piece in self.pieces_with(Role.OPERAND)]))
+        self.uses = tuple(sorted([(at, piece, types[at]) for at, piece in self.pieces_with(_OPERAND)]))
 
 
 class Forms:
@@ -77,9 +78,24 @@ class Forms:
         key: tuple[Hashable, ...] = (text.count("!"), *pieces[::2])
         if not self._types.isdisjoint(pieces):
             key += (tuple([name if name in self._types else "" for name in pieces[1::2]]),)
-        return self.known.get(key) or self.first_of(key, text)
+        return self.known.get(key) or self._first_of(key, text)
 
-    def first_of(self, key: Hashable, text: str) -> LLVMForm:
+    def with_shape(self, shape: str) -> LLVMForm | None:
+        """The form of a line of this shape that another function had."""
+        if (entry := self._symbols.forms_by_shape.get(shape)) is None:
+            return None
+        self._symbols.rely_on(entry[1])
+        form: LLVMForm = entry[0]
+        self.known[shape] = form
+        return form
+
+    def first_with_shape(self, shape: str, text: str) -> LLVMForm:
+        entry = self._symbols.record(partial(self._first_of, shape, text))
+        if not entry[0].is_particular:
+            self._symbols.forms_by_shape[shape] = entry
+        return entry[0]
+
+    def _first_of(self, key: Hashable, text: str) -> LLVMForm:
         """`key` is shared by the texts that differ only in their holes, and is not in `known`."""
         read = partial(_read_instruction, text, self._symbols)
         form = self._symbols.remembered(key, read)

@@ -44,7 +44,7 @@ class LLVMFrontEnd(FrontEnd):
         self._functions.start_version()
         sections: list[Placed] = []
         functions: list[LLVMFunction] = []
-        for start, item in self._stretches.read(source.data):
+        for start, item in self._stretches.read(source):
             sections.append((start, item.section))
             if item.section.is_header:
                 function = self._functions.claim(item.data, partial(LLVMFunction, item))

@@ -110,10 +110,10 @@ class _Lowering:
         self._begin_body(start, len(data) - 1)
         pieces, lines = lines_of(data[start:-1].decode(), self._symbols.type_spellings)
         self._names_used.update(pieces[1::2])
-        base = 0
+        base, with_shape = 0, self._forms.with_shape
         for line, shape in lines:
             end = start + len(line)
-            if form := known.get(shape):
+            if form := known.get(shape) or (line and with_shape(shape)):
                 self._add_op(form, pieces, base, end - len(line.lstrip()), end)
                 base += form.piece_count
             elif line:
@@ -136,7 +136,7 @@ class _Lowering:
         pieces = split(text)
         # A shape serves as a key unless a comment or a string has put more into it than the instruction has.
         if line.endswith(text) and len(pieces) == shape.count("\0") + 1:
-            form = self._forms.first_of(shape, text)
+            form = self._forms.first_with_shape(shape, text)
         else:
             form = self._forms.of(text, pieces)
         self._add_instruction(form, pieces, start, start + len(text))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -33,9 +34,13 @@ if TYPE_CHECKING:
     from irlens.ir.source_names import SourceNames
 
 _UNREAD_SEMANTICS = LLVMSemantics(DataLayout())
+# Ops take twenty times the memory of their text, so those of only so much text are kept.
+_MAX_RESIDENT_BYTES = 6_000_000
 
 
 class LLVMFunction(Function):
+    """Its ops may be dropped, and are then made again when `regions` is asked for."""
+
     def __init__(self, item: Item) -> None:
         form = Form(DEFINE if item.data.startswith(b"define") else DECLARE)
         super().__init__(form, symbol_of(item.section.definitions[0].name), _UNREAD_SEMANTICS, 0, 0)
@@ -45,6 +50,40 @@ class LLVMFunction(Function):
         self.is_printed = item.is_printed
         self.lowered_against: Symbols | None = None
         self.lookups: dict[Question, Any] = {}
+        self.lowering_count = 0
+
+    @property
+    def regions(self) -> Sequence[Region]:
+        if self._regions is None:
+            assert self.lowered_against
+            self.lower(self.lowered_against)
+        return self._regions or ()
+
+    @regions.setter
+    def regions(self, regions: Sequence[Region]) -> None:
+        self._regions: Sequence[Region] | None = regions
+
+    @property
+    def is_resident(self) -> bool:
+        return bool(self._regions)
+
+    @property
+    def revision(self) -> object:
+        return self.lowering_count
+
+    def drop_ops(self) -> None:
+        self._regions = None
+
+    def lower(self, scope: Symbols) -> None:
+        self.regions = ()
+        try:
+            if self.is_printed:
+                lower_printed(self, self.text.data, len(self.header), scope)
+            else:
+                lower(self, self.text.data, len(self.header), scope, self.body)
+        except Exception as error:
+            self.regions = ()
+            self.findings = [internal_error(Span(0, len(self.header)), "reading this function", error)]
 
     @property
     def has_body(self) -> bool:
@@ -103,19 +142,13 @@ class LLVMModule(Module):
 
     def _lower(self, function: LLVMFunction) -> None:
         function.forget_analyses()
-        function.regions = ()
         function.semantics = LLVMSemantics(self.scope.layout())
-        try:
-            data, header_end = function.text.data, len(function.header)
-            if function.is_printed:
-                lower_printed(function, data, header_end, self.scope)
-            else:
-                lower(function, data, header_end, self.scope, function.body)
-        except Exception as error:
-            function.regions = ()
-            function.findings = [
-                internal_error(Span(0, len(function.header)), "reading this function", error)
-            ]
+        function.lowering_count += 1
+        function.lower(self.scope)
+
+    def drop_bodies(self, forget: Callable[[Function], None]) -> None:
+        if len(self.source.data) > _MAX_RESIDENT_BYTES:
+            _drop_if_many([function for function in self._functions if function.is_resident], forget)
 
     def source_names(self, function: Function) -> SourceNames:
         return function.analysis(_source_names)
@@ -127,8 +160,20 @@ class LLVMModule(Module):
         return debug_info.location_written_at(self, self.scope, offset)
 
     def _collect_findings(self) -> list[Finding]:
+        if len(self.source.data) > _MAX_RESIDENT_BYTES:
+            self._load_without_keeping()
         found = [*super()._collect_findings(), *self._bad_block_addresses()]
         return without_consequences(found, self.source, self.declared)
+
+    def _load_without_keeping(self) -> None:
+        """Nobody can hold the ops of a function that is first loaded here."""
+        batch: list[LLVMFunction] = []
+        for function in self._functions:
+            if not function.lowered_against and function not in self.findings_from_elsewhere:
+                self.load(function)
+                batch.append(function)
+                if not len(batch) % 64 and _drop_if_many(batch, Function.forget_analyses):
+                    batch.clear()
 
     def _bad_block_addresses(self) -> Iterator[Finding]:
         blocks: dict[str, dict[str, int]] = {}
@@ -172,6 +217,16 @@ class LLVMModule(Module):
     def symbol(self, name: str) -> Symbol | None:
         """One of `symbols`, without the work of listing all."""
         return next((_symbol(at, s.by_name[name]) for at, s in self._sections if name in s.by_name), None)
+
+
+def _drop_if_many(functions: list[LLVMFunction], forget: Callable[[Function], None]) -> bool:
+    if sum(len(function.text.data) for function in functions) <= _MAX_RESIDENT_BYTES:
+        return False
+    for function in functions:
+        function.drop_ops()
+        forget(function)
+    gc.collect(1)  # Ops form cycles, and both the server and the command line keep the collector off.
+    return True
 
 
 def _source_names(function: Function) -> SourceNames:

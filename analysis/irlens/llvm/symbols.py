@@ -19,7 +19,7 @@ from irlens.llvm.parser.entities import EntityReader, Head, Signature
 from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, canonical, split
 from irlens.llvm.top_level import Definition, Section
 from irlens.llvm.types import ArrayType, LLVMType, StructType
-from irlens.workspace.cache import Memo, World
+from irlens.workspace.cache import Memo, Question, World
 
 P = ParamSpec("P")
 V = TypeVar("V")
@@ -62,6 +62,8 @@ class Symbols(World):
             self.definitions.update(section.by_name)
         self._type_definitions = [definition for section in sections for definition in section.types]
         self.type_spellings = frozenset(definition.spelled for definition in self._type_definitions)
+        self.forms_by_shape: dict[str, tuple[Any, dict[Question, Any]]] = {}
+        """For `Forms`: each with its lookups."""
         self._type_faults: dict[str, ParseDiagnostic] = {}
 
     @_recorded

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from irlens.flow.call_graph import CallGraph, call_graph
+from irlens.flow.call_graph import CallGraph, call_graph, forget_all_but
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, internal_error
 from irlens.rules.confusables import with_cause
@@ -83,17 +83,22 @@ def functions_to_check(document: Document) -> list[Function]:
 
 def is_checked(document: Document, function: Function) -> bool:
     """Whether `function_findings` has its answer at hand."""
-    if not document.module.load(function).regions:
+    if not document.module.load(function).has_body:
         return True
     return call_graph(document).is_cached(function, _run_function_rules, document, document.settings)
 
 
 def function_findings(document: Document, function: Function) -> list[Finding]:
     """What the rules that look at one function find in it, with offsets in the file."""
-    if not document.module.load(function).regions:
+    if not document.module.load(function).has_body:
         return []
     found = call_graph(document).cached(function, _run_function_rules, document, document.settings)
     return _reported(document, [finding.shifted(function.start) for finding in found])
+
+
+def free_memory(document: Document) -> None:
+    """In a very large file, keeps only the findings of functions. The caller must hold none of their ops."""
+    document.module.drop_bodies(partial(forget_all_but, _run_function_rules))
 
 
 def document_findings(document: Document) -> list[Finding]:

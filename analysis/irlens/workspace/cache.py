@@ -53,6 +53,10 @@ class World:
         self._recording.update(dependencies)
         return True
 
+    def rely_on(self, dependencies: dict[Question, Any]) -> None:
+        """`confirms` for answers that this very world gave."""
+        self._recording.update(dependencies)
+
 
 class Memo(Generic[K, V]):
     """Results by key. What goes unused from one `age` to the next is dropped."""

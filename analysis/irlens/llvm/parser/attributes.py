@@ -71,7 +71,7 @@ class Reader(MetadataReader):
     def attributes(self, position: Position) -> dict[str, Any]:
         """An unknown word is noted and taken, since it may be a newer LLVM's."""
         found: dict[str, Any] = {}
-        while token := self.token:
+        while (token := self.token) and token[0] not in ",)%@":
             if token[0] == "#" and is_number(token[1:]) and position in _MAY_END_TEXT:
                 found.update(self.symbols.attribute_group(canonical(self.advance())))
             elif is_string(token):

@@ -1,10 +1,10 @@
 """Attributes, and the linkages, calling conventions and properties that are written among them."""
 
-from enum import Flag, auto
+from enum import IntFlag, auto
 from typing import NamedTuple
 
 
-class Position(Flag):
+class Position(IntFlag):
     """Where an attribute may be written."""
 
     PARAMETER = auto()
@@ -16,6 +16,8 @@ class Position(Flag):
     CALL = auto()  # before a call's result type
     GLOBAL = auto()  # before `global`
     PROPERTY = auto()  # after a global's initialiser
+
+    __hash__ = int.__hash__  # Enum's own is slow.
 
 
 class AttributeSpec(NamedTuple):

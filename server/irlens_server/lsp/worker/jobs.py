@@ -12,7 +12,7 @@ from irlens.ide.pass_dumps import Change, NoChangeError
 from irlens.ide.views import NothingToDrawError, all_views
 from irlens.ir.findings import Finding
 from irlens.passes.registry import DeclinedError
-from irlens.rules.check import function_findings, is_checked
+from irlens.rules.check import free_memory, function_findings, is_checked
 from irlens.workspace.document import Document
 from irlens.workspace.language import LANGUAGES
 from irlens.workspace.sniffing import pass_dump, refusal
@@ -73,6 +73,7 @@ def analyse_slice(document: Document, first: int) -> tuple[int, list[Finding]]:
     Only the first may be new work. So a hover waits for one function at most, and a slice that never ends
     has a known cause.
     """
+    free_memory(document)
     module, end = document.module, time.monotonic() + _SLICE_SECONDS
     found: list[Finding] = []
     for index in range(first, len(module.declared)):

@@ -1,7 +1,6 @@
 """How quickly the server answers, and whether its memory stays flat.
 
 python benchmarks/server.py latency FILE...    keystrokes, and requests while the analysis runs
-python benchmarks/server.py open FILE...       opening a large file, in time and memory (Linux)
 python benchmarks/server.py endurance FILE     10,000 edits, then 200 files opened and closed (Linux)
 """
 
@@ -60,18 +59,6 @@ def latency(editor, path):
     editor.close(uri)
 
 
-def opening(editor, path):
-    uri = editor.open(path.name, path.read_text())
-    taken = timed(editor.first_diagnostics, uri, since=editor.last_sent)
-    print(f"{path.name}: first diagnostics after {taken:.2f} s")
-    site = OPERAND.search(editor.texts[uri], len(editor.texts[uri]) // 2).end()
-    for end, text in ((site, "zz"), (site + 2, "")) * 2:
-        editor.edit(uri, site, end, text)
-        print(f"  keystroke {timed(editor.first_diagnostics, uri, since=editor.last_sent):.2f} s")
-    print(f"  analysed {timed(editor.diagnostics, uri):.2f} s later: {resident(editor)}")
-    editor.close(uri)
-
-
 def ask_each(editor, place):
     return {name: timed(editor.request, f"textDocument/{name}", place) for name in REQUESTS}
 
@@ -126,7 +113,7 @@ def resident(editor):
 
 
 def main():
-    measures = {"latency": latency, "open": opening, "endurance": endurance}
+    measures = {"latency": latency, "endurance": endurance}
     measure = measures.get(sys.argv[1]) if sys.argv[2:] else None
     if measure is None:
         sys.exit(__doc__)

@@ -4,7 +4,10 @@ import os
 from _thread import start_new_thread
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import TypeVar
+
+from irlens.watchdog import WATCHDOG
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -45,8 +48,12 @@ def parallel_map(
         deliveries = []
         with suppress(OSError):  # With no more processes to be had, fewer will do.
             for _ in range(min(processes, batches) - 1 if hasattr(os, "fork") else 0):
-                deliveries.append(_fork(lambda: run_batches(os.read(queue, 1)), cleanup))
-        results = run_batches(b"\0", on_progress)
+                deliveries.append(
+                    _fork(lambda: WATCHDOG.supervised(lambda: run_batches(os.read(queue, 1))), cleanup)
+                )
+        own_share = partial(run_batches, b"\0", on_progress)
+        # A restart from an earlier checkpoint could not wait for these forks.
+        results = WATCHDOG.supervised(own_share) if deliveries else own_share()
         for delivery in deliveries:
             results |= delivery()
     return [results[index] if index in results else work(item) for index, item in enumerate(items)]

@@ -1,13 +1,14 @@
 """isl's operation budget. All isl objects live in the default context, since contexts must not be mixed."""
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import islpy as isl
 
 from irlens.poly.model import NotModelledError
+from irlens.watchdog import WATCHDOG
 
 B = TypeVar("B", bound="Budgeted")
 P = ParamSpec("P")
@@ -22,7 +23,8 @@ def limited(operations: int) -> Iterator[None]:
     context.set_max_operations(operations)
     context.reset_operations()
     try:
-        yield
+        with nullcontext() if outer else WATCHDOG.timing():
+            yield
     except (isl.Error, TypeError) as error:
         # The limit shows as errors of several kinds, so ask whether isl still works.
         if not _is_spent():

@@ -14,9 +14,16 @@ def main() -> NoReturn:
     # What a command builds stays in use until it ends, so collecting or freeing it is time lost.
     gc.disable()
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    from irlens_server.cli.dispatch import run
+    from irlens.watchdog import WATCHDOG
 
     _replace_closed_streams()
+    WATCHDOG.is_on = sys.argv[1:2] != ["serve"]
+    os._exit(WATCHDOG.supervised(_run_and_flush))
+
+
+def _run_and_flush() -> int:
+    from irlens_server.cli.dispatch import run
+
     status = run(sys.argv[1:])
     try:
         sys.stdout.flush()
@@ -24,7 +31,7 @@ def main() -> NoReturn:
         status = status or 2
     with suppress(OSError, ValueError):
         sys.stderr.flush()
-    os._exit(status)
+    return status
 
 
 def _replace_closed_streams() -> None:

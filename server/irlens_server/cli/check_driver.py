@@ -9,6 +9,7 @@ from irlens.ir.findings import Finding
 from irlens.process_pool import MIN_BYTES_TO_SHARE, available_cores, parallel_map
 from irlens.rules.check import all_findings, as_reported, is_worth_verifying, not_in_baseline
 from irlens.rules.registry import Severity
+from irlens.watchdog import WATCHDOG
 from irlens.workspace.document import Document
 from irlens.workspace.settings import Overrides
 from irlens.workspace.workspace import TooLargeError, UnknownLanguageError, Workspace
@@ -57,6 +58,7 @@ class Checker:
 
     def _report(self, document: Document, path: Path) -> Report:
         self._uncollected_bytes += len(document.source.data)
+        WATCHDOG.seconds = document.settings.budgets.worker_seconds
         fix_count = 0
         if self._options.fix and not document.is_disassembled:
             document, fix_count = self._fixed(document, path)

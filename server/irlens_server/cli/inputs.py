@@ -9,6 +9,7 @@ from irlens.ir.core import Function
 from irlens.ir.names import did_you_mean
 from irlens.rules.check import errors_in
 from irlens.rules.selection import settings_error
+from irlens.watchdog import WATCHDOG
 from irlens.workspace.document import Document
 from irlens.workspace.language import LANGUAGES, SUFFIXES
 from irlens.workspace.settings import Overrides
@@ -102,11 +103,13 @@ def load_named_document(arguments: Namespace) -> Document:
     workspace = workspace_for([path], Overrides(tuple(arguments.include_folders)))
     workspace.programs = chosen_programs(arguments)
     try:
-        return load_document(workspace, path, arguments.language)
+        document = load_document(workspace, path, arguments.language)
     except UnknownLanguageError as error:
         raise UsageError(f"{error}; {NAME_THE_LANGUAGE}") from error
     except TooLargeError as error:
         raise InputError(f"{path}: input-limit: {error}") from error
+    WATCHDOG.seconds = document.settings.budgets.worker_seconds
+    return document
 
 
 def load_valid_document(arguments: Namespace) -> Document:

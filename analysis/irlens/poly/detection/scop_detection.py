@@ -11,6 +11,7 @@ from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function
 from irlens.ir.flow import Node
 from irlens.poly.model import NotModelledError, Region
+from irlens.watchdog import WATCHDOG
 from irlens.workspace.settings import Budgets
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def scop_of(
 
     Without `may_assume` the model has no assumptions, and is rougher where it would need one.
     """
+    require_time(function)
     built, key = function.analysis(_built), (loop, operations, may_assume)
     if key not in built:
         try:
@@ -75,6 +77,15 @@ def scops(
             else:
                 covered.update(inner for statement in scop.statements for inner in statement.loops)
                 yield scop.region, scop
+
+
+def require_time(function: Function) -> None:
+    """Call it before asking isl about a function. Raises `NotModelledError` if that has overrun."""
+    if not WATCHDOG.admits((function.symbol, function.start, function.end)):
+        reason = (
+            f"isl takes more than {WATCHDOG.seconds} s on this function (the setting budgets.worker-seconds)"
+        )
+        raise NotModelledError(reason, is_limit=True)
 
 
 def require_isl() -> None:

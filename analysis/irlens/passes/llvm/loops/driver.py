@@ -15,6 +15,7 @@ from irlens.passes.registry import Action, DeclinedError, Note, Options, Pass, R
 from irlens.passes.rounds import Rounds
 from irlens.poly import NotModelledError, require_isl
 from irlens.poly.detection.region_tree import loop_op
+from irlens.poly.detection.scop_detection import require_time
 from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
 
@@ -45,6 +46,7 @@ class LoopPass(NamedTuple):
     ) -> Plan:
         """Raises `NotModelledError` to refuse."""
         require_isl()
+        require_time(function)
         from irlens.poly.budget import limited
 
         def line(op: Op) -> int:

@@ -36,6 +36,7 @@ from irlens.ir.memory import (
 from irlens.ir.semantics import DomainKind, Operator
 
 _MAX_FIELDS = 32
+_MAX_OPS_FOR_SUBSCRIPTS = 300
 _MAX_BITS = 16_384  # keeps this pass linear; what gets no bit is never cleared
 
 
@@ -133,9 +134,7 @@ class _Pass:
         ]
         self._length = Budget(MAX_CALLEE_LINES) if with_parameters else None
         if self._length:
-            self._length.spend(
-                sum(not op.attributes.get("is_debug") for node in function.flow.nodes for op in node.ops)
-            )
+            self._length.spend(self._op_count)
         self._run()
 
     def summary(self) -> Summary:
@@ -263,7 +262,7 @@ class _Pass:
             if stored:
                 self._give_up(stored[0])
             return
-        if stored and not self._hold(target, stored):
+        if stored and not self._hold(target, stored) and self._is_short:
             # Accesses through the pointer that were cleared may run again, in a loop, at another offset.
             self._suspect(op, value)
         self._reach(op, place, target, size)
@@ -415,6 +414,15 @@ class _Pass:
         return self._mentions_function
 
     @cached_property
+    def _op_count(self) -> int:
+        return sum(not op.attributes.get("is_debug") for node in self._function.flow.nodes for op in node.ops)
+
+    @property
+    def _is_short(self) -> bool:
+        """In a long function, subscripts that are not constants are seldom decided, and dear to try."""
+        return self._op_count <= _MAX_OPS_FOR_SUBSCRIPTS
+
+    @cached_property
     def _mentions_function(self) -> bool:
         ops = (op for op in self._function.walk() if op.operands)
         return any(
@@ -431,7 +439,9 @@ class _Pass:
         passed, offset = self._targets[value]
         for each in _reachable(passed):
             is_read = parameter.is_read and not self._is_written((each, 0), each.size)
-            if is_read or (parameter.is_indexed and each is passed and not self._is_record(each)):
+            if is_read or (
+                parameter.is_indexed and each is passed and self._is_short and not self._is_record(each)
+            ):
                 self._suspect(op, value)
             each.is_read |= is_read
             each.may_write |= parameter.may_write or each is not passed
@@ -445,7 +455,8 @@ class _Pass:
     def _read(self, op: Op, place: Place, target: _Target, size: Size) -> None:
         if not self._is_written(target, size):
             target[0].is_read = True
-            self._suspect(op, place.base)
+            if target[1] is not None or target[0].type is not UNKNOWN or self._is_short:
+                self._suspect(op, place.base)
         self._reach(op, place, target, size)
 
     def _reach(self, op: Op, place: Place, target: _Target, size: Size) -> None:
@@ -462,7 +473,8 @@ class _Pass:
             return
         if self._semantics.parts(place.base.type) is None:
             self.indexed[op] = None
-            self._suspect(op, place.base)
+            if self._is_short:
+                self._suspect(op, place.base)
 
     def _suspect(self, op: Op, value: Value) -> None:
         self.suspects.setdefault(op, []).append(value)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from irlens.flow.control_dependence import ControlDependence
 from irlens.flow.initialisation.definite_assignment import returning_call
 from irlens.flow.initialisation.instructions import (
     Address,
@@ -28,6 +29,7 @@ from irlens.ir.memory import Allocate, Capture, Copy, EscapeByValue, Fill, Load,
 from irlens.ir.semantics import Domain, DomainKind
 
 _ACCESSES = (Load, Store, Copy, Fill, Read, Write, Attempt, EscapeByValue)
+_POINTER_SIZE = 8
 
 
 class Probe(NamedTuple):
@@ -76,6 +78,10 @@ class Slice:
         self._loop_of = function.analysis(loops).loop_of
         self._tracked: dict[Value, bool] = {}
         self._pending: list[Value] = []
+        self._control = function.analysis(ControlDependence)
+        self._live: set[Node] = set()
+        self._pending_nodes: list[Node] = []
+        self._deciding: set[Node] = set()
         self._definitions: dict[Op, list[Instruction]] = {}
         self._entered: dict[Op, Call] = {}
         self._tracks: dict[Op, Track] = {}
@@ -93,8 +99,20 @@ class Slice:
         self.relevant = self._relevant_nodes()
         for node in filter(self.relevant.__contains__, self._graph.reverse_postorder):
             self._need_conditions(node)
-        while self._pending:
-            self._define(self._pending.pop())
+        for node in self._control.before_endless_loops:
+            self._decide(node)
+        while self._pending or self._pending_nodes:
+            while self._pending:
+                self._define(self._pending.pop())
+            while self._pending_nodes:
+                for node in self._control.branches.get(self._pending_nodes.pop(), ()):
+                    self._decide(node)
+
+    def bypass(self, node: Node) -> list[Node] | None:
+        """For a branch that decides nothing of interest: the node at which its ways meet again, if any."""
+        if len(node.successors) < 2 or node in self._deciding:
+            return None
+        return list(filter(None, [self._control.post_dominator.get(node)]))
 
     def instructions(self, node: Node) -> list[tuple[Op, Instruction]]:
         if node not in self._instructions:
@@ -152,6 +170,8 @@ class Slice:
                 self._watch(leader, with_numbers=True)
                 self.checked.update(op for op, each in effects if isinstance(each, Load))
         for op, effect in self.effects.others.items():
+            if isinstance(effect, Return):
+                self._need(self._graph.node_of[op], ())
             if isinstance(effect, Return) and context.needs_result:
                 self._need(self._graph.node_of[op], effect.values)
                 for value in filter(self.effects.is_pointer, effect.values):
@@ -175,15 +195,23 @@ class Slice:
         return found
 
     def _need_conditions(self, node: Node) -> None:
-        if node.branch and node.branch.condition:
-            self._need(node, [node.branch.condition])
         for op in node.ops:
+            if op in self.checked:
+                self._need(node, ())
+                for _, effect in self.effects.by_op.get(op, ()):
+                    self._need(node, _inputs_of(effect, False) if isinstance(effect, Load) else ())
             if condition := self._semantics.assumption(op):
                 self._need(node, [condition])
             elif isinstance(other := self.effects.others.get(op), Exit):
                 self._need(node, [other.status])
             elif isinstance(other, Call) and self.program.decides_reach(other):
                 self._enter(op, other)
+
+    def _decide(self, node: Node) -> None:
+        if node not in self._deciding:
+            self._deciding.add(node)
+            condition = node.branch.condition if node.branch and node in self.relevant else None
+            self._need(node, [condition] if condition else ())
 
     def _instructions_of(self, op: Op) -> list[Instruction]:
         found = list(self._definitions.get(op, ()))
@@ -199,7 +227,7 @@ class Slice:
             if isinstance(effect, Store) and not (self._tracked[leader] or self._is_carried(effect.value)):
                 found.append(Fill(effect.place, effect.size, None))  # which keeps the cells in few runs
             elif isinstance(effect, Load):
-                found += [effect] * (effect.value in self.needed or leader in self.effects.holders)
+                found += [effect] * (effect.value in self.needed or self._may_leak_pointer(leader, effect))
             elif not isinstance(effect, Read | EscapeByValue):
                 found.append(effect)
         if not found:
@@ -245,11 +273,19 @@ class Slice:
                     if self._may_change_arguments(op, effect):
                         self._enter(op, effect)
                     continue
+                if isinstance(effect, Load) and not self._may_leak_pointer(leader, effect):
+                    continue
                 is_carried = isinstance(effect, Store) and self._is_carried(effect.value)
                 self._need(self._graph.node_of[op], _inputs_of(effect, with_numbers or is_carried))
                 if isinstance(effect, Copy):
                     pending.append(effect.source.base)
         return added
+
+    def _may_leak_pointer(self, leader: Value, load: Load) -> bool:
+        """By loading it as something else, which is not followed."""
+        if leader not in self.effects.holders or self.effects.is_pointer(load.value):
+            return False
+        return not isinstance(load.size, int) or load.size >= _POINTER_SIZE
 
     def _may_change_arguments(self, op: Op, call: Call) -> bool:
         """Or read them, in a callee or where the read was not cleared."""
@@ -279,6 +315,9 @@ class Slice:
                 self._track(value, with_numbers=True)
 
     def _need(self, user: Node | None, values: Iterable[Value]) -> None:
+        if user and user not in self._live:
+            self._live.add(user)
+            self._pending_nodes.append(user)
         for value in values:
             if value not in self.needed:
                 self.needed.add(value)
@@ -297,6 +336,7 @@ class Slice:
             self.constants[value] = FunctionPointer(callee)
         elif value in self._graph.merges:
             node, merge = self._graph.merges[value]
+            self._need(node, ())
             for predecessor, incoming in zip(node.predecessors, merge.incoming, strict=False):
                 self._need(predecessor, [incoming] if domain or self.effects.set_of(value) else ())
         elif isinstance(value.owner, Op) and value.owner in self._graph.node_of:
@@ -307,6 +347,7 @@ class Slice:
         own = [effect for _, effect in self.effects.by_op.get(op, ())]
         if loads := [effect for effect in own if isinstance(effect, Load)]:
             self._track(loads[0].place.base, with_numbers=not self.effects.is_pointer(value) or not is_local)
+            self._need(self._graph.node_of[op], _inputs_of(loads[0], False))
             return
         if any(isinstance(effect, DynamicAllocate) for effect in own):
             self._track(value, with_numbers=False)

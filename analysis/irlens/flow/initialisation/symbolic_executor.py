@@ -141,6 +141,9 @@ class SymbolicExecutor:
         self.memory.record.visited.add(node)
         for op, instruction in instructions:
             handlers[type(instruction)](op, instruction)
+        if (after := self._code.slice.bypass(node)) is not None:
+            self._paths.jump(node, after)
+            return
         outcomes = self._evaluator.outcomes(node.branch, node, count) if count > 1 else [ALWAYS]
         self._went_one_way[node] = (
             self._paths.leave(node, outcomes) or abs(outcomes[0]) in self.memory.record.failures

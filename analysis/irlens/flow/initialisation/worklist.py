@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from irlens.flow.initialisation.memory import Memory
-from irlens.flow.initialisation.path_conditions import NEVER, Condition
+from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import TOP, Term, any_of, blurred, join
 from irlens.flow.loops import loops
@@ -56,6 +56,19 @@ class Worklist:
                 arrival = (memory.guard, [memory.term(value) for value in incoming])
                 self.arrivals.setdefault(successor, []).append(arrival)
         return is_united
+
+    def jump(self, node: Node, after: list[Node]) -> None:
+        """Sends the current paths past what a branch decides."""
+        if after and after[0] in node.successors:
+            self.leave(
+                node,
+                [
+                    ALWAYS if at == node.successors.index(after[0]) else NEVER
+                    for at in range(len(node.successors))
+                ],
+            )
+        elif after and after[0] in self._slice.relevant and self._memory.guard != NEVER:
+            self.arrivals.setdefault(after[0], []).append((self._memory.guard, []))
 
     def finish(self, values: Sequence[Value]) -> None:
         """The current paths return to the caller."""

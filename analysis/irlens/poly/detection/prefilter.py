@@ -1,7 +1,6 @@
 """Cheap tests of whether there is anything to decide, so that most functions need neither a SCoP nor isl."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import add, mul, sub
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from irlens.flow.alias_analysis import AliasAnalysis
@@ -9,25 +8,9 @@ from irlens.flow.loops import loops
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Copy, Effect, Fill, Load, Place, Size, Step, Store
-from irlens.ir.semantics import Computation, Operator
+from irlens.ir.semantics import Operator
 
 _MAX_OPERANDS = 48
-_AFFINE: dict[Operator, Callable[..., int]] = {
-    Operator.ADD: add,
-    Operator.SUB: sub,
-    Operator.MUL: mul,
-    Operator.SEXT: int,
-    Operator.ZEXT: int,
-}
-# From the constant that a loop's test compares with, to the last value that passes.
-_LAST_STEP = {
-    Operator.SLT: -1,
-    Operator.ULT: -1,
-    Operator.SLE: 0,
-    Operator.ULE: 0,
-    Operator.SGT: 1,
-    Operator.SGE: 0,
-}
 
 
 class Reach(NamedTuple):
@@ -75,14 +58,32 @@ def may_be_out_of_bounds(ops: Iterable[Op]) -> list[Op]:
     An op whose counter is kept in memory is given as it is in the SSA view.
     """
     found = []
-    for op in ops:
+    for op in filter(_may_have_corner_outside, ops):
         if _may_reach_past(op):
             found.append(op)
-        elif _reaches_past_in_last_iteration(op):
+        elif has_only_uncounted_loops(op.block.function):
             from irlens.flow.ssa_view import in_ssa_view
 
             found += filter(_may_reach_past, [in_ssa_view(op)])
     return found
+
+
+def _may_have_corner_outside(op: Op) -> bool:
+    """True also of what is not estimated: arrays with subscripts of their own, and pointers that walk."""
+    function = op.block.function
+    aliases = function.analysis(AliasAnalysis)
+    for (base, steps, _), size in _resolved_places(op):
+        if function.semantics.parts(base.type) is not None:
+            return True
+        root, *others = aliases.underlying_objects(base)
+        whole = None if others else aliases.allocation(root) or function.semantics.origin(root)
+        if whole and isinstance(whole.size, int) and isinstance(size, int):
+            from irlens.poly.detection.corners import corner_offsets
+
+            offsets = corner_offsets(function, function.flow.node_of[op], steps)
+            if root is not base or any(not 0 <= offset <= whole.size - size for offset in offsets):
+                return True
+    return False
 
 
 def _resolved_places(op: Op) -> Iterator[tuple[Place, Size]]:
@@ -95,59 +96,6 @@ def _may_reach_past(op: Op) -> bool:
     function = op.block.function
     node = function.flow.node_of[op]
     return any(_reaches_past(function, node, place, size) for place, size in _resolved_places(op))
-
-
-def _reaches_past_in_last_iteration(op: Op) -> bool:
-    """With each loop counter that is kept in memory at the last value that a constant bound allows."""
-    function = op.block.function
-    loop, last = function.analysis(loops).loop_of.get(function.flow.node_of[op]), {}
-    while loop and not loop.header.merges:
-        condition = loop.header.branch.condition if loop.header.branch else None
-        test = _computation(condition, function) if condition else None
-        if (
-            test
-            and test.operator in _LAST_STEP
-            and (bound := _constant(test.operands[1], function)) is not None
-        ):
-            last[_variable(test.operands[0], function)] = bound + _LAST_STEP[test.operator]
-        loop = loop.parent
-
-    def number(value: Value | int, depth: int = 8) -> int | None:
-        if isinstance(value, int) or not depth:
-            return value if isinstance(value, int) else None
-        if (variable := _variable(value, function)) is not None:
-            return last.get(variable)
-        found = _computation(value, function)
-        if found is None or found.operator not in _AFFINE:
-            return _constant(value, function)
-        numbers = [each for operand in found.operands if (each := number(operand, depth - 1)) is not None]
-        return _AFFINE[found.operator](*numbers) if len(numbers) == len(found.operands) else None
-
-    for place, size in _resolved_places(op) if last else ():
-        whole = function.analysis(AliasAnalysis).allocation(place.base) or function.semantics.origin(
-            place.base
-        )
-        moves = [
-            n * step.stride
-            for step in place.steps
-            if (n := number(step.subscript)) is not None and step.stride
-        ]
-        room = whole.size - size if whole and isinstance(whole.size, int) and isinstance(size, int) else None
-        if room is not None and len(moves) == len(place.steps) and not 0 <= sum(moves) <= room:
-            return True
-    return False
-
-
-def _computation(value: Value, function: Function) -> Computation | None:
-    return function.semantics.computation(value.owner) if isinstance(value.owner, Op) else None
-
-
-def _variable(value: Value, function: Function) -> Value | None:
-    """The pointer that the value is loaded from."""
-    if (found := _computation(value, function)) and found.operator in (Operator.SEXT, Operator.ZEXT):
-        value = found.operands[0]
-    effects = function.semantics.effects(value.owner) if isinstance(value.owner, Op) else ()
-    return next((effect.place.base for effect in effects if isinstance(effect, Load)), None)
 
 
 def _effects(function: Function) -> Iterator[tuple[Node, Op, Effect]]:
@@ -206,7 +154,7 @@ def _reach(function: Function, node: Node, value: Value | int, root: Value | Non
 
 def _field_element(value: Value, function: Function) -> Value:
     """The one that a subscript is cast from, in which -1 shows as such."""
-    found = _computation(value, function)
+    found = function.semantics.computation(value.owner) if isinstance(value.owner, Op) else None
     return found.operands[0] if found and found.operator is Operator.FROM_FIELD else value
 
 

@@ -74,7 +74,11 @@ class LLVMCallGraph(CallGraph):
 
     def find_callers(self, key: Hashable) -> tuple[Hashable, ...] | None:
         signature = self._module.scope.signature(str(key)) if key else None
-        if signature is None or not {"internal", "private"} & signature.attributes.keys():
+        if (
+            self._module.scope.is_partial
+            or signature is None
+            or not {"internal", "private"} & signature.attributes.keys()
+        ):
             return None
         callers: dict[Hashable, None] = {}
         for offset, is_called in self._mentions.get(str(key), ()):

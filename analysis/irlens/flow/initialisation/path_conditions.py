@@ -7,11 +7,17 @@ A condition is an integer, and its negation is the negative. Equal conditions ar
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from irlens.flow.budget import Budget
+from irlens.flow.budget import Budget, OutOfBudgetError
 
 Condition = int
 ALWAYS: Condition = 1
 NEVER: Condition = -1
+
+_MAX_WORK_AT_ONCE = 3_000
+
+
+class TooEntangledError(OutOfBudgetError):
+    pass
 
 
 class Unknown:
@@ -59,6 +65,8 @@ class Conditions:
         self._numbers: dict[_Test, Condition] = {}
         self._conjunctions: dict[tuple[Condition, Condition], Condition] = {}
         self._ranks = 0
+        self.sizes = [0, 0]
+        """Of each condition, by its absolute value: its tests, with shared ones counted each time."""
         self.work = 0
         """Grows with each test that is visited to combine two conditions."""
         self.is_overtaxed = False
@@ -75,9 +83,12 @@ class Conditions:
     def both(self, a: Condition, b: Condition) -> Condition:
         result = self._known(a, b)
         pending = [] if result else [(a, b)]
+        most_work = self.work + _MAX_WORK_AT_ONCE
         while pending:
             self._budget.spend(3)
             self.work += 1
+            if self.work > most_work:
+                raise TooEntangledError("its branch conditions are too entangled")
             left, right = pending[-1]
             unknown, pieces = self._align(left, right)
             outcomes = [self._known(x, y) for _, x, y in pieces]
@@ -208,4 +219,5 @@ class Conditions:
         if test not in self._numbers:
             self._numbers[test] = len(self._tests)
             self._tests.append(test)
+            self.sizes.append(1 + sum(self.sizes[abs(outcome)] for outcome in set(outcomes)))
         return sign * self._numbers[test]

@@ -226,9 +226,9 @@ class Reporter:
         return sources_of(list(unknowns))
 
     @cached_property
-    def sources_in_loops(self) -> int:
-        """Those on which any branch in a loop depends."""
-        outcomes = {each for fork in self._record.forks if fork.iterations for each in fork.outcomes}
+    def branch_sources(self) -> int:
+        """Those on which any branch depends."""
+        outcomes = {each for fork in self._record.forks for each in fork.outcomes}
         return sources_of([unknown for outcome in outcomes for unknown in self._conditions.unknowns(outcome)])
 
     def _branches_around(self, node: Node) -> Iterator[Node]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 MAX_ALTERNATIVES = 12
 _WORK_PER_JOIN = 400
+_MAX_CONDITION_SIZE = 60  # beyond which it is only kept whether a cell is written
 
 # The low bits of `Unknown.sources`. Above them, each argument has a bit, and then each other input.
 OUTSIDE: Final = 1  # memory that is not the function's, or a call's result
@@ -106,7 +107,10 @@ def join(conditions: Conditions, parts: Iterable[tuple[Condition, Term]]) -> Ter
                 return TOP
             if (condition := conditions.both(outer, inner)) != NEVER:
                 gathered[plain] = conditions.either(gathered.get(plain, NEVER), condition)
-    if len(gathered) > MAX_ALTERNATIVES:
+    is_large = len(gathered) > 1 and any(
+        conditions.sizes[abs(each)] > _MAX_CONDITION_SIZE for each in gathered.values()
+    )
+    if len(gathered) > MAX_ALTERNATIVES or is_large:
         for plain in gathered:
             abandon(plain)
         unwritten = gathered.get(UNWRITTEN)

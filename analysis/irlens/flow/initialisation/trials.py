@@ -44,7 +44,7 @@ class Trials:
         doubts = {key: each for key, each in verdicts.items() if each.is_in_doubt and _is_open(each)}
         inputs = self._inputs(doubts) if doubts else []
         self.is_worth_refining |= (
-            bool(inputs) and not (self._record.sizing | self._reporter.sources_in_loops) & OUTSIDE
+            bool(inputs) and not (self._record.sizing | self._reporter.branch_sources) & OUTSIDE
         )
         if self._spent > _MAX_STEPS_OF_FIRST_RUN and not any(isinstance(each, str) for each in inputs):
             return verdicts

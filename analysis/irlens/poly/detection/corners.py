@@ -6,6 +6,7 @@ It only decides whether scalar evolution is worth asking, and so need not be sou
 from collections.abc import Callable
 from itertools import islice, product
 from operator import add, lshift, mul, or_, sub
+from typing import NamedTuple
 
 from irlens.flow.arithmetic import signed
 from irlens.flow.loops import Loop, loops
@@ -26,6 +27,15 @@ _AFFINE: dict[Operator, Callable[..., int]] = {
     **dict.fromkeys(_CASTS, int),
 }
 _INCLUSIVE = (Operator.SLE, Operator.ULE, Operator.SGE, Operator.UGE)
+
+
+class Reach(NamedTuple):
+    """The ends of a subscript's range that no argument moves. Conditions may still rule them out."""
+
+    low: int
+    high: int
+    passed: frozenset[str] = frozenset()
+    """The template parameters that it may reach."""
 
 
 def corner_offsets(function: Function, node: Node, steps: tuple[Step, ...]) -> list[int]:

@@ -1,7 +1,6 @@
 """Cheap tests of whether there is anything to decide, so that most functions need neither a SCoP nor isl."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.loops import loops
@@ -9,17 +8,9 @@ from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Copy, Effect, Fill, Load, Place, Size, Step, Store
 from irlens.ir.semantics import Operator
+from irlens.poly.detection.corners import Reach, corner_offsets
 
 _MAX_OPERANDS = 48
-
-
-class Reach(NamedTuple):
-    """The ends of a subscript's range that no argument moves. Conditions may still rule them out."""
-
-    low: int
-    high: int
-    passed: frozenset[str] = frozenset()
-    """The template parameters that it may reach."""
 
 
 def is_plain_load(op: Op) -> bool:
@@ -78,8 +69,6 @@ def _may_have_corner_outside(op: Op) -> bool:
         root, *others = aliases.underlying_objects(base)
         whole = None if others else aliases.allocation(root) or function.semantics.origin(root)
         if whole and isinstance(whole.size, int) and isinstance(size, int):
-            from irlens.poly.detection.corners import corner_offsets
-
             offsets = corner_offsets(function, function.flow.node_of[op], steps)
             if root is not base or any(not 0 <= offset <= whole.size - size for offset in offsets):
                 return True

@@ -19,6 +19,7 @@ struct Node : Base { union { int u; char c[4]; }; struct { int timeout; } net; d
 struct Text { int length; char bytes[]; };
 typedef const Node Shared;
 Node global;
+extern int table[], limit;
 extern "C" int get(int);
 """
 EXPRESSIONS = [
@@ -30,6 +31,7 @@ EXPRESSIONS = [
     "own.c[2]",
     "slots[1][k - 1]",
     "global.m[1][2]",
+    "table[k] == limit",
     "reference.b",
     "node->next->u",
     "node[k].m[1][k]",

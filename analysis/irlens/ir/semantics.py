@@ -101,9 +101,6 @@ class Computation(NamedTuple):
 class Semantics(ABC):
     """A language's answers. They depend on nothing but the function and what lowering it looked up."""
 
-    cell_name: str
-    """What memory is counted in: `byte` or `leaf`."""
-
     @abstractmethod
     def flow(self, function: Function) -> FlowGraph:
         """Builds the flow view, also of a function with errors. Ask through `function.flow`."""

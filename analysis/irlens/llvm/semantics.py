@@ -32,8 +32,6 @@ def is_debug(op: Op) -> bool:
 
 
 class LLVMSemantics(Semantics):
-    cell_name = "byte"
-
     def __init__(self, layout: DataLayout) -> None:
         self.layout = layout
 

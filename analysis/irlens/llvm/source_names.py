@@ -12,6 +12,7 @@ from irlens.ir.source_names import SourceNames
 from irlens.llvm.constants import Global
 from irlens.llvm.debug_types import DebugNode, Member
 from irlens.llvm.semantics import LLVMSemantics, is_debug
+from irlens.llvm.types import ArrayType, StructType
 
 _RECORD = re.compile(
     rb"[^(]*dbg[._](?P<kind>declare|addr|assign|value)\([^!]*(?P<variable>![0-9]+)[^!]*"
@@ -20,6 +21,9 @@ _RECORD = re.compile(
 _ATTACHED = re.compile(r"!dbg\s+(![0-9]+)")
 _POINTERS = ("pointer_type", "reference_type", "rvalue_reference_type")
 _COMPOSITES = ("array_type", "structure_type", "class_type")
+_MANGLED = ("_Z", "_R")
+_VERSION = r"^__isoc[0-9]+_"
+"""What glibc puts before `scanf` and its kin."""
 _MAX_NESTING = 32
 
 
@@ -89,7 +93,11 @@ class LLVMSourceNames(SourceNames):
             name = DebugNode(self._text_of, attached[1]).name if attached else op.attributes["callee"][1:]
             arguments = [self.operand(value, min(depth, 2)) for value in op.operands[1:]]
             listed = "..." if None in arguments else ", ".join(filter(None, arguments))
-            return None if name.startswith(("_Z", "_R", "llvm.", '"')) else f"{name}({listed})"
+            return (
+                None
+                if name.startswith((*_MANGLED, "llvm.", '"'))
+                else f"{re.sub(_VERSION, '', name)}({listed})"
+            )
         found = self._lvalue(Place(op.results[0]), 0, None, depth) if op.name == "alloca" else None
         return found and "&" * (found.type.tag != "array_type") + str(found)
 
@@ -111,6 +119,8 @@ class LLVMSourceNames(SourceNames):
         if stored := self._stored_at(base):
             found = _Lvalue(stored[0].name, stored[0].type)
             return self._part(found, first + stored[1], bits, terms, depth) if found.text else None
+        if isinstance(base, Global):
+            return self._external(base, first, bits, terms, depth)
         pointer = self._pointer(base, depth)
         if pointer is None or pointer.type.tag not in _POINTERS:
             return None
@@ -124,6 +134,20 @@ class LLVMSourceNames(SourceNames):
             index, first, terms = self._subscript(whole, first, terms, depth)
             found = _Lvalue(f"{pointer.postfix}[{index}]", found.type)
         return self._part(found, first, bits, terms, depth)
+
+    def _external(
+        self, base: Global, first: int, bits: int, terms: Sequence[tuple[Value, int]], depth: int
+    ) -> _Lvalue | None:
+        """A global that is only declared has no debug info. A scalar, or an array of them, needs none."""
+        name, type, unknown = base.name[1:], base.value_type, DebugNode(self._text_of, "")
+        if not (self._records and name.isidentifier()) or name.startswith(_MANGLED):
+            return None
+        if isinstance(type, ArrayType) and bits and not isinstance(type.element, ArrayType | StructType):
+            index, first, terms = self._subscript(bits, first, terms, depth)
+            name = f"{name}[{index}]"
+        elif bits and isinstance(type, ArrayType | StructType):
+            return None
+        return None if first or terms else _Lvalue(name, unknown)
 
     def _pointer(self, value: Value, depth: int) -> _Lvalue | None:
         """The variable or member that a pointer was read from."""

@@ -45,8 +45,6 @@ def _records_of(type: PodType) -> list[tuple[Step, Type]]:
 
 
 class LlzkSemantics(Semantics):
-    cell_name = "leaf"
-
     def flow(self, function: Function) -> FlowGraph:
         return build_flow(function)
 

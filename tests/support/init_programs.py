@@ -289,3 +289,67 @@ ret void
 
     def on_return(self, *_):
         self.lines += ["br label %return", f"dead{next(self.numbers)}:"]
+
+
+class LlvmWithCalls(Llvm):
+    """The rows are on the heap, behind a pointer in a variable. Some statements move to functions."""
+
+    def __init__(self, random):
+        super().__init__()
+        self.random, self.functions, self.counters = random, [], []
+
+    def text(self, program):
+        size = f"i64 {8 * ROWS}"
+        self.functions += [
+            "declare ptr @malloc(i64)",
+            "define internal ptr @make(i64 %n) {\n%p = call ptr @malloc(i64 %n)\nret ptr %p\n}",
+        ]
+        maker = self.random.choice(["malloc", "make"])
+        self.lines += [f"%heap = call ptr @{maker}({size})", "store ptr %heap, ptr %rows"]
+        text = super().text(program).replace(f"%rows = alloca [{ROWS} x %P]", "%rows = alloca ptr")
+        return text.replace("define void @f", "\n".join([*self.functions, "define void @f"]))
+
+    def pair(self, row):
+        if row is None:
+            return "%pair"
+        index = self.define(f"sext i32 {self.value(row)} to i64")
+        return self.define(
+            f"getelementptr inbounds %P, ptr {self.define('load ptr, ptr %rows')}, i64 {index}"
+        )
+
+    def on_for(self, counter, end, body):
+        self.counters.append(counter)
+        super().on_for(counter, end, body)
+        self.counters.pop()
+
+    def on_read(self, leaf, number):
+        super().on_read(leaf, number)
+        self.define(f"add i32 {self.lines[-1].split()[0]}, 1")
+
+    def block(self, block):
+        for statement in block:
+            if "'return'" not in repr(statement) and self.random.random() < 0.25:
+                self.outline(statement)
+            else:
+                super().block([statement])
+
+    def outline(self, statement):
+        name, numbers = f"@g{next(self.numbers)}", ["s", "t", *self.counters]
+        given = [f"i32 {self.value(each)}" for each in numbers]
+        given += [f"ptr {self.define('load ptr, ptr %rows')}", "ptr %pair", "ptr %flag"]
+        self.lines.append(f"call void {name}({', '.join(given)})")
+        outer = self.lines, self.variables
+        self.lines, self.variables = [], list(numbers)
+        super().block([statement])
+        parameters = [*(f"i32 %{each}.in" for each in numbers), "ptr %rows.in", "ptr %pair", "ptr %flag"]
+        lines = [
+            f"define internal void {name}({', '.join(parameters)}) {{",
+            "%rows = alloca ptr",
+            *(f"%{each} = alloca i32" for each in self.variables),
+            *(f"store i32 %{each}.in, ptr %{each}" for each in numbers),
+            "store ptr %rows.in, ptr %rows",
+            *self.lines,
+            "ret void\n}",
+        ]
+        self.functions.append("\n".join(lines))
+        self.lines, self.variables = outer

@@ -109,6 +109,8 @@ class Symbol(NamedTuple):
 
 
 class LLVMModule(Module):
+    has_independent_functions = True
+
     def __init__(
         self,
         source: Source,

@@ -115,11 +115,14 @@ def document_findings(document: Document) -> list[Finding]:
 
 
 def dump_findings(document: Document, indices: Iterable[int]) -> list[Finding]:
-    """Of some sections of a pass dump."""
+    """Of some sections of a pass dump, and of the last if that is cut off."""
     from irlens.workspace.dumps.findings import findings_in
 
     dump = pass_dump(document)
-    found = findings_in(dump, (dump.sections[index] for index in indices), all_findings) if dump else ()
+    if dump is None:
+        return []
+    last = [len(dump.sections) - 1] * dump.is_cut_off(dump.sections[-1])
+    found = findings_in(dump, (dump.sections[index] for index in sorted({*indices, *last})), all_findings)
     return _selected(document, list(found))
 
 

@@ -11,11 +11,12 @@ from irlens.ir.semantics import Operator
 from irlens.llvm.constants import Expression, FloatConstant, IntConstant, Null
 from irlens.llvm.metadata import Metadata, Reference
 from irlens.llvm.parser.attributes import Attributes, Reader
+from irlens.llvm.parser.constants import CONSTANT_WORDS
 from irlens.llvm.parser.entities import Signature
 from irlens.llvm.parser.lexer import is_hole, is_word
 from irlens.llvm.parser.types import is_type_word
 from irlens.llvm.tables.attributes import ATTRIBUTES
-from irlens.llvm.tables.keywords import FAST_MATH_FLAGS, FLAGS
+from irlens.llvm.tables.keywords import FAST_MATH_FLAGS, FLAGS, RESERVED
 from irlens.llvm.type_rules import KIND_NAMES
 from irlens.llvm.types import FloatType, IntType, LLVMType, PointerType, scalar_of
 
@@ -91,7 +92,7 @@ class InstructionReader(Reader):
         while is_word(self.token) and not is_type_word(self.token) and self.token not in until:
             if self.token in self.spec.flags:
                 pass
-            elif self.token in FLAGS or self.token in ATTRIBUTES:
+            elif any(self.token in words for words in (FLAGS, ATTRIBUTES, RESERVED, CONSTANT_WORDS)):
                 raise self.error("invalid-op", f"{self.spec.name} takes no `{self.token}`", self.at)
             else:
                 self.unknown_word(self.at, f"flag of {self.spec.name}", [*self.spec.flags, *until])

@@ -11,7 +11,7 @@ from irlens.llvm.parser.lexer import canonical, is_number, is_string, is_word
 from irlens.llvm.parser.metadata import MetadataReader
 from irlens.llvm.parser.types import is_type_word
 from irlens.llvm.tables.attributes import ARGUMENT_WORDS, ATTRIBUTES, AttributeSpec, Position
-from irlens.llvm.tables.keywords import FAST_MATH_FLAGS, FLAGS
+from irlens.llvm.tables.keywords import FAST_MATH_FLAGS, FLAGS, RESERVED
 from irlens.llvm.types import LLVMType
 
 Attributes = Mapping[str, Any]
@@ -33,7 +33,7 @@ _PLACES = {
     BEFORE_GLOBAL: "before a global's kind",
 }
 _MAY_END_TEXT = (Position.FUNCTION, Position.PROPERTY, IN_HEADER)
-_NO_ATTRIBUTES = CONSTANT_WORDS | {"to", "unwind", "global", "constant", "alias", "ifunc", *FLAGS}
+_NO_ATTRIBUTES = CONSTANT_WORDS | RESERVED | FLAGS.keys()
 
 # What the tokens in the parentheses must be, joined by spaces. `w` is a word of `ARGUMENT_WORDS`.
 _ARGUMENT_PATTERNS = {
@@ -74,7 +74,7 @@ class Reader(MetadataReader):
         while (token := self.token) and token[0] not in ",)%@":
             if token[0] == "#" and is_number(token[1:]) and position in _MAY_END_TEXT:
                 found.update(self.symbols.attribute_group(canonical(self.advance())))
-            elif is_string(token):
+            elif is_string(token) and position is not Position.PROPERTY:
                 self.advance()
                 found[token] = self.string()[1:-1] if self.take("=") else True
             elif not _is_attribute_word(token):

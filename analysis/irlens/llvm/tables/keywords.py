@@ -93,6 +93,25 @@ COMDAT_KINDS = {
     "samesize": "All groups with this name must have the same size.",
 }
 
+RESERVED = frozenset(
+    {
+        "alloca",
+        "load",
+        "store",
+        "call",
+        "invoke",
+        "phi",
+        "br",
+        "ret",
+        "switch",
+        "unreachable",
+        "fence",
+        "freeze",
+    }
+    | {"define", "declare", "attributes", "type", "to", "unwind", "global", "constant", "alias", "ifunc"}
+)
+"""With the words of constants, these are never a flag or an attribute, in any LLVM to come."""
+
 OTHER_KEYWORDS = {
     "undef": "Any bit pattern, and possibly another at each use.",
     "poison": "The result of a broken promise. It spreads through most instructions, "

@@ -47,7 +47,7 @@ PAIRS = [
     ('declare ptr @f() allockind("alloc,«free|zeroed»")', "exactly one"),
     ('declare void @f() #0\ndeclare void @g() #0\nattributes #0 = { "frame-pointer"="«yes|all»" }', "one of"),
     ("declare «call|» void @f()", "expected a type"),
-    (body("%a = load «ret|» i8, ptr %p"), "takes no `ret`"),
+    (body("%a = load «undef|» i8, ptr %p"), "takes no `undef`"),
     ("declare «token|i8» @f()", "only an intrinsic returns"),
     ("declare fastcc void @f(«...|i8»)", "no variable arguments"),
     ("@a = internal «hidden|» global i8 0", "no visibility"),

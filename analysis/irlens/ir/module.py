@@ -46,9 +46,6 @@ class Module(ABC):
     Functions are handed on from one version to the next, so a module is of no use once its file is edited.
     """
 
-    has_independent_functions = False
-    """No pass changes a function's interface, so an error in one leaves the others to rewrite."""
-
     def __init__(self, source: Source, root: Function, spelling: Spelling) -> None:
         self.source = source
         self.root = root

@@ -40,6 +40,10 @@ class LLVMFrontEnd(FrontEnd):
             module.root.findings += (f.shifted(offset) for f in self._section_findings.get(section, ()))
         return module
 
+    def learn_from(self, other: FrontEnd) -> None:
+        if isinstance(other, LLVMFrontEnd):
+            self._memo = other._memo
+
     def _outline(self, source: Source) -> tuple[list[Placed], list[LLVMFunction]]:
         self._functions.start_version()
         sections: list[Placed] = []

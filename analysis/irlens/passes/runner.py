@@ -36,7 +36,7 @@ def run_verified(
         result = rewrite(copy)
         if not result.edits:
             return Outcome(result, document.copy() if may_spoil else document)
-        changed = document.copy(apply_edits(document.source.data, result.edits))
+        changed = copy.rewritten(apply_edits(document.source.data, result.edits))
     except DeclinedError:
         raise
     except Exception as error:

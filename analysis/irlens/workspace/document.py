@@ -79,3 +79,10 @@ class Document:
         if data is None:
             copy.source = self.source
         return copy
+
+    def rewritten(self, data: bytes) -> Document:
+        """A `copy` with a text that is much like this one, and so is quicker to lower."""
+        copy = self.copy(data)
+        if not self.is_partial:
+            copy._front_end.learn_from(self._front_end)
+        return copy

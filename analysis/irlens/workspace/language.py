@@ -34,6 +34,9 @@ class FrontEnd(ABC):
     def lower(self, source: Source) -> Module:
         """Takes any text, however broken."""
 
+    def learn_from(self, other: FrontEnd) -> None:  # noqa: B027
+        """Takes over what the front end of a similar text has read, where that saves time."""
+
 
 def front_end_for(document: Document) -> FrontEnd:
     front_end: FrontEnd = import_module(f"irlens.{document.language}.front_end").create(document)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 from operator import itemgetter
 
 from irlens.ir.core import NOWHERE, Block, Op, Region
@@ -24,13 +25,16 @@ class Printer:
         self._data = module.source.data
         self._lines = module.source.lines
         self._newline = newline_of(self._data)
-        first = _FIRST_INDENT.search(self._data)
-        self._level = "\t" if first and first[1] == b"\t" else "  "
         self._comment_prefix = module.spelling.comment_prefix.encode()
         comment = re.escape(self._comment_prefix)
         self._rest_of_line = re.compile(rb"[ \t]*(%s[^\r\n]*)?(?=[\r\n]|\Z)" % comment)
         self._comments = re.compile(rb'"(?:[^"\\\r\n]|\\.)*"|(%s[^\r\n]*)' % comment)
         self._edits: list[Edit] = []
+
+    @cached_property
+    def _level(self) -> str:
+        first = _FIRST_INDENT.search(self._data)
+        return "\t" if first and first[1] == b"\t" else "  "
 
     def edits(self, follow_ups: Iterable[Edit]) -> list[Edit]:
         """Of the follow-ups, those in text that is printed anew or erased are dropped."""

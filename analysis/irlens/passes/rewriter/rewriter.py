@@ -251,15 +251,16 @@ class Rewriter:
         return kept
 
     def _choose_names(self, function: Function) -> None:
-        ops = [function, *function.walk()]
-        named: list[Value | Block] = [block for op in ops for block in op.blocks()]
+        ops = [function, *function.walk()] if self._changes.unnamed else []
+        named: list[Value | Block] = [block for op in ops if op.regions for block in op.blocks()]
         for op in ops:
             named += op.results
             if op.regions:
                 named += (value for block in op.blocks() for value in block.arguments)
         unnamed = self._changes.unnamed
         # `%r#0` takes the name `%r` too.
-        taken = {n for t in named if t not in unnamed for n in (t.name, t.name.partition("#")[0])}
+        taken = {target.name for target in named if target not in unnamed}
+        taken |= {name.partition("#")[0] for name in taken if "#" in name}
         attempts: dict[str, count[int]] = {}
         spelling = self.module.spelling
         for target in named:

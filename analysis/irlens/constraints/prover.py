@@ -104,7 +104,7 @@ class _Prover:
                 give_up = self._budget.spent + _ATTEMPT_STEPS
 
     def _rule_out_wraps(self) -> None:
-        from irlens.constraints.wrapping import never_wraps
+        from irlens.constraints.alias_checks import never_wraps
 
         while self.state.wrapping:
             position, digits = self.state.wrapping.popitem()

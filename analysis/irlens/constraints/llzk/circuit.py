@@ -224,12 +224,14 @@ class Circuit:
         return scope.inside(struct, [default(parameter) for parameter in parameters_of(struct)])
 
     def is_harmless(self, instance: Instance) -> bool:
-        """Whether each chain of its users comes to one that is proved determined."""
+        """Whether each chain of its users comes to one that is proved determined in their common field."""
         pending, seen = [instance], {instance}
         for current in pending:
             if current in self.mains or not self.users[current]:
                 return False
-            pending += [user for user in self.users[current] if user not in seen and not user.is_determined]
+            pending += [
+                user for user in self.users[current] if user not in seen and not user.proof.is_complete
+            ]
             seen.update(self.users[current])
         return True
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from irlens.constraints.llzk.evidence import Counterexample
+from irlens.constraints.llzk.counterexamples import Counterexample
 from irlens.constraints.polynomials import collect, degree, is_constant, variables
 from irlens.constraints.ranges import digit_sum
 from irlens.constraints.system import Constraint, Phrase, SignalKind, SignalPath

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from irlens.constraints.llzk.circuit import Circuit, circuit_of
 from irlens.constraints.llzk.instance import Instance
-from irlens.constraints.llzk.wording import assignment_list, line_of, sentence, short_number, signal_list
+from irlens.constraints.llzk.pretty import assignment_list, line_of, sentence, short_number, signal_list
 from irlens.constraints.system import SELF, SignalKind, SignalPath
 from irlens.ir.core import Op
 from irlens.ir.findings import Finding, Related
@@ -41,15 +41,8 @@ def _is_reported(circuit: Circuit, instance: Instance) -> bool:
 
 def _is_left_to_components(circuit: Circuit, instance: Instance) -> bool:
     """Then no counterexample of its own is needed, which spares the search."""
-    return any(_is_reported(circuit, c) for c in _below(instance)) and instance.is_determined_by_components
-
-
-def _below(instance: Instance) -> list[Instance]:
-    """Its subcomponents at any depth that are not proved determined, innermost first."""
-    found = [instance]
-    for current in found:
-        found += [c for c in current.components if c not in found and not c.proof.is_complete]
-    return found[:0:-1]
+    innermost_first = reversed(instance.descendants())
+    return any(_is_reported(circuit, c) for c in innermost_first) and instance.is_determined_by_components
 
 
 def _under_constrained(circuit: Circuit, instance: Instance) -> Iterator[Finding]:

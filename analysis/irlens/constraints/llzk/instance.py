@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from irlens.constraints.llzk.evidence import Counterexample, EvidenceFinder, Rejection
+from irlens.constraints.llzk.counterexamples import Counterexample, CounterexampleFinder, Rejection
 from irlens.constraints.llzk.signals import Layout
 from irlens.constraints.llzk.symbolic_interpreter import Summary, SymbolicInterpreter
 from irlens.constraints.llzk.witnesses import Witnesses, function_of
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from irlens.constraints.llzk.diagnosis import Diagnosis
 
 T = TypeVar("T")
+_STEPS_PER_SIGNAL = 40
 _DISTINCT_FIELDS = list({field.prime: field for field in reversed(BUILTIN_FIELDS.values())}.values())
 
 
@@ -199,6 +200,14 @@ class Instance:
     def components(self) -> list[Instance]:
         return list(filter(None, map(self.circuit.instance_for, self._model.components)))
 
+    def descendants(self) -> list[Instance]:
+        """Its subcomponents at any depth, the outer ones first."""
+        found, seen = [self], {self}
+        for instance in found:
+            found += [component for component in instance.components if component not in seen]
+            seen.update(instance.components)
+        return found[1:]
+
     @cached_property
     def flat_equations(self) -> Equations:
         """With the constraints of all subcomponents. Raises `OutOfBudgetError` if they are too many."""
@@ -250,7 +259,21 @@ class Instance:
 
     @property
     def is_determined(self) -> bool:
-        return self.proof.is_complete and all(other.proof.is_complete for other in self.in_each_field())
+        if not self.proof.is_complete or self.is_field_named or not self.system.of_kind(SignalKind.OUTPUT):
+            return self.proof.is_complete
+        return self._may_try_each_field and all(other.proof.is_complete for other in self.in_each_field())
+
+    def is_unique(self, signal: int) -> bool:
+        if signal not in self.proof.reasons or self.is_field_named:
+            return signal in self.proof.reasons
+        path = self.system.signals[signal].path
+        others = self.in_each_field() if self._may_try_each_field else []
+        return bool(others) and all(other.system.at_path.get(path) in other.proof.reasons for other in others)
+
+    @cached_property
+    def _may_try_each_field(self) -> bool:
+        size = sum(len(instance.system.signals) for instance in (self, *self.descendants()))
+        return size * _STEPS_PER_SIGNAL * len(_DISTINCT_FIELDS) <= self.circuit.steps
 
     def witnesses(self, budget: Budget, aggregates: str = "copy") -> Witnesses:
         options = self._options._replace(aggregates=aggregates)
@@ -264,8 +287,8 @@ class Instance:
         return self.witnesses(Budget(self.circuit.steps // 4)).example()
 
     @cached_property
-    def _finder(self) -> EvidenceFinder:
-        return EvidenceFinder(self)
+    def _finder(self) -> CounterexampleFinder:
+        return CounterexampleFinder(self)
 
     @property
     @_kept
@@ -317,7 +340,7 @@ class Instance:
         if self.system.gaps:
             return self.system.gaps[0]
         if self.proof.is_complete:
-            return Gap("it names no field, and the proof does not hold in every built-in one")
+            return Gap("it names no field, and is not proved for every built-in one")
         if reason := self._refutation or self.proof.limit:
             return Gap(str(reason))
         output = next(s for s in self.system.of_kind(SignalKind.OUTPUT) if s not in self.proof.reasons)

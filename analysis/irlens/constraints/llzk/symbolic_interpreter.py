@@ -42,7 +42,7 @@ class Summary(NamedTuple):
     determined: frozenset[int]
 
 
-class Surroundings(Protocol):
+class Context(Protocol):
     def summary(self, function: Scope) -> Summary | None:
         """Of the struct that this function constrains, if that is fully modelled on its own."""
 
@@ -53,7 +53,7 @@ class Surroundings(Protocol):
         """Any witness from `@compute`."""
 
 
-class LostTrackError(Exception):
+class UnrecoverableError(Exception):
     """A write may have changed any aggregate, so nothing after it can be trusted."""
 
 
@@ -61,13 +61,13 @@ class SymbolicInterpreter(Interpreter):
     """What cannot be modelled is passed over, which loses constraints and never adds one."""
 
     def __init__(
-        self, document: Document, options: Options, ring: Ring, budget: Budget, around: Surroundings
+        self, document: Document, options: Options, ring: Ring, budget: Budget, context: Context
     ) -> None:
         super().__init__(document, options._replace(uninit="fail"), budget)
         self._builder = SystemBuilder(ring, budget)
         self.system = self._builder.system
-        self._signals = SignalMaker(self.system, Layout(around.example, budget))
-        self._around = around
+        self._signals = SignalMaker(self.system, Layout(context.example, budget))
+        self._context = context
         self._guard = ONE
         """1 where the enclosing branches on signals are taken, and 0 elsewhere."""
         self._structured["scf.if"] = self._branch
@@ -90,7 +90,7 @@ class SymbolicInterpreter(Interpreter):
             self.execute(function, [own] * takes_self + inputs)
         except RunError as error:
             self.system.gaps.append(_gap(error, function.symbol.op))
-        except (LostTrackError, OutOfBudgetError) as error:
+        except (UnrecoverableError, OutOfBudgetError) as error:
             self.system.limit = str(error) if isinstance(error, OutOfBudgetError) else ""
             self.system.gaps.append(Gap(str(error), self._stack[-1] if self._stack else None))
         return self.system
@@ -106,7 +106,7 @@ class SymbolicInterpreter(Interpreter):
         try:
             usual = super().operation_for(op)
         except StopError as error:
-            raise LostTrackError(str(error)) from error
+            raise UnrecoverableError(str(error)) from error
         special = {
             "struct.readm": self._read_member,
             "llzk.nondet": self._nondet,
@@ -176,7 +176,7 @@ class SymbolicInterpreter(Interpreter):
         return value
 
     def _read_global(self, usual: Operation, frame: Frame, op: Op) -> Datum:
-        if not self._around.is_constant(frame.scope.resolve(op.attributes["name_ref"])):
+        if not self._context.is_constant(frame.scope.resolve(op.attributes["name_ref"])):
             raise StopError(f"the global {op.attributes['name_ref']} may change")
         return usual(frame, op)
 
@@ -272,7 +272,7 @@ class SymbolicInterpreter(Interpreter):
         if not isinstance(struct, SymbolicStruct) or struct.path[0] != SELF or struct is self.own:
             return False
         self.system.uncalled.pop(struct.path, None)
-        summary = self._around.summary(callee)
+        summary = self._context.summary(callee)
         if summary is None or summary.system.ring.prime != self.system.ring.prime or self._guard is not ONE:
             return False
         bound = {}
@@ -321,4 +321,4 @@ def _overwrite(value: Datum, unknown: Unmodelled) -> None:
     elif isinstance(value, dict):
         value.update(dict.fromkeys(value, unknown))
     elif isinstance(value, Unmodelled):
-        raise LostTrackError(value.gap.reason)
+        raise UnrecoverableError(value.gap.reason)

@@ -69,7 +69,7 @@ def _links(instance: Instance, ops: Iterable[Op]) -> str:
 
 
 def _verdict(instance: Instance) -> str:
-    from irlens.constraints.llzk.wording import why_verdict
+    from irlens.constraints.llzk.pretty import why_verdict
 
     return f"{code(instance.title)} is **{instance.verdict}**: {_markdown(instance, why_verdict(instance))}"
 
@@ -113,10 +113,9 @@ def _member(instance: Instance, name: str) -> str | None:
 
 
 def _uniqueness(instance: Instance, signals: list[int]) -> str:
-    from irlens.constraints.llzk.wording import assignment_list, short_number, why_unique, why_verdict
+    from irlens.constraints.llzk.pretty import assignment_list, short_number, why_unique, why_verdict
 
-    fields = instance.in_each_field()
-    doubtful = [s for s in signals if any(s not in other.proof.reasons for other in fields)]
+    doubtful = [signal for signal in signals if not instance.is_unique(signal)]
     if not doubtful:
         return f"**determined** by the inputs: {_markdown(instance, why_unique(instance, signals[0]) or ())}"
     found = instance.counterexample

@@ -56,7 +56,7 @@ def verdict_lenses(document: Document) -> list[VerdictLens]:
 
 def _refuted_at(cursor: Cursor) -> list[Instance]:
     from irlens.constraints.llzk.circuit import circuit_of
-    from irlens.constraints.llzk.wording import sentence, why_verdict
+    from irlens.constraints.llzk.pretty import sentence, why_verdict
 
     module = cursor.module
     struct = (
@@ -78,7 +78,7 @@ def _refuted_at(cursor: Cursor) -> list[Instance]:
 
 def draw(cursor: Cursor, parameters: Mapping[str, int]) -> Picture:
     """The parameter `instance` chooses among a template's under-constrained instantiations."""
-    from irlens.constraints.llzk.wording import sentence, side_by_side, why_verdict
+    from irlens.constraints.llzk.pretty import sentence, side_by_side, why_verdict
     from irlens.constraints.system import SELF
 
     instances = _refuted_at(cursor)

@@ -1,6 +1,6 @@
-"""Proofs that a bit sum which could wrap never does, because other constraints keep it below the prime.
+"""Alias checks: proofs that other constraints keep a bit sum below the prime, so that it never wraps.
 
-That is what an alias check is for. Each way of exceeding p − 1 fixes some leading bits, and is refuted by
+Each way of exceeding p − 1 fixes some leading bits, and is refuted by
 propagation, or else by an equation over bits that then fails modulo a power of two.
 """
 

@@ -1,4 +1,4 @@
-"""Evidence against a struct. The search proposes it, and evaluating the struct's own code confirms it."""
+"""Counterexamples and rejected witnesses: the search proposes them, and the interpreter confirms them."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ class Rejection(NamedTuple):
     disagreement: Disagreement | None = None
 
 
-class EvidenceFinder:
+class CounterexampleFinder:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
         self._runs: dict[tuple[int, ...], tuple[dict[SignalPath, Assigned], int]] = {}

@@ -1,10 +1,10 @@
-"""Plain words for signals, values and verdicts, shared by findings, hovers and `show constraints`."""
+"""Pretty-printing of signals, values and verdicts, for findings, hovers and `show constraints`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from irlens.constraints.llzk.circuit import Circuit
-from irlens.constraints.llzk.evidence import Counterexample
+from irlens.constraints.llzk.counterexamples import Counterexample
 from irlens.constraints.llzk.instance import Instance, Verdict
 from irlens.constraints.llzk.witnesses import Values
 from irlens.constraints.propagation import Argument

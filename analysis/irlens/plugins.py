@@ -10,7 +10,9 @@ T = TypeVar("T")
 def module_names(package: str) -> list[str]:
     """Its public modules and packages, none of which is imported."""
     # `pkgutil` would do, but its import of `inspect` is a tenth of the time that a small check may take.
-    entries = Path(import_module(package).__path__[0]).glob("[!_.]*")
+    entries = (
+        path for path in Path(import_module(package).__path__[0]).iterdir() if path.name[0] not in "_."
+    )
     return sorted(path.stem for path in entries if path.suffix == ".py" or (path / "__init__.py").exists())
 
 

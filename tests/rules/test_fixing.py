@@ -6,7 +6,6 @@ import re
 import pytest
 
 from irlens.ir.findings import Finding, Fix
-from irlens.rules import internal_error
 from irlens.rules.fixing import fix_all
 from irlens.rules.registry import Rule, Severity
 from irlens.syntax.text import Edit, Span, apply_edits
@@ -18,8 +17,7 @@ from support.small_files import CLEAN
 def use_rule(monkeypatch):
     def use(**checks):
         rule = Rule("own", Severity.WARNING, None, **checks)
-        rules = {"own": rule, "internal-error": internal_error.RULE}
-        monkeypatch.setattr("irlens.rules.check.enabled_rules", lambda settings: rules)
+        monkeypatch.setattr("irlens.rules.check.enabled_rules", lambda settings, language: [rule])
 
     return use
 

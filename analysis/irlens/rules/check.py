@@ -7,8 +7,7 @@ from irlens.flow.call_graph import CallGraph, call_graph, forget_all_but
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding, internal_error
 from irlens.rules.confusables import with_cause
-from irlens.rules.registry import all_rules
-from irlens.rules.selection import enabled_rules
+from irlens.rules.selection import enabled_rules, is_enabled
 from irlens.rules.suppressions import unsuppressed
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
@@ -109,7 +108,7 @@ def document_findings(document: Document) -> list[Finding]:
         return []
     if parts := sections(document):
         return [finding.shifted(part.start) for part in parts for finding in deep_findings(part)]
-    checks = (rule.check_document for rule in enabled_rules(document.settings).values())
+    checks = (rule.check_document for rule in enabled_rules(document.settings, document.language))
     found = [f for run in checks if run for f in _guarded(partial(run, document), Span(0, 0))]
     return _reported(document, found)
 
@@ -147,7 +146,7 @@ def _run_function_rules(
     function: Function, _: CallGraph, document: Document, settings: Settings
 ) -> list[Finding]:
     header = document.module.own_spans(function)[0].shifted(-function.start)
-    checks = (rule.check_function for rule in enabled_rules(settings).values())
+    checks = (rule.check_function for rule in enabled_rules(settings, document.language))
     found = (f for run in checks if run for f in _guarded(partial(run, function, document), header))
     # Rules that share an analysis all meet its failure or its limit, and one report is enough.
     return list(dict.fromkeys(found))
@@ -165,5 +164,5 @@ def _reported(document: Document, findings: list[Finding]) -> list[Finding]:
 
 
 def _selected(document: Document, findings: list[Finding]) -> list[Finding]:
-    disabled = all_rules().keys() - enabled_rules(document.settings).keys()
-    return [finding for finding in findings if finding.code not in disabled]
+    settings = document.settings
+    return [finding for finding in findings if is_enabled(finding.code, settings)]

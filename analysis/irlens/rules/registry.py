@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding
-from irlens.plugins import discover, module_names
+from irlens.plugins import module_names, offered_by
 from irlens.workspace.document import Document
 from irlens.workspace.language import LANGUAGES
 
 _PACKAGE = "irlens.rules"
+_FRONT_END = "front_end"
 
 
 class Severity(StrEnum):
@@ -21,7 +22,7 @@ class Severity(StrEnum):
 
 
 class Rule(NamedTuple):
-    """A module's `RULE`. Without a check, its findings come from lowering."""
+    """A module's `RULE`. Without a check, its findings come from lowering, and it is in `front_end/`."""
 
     code: str
     severity: Severity
@@ -43,21 +44,30 @@ class Rule(NamedTuple):
         return self.severity if self.is_default else f"{self.severity}, off unless selected"
 
 
-def _for_language(language: str, rule: Rule) -> Rule:
-    def guarded(check: Callable[..., Iterable[Finding]]) -> Callable[..., Iterable[Finding]]:
-        # Both kinds of check take the document last.
-        return lambda *arguments: check(*arguments) if arguments[-1].language == language else ()
+@cache
+def _modules() -> dict[str, tuple[str, str]]:
+    """By the code that each is named after: its folder, and its import path. None is imported."""
+    folders = [name for name in module_names(_PACKAGE) if name in (_FRONT_END, *LANGUAGES)]
+    packages = {"": _PACKAGE} | {folder: f"{_PACKAGE}.{folder}" for folder in folders}
+    return {
+        name.replace("_", "-"): (folder, f"{package}.{name}")
+        for folder, package in packages.items()
+        for name in module_names(package)
+        if name not in folders
+    }
 
-    return rule._replace(
-        check_function=rule.check_function and guarded(rule.check_function),
-        check_document=rule.check_document and guarded(rule.check_document),
-    )
+
+@cache
+def rule_named(code: str) -> Rule | None:
+    return offered_by(_modules()[code][1], "RULE", Rule) if code in _modules() else None
 
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    """By code. Those in a folder named for a language see only documents of that language."""
-    rules = discover(_PACKAGE, "RULE", Rule)
-    for language in set(LANGUAGES).intersection(module_names(_PACKAGE)):
-        rules += (_for_language(language, rule) for rule in discover(f"{_PACKAGE}.{language}", "RULE", Rule))
-    return {rule.code: rule for rule in sorted(rules, key=lambda rule: rule.code)}
+    return {code: rule for code in sorted(_modules()) if (rule := rule_named(code))}
+
+
+def rules_with_checks(language: str) -> list[Rule]:
+    """Those for every language, and those in the folder of this one."""
+    codes = sorted(code for code, (folder, _) in _modules().items() if folder in ("", language))
+    return [rule for code in codes if (rule := rule_named(code))]

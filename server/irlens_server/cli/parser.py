@@ -10,6 +10,9 @@ from irlens.ir.names import did_you_mean
 from irlens.plugins import module_names
 from irlens_server.cli.errors import UsageError
 
+# irlens speaks English, and argparse's search for translations of its own words is 2% of a small check.
+vars(argparse)["_"] = str
+
 
 class _Formatter(argparse.HelpFormatter):
     """Has a fixed width, since argparse imports `shutil` to ask for the terminal's, help or no help."""

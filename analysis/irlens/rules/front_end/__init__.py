@@ -1,0 +1,1 @@
+"""The rules whose findings come from lowering. They have no check, and are imported only when named."""

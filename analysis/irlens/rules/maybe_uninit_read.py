@@ -1,6 +1,6 @@
-"""A leaf or an alloca's bytes are read on a path that has not written them.
+"""A leaf, or bytes on the stack or the heap, are read on a path that has not written them.
 
-The message names the path, by the branches that go round the write.
+The message names the path, by the branches that go round the write or by arguments that lead there.
 
 ```llzk
 !Acc = !pod.type<[@sum: !felt.type]>
@@ -17,8 +17,8 @@ module attributes {llzk.lang} {
 ```
 
 A write and a read under the same condition are fine, and so is a countdown that reaches zero. A function's
-arguments are taken to have any value. Where two conditions may be related in a way that irlens cannot see, it
-stays silent.
+arguments are taken to have any value, unless it is `internal` and its callers show otherwise. Where two
+conditions may be related in a way that irlens cannot see, it stays silent.
 """
 
 from functools import partial

@@ -19,8 +19,9 @@ module attributes {llzk.lang} {
 
 That an argument could be too large is no evidence: `%row[%i]` for `%i` below some `%n` is fine, and so is
 code that runs only for a large `%n`, as an unrolled loop does. A loop up to and including `@N` over an array
-of `@N` elements is reported. In LLVM IR the objects are allocas and global arrays, and only leaving the whole
-object counts, not leaving one of its rows.
+of `@N` elements is reported. So is a test that lets one too many in, as `k <= 10` before `a[k]`
+of ten elements. In LLVM IR the objects are allocas, global arrays and memory from the heap. Only leaving the
+whole object counts, not leaving one of its rows.
 """
 
 from functools import partial

@@ -1,4 +1,4 @@
-"""A leaf or an alloca's bytes are read before anything is written to them.
+"""A leaf, or bytes on the stack or the heap, are read before anything is written to them.
 
 Whenever the op runs, it reads an unwritten value: in a loop, in at least one iteration. In LLZK that value
 is arbitrary, so the witness is wrong or a constraint binds nothing. In LLVM IR it is `undef`.

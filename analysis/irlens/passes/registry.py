@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from irlens.flow.loops import Loop
 from irlens.ir.core import Function
 from irlens.plugins import discover, module_names, offered_by
 from irlens.syntax.text import Edit, Span
@@ -67,6 +68,8 @@ class Pass(NamedTuple):
     lens: Callable[[Document, Function], Action | None] | None = None
     """What the pass can do for a whole function, titled with a count: "3 pods can be scalarized". Asked of
     every function with a body after each change, so count through `Function.analysis`."""
+    preview: Callable[[Document, Function, Loop], str] | None = None
+    """For a loop pass: what it would make of a nest, as C-like loops, or why it would leave it."""
 
 
 def find_pass(name: str) -> Pass | None:

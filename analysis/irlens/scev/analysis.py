@@ -15,8 +15,10 @@ from irlens.scev.expressions import (
     COULD_NOT_COMPUTE,
     Const,
     Expr,
+    MinMax,
     Pool,
     Recurrence,
+    SequentialMin,
     TooLargeError,
     Unknown,
     Wrap,
@@ -124,6 +126,11 @@ class ScalarEvolution:
         except TooLargeError:
             return range_of(expr)
 
+    def under_guards(self, expr: Expr, loop: Loop) -> Expr:
+        """Without the sides of minima and maxima that the conditions ahead of a loop rule out."""
+        found = _GuardRewriter(self, loop.header).rewrite(expr)
+        return expr if found is COULD_NOT_COMPUTE else found
+
     def forget_early_counts(self) -> None:
         """Drops the counts that were needed out of turn, and so found when less was known."""
         while self._counted_early:
@@ -207,6 +214,23 @@ class _LastValues(Visitor):
         if count is None:
             return self.visit_operation(expr)
         return at_iteration([self.visit(operand) for operand in expr.operands], self.visit(count))
+
+
+class _GuardRewriter(Visitor):
+    def __init__(self, evolution: ScalarEvolution, node: Node) -> None:
+        super().__init__()
+        self._evolution = evolution
+        self._node = node
+
+    def visit_operation(self, expr: Expr) -> Expr:
+        expr = super().visit_operation(expr)
+        if isinstance(expr, MinMax) and not isinstance(expr, SequentialMin):
+            beats = Operator[f"{'S' if expr.is_signed else 'U'}{'GE' if expr.is_max else 'LE'}"]
+            for side in reversed(expr.operands):
+                claims = (Comparison(beats, side, other) for other in expr.operands if other is not side)
+                if all(self._evolution.proves(claim, self._node) for claim in claims):
+                    return side
+        return expr
 
 
 def scalar_evolution(function: Function) -> ScalarEvolution:

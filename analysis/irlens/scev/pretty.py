@@ -8,6 +8,7 @@ from math import prod
 
 from irlens.flow.arithmetic import signed
 from irlens.flow.loops import Loop
+from irlens.scev.analysis import scalar_evolution
 from irlens.scev.comparisons import Comparison
 from irlens.scev.counts import BackedgeCount
 from irlens.scev.division import divide_up
@@ -90,6 +91,8 @@ def is_top_tested(loop: Loop) -> bool:
 def plain_runs(backedges: Expr | int, loop: Loop, iterations: Mapping[Loop, str] | None = None) -> str:
     """How often the body runs, given a backedge count."""
     extra = 0 if is_top_tested(loop) else 1
+    if isinstance(backedges, Expr):
+        backedges = loop.header.block.function.analysis(scalar_evolution).under_guards(backedges, loop)
     number = backedges if isinstance(backedges, int) else known_value(backedges)
     if number is not None:
         return plain_number(number + extra)

@@ -5,7 +5,6 @@ It leaves a nest alone unless it expects a gain. Floating-point results stay bit
 
 from irlens.passes.llvm.loops.driver import LoopPass
 
-OPTIMIZER = LoopPass("Optimize the loop nest {loop}", "optimization", 2, 2, takes_whole_nest=True)
-PASS = OPTIMIZER.as_pass(
+PASS = LoopPass("Optimize the loop nest {loop}", "optimization", 2, 2, takes_whole_nest=True).as_pass(
     "optimize-loops", "Reorder, tile and unroll loop nests where that is expected to pay"
 )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import islpy as isl
+
 from irlens.flow.loops import Loop
 from irlens.ir.module import Module
 from irlens.poly.analysis.dependences import Dependences
@@ -28,7 +30,7 @@ def listing_of(scop: Scop, module: Module) -> Listing:
     """Raises `NotModelledError` when isl's budget is spent."""
     with limited(scop.operations):
         order = original_order(scop, with_merges=False) or original_order(scop)
-        text = loops_text(order, scop, scop.scalars, module)
+        text = loops_text(order, scop.assumed_context, scop, scop.scalars, module)
         loops = dict.fromkeys(loop for statement in scop.statements for loop in statement.loops)
         dependences = Dependences(scop)
         found = {loop: dependences.carried_by(loop) for loop in loops}
@@ -40,10 +42,10 @@ def listing_of(scop: Scop, module: Module) -> Listing:
         return Listing(text, carried, list(assumptions))
 
 
-def loops_text(order: Order, scop: Scop, scalars: Scalars, module: Module) -> str:
+def loops_text(order: Order, context: isl.Set, scop: Scop, scalars: Scalars, module: Module) -> str:
     """Use it under an isl budget."""
     names = {s.name: f"L{_line(s, scalars, module)}" for s in statements_of(order)}
-    text = ast_of(order, scop.assumed_context).to_C_str() if order else ""
+    text = ast_of(order, context).to_C_str() if order else ""
     text = re.sub(r"\b(S\d+)(?=\()", lambda name: names[name[1]], text).rstrip()
     return "".join(_legend(text, scop)) + text
 

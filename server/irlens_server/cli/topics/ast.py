@@ -4,27 +4,40 @@ A statement is L and its line, called with the iteration of each loop around it,
 """
 
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
 from irlens.flow.loops import loops
 from irlens.flow.ssa_view import ssa_view
 from irlens.ir.core import Function
+from irlens.passes.registry import Pass, find_pass
 from irlens.poly import NotModelledError, scop_of
 from irlens.workspace.document import Document
+from irlens_server.cli.errors import UsageError
 
 FORMATS = ("text", "json")
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--after", metavar="PASS", help="also show what this loop pass would make of each nest"
+    )
+
+
 def show(document: Document, functions: list[Function], arguments: Namespace) -> str:
-    shown = [{"name": function.symbol, "nests": list(_nests(document, function))} for function in functions]
+    chosen = arguments.after and find_pass(arguments.after)
+    if arguments.after and not (chosen and chosen.preview and document.language in chosen.languages):
+        raise UsageError(f"`{arguments.after}` is no loop pass for this file")
+    shown = [
+        {"name": function.symbol, "nests": list(_nests(document, function, chosen))} for function in functions
+    ]
     if arguments.format == "json":
         return json.dumps({"functions": shown}, indent=2)
     return "\n\n".join("\n".join(_lines(function)) for function in shown)
 
 
-def _nests(document: Document, function: Function) -> Iterator[dict[str, Any]]:
+def _nests(document: Document, function: Function, chosen: Pass | None) -> Iterator[dict[str, Any]]:
     """A loop that has no model is followed by those in it."""
     function = function.analysis(ssa_view).function
     module, pending = document.module, function.analysis(loops).outermost[::-1]
@@ -47,7 +60,7 @@ def _nests(document: Document, function: Function) -> Iterator[dict[str, Any]]:
                     module.node_name(inner.header): why for inner, why in listing.carried.items()
                 },
                 "assumptions": listing.assumptions,
-            }
+            } | ({"after": chosen.preview(document, function, loop)} if chosen and chosen.preview else {})
 
 
 def _lines(function: dict[str, Any]) -> Iterator[str]:
@@ -61,3 +74,6 @@ def _lines(function: dict[str, Any]) -> Iterator[str]:
         for loop, dependence in nest["dependences"].items():
             yield f"    // {loop}: {dependence or 'iterations are independent'}"
         yield from (f"    // assumes that {claim}" for claim in nest["assumptions"])
+        if "after" in nest:
+            yield "  after the pass"
+            yield from (f"    {line}" for line in nest["after"].splitlines())

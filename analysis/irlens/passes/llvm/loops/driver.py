@@ -39,9 +39,9 @@ class LoopPass(NamedTuple):
     """Its action is for the outermost loop at the cursor that it accepts, and not the innermost."""
 
     def as_pass(self, name: str, summary: str) -> Pass:
-        return Pass(name, summary, ("llvm",), self._run, self._actions)
+        return Pass(name, summary, ("llvm",), self._run, self._actions, preview=self._preview)
 
-    def plan(
+    def _plan(
         self, document: Document, function: Function, loop: Loop, options: Options, is_chosen: bool = False
     ) -> Plan:
         """Raises `NotModelledError` to refuse."""
@@ -116,7 +116,7 @@ class LoopPass(NamedTuple):
             try:
                 if place in work.failures:
                     raise work.failures[place]
-                plan = self.plan(document, function, loop, options)
+                plan = self._plan(document, function, loop, options)
             except NotModelledError as refusal:
                 message = f"the loop {loop.header.name} is left as it is: {refusal}"
                 notes.append(Note((refusal.op or loop_op(loop)).span, message))
@@ -151,13 +151,25 @@ class LoopPass(NamedTuple):
             rewrite = partial(self._rewrite_chosen, loop.header.block.ops[0].span.start)
             title = self.title.format(loop=loop.header.name)
             try:
-                plan = self.plan(document, function, loop, Options(), is_chosen=True)
+                plan = self._plan(document, function, loop, Options(), is_chosen=True)
             except NotModelledError as refusal:
                 refused.append(Action(title, rewrite, str(refusal)))
             else:
                 yield Action(f"{title} ({_loss(plan.slowdown)})" if plan.slowdown else title, rewrite)
                 return
         yield from refused[:1]
+
+    def _preview(self, document: Document, function: Function, loop: Loop) -> str:
+        from irlens.poly.budget import limited
+        from irlens.poly.printing.ast_listing import loops_text
+
+        try:
+            plan = self._plan(document, function, loop, Options())
+            with limited(plan.scop.operations):
+                text = loops_text(plan.order, plan.context, plan.scop, plan.scalars, document.module)
+        except NotModelledError as refusal:
+            return f"// left as it is: {refusal}"
+        return "\n".join([*(f"// {note.message}" for note in _notes(document, plan)), text])
 
     def _rewrite_chosen(self, offset: int, document: Document) -> Rewrite:
         from irlens.passes.llvm.loops.alias_scopes import NewMetadata
@@ -167,7 +179,7 @@ class LoopPass(NamedTuple):
         assert found is not None
         rewriter = NestRewriter(module, found[0], metadata := NewMetadata(module))
         try:
-            plan = self.plan(document, *found, Options(), is_chosen=True)
+            plan = self._plan(document, *found, Options(), is_chosen=True)
             notes = list(_notes(document, plan))
             rewriter.add(plan)
         except NotModelledError as refusal:

@@ -68,19 +68,16 @@ def printed_function(text: bytes) -> tuple[int, int] | None:
     )
 
 
-class Lines(NamedTuple):
-    """A printed body, split all at once. An instruction that takes several lines counts as one."""
-
-    pieces: list[str]
-    """Literal, hole, ..., literal, through all lines. Holes in strings and comments count too."""
-    lines: Iterator[tuple[str, str]]
-    """Each with its shape, in which a hole is its sigil between two NULs. A type keeps its name."""
-
-
-def lines_of(text: str, type_names: frozenset[str]) -> Lines:
-    text = _CONTINUATION.sub("\r", text)
-    pieces = HOLES.split(text)
+def shape_of(pieces: list[str], type_names: frozenset[str]) -> str:
+    """The text with each hole as its sigil between two NULs. A type keeps its name."""
     names, marked = pieces[1::2], pieces.copy()
     kept = {name: name for name in type_names.intersection(names)}
     marked[1::2] = map(kept.get, names, map(itemgetter(0), names))
-    return Lines(pieces, zip(text.split("\n"), "\0".join(marked).split("\n"), strict=True))
+    return "\0".join(marked)
+
+
+def lines_of(text: str, type_names: frozenset[str]) -> tuple[list[str], Iterator[tuple[str, str]]]:
+    """A printed body's pieces, even those in strings and comments, and each line with its shape."""
+    text = _CONTINUATION.sub("\r", text)
+    pieces = HOLES.split(text)
+    return pieces, zip(text.split("\n"), shape_of(pieces, type_names).split("\n"), strict=True)

@@ -1,22 +1,15 @@
 """The source program's types, as debug info describes them. Sizes and offsets are in bits."""
 
-import re
 from collections.abc import Callable
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
+from irlens.llvm.metadata import Enumerators, MDNode, Metadata, Reference
 from irlens.llvm.parser.lexer import unescaped
 
 _MAX_CHAIN_LENGTH = 64
 _QUALIFIERS = ("typedef", "const_type", "volatile_type", "restrict_type", "atomic_type")
-_NODE = re.compile(r"![0-9]+")
-_FIELD = r'"[^"]*"|(\w+):\s*("[^"]*"|![0-9]+|[-\w]+)'
-
-
-def fields_in(text: str) -> dict[str, str]:
-    """Those of a `!DI` node, each with the first token of its value as it is written."""
-    return dict(re.findall(_FIELD, text))
 
 
 class Member(NamedTuple):
@@ -28,28 +21,30 @@ class Member(NamedTuple):
 
 
 class DebugNode:
-    """A variable, a member or a type. `text_of` gives the definition of a node such as `!12`."""
+    """A variable, a member or a type. `node_of` gives the node of a name such as `!12`."""
 
-    def __init__(self, text_of: Callable[[str], str], node: str, first_dimension: int = 0) -> None:
-        self._text_of = text_of
-        self._node = node
+    def __init__(
+        self, node_of: Callable[[str], MDNode | None], node: Metadata, first_dimension: int = 0
+    ) -> None:
+        self._node_of = node_of
+        found = node_of(node.name) if isinstance(node, Reference) else node
+        self._node = found if isinstance(found, MDNode) else MDNode("", False)
         self._first_dimension = first_dimension
         """A row of an array is described by the array's own node."""
-        self._fields = fields_in(text_of(node)) if node.startswith("!") else {}
-        self.tag = self._fields.get("tag", "").removeprefix("DW_TAG_")
-        self.name = unescaped(self._fields.get("name", '""')).decode(errors="replace")
+        tag, name = self._node.fields.get("tag"), self._node.fields.get("name", "")
+        self.tag = tag.words[0].removeprefix("DW_TAG_") if isinstance(tag, Enumerators) else ""
+        self.name = unescaped(f'"{name}"').decode(errors="replace")
 
     def __getitem__(self, field: str) -> "DebugNode":
-        return DebugNode(self._text_of, self._fields.get(field, ""))
+        return DebugNode(self._node_of, self._node.fields.get(field))
 
     def number(self, field: str) -> int:
-        text = self._fields.get(field, "")
-        return int(text) if text.isdecimal() and len(text) < 30 else 0
+        return max(number, 0) if isinstance(number := self._node.fields.get(field), int) else 0
 
     @cached_property
     def type(self) -> "DebugNode":
         """Of a variable or member, or what a pointer points to; without typedefs and qualifiers."""
-        found = self["type" if "type" in self._fields else "baseType"]
+        found = self["type" if "type" in self._node.fields else "baseType"]
         for _ in range(_MAX_CHAIN_LENGTH):
             if found.tag not in _QUALIFIERS:
                 break
@@ -68,7 +63,7 @@ class DebugNode:
     def element(self) -> "DebugNode":
         """Of an array."""
         is_last = self._first_dimension + 1 >= len(self._elements)
-        return self.type if is_last else DebugNode(self._text_of, self._node, self._first_dimension + 1)
+        return self.type if is_last else DebugNode(self._node_of, self._node, self._first_dimension + 1)
 
     @cached_property
     def members(self) -> list[Member]:
@@ -84,5 +79,4 @@ class DebugNode:
 
     @cached_property
     def _elements(self) -> list["DebugNode"]:
-        listed = self._text_of(self._fields.get("elements", "")).partition("{")[2]
-        return [DebugNode(self._text_of, node) for node in _NODE.findall(listed)]
+        return [DebugNode(self._node_of, node) for node in self["elements"]._node.operands]

@@ -1,23 +1,24 @@
 """The checks of top-level entities: each by itself, and their names and order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import zip_longest
 from sys import intern
 from typing import Any
 
-from irlens.ir.findings import Finding, Fix, internal_error
+from irlens.ir.findings import Finding, internal_error
 from irlens.ir.names import redefined_name, undefined_name
 from irlens.llvm.metadata_lookup import node_kinds, outlives_debug_info
 from irlens.llvm.parser.entities import READ_BY_KIND, EntityReader, GlobalParts
-from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, token_spans
+from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError
+from irlens.llvm.report import findings_of
 from irlens.llvm.symbols import Symbols, TypeDefinitionReader
 from irlens.llvm.top_level import Definition, Placed, Section
 from irlens.llvm.verifier.attributes import check_function_attributes
 from irlens.llvm.verifier.globals import check_global, verify_attached
 from irlens.llvm.verifier.violation import placed, violation_of
 from irlens.syntax.patterns import lazy_pattern
-from irlens.syntax.text import Edit, Span, byte_length
+from irlens.syntax.text import Span, byte_length
 
 _STRINGS = lazy_pattern(r'"[^"\r\n\0]*"')
 _NODE_NUMBERS = lazy_pattern(rb'"[^"\r\n]*"|;[^\r\n]*|(![0-9]+)')
@@ -28,22 +29,6 @@ _DEPENDS_ON_DIGITS = lazy_pattern(
     rb"|(?:tag|language|Lang|encoding|virtuality|cc|Kind|[fF]lags|type): 0|Rank: 000|\| 0"
 )
 _DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
-
-
-def findings_of(faults: Iterable[ParseDiagnostic], text: str, symbols: Symbols) -> Iterator[Finding]:
-    """They count from the start of `text`, which the faults were found in."""
-    spans = token_spans(text)
-    for fault in faults:
-        span = Span(spans[fault.first].start, spans[fault.last].end)
-        if fault.code == "undefined-name":
-            name = text.encode()[span.start : span.end].decode()
-            finding = undefined_name(span, name, symbols.similar_names(name), fault.message)
-        elif fault.replacement:
-            fix = Fix(f"Change to {fault.replacement}", (Edit(*span, fault.replacement),))
-            finding = Finding(fault.code, span, fault.message, fixes=(fix,))
-        else:
-            finding = Finding(fault.code, span, fault.message, is_hint=fault.code == "unknown-keyword")
-        yield finding._replace(cause=fault.cause)
 
 
 def name_span(offset: int, definition: Definition) -> Span:

@@ -1,11 +1,12 @@
 """Forms: an instruction or a function's header, parsed and verified once for all that look the same."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from irlens.ir.core import UNKNOWN, Constant, Type, Value
 from irlens.ir.form import Form, Hole, OpSpec, Role
 from irlens.ir.names import did_you_mean
+from irlens.llvm.body import shape_of
 from irlens.llvm.instructions.reader import InstructionReader
 from irlens.llvm.instructions.table import (
     BROKEN,
@@ -70,38 +71,27 @@ class Forms:
 
     def __init__(self, symbols: Symbols) -> None:
         self._symbols = symbols
-        self._types = symbols.type_spellings
-        self.known: dict[Hashable, LLVMForm] = {}
+        self.known: dict[str, LLVMForm] = {}
+        """By `shape_of` their text."""
 
-    def of(self, text: str, pieces: list[str]) -> LLVMForm:
-        # The count tells `%a` from `!1` in a hole.
-        key: tuple[Hashable, ...] = (text.count("!"), *pieces[::2])
-        if not self._types.isdisjoint(pieces):
-            key += (tuple([name if name in self._types else "" for name in pieces[1::2]]),)
-        return self.known.get(key) or self._first_of(key, text)
+    def of(self, text: str, pieces: list[str], shape: str = "") -> LLVMForm:
+        shape = shape or shape_of(pieces, self._symbols.type_spellings)
+        if "\0" not in text and (form := self.known.get(shape) or self.with_shape(shape)):
+            return form
+        read = partial(_read_instruction, text, self._symbols)
+        entry = self._symbols.record(partial(self._symbols.remembered, shape, read))
+        if entry[0].is_particular or "\0" in text:
+            return self._symbols.remembered((text,), read)
+        self._symbols.forms_by_shape[shape], self.known[shape] = entry, entry[0]
+        return entry[0]
 
     def with_shape(self, shape: str) -> LLVMForm | None:
-        """The form of a line of this shape that another function had."""
+        """The form of an instruction of this shape that another function had."""
         if (entry := self._symbols.forms_by_shape.get(shape)) is None:
             return None
         self._symbols.rely_on(entry[1])
         form: LLVMForm = entry[0]
         self.known[shape] = form
-        return form
-
-    def first_with_shape(self, shape: str, text: str) -> LLVMForm:
-        entry = self._symbols.record(partial(self._first_of, shape, text))
-        if not entry[0].is_particular:
-            self._symbols.forms_by_shape[shape] = entry
-        return entry[0]
-
-    def _first_of(self, key: Hashable, text: str) -> LLVMForm:
-        """`key` is shared by the texts that differ only in their holes, and is not in `known`."""
-        read = partial(_read_instruction, text, self._symbols)
-        form = self._symbols.remembered(key, read)
-        if form.is_particular:
-            return self._symbols.remembered((text,), read)
-        self.known[key] = form
         return form
 
 

@@ -8,13 +8,12 @@ from irlens.ir.findings import Finding
 from irlens.ir.form import Role
 from irlens.ir.names import undefined_name
 from irlens.llvm.body import LABEL_LINE, Body, lines_of, parsed_body
-from irlens.llvm.entity_checks import findings_of
 from irlens.llvm.forms import Forms, LLVMForm, header_form
 from irlens.llvm.instructions.table import DEFINE
 from irlens.llvm.local_names import Names
 from irlens.llvm.metadata import Reference
 from irlens.llvm.parser.lexer import canonical, split, token_spans
-from irlens.llvm.report import Report
+from irlens.llvm.report import Report, findings_of
 from irlens.llvm.symbols import Symbols
 from irlens.llvm.verifier.function import verify
 
@@ -135,10 +134,8 @@ class _Lowering:
             return True
         pieces = split(text)
         # A shape serves as a key unless a comment or a string has put more into it than the instruction has.
-        if line.endswith(text) and len(pieces) == shape.count("\0") + 1:
-            form = self._forms.first_with_shape(shape, text)
-        else:
-            form = self._forms.of(text, pieces)
+        is_key = line.endswith(text) and len(pieces) == shape.count("\0") + 1
+        form = self._forms.of(text, pieces, shape if is_key else "")
         self._add_instruction(form, pieces, start, start + len(text))
         return not form.spec.is_opaque
 

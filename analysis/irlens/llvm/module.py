@@ -90,11 +90,10 @@ class LLVMFunction(Function):
         """Known before it is loaded."""
         return self.is_printed or self.body is not None
 
-    def text_of(self, name: str) -> str:
-        """`Symbols.text_of` for an analysis, which is dropped when that definition changes."""
-        text = self.lowered_against.text_of(name) if self.lowered_against else ""
-        self.lookups[Symbols.text_of, (name,)] = text
-        return text
+    def look_up(self, lookup: Callable[[Symbols, str], Any], name: str) -> Any:
+        """For an analysis, which is dropped when the answer changes."""
+        assert self.lowered_against
+        return self.lookups.setdefault((lookup, (name,)), lookup(self.lowered_against, name))
 
 
 class Symbol(NamedTuple):
@@ -235,7 +234,7 @@ def _source_names(function: Function) -> SourceNames:
     from irlens.llvm.source_names import LLVMSourceNames
 
     own = cast(LLVMFunction, function)  # or its SSA view, which has its attributes
-    return LLVMSourceNames(function, own.text.data, own.text_of)
+    return LLVMSourceNames(function, own.text.data, own.look_up)
 
 
 def _symbol(offset: int, definition: Definition) -> Symbol:

@@ -1,15 +1,34 @@
 """Findings inside one function, and the places they point to."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
 from irlens.ir.core import Block, Function, Op, Value
-from irlens.ir.findings import Finding, Related
+from irlens.ir.findings import Finding, Fix, Related
 from irlens.ir.form import Hole, Role
-from irlens.llvm.parser.lexer import split
-from irlens.syntax.text import Span, byte_length
+from irlens.ir.names import undefined_name
+from irlens.llvm.parser.lexer import ParseDiagnostic, split, token_spans
+from irlens.llvm.symbols import Symbols
+from irlens.syntax.text import Edit, Span, byte_length
 
 _FIRST_LINE = re.compile(rb"[^\r\n]*")
+
+
+def findings_of(faults: Iterable[ParseDiagnostic], text: str, symbols: Symbols) -> Iterator[Finding]:
+    """They count from the start of `text`, which the faults were found in."""
+    spans = token_spans(text)
+    for fault in faults:
+        span = Span(spans[fault.first].start, spans[fault.last].end)
+        if fault.code == "undefined-name":
+            name = text.encode()[span.start : span.end].decode()
+            finding = undefined_name(span, name, symbols.similar_names(name), fault.message)
+        elif fault.replacement:
+            fix = Fix(f"Change to {fault.replacement}", (Edit(*span, fault.replacement),))
+            finding = Finding(fault.code, span, fault.message, fixes=(fix,))
+        else:
+            finding = Finding(fault.code, span, fault.message, is_hint=fault.code == "unknown-keyword")
+        yield finding._replace(cause=fault.cause)
 
 
 class Report:

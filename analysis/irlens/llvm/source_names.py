@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.ir.core import Constant, Function, Op, Value
@@ -11,7 +11,10 @@ from irlens.ir.memory import Place
 from irlens.ir.source_names import SourceNames
 from irlens.llvm.constants import Global
 from irlens.llvm.debug_types import DebugNode, Member
+from irlens.llvm.metadata import Reference
+from irlens.llvm.metadata_lookup import node_named
 from irlens.llvm.semantics import LLVMSemantics, is_debug
+from irlens.llvm.symbols import Symbols
 from irlens.llvm.types import ArrayType, StructType
 
 _RECORD = re.compile(
@@ -50,9 +53,9 @@ class _Lvalue(NamedTuple):
 
 
 class LLVMSourceNames(SourceNames):
-    def __init__(self, function: Function, data: bytes, text_of: Callable[[str], str]) -> None:
+    def __init__(self, function: Function, data: bytes, look_up: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._text_of = text_of
+        self._text_of, self._node_of = partial(look_up, Symbols.text_of), partial(look_up, node_named)
         self._records: dict[Value, list[re.Match[bytes]]] = {}
         for op in filter(is_debug, function.walk()):
             found = _RECORD.match(data, op.start, op.end)
@@ -67,7 +70,7 @@ class LLVMSourceNames(SourceNames):
         """An argument of unoptimised code is known by the alloca that it is stored in."""
         for record in self._records.get(value, ()):
             if record["kind"] == b"value" and not record["offset"]:
-                return DebugNode(self._text_of, record["variable"].decode())
+                return DebugNode(self._node_of, Reference(record["variable"].decode()))
         stored = self._stored_at(self._spills[value]) if value in self._spills else None
         return stored[0] if stored and stored[0].number("arg") and not stored[1] else None
 
@@ -81,16 +84,22 @@ class LLVMSourceNames(SourceNames):
         """The variable that lives at an address, and which of its bits is there."""
         if isinstance(address, Global):
             attached = _ATTACHED.search(self._text_of(address.name)) if address.kind != "function" else None
-            return (DebugNode(self._text_of, attached[1])["var"], 0) if attached else None
+            return (DebugNode(self._node_of, Reference(attached[1]))["var"], 0) if attached else None
         for record in self._records.get(address, ()):
             if record["kind"] != b"value":
-                return DebugNode(self._text_of, record["variable"].decode()), int(record["offset"] or 0)
+                return DebugNode(self._node_of, Reference(record["variable"].decode())), int(
+                    record["offset"] or 0
+                )
         return None
 
     def _other(self, op: Op, depth: int) -> str | None:
         if op.name in ("call", "invoke") and op.attributes["callee"]:
             attached = _ATTACHED.search(self._text_of(op.attributes["callee"]))
-            name = DebugNode(self._text_of, attached[1]).name if attached else op.attributes["callee"][1:]
+            name = (
+                DebugNode(self._node_of, Reference(attached[1])).name
+                if attached
+                else op.attributes["callee"][1:]
+            )
             arguments = [self.operand(value, min(depth, 2)) for value in op.operands[1:]]
             listed = "..." if None in arguments else ", ".join(filter(None, arguments))
             return (
@@ -139,7 +148,7 @@ class LLVMSourceNames(SourceNames):
         self, base: Global, first: int, bits: int, terms: Sequence[tuple[Value, int]], depth: int
     ) -> _Lvalue | None:
         """A global that is only declared has no debug info. A scalar, or an array of them, needs none."""
-        name, type, unknown = base.name[1:], base.value_type, DebugNode(self._text_of, "")
+        name, type, unknown = base.name[1:], base.value_type, DebugNode(self._node_of, None)
         if not (self._records and name.isidentifier()) or name.startswith(_MANGLED):
             return None
         if isinstance(type, ArrayType) and bits and not isinstance(type.element, ArrayType | StructType):

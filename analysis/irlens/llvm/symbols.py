@@ -26,7 +26,6 @@ V = TypeVar("V")
 
 _NEIGHBOURS = 3
 _STRING = re.compile(r'"([^"]*)"')
-_BOUND = re.compile(r"\bi[0-9]+\s+(-?[0-9]{1,100})\b")
 
 
 def _recorded(lookup: Callable[Concatenate[Symbols, P], V]) -> Callable[Concatenate[Symbols, P], V]:
@@ -130,12 +129,6 @@ class Symbols(World):
             with suppress(ReadError):
                 return EntityReader(self.definitions[name].text, self).attribute_group()
         return {}
-
-    @_recorded
-    def ranges(self, node: str) -> tuple[tuple[int, int], ...]:
-        """The half-open intervals that a `!range` node lists, with the signs they are written with."""
-        bounds = [int(bound) for bound in _BOUND.findall(self._node_text(node))]
-        return tuple(zip(bounds[::2], bounds[1::2], strict=False))
 
     @_recorded
     def must_progress(self, loop: str) -> bool:

@@ -10,6 +10,7 @@ from irlens.ir.form import Hole, OpSpec, Role
 from irlens.ir.semantics import Operator
 from irlens.llvm.constants import Expression, FloatConstant, IntConstant, Null
 from irlens.llvm.metadata import Metadata, Reference
+from irlens.llvm.metadata_lookup import node_named
 from irlens.llvm.parser.attributes import Attributes, Reader
 from irlens.llvm.parser.constants import CONSTANT_WORDS
 from irlens.llvm.parser.entities import Signature
@@ -170,7 +171,9 @@ class InstructionReader(Reader):
             kind, node, _ = self.attachment()
             if kind == "range" and isinstance(node, Reference):
                 self.is_particular = True
-                self.facts["range"] = self.symbols.ranges(node.name)
+                listed = node_named(self.symbols, node.name)
+                bounds = [x.signed for x in (listed.operands if listed else ()) if isinstance(x, IntConstant)]
+                self.facts["range"] = tuple(zip(bounds[::2], bounds[1::2], strict=False))
             elif kind == "llvm.loop" and isinstance(node, Reference):
                 self.is_particular = True
                 self.facts["must_progress"] = self.symbols.must_progress(node.name)

@@ -1,10 +1,13 @@
 """Debug info salvaging: keeps a variable's records true when its memory is split or promoted."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Value
 from irlens.llvm.debug_types import DebugNode
+from irlens.llvm.metadata import Reference
+from irlens.llvm.metadata_lookup import node_named
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.semantics import is_debug
 from irlens.passes.llvm.edits import declare_intrinsic
@@ -32,13 +35,14 @@ class DebugInfo:
     def __init__(self, module: LLVMModule, rewriter: Rewriter) -> None:
         self._module = module
         self._rewriter = rewriter
+        self._node_of = partial(node_named, module.scope)
 
     def variables_in(self, address: Value) -> list[Variable]:
         """A record with any other expression loses its location when the alloca goes."""
         found = []
         for record in filter(is_debug, self._rewriter.users(address)):
             if parts := _DECLARATION.fullmatch(self._rewriter.template(record)[0]):
-                bits = int(parts["bits"] or DebugNode(self._module.scope.text_of, parts["node"]).type.size)
+                bits = int(parts["bits"] or DebugNode(self._node_of, Reference(parts["node"])).type.size)
                 found.append(Variable(record, parts, int(parts["offset"] or 0), bits))
         return found
 

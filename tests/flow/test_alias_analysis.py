@@ -61,7 +61,7 @@ def test_a_generic_function_may_return_its_argument():
         write_backs(document)
 
 
-def test_alias_sets_of_allocations_are_not_joined_through_other_objects():
+def test_a_select_may_alias_only_what_its_options_may():
     text = """
     define void @f(i1 %c, ptr %outer) {
       %a = alloca i32
@@ -75,7 +75,6 @@ def test_alias_sets_of_allocations_are_not_joined_through_other_objects():
     """
     function = document_of(text, "llvm").module.functions[0]
     aliases, v = function.analysis(AliasAnalysis), values_of(function)
-    leaders = aliases.alias_sets(aliases.pointers(), [v["%a"], v["%b"], v["%d"]]).leaders()
-    assert leaders[v["%p"]] is v["%a"] and v["%outer"] not in leaders
-    assert leaders[v["%b"]] is leaders[v["%d"]] is leaders[v["%r"]] is not v["%a"]
+    sets = aliases.alias_sets([v["%p"], v["%r"]])
+    assert sets.find(v["%a"]) is sets.find(v["%outer"]) is not sets.find(v["%d"])
     assert aliases.may_alias(v["%p"], v["%r"]) and not aliases.may_alias(v["%a"], v["%r"])

@@ -3,7 +3,6 @@
 It follows values back through merges, selects, casts and address computations, but not through memory.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property
@@ -49,17 +48,11 @@ class AliasGraph:
             self._objects[value] = tuple(found) or (value,)
         return self._objects[value]
 
-    def alias_sets(self, values: Iterable[Value], objects: Iterable[Value] | None = None) -> UnionFind[Value]:
-        """Joins each of `values` with its sources. With `objects`, only those that may name one of them."""
-        derived = defaultdict(list)
+    def alias_sets(self, values: Iterable[Value]) -> UnionFind[Value]:
+        """Joins each of `values` with its sources."""
+        sets = UnionFind[Value]()
         for value in values:
             for source in self._sources(value):
-                derived[source].append(value)
-        pending = list(derived if objects is None else objects)
-        sets = UnionFind(pending)
-        for source in pending:
-            for value in derived.pop(source, ()):
-                pending.append(value)
                 sets.join(source, value)
         return sets
 

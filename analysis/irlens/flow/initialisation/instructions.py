@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from irlens.flow.initialisation.local_effects import LocalEffect
 from irlens.flow.initialisation.summaries import Summary
-from irlens.flow.sharing.accesses import Access
+from irlens.flow.sharing.accesses import PathAccess
 from irlens.flow.sharing.aliased_writes import AliasedWrite
 from irlens.ir.calls import Call, Exit, Extract, Return
 from irlens.ir.core import Function, Value
@@ -65,7 +65,7 @@ class Enter(NamedTuple):
 class Track(NamedTuple):
     """Keeps up with what copying leaves stale."""
 
-    accesses: list[Access]
+    accesses: list[PathAccess]
     aliased_writes: Sequence[AliasedWrite]
 
 

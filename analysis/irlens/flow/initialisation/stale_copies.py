@@ -10,7 +10,7 @@ from irlens.flow.initialisation.path_conditions import NEVER, Condition
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import TOP, Choice, Pointer
 from irlens.flow.initialisation.trace import MAX_SIGHTINGS, StaleUse
-from irlens.flow.sharing.accesses import Access, Kind
+from irlens.flow.sharing.accesses import PathAccess, PathOp
 from irlens.flow.sharing.aliased_writes import AliasedWrite
 from irlens.ir.core import Op, Value
 from irlens.ir.memory import Place
@@ -45,17 +45,17 @@ class Staleness:
         for holder in list(self._marks):
             self._clear(holder, ())
 
-    def _apply(self, op: Op, access: Access) -> None:
+    def _apply(self, op: Op, access: PathAccess) -> None:
         holder, path = self._resolve(access.place)
         part = self._holder(access.value) if access.value else None
-        if access.kind in (Kind.WRITE, Kind.PUT):
+        if access.kind in (PathOp.WRITE, PathOp.PUT):
             self._clear(holder, path)
-        if access.kind is Kind.PUT and None not in path:
+        if access.kind is PathOp.PUT and None not in path:
             for mark in list(self._marks.get(part, ())):
                 self._add(holder, mark._replace(path=path + mark.path))
-        if access.kind in (Kind.READ, Kind.TAKE) and None not in path:
+        if access.kind in (PathOp.READ, PathOp.TAKE) and None not in path:
             for mark in [m for m in self._marks.get(holder, ()) if _agree(m.path, path)]:
-                if access.kind is Kind.TAKE:
+                if access.kind is PathOp.TAKE:
                     self._add(part, mark._replace(path=mark.path[len(path) :]))
                 else:
                     self._see(op, mark)
@@ -70,7 +70,7 @@ class Staleness:
     def _write_alias(self, op: Op, aliased: AliasedWrite) -> None:
         """Execution goes on as if aggregates were shared, so that one fault does not cause others."""
         memory, write = self._memory, aliased.write
-        is_known = aliased.is_certain and write.kind is Kind.WRITE
+        is_known = aliased.is_certain and write.kind is PathOp.WRITE
         content = memory.term(write.value) if is_known and write.value else TOP
         pointer, count = memory.target(aliased.place, write.size)
         old = [storage.runs(start, end) for _, storage, start, end, _ in memory.regions(pointer, count)]

@@ -1,4 +1,4 @@
-"""Access paths: what ops do to aggregates, by path rather than by cell."""
+"""PathAccess paths: what ops do to aggregates, by path rather than by cell."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from irlens.ir.core import Function, Op, Value
 from irlens.ir.memory import Allocate, Capture, Copy, EscapeByValue, Fill, Load, Place, Size, Store
 
 
-class Kind(Enum):
+class PathOp(Enum):
     CREATE = auto()
     READ = auto()
     WRITE = auto()
@@ -15,8 +15,8 @@ class Kind(Enum):
     PUT = auto()
 
 
-class Access(NamedTuple):
-    kind: Kind
+class PathAccess(NamedTuple):
+    kind: PathOp
     place: Place
     value: Value | None = None
     """The aggregate that is taken or put, or the scalar that is written."""
@@ -24,25 +24,27 @@ class Access(NamedTuple):
     is_slice: bool = False
 
 
-def accesses(function: Function, op: Op) -> list[Access]:
+def accesses(function: Function, op: Op) -> list[PathAccess]:
     """In the order in which they happen."""
     moves = function.semantics.moves(op)
-    found: list[Access] = []
+    found: list[PathAccess] = []
     sizes: dict[Value, Size] = {}
     for effect in function.semantics.effects(op):
         match effect:
             case Allocate(value):
-                found.append(Access(Kind.CREATE, Place(value)))
+                found.append(PathAccess(PathOp.CREATE, Place(value)))
             case Load(place):
-                found.append(Access(Kind.READ, place))
+                found.append(PathAccess(PathOp.READ, place))
             case EscapeByValue(value) | Capture(value):
-                found.append(Access(Kind.READ, Place(value)))
+                found.append(PathAccess(PathOp.READ, Place(value)))
             case Store(place, size, value) | Fill(place, size, value) if place.base not in op.results:
-                found.append(Access(Kind.WRITE, place, value, size))
+                found.append(PathAccess(PathOp.WRITE, place, value, size))
             case Copy(_, source, size) if moves:
                 sizes[source.base] = size
             case Copy(target, source, size):
-                found += (Access(Kind.READ, source), Access(Kind.WRITE, target, None, size))
+                found += (PathAccess(PathOp.READ, source), PathAccess(PathOp.WRITE, target, None, size))
     for part, place, is_store, is_slice in moves:
-        found.append(Access(Kind.PUT if is_store else Kind.TAKE, place, part, sizes.get(part), is_slice))
+        found.append(
+            PathAccess(PathOp.PUT if is_store else PathOp.TAKE, place, part, sizes.get(part), is_slice)
+        )
     return found

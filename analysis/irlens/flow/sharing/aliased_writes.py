@@ -14,7 +14,7 @@ from typing import NamedTuple
 from irlens.flow.alias_analysis import ANY_INDEX, AliasAnalysis, Overlap, Path
 from irlens.flow.budget import Budget
 from irlens.flow.loops import Loop, loops
-from irlens.flow.sharing.accesses import Access, Kind, accesses
+from irlens.flow.sharing.accesses import PathAccess, PathOp, accesses
 from irlens.ir.core import UNKNOWN, Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Move, Place
@@ -32,7 +32,7 @@ class Link(NamedTuple):
 
 
 class AliasedWrite(NamedTuple):
-    write: Access
+    write: PathAccess
     place: Place
     links: tuple[Link, ...]
     """From what is written to what is left stale."""
@@ -47,7 +47,7 @@ class AliasedWrite(NamedTuple):
 class AliasedWrites(NamedTuple):
     by_op: dict[Op, list[AliasedWrite]]
     """Those that matter, by the op that writes."""
-    accesses: dict[Op, list[Access]]
+    accesses: dict[Op, list[PathAccess]]
     changed_arguments: dict[Value, Op]
     """The function's arguments that sharing would let it change, each with one op that does."""
 
@@ -109,15 +109,15 @@ class _Analysis:
         )
 
     @staticmethod
-    def _changes_existing(op: Op, access: Access) -> bool:
-        return access.kind in (Kind.WRITE, Kind.PUT) and access.place.base not in op.results
+    def _changes_existing(op: Op, access: PathAccess) -> bool:
+        return access.kind in (PathOp.WRITE, PathOp.PUT) and access.place.base not in op.results
 
     def _add_returns(self) -> None:
         """Returning a struct uses its members, though that has no effect on cells."""
         for node in self._order:
             if node.ops and not node.successors:
                 last = node.ops[-1]
-                self._accesses[last] = [Access(Kind.READ, Place(value)) for value in last.operands]
+                self._accesses[last] = [PathAccess(PathOp.READ, Place(value)) for value in last.operands]
 
     def _find_last_uses(self) -> None:
         """An aggregate is dead after its last use, or after the loop that may repeat that use."""
@@ -184,19 +184,19 @@ class _Analysis:
                     self._apply(op, access)
                 self._drop_dead(self._position[op])
 
-    def _apply(self, op: Op, access: Access) -> None:
+    def _apply(self, op: Op, access: PathAccess) -> None:
         kind, (base, path, _), part = access[:3]
         roots = self._roots(base)
-        if kind is Kind.CREATE:
+        if kind is PathOp.CREATE:
             self._retire(base)
             return
-        if kind in (Kind.READ, Kind.TAKE):
+        if kind in (PathOp.READ, PathOp.TAKE):
             self._use(roots, path)
-        parts = self._roots(part) if part and kind in (Kind.TAKE, Kind.PUT) else ()
-        if kind is Kind.PUT:
+        parts = self._roots(part) if part and kind in (PathOp.TAKE, PathOp.PUT) else ()
+        if kind is PathOp.PUT:
             self._use(parts, ())
         is_plain = len(roots) == 1 and len(parts) <= 1
-        if kind in (Kind.WRITE, Kind.PUT):
+        if kind in (PathOp.WRITE, PathOp.PUT):
             if is_plain:
                 self._overwrite(roots[0], path)
             if is_plain and parts and self._is_in_place(parts[0], roots[0], access):
@@ -204,11 +204,11 @@ class _Analysis:
             for root in roots:
                 self._write(op, access, root, is_plain)
         if part and parts:
-            move = Move(part, access.place, kind is Kind.PUT, access.is_slice)
+            move = Move(part, access.place, kind is PathOp.PUT, access.is_slice)
             links = [Link(op, inner, root, path, move) for inner in parts for root in roots]
             self._state.links.update(dict.fromkeys(links, is_plain and not access.is_slice))
 
-    def _is_in_place(self, part: Value, container: Value, put: Access) -> bool:
+    def _is_in_place(self, part: Value, container: Value, put: PathAccess) -> bool:
         """Whether this stores a part back where it came from, which changes nothing that is shared."""
         path = put.place.steps
         return any(
@@ -230,9 +230,9 @@ class _Analysis:
             if is_inside and self._aliases.overlap(stale.path, path) is Overlap.YES:
                 del self._state.stale[stale]
 
-    def _write(self, op: Op, access: Access, root: Value, is_certain: bool) -> None:
+    def _write(self, op: Op, access: PathAccess, root: Value, is_certain: bool) -> None:
         start = AliasedWrite(access, Place(root, access.place.steps), (), is_certain, True)
-        parts = self._roots(access.value) if access.value and access.kind is Kind.PUT else ()
+        parts = self._roots(access.value) if access.value and access.kind is PathOp.PUT else ()
         homes = [home.place for part in parts for home in self._spread(start._replace(place=Place(part)))]
         for aliased in self._spread(start):
             base, path, _ = aliased.place

@@ -26,7 +26,6 @@ def insert_phi(
 ) -> Value:
     """Defines `phi`, which may be in use already, and whose name is a hint."""
     rewriter.insert(at_start(block), f"%? = phi {phi.type} {_edges(incoming)}", phi, *_fillings(incoming))
-    rewriter.rename(phi, phi.name)
     return phi
 
 

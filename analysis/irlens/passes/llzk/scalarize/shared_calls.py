@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.loops import loops
-from irlens.flow.sharing.accesses import Kind
+from irlens.flow.sharing.accesses import PathOp
 from irlens.flow.sharing.aliased_writes import AliasedWrites
 from irlens.ir.core import Function, Op, Value
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.types import TypeVariable, is_aggregate
 from irlens.passes.llzk.scalarize.interfaces import target_of
 
-_MOVES = (Kind.TAKE, Kind.PUT)
+_MOVES = (PathOp.TAKE, PathOp.PUT)
 
 
 def sharing_calls(module: LlzkModule, shared: Mapping[Function, AliasedWrites]) -> Iterator[tuple[Op, str]]:
@@ -110,7 +110,7 @@ class _Summary:
         """Whether anything in the group of a call's results may be written after it."""
         web, is_later = self._join(*call.results), self._is_repeated(call)
         for op, accesses in self.accesses.items() if web else ():
-            written = (a.place.base for a in accesses if a.kind in (Kind.WRITE, Kind.PUT))
+            written = (a.place.base for a in accesses if a.kind in (PathOp.WRITE, PathOp.PUT))
             if is_later and any(value not in op.results and self._join(value) is web for value in written):
                 return True
             is_later = is_later or op is call

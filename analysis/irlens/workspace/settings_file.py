@@ -48,16 +48,17 @@ def settings_in(folder: Path) -> Settings | None:
 def _table_in(path: Path) -> object:
     is_shared = path.name == "pyproject.toml"
     try:
-        data = decode(path.read_bytes())[0]
+        stored = path.read_bytes()
     except OSError as error:
         if is_shared or not isinstance(error, PermissionError):
             return None
         raise SettingsError(path, "cannot be read: permission denied") from error
-    if is_shared and not (b"irlens" in data and _MAY_HAVE_OUR_TABLE.search(data)):
+    letters = stored.replace(b"\0", b"")  # Enough of UTF-16 for this.
+    if is_shared and not (b"irlens" in letters and _MAY_HAVE_OUR_TABLE.search(letters)):
         return None
     import tomllib
 
-    lines = [readable(line.decode()) for line in data.splitlines()]
+    lines = [readable(line.decode()) for line in decode(stored)[0].splitlines()]
     try:
         table = tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:

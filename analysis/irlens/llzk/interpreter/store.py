@@ -1,7 +1,6 @@
 """The store: allocation and copying of values, and the memory that outlives a call."""
 
 from math import prod
-from random import Random
 
 from irlens.flow.budget import Budget
 from irlens.ir.core import Op, Type
@@ -22,7 +21,10 @@ class Store:
         self.ram: dict[int, Datum] = {}
         self.globals: dict[Symbol, Datum] = {}
         self._options = options
-        self._random = Random(options.seed)
+        if options.uninit == "random":
+            from random import Random
+
+            self._random = Random(options.seed)
 
     def spend_on(self, items: list[Datum]) -> list[Datum]:
         self.spend(len(items) // _LEAVES_PER_STEP)

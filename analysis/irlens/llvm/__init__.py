@@ -1,1 +1,1 @@
-"""LLVM IR: reading, lowering, verifying, and what its instructions mean."""
+"""The LLVM IR front end: parser, verifier, and the semantics of its instructions."""

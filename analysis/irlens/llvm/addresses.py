@@ -1,4 +1,4 @@
-"""Where a pointer points, in bytes from another."""
+"""Address computation: where a `getelementptr` points, in bytes from its base."""
 
 from bisect import bisect_right
 from collections.abc import Sequence

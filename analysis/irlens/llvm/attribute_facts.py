@@ -1,4 +1,4 @@
-"""What attributes and metadata promise about values, calls and loops."""
+"""Attribute queries: what attributes and metadata promise about values, calls and loops."""
 
 from collections.abc import Sequence
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding
-from irlens.llvm.local_names import also_used
+from irlens.llvm.local_symbols import also_used
 from irlens.llvm.parser.lexer import NAME
 from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.source import Source
@@ -14,9 +14,7 @@ _FIRST_NAME = lazy_pattern(rf"[ \t]*[%!]?({NAME})".encode())
 _NAMES = lazy_pattern(rf"[%@$]({NAME})".encode())
 
 
-def without_consequences(
-    findings: list[Finding], source: Source, functions: Sequence[Function]
-) -> list[Finding]:
+def without_cascades(findings: list[Finding], source: Source, functions: Sequence[Function]) -> list[Finding]:
     if len(findings) < 2:
         return findings
 

@@ -1,4 +1,4 @@
-"""Operands that are written in place. Equal ones are the same object, but for aggregates and strings."""
+"""Constants: operands written in place. Equal ones are one object, but for aggregates and strings."""
 
 from __future__ import annotations
 

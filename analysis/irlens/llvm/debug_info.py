@@ -9,14 +9,14 @@ from irlens.llvm.metadata import Metadata, Reference
 from irlens.llvm.metadata_lookup import node_kind, node_named
 from irlens.llvm.parser.lexer import COMMENT, unescaped
 from irlens.llvm.semantics import is_debug
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 
 _NODE = rf'"[^"]*"|{COMMENT}|(?P<attached>!dbg\s+)?(?P<node>![0-9]+)'.encode()
 
 _Fields = Mapping[str, Metadata]
 
 
-def _chain(scope: Symbols, start: Metadata, *links: str) -> Iterator[tuple[str, _Fields]]:
+def _chain(scope: SymbolTable, start: Metadata, *links: str) -> Iterator[tuple[str, _Fields]]:
     """A node and its fields, then those of the node that the first of its `links` names, and so on."""
     seen = set()
     while isinstance(start, Reference) and start not in seen and (node := node_named(scope, start.name)):
@@ -25,7 +25,7 @@ def _chain(scope: Symbols, start: Metadata, *links: str) -> Iterator[tuple[str, 
         start = next((node.fields[link] for link in links if node.fields.get(link)), None)
 
 
-def location(scope: Symbols, node: str) -> DebugLocation | None:
+def location(scope: SymbolTable, node: str) -> DebugLocation | None:
     """Of a `DILocation`, or of anything declared on a line. For line 0, that of the scope around it."""
     around = list(_chain(scope, Reference(node), "var", "scope"))
     name, place = next((each for each in around if each[1].get("line")), (node, {}))
@@ -36,7 +36,7 @@ def location(scope: Symbols, node: str) -> DebugLocation | None:
     return DebugLocation(_text(file, "filename"), line, column, _text(file, "directory")) if file else None
 
 
-def inlining_chain(scope: Symbols, node: str) -> list[tuple[str, str]]:
+def inlining_chain(scope: SymbolTable, node: str) -> list[tuple[str, str]]:
     """A `DILocation` and each that it is `inlinedAt`, with the name of the function that it is in."""
     return [
         (
@@ -51,7 +51,7 @@ def _text(fields: _Fields, key: str) -> str:
     return unescaped(f'"{fields.get(key, "")}"').decode(errors="surrogateescape")
 
 
-def location_of(module: Module, scope: Symbols, op: Op) -> DebugLocation | None:
+def location_of(module: Module, scope: SymbolTable, op: Op) -> DebugLocation | None:
     """An alloca has no `!dbg`, and is placed where its variable is declared."""
     nodes = [found["node"] for found in _nodes_in(module, op) if found["attached"]]
     if not nodes and op.name == "alloca":
@@ -61,7 +61,7 @@ def location_of(module: Module, scope: Symbols, op: Op) -> DebugLocation | None:
     return location(scope, nodes[0].decode()) if nodes else None
 
 
-def location_written_at(module: Module, scope: Symbols, offset: int) -> DebugLocation | None:
+def location_written_at(module: Module, scope: SymbolTable, offset: int) -> DebugLocation | None:
     """On `!dbg` and its node, and on any mention of a `DILocation`."""
     lines = module.source.lines
     for found in re.compile(_NODE).finditer(lines.data, *lines.line_span(lines.line_of(offset))):

@@ -7,7 +7,7 @@ from irlens.ir.core import UNKNOWN, Constant, Type, Value
 from irlens.ir.form import Form, Hole, OpSpec, Role
 from irlens.ir.names import did_you_mean
 from irlens.llvm.body import shape_of
-from irlens.llvm.instructions.reader import InstructionReader
+from irlens.llvm.instructions.parser import InstructionParser
 from irlens.llvm.instructions.table import (
     BROKEN,
     BROKEN_TERMINATOR,
@@ -16,8 +16,8 @@ from irlens.llvm.instructions.table import (
     INSTRUCTIONS,
     NEWER_RECORD,
 )
-from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, canonical, is_hole, is_word
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.parser.lexer import ParseDiagnostic, ParseError, canonical, is_hole, is_word
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.types import VOID
 from irlens.llvm.verifier.globals import verify_attached, verify_header
 from irlens.llvm.verifier.instruction import AttachmentCheck, verify_instruction
@@ -32,13 +32,13 @@ class LLVMForm(Form):
     """A *piece* is an index into what `split` makes of an op's text."""
 
     def __init__(
-        self, spec: OpSpec, tokens: list[str], holes: dict[int, Hole], faults: list[ParseDiagnostic]
+        self, spec: OpSpec, tokens: list[str], holes: dict[int, Hole], diagnostics: list[ParseDiagnostic]
     ) -> None:
         super().__init__(spec)
         names = [at for at, token in enumerate(tokens) if token and token[0] in "%!" and is_hole(token)]
         self.holes = tuple([holes.get(at, _OTHER) for at in names])
-        self.faults = tuple(faults)
-        self.is_particular = bool(faults) or spec.is_opaque
+        self.diagnostics = tuple(diagnostics)
+        self.is_particular = bool(diagnostics) or spec.is_opaque
         """It holds only for the very text that it was read from."""
         self.piece_count = 2 * len(names)
         self.label_pieces = tuple([piece for _, piece in self.pieces_with(_LABEL)])
@@ -53,7 +53,7 @@ class LLVMForm(Form):
 
     @property
     def errors(self) -> list[ParseDiagnostic]:
-        return [fault for fault in self.faults if fault.code not in ("unknown-keyword", "invalid-debug-info")]
+        return [d for d in self.diagnostics if d.code not in ("unknown-keyword", "invalid-debug-info")]
 
     def pieces_with(self, role: Role) -> list[tuple[int, int]]:
         """The position and the piece of each hole with that role."""
@@ -69,7 +69,7 @@ class LLVMForm(Form):
 class Forms:
     """The forms of one function, or of one pass's work. Only the first use of each pays for its lookups."""
 
-    def __init__(self, symbols: Symbols) -> None:
+    def __init__(self, symbols: SymbolTable) -> None:
         self._symbols = symbols
         self.known: dict[str, LLVMForm] = {}
         """By `shape_of` their text."""
@@ -78,7 +78,7 @@ class Forms:
         shape = shape or shape_of(pieces, self._symbols.type_spellings)
         if "\0" not in text and (form := self.known.get(shape) or self.with_shape(shape)):
             return form
-        read = partial(_read_instruction, text, self._symbols)
+        read = partial(_parse_instruction, text, self._symbols)
         entry = self._symbols.record(partial(self._symbols.remembered, shape, read))
         if entry[0].is_particular or "\0" in text:
             return self._symbols.remembered((text,), read)
@@ -95,41 +95,42 @@ class Forms:
         return form
 
 
-def _read_instruction(text: str, symbols: Symbols) -> LLVMForm:
-    reader = InstructionReader(text, symbols)
-    try:
-        result = _read(reader)
-    except ReadError as error:
-        return _broken_instruction(reader, error.fault)
-    checks = verify_instruction(reader, result)
-    form = LLVMForm(reader.spec, reader.tokens, reader.holes, reader.faults)
+def _parse_instruction(text: str, symbols: SymbolTable) -> LLVMForm:
+    parser = InstructionParser(text, symbols)
+    result = None
+    with parser.noting_error():
+        result = _read(parser)
+    if result is None:
+        return _broken_instruction(parser)
+    checks = verify_instruction(parser, result)
+    form = LLVMForm(parser.spec, parser.tokens, parser.holes, parser.diagnostics)
     form.attachment_checks = checks
-    form.is_particular |= reader.is_particular
-    form.set_operands(reader.operand_types, reader.constants)
+    form.is_particular |= parser.is_particular
+    form.set_operands(parser.operand_types, parser.constants)
     form.result_types = () if result is VOID else (result,)
-    form.wrapped_positions = frozenset(reader.wrapped_positions)
-    form.attributes = reader.facts
+    form.wrapped_positions = frozenset(parser.wrapped_positions)
+    form.attributes = parser.facts
     return form
 
 
-def _read(reader: InstructionReader) -> Type:
-    if is_named := _has_result_name(reader.tokens):
-        reader.holes[0] = Hole(Role.RESULT)
-        reader.move_to(2)
-    if reader.token in _CALL_MARKERS:
-        reader.facts["flags"] = frozenset({reader.advance()})
-        if reader.token != "call":
-            raise reader.expected("`call`")
-    spec = INSTRUCTIONS.get(reader.token) or (NEWER_RECORD if reader.token.startswith("#dbg_") else None)
+def _read(parser: InstructionParser) -> Type:
+    if is_named := _has_result_name(parser.tokens):
+        parser.holes[0] = Hole(Role.RESULT)
+        parser.move_to(2)
+    if parser.token in _CALL_MARKERS:
+        parser.facts["flags"] = frozenset({parser.advance()})
+        if parser.token != "call":
+            raise parser.expected("`call`")
+    spec = INSTRUCTIONS.get(parser.token) or (NEWER_RECORD if parser.token.startswith("#dbg_") else None)
     if spec is None:
-        raise _no_instruction(reader)
-    reader.spec = spec
-    reader.advance()
-    result = spec.read(reader)
-    reader.attachments()
-    reader.expect_end()
+        raise _no_instruction(parser)
+    parser.spec = spec
+    parser.advance()
+    result = spec.read(parser)
+    parser.attachments()
+    parser.expect_end()
     if is_named and result is VOID:
-        raise reader.error("invalid-op", f"this {spec.name} yields no value, so it cannot have a name", 0, 0)
+        raise parser.error("invalid-op", f"this {spec.name} yields no value, so it cannot have a name", 0, 0)
     return result
 
 
@@ -142,14 +143,14 @@ def _suggestion(word: str) -> str:
     return did_you_mean(word, INSTRUCTIONS)
 
 
-def _no_instruction(reader: InstructionReader) -> ReadError:
-    suggestion = _suggestion(reader.token) if is_word(reader.token) else ""
+def _no_instruction(parser: InstructionParser) -> ParseError:
+    suggestion = _suggestion(parser.token) if is_word(parser.token) else ""
     if not suggestion:
-        return reader.expected("an instruction")
-    return reader.error("syntax-error", f"`{reader.token}` is no instruction{suggestion}", reader.at)
+        return parser.expected("an instruction")
+    return parser.error("syntax-error", f"`{parser.token}` is no instruction{suggestion}", parser.at)
 
 
-def _guessed_holes(tokens: list[str], symbols: Symbols, role: Role) -> dict[int, Hole]:
+def _guessed_holes(tokens: list[str], symbols: SymbolTable, role: Role) -> dict[int, Hole]:
     """In broken text, a local name after `label` is a block, and any other but a type's has `role`."""
     holes, counts = {}, {Role.LABEL: 0, role: 0}
     for at, token in enumerate(tokens):
@@ -162,28 +163,29 @@ def _guessed_holes(tokens: list[str], symbols: Symbols, role: Role) -> dict[int,
     return holes
 
 
-def _broken_instruction(reader: InstructionReader, fault: ParseDiagnostic | None) -> LLVMForm:
-    tokens, faults = reader.tokens, [*reader.faults, fault] if fault else reader.faults
-    ends_block = reader.spec.is_terminator if hasattr(reader, "spec") else "label" in tokens
-    holes = _guessed_holes(tokens, reader.symbols, Role.OPERAND)
-    form = LLVMForm(BROKEN_TERMINATOR if ends_block else BROKEN, tokens, holes, faults)
+def _broken_instruction(parser: InstructionParser) -> LLVMForm:
+    tokens = parser.tokens
+    ends_block = parser.spec.is_terminator if hasattr(parser, "spec") else "label" in tokens
+    holes = _guessed_holes(tokens, parser.symbols, Role.OPERAND)
+    form = LLVMForm(BROKEN_TERMINATOR if ends_block else BROKEN, tokens, holes, parser.diagnostics)
     form.set_operands([UNKNOWN] * len(form.pieces_with(Role.OPERAND)), {})
     form.result_types = (UNKNOWN,) * form.has_result_name
     return form
 
 
-def header_form(text: str, symbols: Symbols) -> LLVMForm:
+def header_form(text: str, symbols: SymbolTable) -> LLVMForm:
     """That of a header too broken to give a signature has no attributes."""
     head = symbols.head(text)
-    signature, tokens, names, faults = head.signature, head.tokens, head.parameter_names, head.faults
+    signature, tokens, diagnostics = head.signature, head.tokens, list(head.diagnostics)
     spec = DEFINE if tokens[0] == "define" else DECLARE
     if signature is None:
-        form = LLVMForm(spec, tokens, _guessed_holes(tokens, symbols, Role.ARGUMENT), faults)
+        form = LLVMForm(spec, tokens, _guessed_holes(tokens, symbols, Role.ARGUMENT), diagnostics)
         form.argument_types = [UNKNOWN] * len(form.pieces_with(Role.ARGUMENT))
         return form
-    if all(fault.code == "unknown-keyword" for fault in faults):
-        faults = [*faults, *verify_header(head, symbols), *verify_attached(head.attached, spec.name, symbols)]
-    form = LLVMForm(spec, tokens, {at: Hole(Role.ARGUMENT, n) for at, n in names.items()}, faults)
+    if all(diagnostic.code == "unknown-keyword" for diagnostic in diagnostics):
+        diagnostics += (*verify_header(head, symbols), *verify_attached(head.attached, spec.name, symbols))
+    holes = {at: Hole(Role.ARGUMENT, position) for at, position in head.parameter_names.items()}
+    form = LLVMForm(spec, tokens, holes, diagnostics)
     form.argument_types = signature.type.parameters
     form.attributes = {
         "function_type": signature.type,

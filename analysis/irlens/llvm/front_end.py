@@ -1,15 +1,15 @@
-"""Lowers the successive versions of an LLVM file."""
+"""The LLVM front end, which lowers the successive versions of a file."""
 
 from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
 from irlens.ir.findings import Finding
-from irlens.llvm.entity_checks import EntityChecks, late_directives, redefinitions
 from irlens.llvm.incremental import Stretches
 from irlens.llvm.module import LLVMFunction, LLVMModule
-from irlens.llvm.symbols import Symbols
-from irlens.llvm.top_level import Placed, Section, Text, uses_typed_pointers
+from irlens.llvm.symbol_table import SymbolTable
+from irlens.llvm.top_level import Fragment, Placed, Section, uses_typed_pointers
+from irlens.llvm.verifier.entities import EntityVerifier, late_directives, redefinitions
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore, Memo
 from irlens.workspace.document import Document
@@ -25,14 +25,14 @@ class LLVMFrontEnd(FrontEnd):
         self._functions: FunctionStore[bytes, LLVMFunction] = FunctionStore()
         self._stretches = Stretches(document.source.grammar)
         self._memo: Memo[Hashable, Any] = Memo()
-        self._checks = EntityChecks()
-        self._scope: Symbols | None = None
+        self._checks = EntityVerifier()
+        self._scope: SymbolTable | None = None
         self._scope_age = 0
         self._section_findings: dict[Section, list[Finding]] = {}
 
     def lower(self, source: Source) -> LLVMModule:
         sections, functions = self._outline(source)
-        texts: list[Text] = [*(function.text for function in functions), *(s for _, s in sections)]
+        texts: list[Fragment] = [*(function.text for function in functions), *(s for _, s in sections)]
         scope = self._scope_for([section for _, section in sections], uses_typed_pointers(texts))
         module = LLVMModule(source, scope, sections, functions, self._functions)
         module.root.findings = [*late_directives(sections), *redefinitions(sections, scope)]
@@ -56,7 +56,7 @@ class LLVMFrontEnd(FrontEnd):
                 functions.append(function)
         return sections, functions
 
-    def _scope_for(self, sections: list[Section], is_typed: bool) -> Symbols:
+    def _scope_for(self, sections: list[Section], is_typed: bool) -> SymbolTable:
         """The last version's, if only the bodies of functions have changed."""
         scope = self._scope
         self._scope_age += 1
@@ -66,7 +66,7 @@ class LLVMFrontEnd(FrontEnd):
             or self._scope_age > _VERSIONS_PER_SCOPE
         ):
             self._memo.age(len(self.document.source.data))
-            scope = self._scope = Symbols(sections, is_typed, self._memo, self.document.is_partial)
+            scope = self._scope = SymbolTable(sections, is_typed, self._memo, self.document.is_partial)
             self._scope_age = 0
             self._section_findings = self._checks.by_section(scope)
         return scope

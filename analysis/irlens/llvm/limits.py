@@ -1,4 +1,4 @@
-"""The stated limits. Past any but the last, the finding is `input-limit`."""
+"""The input limits. Past any but the last, the finding is `input-limit`."""
 
 MAX_NESTING = 128
 """Levels of types, constants or metadata written inside each other, and of structures held by value."""

@@ -10,26 +10,26 @@ from irlens.ir.names import undefined_name
 from irlens.llvm.body import LABEL_LINE, Body, lines_of, parsed_body
 from irlens.llvm.forms import Forms, LLVMForm, header_form
 from irlens.llvm.instructions.table import DEFINE
-from irlens.llvm.local_names import Names
+from irlens.llvm.local_symbols import LocalSymbols
 from irlens.llvm.metadata import Reference
 from irlens.llvm.parser.lexer import canonical, split, token_spans
-from irlens.llvm.report import Report, findings_of
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.reporter import Reporter, findings_of
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.verifier.function import verify
 
 
-def lower(function: Function, data: bytes, header_end: int, symbols: Symbols, body: Body | None) -> None:
+def lower(function: Function, data: bytes, header_end: int, symbols: SymbolTable, body: Body | None) -> None:
     """Gives `function` its form, its body and its findings. `data` is its text."""
-    lowering = _Lowering(function, Report(data, header_end), symbols)
+    lowering = _Lowering(function, Reporter(data, header_end), symbols)
     lowering.read_header(has_brace=bool(body and body.start))
     if body:
         lowering.read_body(body)
     lowering.finish()
 
 
-def lower_printed(function: Function, data: bytes, header_end: int, symbols: Symbols) -> None:
+def lower_printed(function: Function, data: bytes, header_end: int, symbols: SymbolTable) -> None:
     """`lower` for a function as LLVM prints it. The grammar is needed only if a line is broken."""
-    lowering = _Lowering(function, Report(data, header_end), symbols)
+    lowering = _Lowering(function, Reporter(data, header_end), symbols)
     lowering.read_header(has_brace=True)
     if not lowering.read_lines() and (body := parsed_body(data)):
         lower(function, data, header_end, symbols, body)
@@ -38,12 +38,12 @@ def lower_printed(function: Function, data: bytes, header_end: int, symbols: Sym
 
 
 class _Lowering:
-    def __init__(self, function: Function, report: Report, symbols: Symbols) -> None:
+    def __init__(self, function: Function, report: Reporter, symbols: SymbolTable) -> None:
         self._function = function
         self._report = report
         self._symbols = symbols
         self._forms = Forms(symbols)
-        self._names = Names(report)
+        self._names = LocalSymbols(report)
         self._region = Region(function, 0, 0)
         self._entry = Block("", self._region, 0, 0)
         """Gets its name and place once the body is read."""
@@ -59,7 +59,7 @@ class _Lowering:
         text = report.data[: report.header.end].decode()
         form = function.form = header_form(text, self._symbols)
         pieces = split(text)
-        self._report_faults(form, text, 0)
+        self._report_diagnostics(form, text, 0)
         self._names.has_lost_count = not form.attributes
         self._unbound.append((function, form, pieces, 0))
         self._names_used.update(pieces[1::2])
@@ -99,7 +99,7 @@ class _Lowering:
             if start in body.labels:
                 self._begin_block("%" + data[start : end - 1].decode(), start, end)
             else:
-                self._read_instruction(start, end)
+                self._parse_instruction(start, end)
         self._end_body(body.is_closed)
 
     def read_lines(self) -> bool:
@@ -168,18 +168,18 @@ class _Lowering:
         elif not block.ops[-1].form.spec.is_opaque:
             report.invalid(block.ops[-1], f"the block {block.name} ends here without a terminator")
 
-    def _read_instruction(self, start: int, end: int) -> None:
+    def _parse_instruction(self, start: int, end: int) -> None:
         text = self._report.data[start:end].decode()
         pieces = split(text)
         self._names_used.update(pieces[1::2])
         self._add_instruction(self._forms.of(text, pieces), pieces, start, end)
 
     def _add_instruction(self, form: LLVMForm, pieces: list[str], start: int, end: int) -> None:
-        if form.faults:
+        if form.diagnostics:
             text = "".join(pieces)
             if text.startswith("uselistorder") or self._add_in_two(form, text, start, end):
                 return
-            self._report_faults(form, text, start)
+            self._report_diagnostics(form, text, start)
             self._names.has_lost_count |= form.spec.is_opaque and not form.has_result_name
         self._add_op(form, pieces, 0, start, end)
 
@@ -213,7 +213,7 @@ class _Lowering:
 
     def _add_in_two(self, form: LLVMForm, text: str, start: int, end: int) -> bool:
         """The tree joins a line that begins like no instruction to the one before, which may be sound."""
-        data, spans, at = self._report.data, token_spans(text), form.faults[-1].first
+        data, spans, at = self._report.data, token_spans(text), form.diagnostics[-1].first
         while at and not _has_line_end(data[start + spans[at - 1].end : start + spans[at].start]):
             at -= 1
         if at == 0:
@@ -222,13 +222,13 @@ class _Lowering:
         head = data[start:head_end].decode()
         if self._forms.of(head, split(head)).spec.is_opaque or not form.spec.is_opaque:
             return False
-        self._read_instruction(start, head_end)
-        self._read_instruction(rest_start, end)
+        self._parse_instruction(start, head_end)
+        self._parse_instruction(rest_start, end)
         return True
 
-    def _report_faults(self, form: LLVMForm, text: str, start: int) -> None:
-        if form.faults:
-            self._report.findings += (f.shifted(start) for f in findings_of(form.faults, text, self._symbols))
+    def _report_diagnostics(self, form: LLVMForm, text: str, start: int) -> None:
+        for finding in findings_of(form.diagnostics, text, self._symbols) if form.diagnostics else ():
+            self._report.findings.append(finding.shifted(start))
 
     def _bind(self) -> None:
         names, values, blocks = self._names, self._names.values, self._names.blocks
@@ -260,7 +260,7 @@ class _Lowering:
                     self._report.findings.append(undefined_name(span, name, ())._replace(cause=name))
 
 
-def _attachment_problem(symbols: Symbols, node: str, kind: str, site: Any) -> str:
+def _attachment_problem(symbols: SymbolTable, node: str, kind: str, site: Any) -> str:
     from irlens.llvm.verifier.metadata import attachment_problem
 
     return attachment_problem(symbols, kind, Reference(canonical(node)), site)

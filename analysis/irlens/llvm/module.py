@@ -1,4 +1,4 @@
-"""One version of an LLVM file."""
+"""The LLVM module: one version of a file, whose functions are lowered on demand."""
 
 from __future__ import annotations
 
@@ -15,17 +15,17 @@ from irlens.ir.module import DebugLocation, Module
 from irlens.ir.names import undefined_name
 from irlens.llvm import debug_info
 from irlens.llvm.block_addresses import BlockAddress
-from irlens.llvm.cascading_errors import without_consequences
+from irlens.llvm.cascading_errors import without_cascades
 from irlens.llvm.data_layout import DataLayout
-from irlens.llvm.entity_checks import name_span
 from irlens.llvm.incremental import Item
 from irlens.llvm.instructions.table import DECLARE, DEFINE, MODULE
 from irlens.llvm.lowering import lower, lower_printed
 from irlens.llvm.parser.lexer import canonical, symbol_of
 from irlens.llvm.semantics import LLVMSemantics
 from irlens.llvm.spelling import LLVMSpelling
-from irlens.llvm.symbols import Symbols
-from irlens.llvm.top_level import Definition, Placed, Text
+from irlens.llvm.symbol_table import SymbolTable
+from irlens.llvm.top_level import Definition, Fragment, Placed
+from irlens.llvm.verifier.entities import name_span
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
 from irlens.workspace.cache import FunctionStore, Question
@@ -44,11 +44,11 @@ class LLVMFunction(Function):
     def __init__(self, item: Item) -> None:
         form = Form(DEFINE if item.data.startswith(b"define") else DECLARE)
         super().__init__(form, symbol_of(item.section.definitions[0].name), _UNREAD_SEMANTICS, 0, 0)
-        self.text = Text(item.data)
+        self.text = Fragment(item.data)
         self.header = item.section.data
         self.body = item.body
         self.is_printed = item.is_printed
-        self.lowered_against: Symbols | None = None
+        self.lowered_against: SymbolTable | None = None
         self.lookups: dict[Question, Any] = {}
         self.lowering_count = 0
 
@@ -74,7 +74,7 @@ class LLVMFunction(Function):
     def drop_ops(self) -> None:
         self._regions = None
 
-    def lower(self, scope: Symbols) -> None:
+    def lower(self, scope: SymbolTable) -> None:
         self.regions = ()
         try:
             if self.is_printed:
@@ -90,13 +90,13 @@ class LLVMFunction(Function):
         """Known before it is loaded."""
         return self.is_printed or self.body is not None
 
-    def look_up(self, lookup: Callable[[Symbols, str], Any], name: str) -> Any:
+    def look_up(self, lookup: Callable[[SymbolTable, str], Any], name: str) -> Any:
         """For an analysis, which is dropped when the answer changes."""
         assert self.lowered_against
         return self.lookups.setdefault((lookup, (name,)), lookup(self.lowered_against, name))
 
 
-class Symbol(NamedTuple):
+class Entity(NamedTuple):
     """Something defined outside functions, or a function."""
 
     kind: str
@@ -113,7 +113,7 @@ class LLVMModule(Module):
     def __init__(
         self,
         source: Source,
-        scope: Symbols,
+        scope: SymbolTable,
         sections: list[Placed],
         functions: list[LLVMFunction],
         store: FunctionStore[bytes, LLVMFunction],
@@ -164,7 +164,7 @@ class LLVMModule(Module):
         if len(self.source.data) > _MAX_RESIDENT_BYTES:
             self._load_without_keeping()
         found = [*super()._collect_findings(), *self._bad_block_addresses()]
-        return without_consequences(found, self.source, self.declared)
+        return without_cascades(found, self.source, self.declared)
 
     def _load_without_keeping(self) -> None:
         """Nobody can hold the ops of a function that is first loaded here."""
@@ -199,13 +199,13 @@ class LLVMModule(Module):
                 yield address._replace(span=address.span.shifted(offset))
 
     @cached_property
-    def symbols(self) -> dict[str, Symbol]:
+    def symbols(self) -> dict[str, Entity]:
         """In the order of the text, by `canonical` name with its sigil: `@f`, `%T`, `!7`, `#0`, `$c`."""
-        found: dict[str, Symbol] = {}
+        found: dict[str, Entity] = {}
         for offset, section in self._sections:
             for definition in section.definitions:
                 if definition.spelled and definition.kind != "directive":
-                    found.setdefault(definition.name, _symbol(offset, definition))
+                    found.setdefault(definition.name, _entity(offset, definition))
         return found
 
     def defines_at(self, offset: int) -> bool:
@@ -215,9 +215,9 @@ class LLVMModule(Module):
         index = bisect_right(section.definitions, offset - start, key=lambda found: found.name_start)
         return index > 0 and start + section.definitions[index - 1].name_start == offset
 
-    def symbol(self, name: str) -> Symbol | None:
+    def symbol(self, name: str) -> Entity | None:
         """One of `symbols`, without the work of listing all."""
-        return next((_symbol(at, s.by_name[name]) for at, s in self._sections if name in s.by_name), None)
+        return next((_entity(at, s.by_name[name]) for at, s in self._sections if name in s.by_name), None)
 
 
 def _drop_if_many(functions: list[LLVMFunction], forget: Callable[[Function], None]) -> bool:
@@ -237,9 +237,9 @@ def _source_names(function: Function) -> SourceNames:
     return LLVMSourceNames(function, own.text.data, own.look_up)
 
 
-def _symbol(offset: int, definition: Definition) -> Symbol:
+def _entity(offset: int, definition: Definition) -> Entity:
     start = offset + definition.start
     span = Span(start, start + byte_length(definition.text))
-    return Symbol(
+    return Entity(
         definition.kind.removesuffix("_definition"), definition.name, span, name_span(offset, definition)
     )

@@ -12,7 +12,7 @@ from irlens.llvm.constants import Global, IntConstant, Null
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.demanded_bytes import demand_of
 from irlens.llvm.effects import effects_of
-from irlens.llvm.instructions.reader import InstructionSpec
+from irlens.llvm.instructions.parser import InstructionSpec
 from irlens.llvm.limits import MAX_ANALYSED_INTEGER_WIDTH
 from irlens.llvm.types import ArrayType, IntType, PointerType
 

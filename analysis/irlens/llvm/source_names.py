@@ -14,7 +14,7 @@ from irlens.llvm.debug_types import DebugNode, Member
 from irlens.llvm.metadata import Reference
 from irlens.llvm.metadata_lookup import node_named
 from irlens.llvm.semantics import LLVMSemantics, is_debug
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.types import ArrayType, StructType
 
 _RECORD = re.compile(
@@ -55,7 +55,7 @@ class _Lvalue(NamedTuple):
 class LLVMSourceNames(SourceNames):
     def __init__(self, function: Function, data: bytes, look_up: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._text_of, self._node_of = partial(look_up, Symbols.text_of), partial(look_up, node_named)
+        self._text_of, self._node_of = partial(look_up, SymbolTable.text_of), partial(look_up, node_named)
         self._records: dict[Value, list[re.Match[bytes]]] = {}
         for op in filter(is_debug, function.walk()):
             found = _RECORD.match(data, op.start, op.end)

@@ -1,4 +1,4 @@
-"""How LLVM writes names, labels and the comments that list a block's predecessors."""
+"""The printer's rules: how LLVM writes names, labels and the comments that list predecessors."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +11,7 @@ from irlens.ir.spelling import Spelling
 from irlens.llvm.block_addresses import block_addresses
 from irlens.llvm.forms import Forms, header_form
 from irlens.llvm.parser.lexer import NAME, canonical, is_number, split, symbol_of
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.text import Edit, Span, apply_edits
 
@@ -26,7 +26,7 @@ class LLVMSpelling(Spelling):
     comment_prefix = ";"
     annotation = r", align \d|, ![\w.]+ !"
 
-    def __init__(self, data: bytes, symbols: Symbols) -> None:
+    def __init__(self, data: bytes, symbols: SymbolTable) -> None:
         self._data = data
         self._symbols = symbols
         self._forms = Forms(symbols)

@@ -45,7 +45,7 @@ class Definition(NamedTuple):
         return self.spelled and canonical(self.spelled)
 
 
-class Text:
+class Fragment:
     """Part of a file, with what the rest must know about it. Each fact is found out when first asked for."""
 
     def __init__(self, data: bytes) -> None:
@@ -64,12 +64,12 @@ class Text:
         return list(block_addresses(self.data))
 
 
-def uses_typed_pointers(texts: Sequence[Text]) -> bool:
+def uses_typed_pointers(texts: Sequence[Fragment]) -> bool:
     """Where both styles occur, LLVM reads every pointer as `ptr`."""
     return not any(t.has_opaque_pointer for t in texts) and any(t.has_typed_pointer for t in texts)
 
 
-class Section(Text):
+class Section(Fragment):
     """A header, a run of entities, or about a hundred metadata nodes. Kept for as long as its text recurs."""
 
     def __init__(self, data: bytes, definitions: list[Definition]) -> None:

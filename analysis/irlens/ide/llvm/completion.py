@@ -10,7 +10,7 @@ from irlens.ide.symbols import Candidate, Kind, bare, matcher
 from irlens.ide.tokens import CLOSERS, OPENERS, OpPrefix
 from irlens.ir.core import Type
 from irlens.llvm.module import LLVMModule
-from irlens.llvm.parser.lexer import Cursor
+from irlens.llvm.parser.lexer import TokenStream
 from irlens.llvm.top_level import Definition
 from irlens.llvm.types import KEYWORD_TYPES
 
@@ -46,7 +46,7 @@ def fitting(before: OpPrefix) -> Callable[[Type], bool]:
     """A type fits if the operand's text has it. Attributes may follow it there."""
     operand = before.rest[0 if before.name in _SAME_TYPE_OPS else _start_of_operand(before.rest) :]
     written = f" {' '.join(operand)} "
-    return lambda type: f" {' '.join(Cursor(str(type)).tokens).strip()} " in written
+    return lambda type: f" {' '.join(TokenStream(str(type)).tokens).strip()} " in written
 
 
 def _start_of_operand(tokens: list[str]) -> int:

@@ -14,8 +14,8 @@ from irlens.ir.core import Op, Type
 from irlens.llvm.constants import IntConstant
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.module import LLVMModule
-from irlens.llvm.parser.entities import EntityReader
-from irlens.llvm.parser.lexer import ReadError
+from irlens.llvm.parser.entities import EntityParser
+from irlens.llvm.parser.lexer import ParseError
 from irlens.llvm.types import ArrayType, StructType, VectorType
 
 _MAX_FIELDS = 40
@@ -40,10 +40,10 @@ def _type_at(cursor: Cursor, module: LLVMModule) -> Type | None:
         return None
     is_packed = data.startswith(b"<{", braces.start - 1)
     try:
-        return EntityReader(
+        return EntityParser(
             module.source.text(braces.start - is_packed, braces.end + is_packed), module.scope
         ).type()
-    except ReadError:
+    except ParseError:
         return None
 
 

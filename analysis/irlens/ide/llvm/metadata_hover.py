@@ -14,7 +14,7 @@ from irlens.llvm.metadata import Metadata, Reference, is_node, number_in
 from irlens.llvm.metadata_lookup import UnreadNodeError, operands_of
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.parser.lexer import canonical, is_hole
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.tables.metadata import LOOP_PROPERTIES
 from irlens.llvm.verifier.tbaa import access_tag, check_access_tag, has_sizes
 from irlens.llvm.verifier.violation import ViolationError
@@ -35,7 +35,7 @@ def describe(cursor: Cursor) -> str | None:
     return None
 
 
-def _tbaa(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
+def _tbaa(symbols: SymbolTable, node: Reference, op: Op | None) -> Iterator[str]:
     check_access_tag(symbols, node)
     base, access, offset, *rest = access_tag(symbols, node)
     names = list(_ancestors(symbols, access))
@@ -47,7 +47,7 @@ def _tbaa(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
         yield "the memory is constant"
 
 
-def _ancestors(symbols: Symbols, type: Metadata) -> Iterator[str]:
+def _ancestors(symbols: SymbolTable, type: Metadata) -> Iterator[str]:
     """The names of a type, of its parent, and so on up to the root."""
     for _ in range(_MAX_LISTED):
         parts = operands_of(symbols, type)
@@ -57,7 +57,7 @@ def _ancestors(symbols: Symbols, type: Metadata) -> Iterator[str]:
             return
 
 
-def _range(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
+def _range(symbols: SymbolTable, node: Reference, op: Op | None) -> Iterator[str]:
     bounds = [bound for bound in operands_of(symbols, node) if isinstance(bound, IntConstant)]
     for low, high in zip(bounds[::2], bounds[1::2], strict=False):
         if low.value < high.value or not high.value:
@@ -68,7 +68,7 @@ def _range(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
             yield f"anything but {high.value} to {low.value - 1}"
 
 
-def _profile(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
+def _profile(symbols: SymbolTable, node: Reference, op: Op | None) -> Iterator[str]:
     parts = operands_of(symbols, node)
     numbers = [part.value for part in parts if isinstance(part, IntConstant)]
     if parts[:1] == ("function_entry_count",) and numbers:
@@ -83,7 +83,7 @@ def _profile(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
         yield from ["from `llvm.expect`, not from a profile"] * ("expected" in parts)
 
 
-def _loop(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
+def _loop(symbols: SymbolTable, node: Reference, op: Op | None) -> Iterator[str]:
     places = []
     for entry in operands_of(symbols, node):
         name, *values = operands_of(symbols, entry) or (None,)
@@ -97,20 +97,20 @@ def _loop(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
         yield f"in the source: {' to '.join(filter(None, places))}"
 
 
-def _inlining_chain(symbols: Symbols, node: Reference, op: Op | None) -> Iterator[str]:
+def _inlining_chain(symbols: SymbolTable, node: Reference, op: Op | None) -> Iterator[str]:
     chain = debug_info.inlining_chain(symbols, node.name)
     for index, (name, function) in enumerate(chain if chain[1:] else ()):
         where = _place(symbols, Reference(name))
         yield f"{'inlined into' if index else 'in'} {code(function or '?')}" + f" at {where}" * bool(where)
 
 
-def _place(symbols: Symbols, node: Reference) -> str:
+def _place(symbols: SymbolTable, node: Reference) -> str:
     found = debug_info.location(symbols, node.name)
     numbers = [str(number) for number in (found.line, found.column) if number] if found else []
     return code(":".join([found.file, *numbers])) if found else ""
 
 
-_EXPLANATIONS: dict[str, Callable[[Symbols, Reference, Op | None], Iterator[str]]] = {
+_EXPLANATIONS: dict[str, Callable[[SymbolTable, Reference, Op | None], Iterator[str]]] = {
     "!tbaa": _tbaa,
     "!range": _range,
     "!prof": _profile,

@@ -1,1 +1,1 @@
-"""The table of instructions, and how each is read and checked."""
+"""The instruction table, and the parser of each instruction."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from irlens.ir.form import OpSpec
 from irlens.ir.semantics import Operator
 from irlens.llvm.instructions import calls, control, memory, values
-from irlens.llvm.instructions.reader import FAST_MATH, WRAPS, InstructionReader, InstructionSpec
+from irlens.llvm.instructions.parser import FAST_MATH, WRAPS, InstructionParser, InstructionSpec
 from irlens.llvm.types import LLVMType
 
-_Read = Callable[[InstructionReader], LLVMType]
+_Read = Callable[[InstructionParser], LLVMType]
 _TWO = "${type} ${left}, ${right}"
 _CALL = "${type} ${callee}(${arguments})"
 _ACCESS = frozenset({"volatile", "atomic", "elementwise"})

@@ -1,1 +1,1 @@
-"""The exact syntax of everything but instructions: types, constants, attributes and top-level entities."""
+"""The parser of all but instructions: types, constants, attributes, metadata and entities."""

@@ -8,7 +8,7 @@ from typing import Any
 from irlens.llvm.constants import IntConstant
 from irlens.llvm.parser.constants import CONSTANT_WORDS
 from irlens.llvm.parser.lexer import canonical, is_number, is_string, is_word
-from irlens.llvm.parser.metadata import MetadataReader
+from irlens.llvm.parser.metadata import MetadataParser
 from irlens.llvm.parser.types import is_type_word
 from irlens.llvm.tables.attributes import ARGUMENT_WORDS, ATTRIBUTES, AttributeSpec, Position
 from irlens.llvm.tables.keywords import FAST_MATH_FLAGS, FLAGS, RESERVED
@@ -67,7 +67,7 @@ def has_unknown(attributes: Attributes) -> bool:
     return any(name not in ATTRIBUTES and name[0] != '"' for name in attributes)
 
 
-class Reader(MetadataReader):
+class AttributeParser(MetadataParser):
     def attributes(self, position: Position) -> dict[str, Any]:
         """An unknown word is noted and taken, since it may be a newer LLVM's."""
         found: dict[str, Any] = {}

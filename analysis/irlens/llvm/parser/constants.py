@@ -18,7 +18,7 @@ from irlens.llvm.constants import (
     integer,
 )
 from irlens.llvm.parser.lexer import ParseDiagnostic, canonical, is_hole, is_word, string_length
-from irlens.llvm.parser.types import TypeReader
+from irlens.llvm.parser.types import TypeParser
 from irlens.llvm.type_rules import CASTS, address_type, check_cast
 from irlens.llvm.types import (
     I1,
@@ -66,7 +66,7 @@ def is_integer(token: str) -> bool:
     return bool(_INTEGER.fullmatch(token))
 
 
-class ConstantReader(TypeReader):
+class ConstantParser(TypeParser):
     looks_up_globals = True
     """Off for what others look up, since globals may name each other in a circle."""
 
@@ -133,7 +133,7 @@ class ConstantReader(TypeReader):
         self.require(not type or isinstance(type, PointerType), f"{name} is a pointer, not {type}", first)
         found = self.symbols.global_named(name) if self.looks_up_globals else None
         if found is None and not self.symbols.is_defined(name):
-            self.faults.append(
+            self.diagnostics.append(
                 ParseDiagnostic("undefined-name", f"{name} is not defined", first, first, cause=name)
             )
         if found is None or not found.kind:

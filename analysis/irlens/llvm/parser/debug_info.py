@@ -20,7 +20,7 @@ from irlens.llvm.tables.debug_info import (
 )
 
 if TYPE_CHECKING:
-    from irlens.llvm.parser.metadata import MetadataReader
+    from irlens.llvm.parser.metadata import MetadataParser
 
 _NEVER_NULL = {
     *((f"!DI{kind}", "scope") for kind in ("Location", "LexicalBlock", "LexicalBlockFile", "LocalVariable")),
@@ -29,21 +29,21 @@ _NEVER_NULL = {
 _DESCRIPTIONS = {"string": "a string", "bool": "`true` or `false`", "int": "a number", "operands": "`{`"}
 
 
-def specialised_node(reader: MetadataReader, is_distinct: bool) -> MDNode:
-    first, kind = reader.at, reader.advance()
+def specialised_node(parser: MetadataParser, is_distinct: bool) -> MDNode:
+    first, kind = parser.at, parser.advance()
     if kind == "!DIArgList":
-        return MDNode(kind, is_distinct, reader.list_of("(", ")", reader.wrapped_value))
+        return MDNode(kind, is_distinct, parser.list_of("(", ")", parser.wrapped_value))
     if kind == "!DIExpression":
-        return MDNode(kind, is_distinct, reader.list_of("(", ")", lambda: _operation(reader)))
+        return MDNode(kind, is_distinct, parser.list_of("(", ")", lambda: _operation(parser)))
     spec = node_spec(kind)
     if spec is None:
-        reader.unknown_word(first, "kind of node", NODES)
+        parser.unknown_word(first, "kind of node", NODES)
     fields: dict[str, Metadata] = {}
-    reader.list_of("(", ")", lambda: _field(reader, kind, spec, fields))
+    parser.list_of("(", ")", lambda: _field(parser, kind, spec, fields))
     node = MDNode(kind, is_distinct, (), fields)
     # A misspelt field may be the one that is missing.
     if spec and fields.keys() <= spec.fields.keys() and (problem := _against(node, spec)):
-        raise reader.error("syntax-error", f"{kind} {problem}", first, first)
+        raise parser.error("syntax-error", f"{kind} {problem}", first, first)
     return node
 
 
@@ -71,82 +71,82 @@ def is_definition(node: MDNode) -> bool:
     return node.kind == "!DISubprogram" and bool(node.fields.get("isDefinition", True))
 
 
-def _field(reader: MetadataReader, kind: str, spec: NodeSpec | None, fields: dict[str, Metadata]) -> None:
-    first, name = reader.at, reader.token
+def _field(parser: MetadataParser, kind: str, spec: NodeSpec | None, fields: dict[str, Metadata]) -> None:
+    first, name = parser.at, parser.token
     if not is_word(name):
-        raise reader.expected("the name of a field")
+        raise parser.expected("the name of a field")
     if name in fields:
-        raise reader.error("syntax-error", f"the field `{name}` is given twice", first)
-    reader.advance()
-    reader.expect(":")
+        raise parser.error("syntax-error", f"the field `{name}` is given twice", first)
+    parser.advance()
+    parser.expect(":")
     field = spec.fields.get(name) if spec else None
     if spec and field is None:
-        reader.unknown_word(first, f"field of {kind}", spec.fields)
-    value = fields[name] = _value(reader, field) if field else _any_value(reader)
+        parser.unknown_word(first, f"field of {kind}", spec.fields)
+    value = fields[name] = _value(parser, field) if field else _any_value(parser)
     if value is None and (kind, name) in _NEVER_NULL:
-        raise reader.error("syntax-error", f"`{name}` cannot be null", first)
+        raise parser.error("syntax-error", f"`{name}` cannot be null", first)
     if (kind, name) == ("!DISubrange", "count") and isinstance(value, int) and value < -1:
-        raise reader.error("syntax-error", "a count is at least -1", first)
+        raise parser.error("syntax-error", "a count is at least -1", first)
 
 
-def _value(reader: MetadataReader, field: FieldSpec) -> Metadata:
-    token, wanted = reader.token, field.takes[0]
+def _value(parser: MetadataParser, field: FieldSpec) -> Metadata:
+    token, wanted = parser.token, field.takes[0]
     if wanted in ENUMERATIONS:
-        words = [_enumerator(reader, wanted)]
-        while wanted.endswith("Flag") and reader.take("|"):
-            words.append(_enumerator(reader, wanted))
+        words = [_enumerator(parser, wanted)]
+        while wanted.endswith("Flag") and parser.take("|"):
+            words.append(_enumerator(parser, wanted))
         return Enumerators(tuple(words))
     if wanted == "string" and is_string(token):
-        return reader.advance()[1:-1]
+        return parser.advance()[1:-1]
     if wanted == "bool" and token in ("true", "false"):
-        return reader.advance() == "true"
+        return parser.advance() == "true"
     if wanted == "operands" and token == "{":
-        return MDNode(TUPLE, False, reader.list_of("{", "}", reader.metadata_or_null))
+        return MDNode(TUPLE, False, parser.list_of("{", "}", parser.metadata_or_null))
     if wanted == "int" and is_integer(token):
-        return reader.integer()
+        return parser.integer()
     if wanted[0] == "u" and is_integer(token):
-        return _unsigned(reader, (1 << int(wanted[1:])) - 1)
+        return _unsigned(parser, (1 << int(wanted[1:])) - 1)
     if field.takes[-1] in NODE_CLASSES and (token == "null" or _starts_metadata(token)):
-        return reader.metadata_or_null()
-    raise reader.expected(_DESCRIPTIONS.get(wanted) or ("a number" if wanted[0] == "u" else "metadata"))
+        return parser.metadata_or_null()
+    raise parser.expected(_DESCRIPTIONS.get(wanted) or ("a number" if wanted[0] == "u" else "metadata"))
 
 
 def _starts_metadata(token: str) -> bool:
     return token[:1] in ("!", "%", "{", "[", "<") or token == "distinct" or is_type_word(token)
 
 
-def _unsigned(reader: MetadataReader, greatest: int) -> int:
-    first, number = reader.at, reader.integer()
+def _unsigned(parser: MetadataParser, greatest: int) -> int:
+    first, number = parser.at, parser.integer()
     if not 0 <= number <= greatest:
-        raise reader.error("syntax-error", f"this must be a number from 0 to {greatest}", first)
+        raise parser.error("syntax-error", f"this must be a number from 0 to {greatest}", first)
     return number
 
 
-def _enumerator(reader: MetadataReader, enumeration: str) -> str:
-    word, prefix = reader.token, prefix_of(enumeration)
+def _enumerator(parser: MetadataParser, enumeration: str) -> str:
+    word, prefix = parser.token, prefix_of(enumeration)
     if is_integer(word):
-        return str(_unsigned(reader, ENUMERATIONS[enumeration][0]))
+        return str(_unsigned(parser, ENUMERATIONS[enumeration][0]))
     if word not in enumerators(enumeration):
         if not (is_word(word) and word.startswith(prefix)):
-            raise reader.expected(f"a name such as {enumerators(enumeration)[1]}")
-        reader.unknown_word(reader.at, "name", enumerators(enumeration), prefix)
-    return reader.advance()
+            raise parser.expected(f"a name such as {enumerators(enumeration)[1]}")
+        parser.unknown_word(parser.at, "name", enumerators(enumeration), prefix)
+    return parser.advance()
 
 
-def _operation(reader: MetadataReader) -> str | int:
-    word = _enumerator(reader, "DW_ATE_" if reader.token.startswith("DW_ATE_") else "DW_OP_")
+def _operation(parser: MetadataParser) -> str | int:
+    word = _enumerator(parser, "DW_ATE_" if parser.token.startswith("DW_ATE_") else "DW_OP_")
     return int(word) if word.isdigit() else word
 
 
-def _any_value(reader: MetadataReader) -> Metadata:
+def _any_value(parser: MetadataParser) -> Metadata:
     """That of a field which is not known."""
-    if reader.token == "{":
-        return Enumerators(tuple(reader.pass_brackets()))
-    if _starts_metadata(reader.token):
-        return reader.metadata()
+    if parser.token == "{":
+        return Enumerators(tuple(parser.pass_brackets()))
+    if _starts_metadata(parser.token):
+        return parser.metadata()
     words: list[str] = []
-    while not words or reader.take("|"):
-        if not (is_word(reader.token) or is_string(reader.token) or is_integer(reader.token)):
-            raise reader.expected("a value")
-        words.append(reader.advance())
+    while not words or parser.take("|"):
+        if not (is_word(parser.token) or is_string(parser.token) or is_integer(parser.token)):
+            raise parser.expected("a value")
+        words.append(parser.advance())
     return Enumerators(tuple(words))

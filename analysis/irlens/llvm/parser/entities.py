@@ -9,7 +9,13 @@ from irlens.ir.core import Constant
 from irlens.llvm.constants import Global
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.metadata import Metadata
-from irlens.llvm.parser.attributes import BEFORE_FUNCTION, BEFORE_GLOBAL, IN_HEADER, Attributes, Reader
+from irlens.llvm.parser.attributes import (
+    BEFORE_FUNCTION,
+    BEFORE_GLOBAL,
+    IN_HEADER,
+    AttributeParser,
+    Attributes,
+)
 from irlens.llvm.parser.lexer import ParseDiagnostic, canonical, is_hole, is_number, is_string, is_word
 from irlens.llvm.parser.metadata import Attachment
 from irlens.llvm.tables.attributes import ATTRIBUTES, LINKAGES, Position
@@ -25,7 +31,7 @@ from irlens.llvm.types import (
 )
 
 if TYPE_CHECKING:
-    from irlens.llvm.symbols import Symbols
+    from irlens.llvm.symbol_table import SymbolTable
 
 _GLOBAL_KINDS = {"global": "variable", "constant": "constant", "alias": "alias", "ifunc": "ifunc"}
 
@@ -38,19 +44,19 @@ class Signature(NamedTuple):
     parameter_attributes: tuple[Attributes, ...]
 
 
-class Head(NamedTuple):
+class Header(NamedTuple):
     """A function's header, or a global up to its initialiser. What could not be read is None."""
 
     declared: Global | None
     signature: Signature | None
     tokens: list[str]
+    diagnostics: list[ParseDiagnostic]
+    attached: tuple[Attachment, ...]
+    name_at: int
     parameter_names: dict[int, int]
     """The parameter that a token names."""
-    faults: list[ParseDiagnostic]
-    name_at: int
     parameter_spans: list[tuple[int, int]]
     """The first and the last token of each parameter."""
-    attached: tuple[Attachment, ...]
 
 
 class GlobalParts(NamedTuple):
@@ -60,8 +66,8 @@ class GlobalParts(NamedTuple):
     """Its initialiser, or what an alias stands for."""
 
 
-class EntityReader(Reader):
-    def __init__(self, text: str, symbols: Symbols) -> None:
+class EntityParser(AttributeParser):
+    def __init__(self, text: str, symbols: SymbolTable) -> None:
         super().__init__(text, symbols)
         self.defined_type: LLVMType | None = None
         self._declared: Global | None = None
@@ -71,25 +77,17 @@ class EntityReader(Reader):
         self._name_at = 0
         self._prefixes: Attributes = {}
 
-    def head(self) -> Head:
+    def head(self) -> Header:
         self.looks_up_globals = False
         is_function = self.token in ("define", "declare")
-        with self.noting_fault():
+        with self.noting_error():
             if is_function:
                 self._function_header()
             else:
                 self._global_head()
         tokens = self.tokens if is_function else []
-        return Head(
-            self._declared,
-            self._signature,
-            tokens,
-            self._parameter_names,
-            self.faults,
-            self._name_at,
-            self._parameter_spans,
-            self.attached,
-        )
+        places = self._name_at, self._parameter_names, self._parameter_spans
+        return Header(self._declared, self._signature, tokens, self.diagnostics, self.attached, *places)
 
     def _function_header(self) -> None:
         is_definition = self.advance() == "define"
@@ -138,7 +136,7 @@ class EntityReader(Reader):
             if not self.symbols.is_defined(name):
                 at = self.tokens.index("comdat") + (0 if is_implied else 2)
                 message = f"the comdat {name} is not defined"
-                self.faults.append(ParseDiagnostic("undefined-name", message, at, at, cause=name))
+                self.diagnostics.append(ParseDiagnostic("undefined-name", message, at, at, cause=name))
 
     def _global_head(self) -> LLVMType | None:
         """Reads up to the initialiser, and gives its type if one is due."""
@@ -291,15 +289,15 @@ class EntityReader(Reader):
         raise self.expected("a definition or declaration")
 
 
-READ_BY_KIND: dict[str, Callable[[EntityReader], object]] = {
-    "global_definition": EntityReader.global_definition,
-    "type_definition": EntityReader.type_definition,
-    "comdat_definition": EntityReader.comdat_definition,
-    "attribute_group": EntityReader.attribute_group,
-    "metadata_definition": EntityReader.metadata_definition,
-    "summary_entry": EntityReader.summary_entry,
-    "directive": EntityReader.directive,
-    "stray_text": EntityReader.stray_text,
+PARSE_BY_KIND: dict[str, Callable[[EntityParser], object]] = {
+    "global_definition": EntityParser.global_definition,
+    "type_definition": EntityParser.type_definition,
+    "comdat_definition": EntityParser.comdat_definition,
+    "attribute_group": EntityParser.attribute_group,
+    "metadata_definition": EntityParser.metadata_definition,
+    "summary_entry": EntityParser.summary_entry,
+    "directive": EntityParser.directive,
+    "stray_text": EntityParser.stray_text,
 }
 
 

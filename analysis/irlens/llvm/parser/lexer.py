@@ -1,4 +1,4 @@
-"""Tokens and holes of LLVM's text, and a cursor that says what it expected."""
+"""The lexer: the tokens and holes of LLVM's text, and a stream of them that says what it expected."""
 
 import re
 from collections.abc import Iterable
@@ -122,14 +122,14 @@ def unknown_keyword(
     return ParseDiagnostic("unknown-keyword", f"`{word}` is no {what} that irlens knows", at, at)
 
 
-class ReadError(Exception):
-    """Without a fault, the text rests on something broken that is reported where it is defined."""
+class ParseError(Exception):
+    """Without a diagnostic, the text rests on something broken that is reported where it is defined."""
 
-    def __init__(self, fault: ParseDiagnostic | None) -> None:
-        self.fault = fault
+    def __init__(self, diagnostic: ParseDiagnostic | None) -> None:
+        self.diagnostic = diagnostic
 
 
-class Cursor:
+class TokenStream:
     """`token` is the next one, and empty at the end."""
 
     def __init__(self, text: str) -> None:
@@ -138,14 +138,14 @@ class Cursor:
         self.at = 0
         self.token = self.tokens[0]
         self.depth = 0
-        self.faults: list[ParseDiagnostic] = []
+        self.diagnostics: list[ParseDiagnostic] = []
         """Those after which reading goes on."""
 
     def note(self, code: str, message: str, at: int) -> None:
-        self.faults.append(ParseDiagnostic(code, message, at, at))
+        self.diagnostics.append(ParseDiagnostic(code, message, at, at))
 
     def unknown_word(self, at: int, what: str, known: Iterable[str], prefix: str = "") -> None:
-        self.faults.append(unknown_keyword(at, self.tokens[at], what, known, prefix))
+        self.diagnostics.append(unknown_keyword(at, self.tokens[at], what, known, prefix))
 
     def advance(self) -> str:
         token = self.token
@@ -173,12 +173,7 @@ class Cursor:
                 raise self.expected(f"`{token}`")
 
     def expect_end(self) -> None:
-        if (
-            self.token
-            and self.faults
-            and self.faults[-1].first == self.at - 1
-            and self.faults[-1].replacement
-        ):
+        if self.token and self._follows_unknown_word:
             raise self.expected("the end")
         if self.token:
             raise self.error("syntax-error", f"unexpected {_quoted(self.token)}", self.at, self.at)
@@ -236,7 +231,7 @@ class Cursor:
         if self.depth > MAX_NESTING:
             raise self.too_deep(self.at)
 
-    def too_deep(self, first: int) -> ReadError:
+    def too_deep(self, first: int) -> ParseError:
         return self.error("input-limit", f"irlens reads up to {MAX_NESTING} levels of nesting", first, first)
 
     def text_from(self, first: int) -> str:
@@ -257,23 +252,27 @@ class Cursor:
     def _spans(self) -> list[tuple[int, int]]:
         return [match.span(1) for match in _TOKEN.finditer(self.text)]
 
-    def expected(self, what: str) -> ReadError:
+    @property
+    def _follows_unknown_word(self) -> bool:
+        return any((d.code, d.first) == ("unknown-keyword", self.at - 1) for d in self.diagnostics[-1:])
+
+    def expected(self, what: str) -> ParseError:
         at = self.at
-        if self.faults and self.faults[-1].code == "unknown-keyword" and self.faults[-1].first == at - 1:
+        if self._follows_unknown_word:
             # The word that was taken on trust is the mistake.
-            near = self.faults.pop().replacement
+            near = self.diagnostics.pop().replacement
             message = f"expected {what}, found `{self.tokens[at - 1]}`" + f"; did you mean `{near}`?" * bool(
                 near
             )
-            return ReadError(ParseDiagnostic("syntax-error", message, at - 1, at - 1, near))
+            return ParseError(ParseDiagnostic("syntax-error", message, at - 1, at - 1, near))
         if not self.tokens[at]:
             at = max(0, at - 1)
             return self.error("syntax-error", f"expected {what} after {_quoted(self.tokens[at])}", at, at)
         return self.error("syntax-error", f"expected {what}, found {_quoted(self.tokens[at])}", at, at)
 
-    def error(self, code: str, message: str, first: int, last: int | None = None) -> ReadError:
+    def error(self, code: str, message: str, first: int, last: int | None = None) -> ParseError:
         """It reaches to the last token taken, unless told otherwise."""
-        return ReadError(
+        return ParseError(
             ParseDiagnostic(code, message, first, max(first, self.at - 1) if last is None else last)
         )
 

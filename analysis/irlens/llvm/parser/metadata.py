@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from irlens.ir.core import Constant
 from irlens.llvm.metadata import TUPLE, MDNode, Metadata, Reference
-from irlens.llvm.parser.constants import ConstantReader
+from irlens.llvm.parser.constants import ConstantParser
 from irlens.llvm.parser.lexer import canonical, is_hole, is_string
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ class Attachment(NamedTuple):
     """The token of its kind."""
 
 
-class MetadataReader(ConstantReader):
+class MetadataParser(ConstantParser):
     specialised_nodes: tuple[tuple[int, MDNode], ...] = ()
     """All that were read, each with its first token."""
     attached: tuple[Attachment, ...] = ()

@@ -1,4 +1,4 @@
-"""Reading types."""
+"""The parser of types."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from irlens.llvm.limits import MAX_NESTING
 from irlens.llvm.parser.lexer import (
-    Cursor,
     ParseDiagnostic,
-    ReadError,
+    ParseError,
+    TokenStream,
     canonical,
     is_hole,
     is_number,
@@ -38,7 +38,7 @@ from irlens.llvm.types import (
 )
 
 if TYPE_CHECKING:
-    from irlens.llvm.symbols import Symbols
+    from irlens.llvm.symbol_table import SymbolTable
 
 _MAX_INTEGER_WIDTH = 1 << 23
 _SUFFIXES = frozenset({"*", "(", "addrspace"})
@@ -48,20 +48,20 @@ def is_type_word(token: str) -> bool:
     return token in KEYWORD_TYPES or token in ("ptr", "target") or (token[:1] in "ib" and token[1:].isdigit())
 
 
-class TypeReader(Cursor):
-    def __init__(self, text: str, symbols: Symbols) -> None:
+class TypeParser(TokenStream):
+    def __init__(self, text: str, symbols: SymbolTable) -> None:
         super().__init__(text)
         self.symbols = symbols
         self.is_particular = False
         """What was read rests on a name in a hole, other than a type's name as its definition spells it."""
 
     @contextmanager
-    def noting_fault(self) -> Iterator[None]:
-        """A fault that stops the reading joins `faults`."""
+    def noting_error(self) -> Iterator[None]:
+        """A diagnostic that stops the reading joins `diagnostics`."""
         try:
             yield
-        except ReadError as error:
-            self.faults += [error.fault] if error.fault else []
+        except ParseError as error:
+            self.diagnostics += [error.diagnostic] if error.diagnostic else []
 
     def require(self, holds: object, message: str, first: int, code: str = "type-mismatch") -> None:
         if not holds:
@@ -116,7 +116,7 @@ class TypeReader(Cursor):
     def named_type(self, name: str) -> LLVMType:
         type = self.symbols.named_type(name)
         if type is None:
-            raise ReadError(None)
+            raise ParseError(None)
         return type
 
     def _unsuffixed_type(self) -> LLVMType:
@@ -130,7 +130,7 @@ class TypeReader(Cursor):
             self.is_particular |= token not in self.symbols.type_spellings
             if not self.symbols.is_defined(canonical(token)) and not self.symbols.is_partial:
                 message = f"expected a type, and {token} is not one"
-                raise ReadError(ParseDiagnostic("undefined-name", message, first, first, cause=token))
+                raise ParseError(ParseDiagnostic("undefined-name", message, first, first, cause=token))
             return self.named_type(canonical(token))
         if token[:1] in "ib" and is_number(token[1:]):
             self.advance()

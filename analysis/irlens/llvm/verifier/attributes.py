@@ -1,10 +1,10 @@
-"""Attributes against each other and against the types that they are on."""
+"""The verifier of attributes: against each other, and against the types that they are on."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from irlens.llvm.parser.attributes import Attributes
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.tables.attributes import ATTRIBUTES, LINKAGES, VISIBILITIES
 from irlens.llvm.type_rules import is_made_of_floats
 from irlens.llvm.types import VOID, FunctionType, IntType, LLVMType, PointerType, scalar_of
@@ -128,7 +128,7 @@ def check_function_attributes(attributes: Attributes) -> None:
         require(alignment and not alignment & (alignment - 1), "an alignment is a power of two", "alignstack")
 
 
-def has_faulty_group(tokens: Sequence[str], symbols: Symbols) -> bool:
+def has_invalid_group(tokens: Sequence[str], symbols: SymbolTable) -> bool:
     """Such a group has its own report, which stands for all who use it."""
     groups = (symbols.attribute_group(token) for token in tokens if token[:1] == "#")
     return any(violation_of(check_function_attributes, group) for group in groups)

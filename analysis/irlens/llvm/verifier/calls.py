@@ -1,4 +1,4 @@
-"""The rules of calls that involve the function around them: `musttail`, and where arguments come from."""
+"""The verifier of calls within their function: `musttail`, and where arguments come from."""
 
 from irlens.ir.core import Block, Constant, Function, Op, Value
 from irlens.llvm.constants import Poison, Undef

@@ -1,17 +1,17 @@
-"""The rules of control flow: branch targets, returns and exception pads."""
+"""The verifier of control flow: branch targets, returns and exception pads."""
 
 from irlens.ir.core import Block, Function, Op, Type
 from irlens.ir.form import Role
 from irlens.llvm.constants import Null
-from irlens.llvm.report import Report
+from irlens.llvm.reporter import Reporter
 from irlens.llvm.types import VOID, agree
 from irlens.llvm.verifier.calls import may_come_from
 
 PADS = frozenset({"landingpad", "catchpad", "cleanuppad", "catchswitch"})
 
 
-class ControlChecks:
-    def __init__(self, function: Function, report: Report) -> None:
+class ControlFlowVerifier:
+    def __init__(self, function: Function, report: Reporter) -> None:
         self._report = report
         self._entry = function.regions[0].blocks[0]
         self._type = function.attributes.get("function_type")

@@ -1,4 +1,4 @@
-"""The rules of specialised metadata nodes beyond their syntax."""
+"""The verifier of debug info: the rules of specialised nodes beyond their syntax."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,7 @@ from irlens.llvm.metadata import TUPLE, Enumerators, MDNode, Metadata, Reference
 from irlens.llvm.metadata_lookup import node_kind
 from irlens.llvm.parser.debug_info import is_definition
 from irlens.llvm.parser.lexer import ParseDiagnostic
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.tables.debug_info import NODE_CLASSES, NODES, OPERAND_COUNTS, enumerators, node_spec
 from irlens.llvm.verifier.violation import ViolationError, require, violation_of
 
@@ -20,7 +20,7 @@ _CHECKSUM_DIGITS = {"CSK_MD5": 32, "CSK_SHA1": 40, "CSK_SHA256": 64}
 
 
 def verify_nodes(
-    nodes: Sequence[tuple[int, MDNode]], tokens: list[str], symbols: Symbols | None
+    nodes: Sequence[tuple[int, MDNode]], tokens: list[str], symbols: SymbolTable | None
 ) -> Iterator[ParseDiagnostic]:
     """Each comes with its first token. Without `symbols`, the nodes that they refer to are not looked at."""
     for first, node in nodes:
@@ -29,7 +29,7 @@ def verify_nodes(
             yield ParseDiagnostic("invalid-debug-info", violation.message, at, at)
 
 
-def _check(node: MDNode, symbols: Symbols | None) -> None:
+def _check(node: MDNode, symbols: SymbolTable | None) -> None:
     spec, fields = node_spec(node.kind), node.fields
     if node.kind == "!DIExpression":
         _check_expression(node.operands)
@@ -76,7 +76,7 @@ def _word(value: Metadata) -> str:
     return value.words[0] if isinstance(value, Enumerators) else ""
 
 
-def _check_class(name: str, value: Metadata, takes: Sequence[str], symbols: Symbols | None) -> None:
+def _check_class(name: str, value: Metadata, takes: Sequence[str], symbols: SymbolTable | None) -> None:
     classes = [each for each in takes if each in NODE_CLASSES]
     if value is None or isinstance(value, int) or not classes or classes[0] == "node":
         return

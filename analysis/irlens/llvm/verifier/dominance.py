@@ -11,14 +11,14 @@ from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.form import Role
 from irlens.llvm.constants import IntConstant
-from irlens.llvm.report import Report
+from irlens.llvm.reporter import Reporter
 
 if TYPE_CHECKING:
     from irlens.llvm.forms import LLVMForm
 
 
-class DefinitionChecks:
-    def __init__(self, function: Function, report: Report, doubtful: Set[Value | Block]) -> None:
+class DominanceVerifier:
+    def __init__(self, function: Function, report: Reporter, doubtful: Set[Value | Block]) -> None:
         self._function = function
         self._report = report
         self._entry = function.regions[0].blocks[0]

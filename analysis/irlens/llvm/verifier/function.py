@@ -7,19 +7,20 @@ from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.form import Role
 from irlens.llvm.constants import Poison
 from irlens.llvm.parser.attributes import Attributes
-from irlens.llvm.report import Report
+from irlens.llvm.reporter import Reporter
 from irlens.llvm.verifier.calls import check_call, is_marked, may_come_from
-from irlens.llvm.verifier.control_flow import PADS, ControlChecks
-from irlens.llvm.verifier.dominance import DefinitionChecks
+from irlens.llvm.verifier.control_flow import PADS, ControlFlowVerifier
+from irlens.llvm.verifier.dominance import DominanceVerifier
 from irlens.llvm.verifier.violation import violation_of
 
 
-def verify(function: Function, report: Report, doubtful: Set[Value | Block]) -> None:
+def verify(function: Function, report: Reporter, doubtful: Set[Value | Block]) -> None:
     """Nothing is reported about where the `doubtful` values are available."""
     blocks = function.regions[0].blocks
     if any(block.ops and block.ops[-1].form.spec.is_opaque for block in blocks):
         report.is_flow_sound = False
-    control, definitions = ControlChecks(function, report), DefinitionChecks(function, report, doubtful)
+    control = ControlFlowVerifier(function, report)
+    definitions = DominanceVerifier(function, report, doubtful)
     rules: dict[str, Callable[[Op], None]] = {
         "phi": definitions.phi,
         "ret": control.ret,
@@ -43,7 +44,7 @@ def verify(function: Function, report: Report, doubtful: Set[Value | Block]) -> 
         _error_slots(function, report)
 
 
-def _call(function: Function, report: Report, op: Op) -> None:
+def _call(function: Function, report: Reporter, op: Op) -> None:
     if op.form.attributes["intrinsic"].startswith("lifetime."):
         # LLVM 22 dropped the size, and with it markers on anything but a whole alloca.
         marked = op.operands[-1]
@@ -55,7 +56,7 @@ def _call(function: Function, report: Report, op: Op) -> None:
         report.invalid(op, violation.message)
 
 
-def _error_slots(function: Function, report: Report) -> None:
+def _error_slots(function: Function, report: Reporter) -> None:
     for op in function.walk() if function.attributes else ():
         passed: tuple[Attributes, ...] = ({}, *op.attributes.get("argument_attributes", ()))
         for position, value in enumerate(op.operands):

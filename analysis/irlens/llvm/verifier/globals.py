@@ -1,4 +1,4 @@
-"""The rules of function headers, global variables, aliases and attribute groups."""
+"""The verifier of global values: function headers, variables, aliases and ifuncs."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -6,10 +6,10 @@ from contextlib import suppress
 from irlens.ir.core import Constant
 from irlens.llvm.constants import Aggregate, Expression, FloatConstant, Global, IntConstant, Null
 from irlens.llvm.parser.attributes import Attributes
-from irlens.llvm.parser.entities import EntityReader, GlobalParts, Head, Signature
-from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError
+from irlens.llvm.parser.entities import EntityParser, GlobalParts, Header, Signature
+from irlens.llvm.parser.lexer import ParseDiagnostic, ParseError
 from irlens.llvm.parser.metadata import Attachment
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.types import I32, LABEL, METADATA, TOKEN, VOID, X86_AMX, ArrayType, PointerType, StructType
 from irlens.llvm.verifier import attributes
 from irlens.llvm.verifier.instruction import check_address_taken
@@ -22,7 +22,7 @@ _SHADERS = frozenset({"amdgpu_kernel", "amdgpu_vs", "amdgpu_hs", "amdgpu_gs", "a
 _NEVER_VARIADIC = _KERNELS | _SHADERS | {"fastcc", "coldcc", "intel_ocl_bicc", "ptx_kernel", "ptx_device"}
 
 
-def verify_header(head: Head, symbols: Symbols) -> Iterator[ParseDiagnostic]:
+def verify_header(head: Header, symbols: SymbolTable) -> Iterator[ParseDiagnostic]:
     """For one that has a signature."""
     declared, signature, tokens = head.declared, head.signature, head.tokens
     assert declared and signature
@@ -35,7 +35,7 @@ def verify_header(head: Head, symbols: Symbols) -> Iterator[ParseDiagnostic]:
         yield from placed(violation_of(_check_parameter, signature, position, is_intrinsic), tokens, *span)
     if violation := violation_of(_check_function, declared, signature, tokens[0] == "define", is_intrinsic):
         at = tokens.index(violation.word) if violation.word and violation.word in tokens else head.name_at
-        yield from () if attributes.has_faulty_group(tokens, symbols) else placed(violation, tokens, at, at)
+        yield from () if attributes.has_invalid_group(tokens, symbols) else placed(violation, tokens, at, at)
     elif declared.name.startswith("@llvm."):
         from irlens.llvm.verifier.intrinsics import unknown_intrinsic
 
@@ -43,7 +43,7 @@ def verify_header(head: Head, symbols: Symbols) -> Iterator[ParseDiagnostic]:
 
 
 def verify_attached(
-    attached: Sequence[Attachment], owner: str, symbols: Symbols
+    attached: Sequence[Attachment], owner: str, symbols: SymbolTable
 ) -> Iterator[ParseDiagnostic]:
     """`owner` is `define`, `declare` or `global`."""
     if any(attachment.kind != "dbg" for attachment in attached):
@@ -104,7 +104,7 @@ def _check_symbol(own: Attributes, linkage: str) -> None:
     require(not is_declaration or "comdat" not in own, "a declaration cannot be in a comdat", "comdat")
 
 
-def check_global(parts: GlobalParts, symbols: Symbols) -> None:
+def check_global(parts: GlobalParts, symbols: SymbolTable) -> None:
     declared, own, value = parts
     linkage, type = declared.linkage, declared.value_type
     attributes.check_exclusive(own)
@@ -162,7 +162,7 @@ def _globals_in(value: Constant) -> Iterator[Global]:
         yield from _globals_in(operand)
 
 
-def _check_alias(alias: Global, aliasee: Constant, symbols: Symbols) -> None:
+def _check_alias(alias: Global, aliasee: Constant, symbols: SymbolTable) -> None:
     require(isinstance(aliasee, Global | Expression), "an alias stands for a global")
     if alias.linkage == "available_externally":
         return
@@ -181,14 +181,14 @@ def _check_alias(alias: Global, aliasee: Constant, symbols: Symbols) -> None:
             pending += symbols.ask(_targets_of, target.name)
 
 
-def _targets_of(symbols: Symbols, alias: str) -> tuple[Global, ...]:
-    with suppress(ReadError):
-        aliasee = EntityReader(symbols.definitions[alias].text, symbols).global_definition().value
+def _targets_of(symbols: SymbolTable, alias: str) -> tuple[Global, ...]:
+    with suppress(ParseError):
+        aliasee = EntityParser(symbols.definitions[alias].text, symbols).global_definition().value
         return tuple(_globals_in(aliasee)) if aliasee else ()
     return ()
 
 
-def _check_resolver(ifunc: Global, resolver: Constant, symbols: Symbols) -> None:
+def _check_resolver(ifunc: Global, resolver: Constant, symbols: SymbolTable) -> None:
     for target in _globals_in(resolver):
         if target.kind not in ("", "alias"):
             signature = symbols.signature(target.name)

@@ -1,12 +1,12 @@
-"""The constraints of inline assembly against the call's type."""
+"""The verifier of inline assembly: its constraints against the call's type."""
 
-from irlens.llvm.instructions.reader import CallSite, InstructionReader
+from irlens.llvm.instructions.parser import CallSite, InstructionParser
 from irlens.llvm.types import VOID, PointerType, StructType
 from irlens.llvm.verifier.violation import require
 
 
-def check_inline_asm(reader: InstructionReader, call: CallSite, written: str) -> None:
-    type, word = reader.facts["function_type"], f'"{written}"'
+def check_inline_asm(parser: InstructionParser, call: CallSite, written: str) -> None:
+    type, word = parser.facts["function_type"], f'"{written}"'
     constraints = written.split(",") if written else []
     require(all(c.lstrip("=~!*&%") for c in constraints), "a constraint is empty", word)
     require(not type.is_variadic, "inline assembly takes no variable arguments", word)
@@ -30,7 +30,7 @@ def check_inline_asm(reader: InstructionReader, call: CallSite, written: str) ->
         require(is_indirect == ("elementtype" in argument.attributes), message, word)
 
     labels = sum(c[0] == "!" for c in constraints)
-    targets = reader.label_count - 1 if reader.spec.name == "callbr" else 0
+    targets = parser.label_count - 1 if parser.spec.name == "callbr" else 0
     # Up to LLVM 14 the targets were passed as arguments.
-    is_old = not labels and "blockaddress" in reader.tokens
+    is_old = not labels and "blockaddress" in parser.tokens
     require(labels == targets or is_old, f"there are {labels} label constraints for {targets} targets", word)

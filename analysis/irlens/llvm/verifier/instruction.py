@@ -1,11 +1,11 @@
-"""The rules that one instruction's own text settles: a call's attributes, callee and operand bundles."""
+"""The verifier of one instruction's own text: a call's attributes, callee and operand bundles."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from irlens.ir.core import Constant, Type
 from irlens.llvm.constants import Global
-from irlens.llvm.instructions.reader import Argument, Bundle, CallSite, InstructionReader
+from irlens.llvm.instructions.parser import Argument, Bundle, CallSite, InstructionParser
 from irlens.llvm.metadata import Reference
 from irlens.llvm.parser.lexer import ParseDiagnostic, is_hole
 from irlens.llvm.parser.metadata import Attachment
@@ -32,63 +32,63 @@ class AttachmentCheck(NamedTuple):
     site: "Site"
 
 
-def verify_instruction(reader: InstructionReader, result: Type) -> Sequence[AttachmentCheck]:
-    """Adds to the faults of a reader that has reached its end. Gives what is left to check for each op."""
-    for fault in _faults(reader):
-        reader.faults.append(fault)
-    if reader.specialised_nodes:
+def verify_instruction(parser: InstructionParser, result: Type) -> Sequence[AttachmentCheck]:
+    """Adds to the diagnostics of a parser at its end. Gives what is left to check for each op."""
+    for diagnostic in _diagnostics(parser):
+        parser.diagnostics.append(diagnostic)
+    if parser.specialised_nodes:
         from irlens.llvm.verifier.debug_info import verify_nodes
 
-        reader.faults += verify_nodes(reader.specialised_nodes, reader.tokens, None)
-    attached = [attachment for attachment in reader.attached if attachment.kind != "dbg"]
-    if reader.call and reader.facts["intrinsic"] == "experimental.noalias.scope.decl":
-        attached += [Attachment("noalias.scope.decl", a.value, a.first) for a in reader.call.arguments]
-    return _check_attachments(reader, attached, result) if attached else ()
+        parser.diagnostics += verify_nodes(parser.specialised_nodes, parser.tokens, None)
+    attached = [attachment for attachment in parser.attached if attachment.kind != "dbg"]
+    if parser.call and parser.facts["intrinsic"] == "experimental.noalias.scope.decl":
+        attached += [Attachment("noalias.scope.decl", a.value, a.first) for a in parser.call.arguments]
+    return _check_attachments(parser, attached, result) if attached else ()
 
 
 def _check_attachments(
-    reader: InstructionReader, attached: list[Attachment], result: Type
+    parser: InstructionParser, attached: list[Attachment], result: Type
 ) -> list[AttachmentCheck]:
     from irlens.llvm.verifier.metadata import Site, attachment_problem, has_rules, verify_kinds
 
-    if misplaced := list(verify_kinds(reader.attached, reader.spec.name)):
-        reader.faults += misplaced
+    if misplaced := list(verify_kinds(parser.attached, parser.spec.name)):
+        parser.diagnostics += misplaced
         return []
-    site, checks = Site(reader.spec.name, result, reader.label_count), []
+    site, checks = Site(parser.spec.name, result, parser.label_count), []
     for kind, node, at in attached:
         if has_rules(kind) and isinstance(node, Reference):
-            checks.append(AttachmentCheck(2 * sum(map(is_hole, reader.tokens[:at])) + 1, kind, site))
+            checks.append(AttachmentCheck(2 * sum(map(is_hole, parser.tokens[:at])) + 1, kind, site))
         elif has_rules(kind):
-            reader.is_particular = True
-            if problem := attachment_problem(reader.symbols, kind, node, site):
-                reader.note("invalid-op", problem, at)
+            parser.is_particular = True
+            if problem := attachment_problem(parser.symbols, kind, node, site):
+                parser.note("invalid-op", problem, at)
     return checks
 
 
-def _faults(reader: InstructionReader) -> Iterator[ParseDiagnostic]:
-    call, tokens = reader.call, reader.tokens
-    is_intrinsic_call = call and reader.facts["intrinsic"]
-    for position, constant in reader.constants.items():
+def _diagnostics(parser: InstructionParser) -> Iterator[ParseDiagnostic]:
+    call, tokens = parser.call, parser.tokens
+    is_intrinsic_call = call and parser.facts["intrinsic"]
+    for position, constant in parser.constants.items():
         is_callee = call and (position == 0 or position > len(call.arguments))
         if not is_callee and not is_intrinsic_call and constant.name.startswith("@llvm."):
-            yield from placed(violation_of(check_address_taken, constant), tokens, 0, reader.at - 1)
+            yield from placed(violation_of(check_address_taken, constant), tokens, 0, parser.at - 1)
     if call is None:
         return
-    yield from placed(violation_of(_check_result, reader, call), tokens, 0, call.callee_at)
+    yield from placed(violation_of(_check_result, parser, call), tokens, 0, call.callee_at)
     for argument in call.arguments:
         if argument.attributes or argument.type in (TOKEN, METADATA) or "immarg" in argument.declared:
-            violation = violation_of(_check_argument, reader, argument)
+            violation = violation_of(_check_argument, parser, argument)
             yield from placed(violation, tokens, argument.first, argument.last)
-    violation = None if reader.faults else violation_of(_check_call, reader, call)
-    if violation and not attributes.has_faulty_group(tokens, reader.symbols):
+    violation = None if parser.diagnostics else violation_of(_check_call, parser, call)
+    if violation and not attributes.has_invalid_group(tokens, parser.symbols):
         yield from placed(violation, tokens, call.callee_at, call.last)
     for index, bundle in enumerate(call.bundles):
-        violation = violation_of(_check_bundle, reader, bundle, call.bundles[:index])
+        violation = violation_of(_check_bundle, parser, bundle, call.bundles[:index])
         yield from placed(violation, tokens, bundle.at, bundle.at)
     if is_intrinsic_call:
         from irlens.llvm.verifier.intrinsics import verify_intrinsic
 
-        yield from verify_intrinsic(reader, call)
+        yield from verify_intrinsic(parser, call)
 
 
 def check_address_taken(constant: Constant) -> None:
@@ -96,29 +96,29 @@ def check_address_taken(constant: Constant) -> None:
         raise ViolationError("an intrinsic can only be called; it has no address", constant.name)
 
 
-def _check_result(reader: InstructionReader, call: CallSite) -> None:
-    result = reader.facts["function_type"].result
+def _check_result(parser: InstructionParser, call: CallSite) -> None:
+    result = parser.facts["function_type"].result
     attributes.check_value_attributes(call.result_attributes, result)
-    if result in (TOKEN, X86_AMX) and not reader.facts["callee"]:
+    if result in (TOKEN, X86_AMX) and not parser.facts["callee"]:
         raise ViolationError(f"only an intrinsic returns {result}", code="type-mismatch")
 
 
-def _check_argument(reader: InstructionReader, argument: Argument) -> None:
-    own, is_intrinsic = argument.attributes, reader.facts["intrinsic"]
+def _check_argument(parser: InstructionParser, argument: Argument) -> None:
+    own, is_intrinsic = argument.attributes, parser.facts["intrinsic"]
     attributes.check_value_attributes(own, argument.type)
-    if argument.type in (TOKEN, METADATA) and not reader.facts["callee"]:
+    if argument.type in (TOKEN, METADATA) and not parser.facts["callee"]:
         raise ViolationError(f"only an intrinsic takes {argument.type}", code="type-mismatch")
     if "immarg" in argument.declared:
         require(argument.is_literal, "this argument must be a number")
     elif "immarg" in own:
         require(is_intrinsic, "`immarg` is only for intrinsics", "immarg")
     if "elementtype" in own and not is_intrinsic:
-        is_assembly = reader.call and reader.call.constraints is not None
+        is_assembly = parser.call and parser.call.constraints is not None
         require(is_assembly, "`elementtype` is only for intrinsics and inline assembly", "elementtype")
 
 
-def _check_call(reader: InstructionReader, call: CallSite) -> None:
-    facts, own = reader.facts, call.attributes
+def _check_call(parser: InstructionParser, call: CallSite) -> None:
+    facts, own = parser.facts, call.attributes
     type = facts["function_type"]
     if any(argument.attributes for argument in call.arguments):
         attributes.check_parameter_list([argument.attributes for argument in call.arguments], type)
@@ -139,11 +139,11 @@ def _check_call(reader: InstructionReader, call: CallSite) -> None:
     if call.constraints is not None:
         from irlens.llvm.verifier.inline_asm import check_inline_asm
 
-        check_inline_asm(reader, call, call.constraints)
+        check_inline_asm(parser, call, call.constraints)
 
 
-def _check_bundle(reader: InstructionReader, bundle: Bundle, earlier: tuple[Bundle, ...]) -> None:
-    tag, types, facts = bundle.tag, tuple(type for type, _ in bundle.operands), reader.facts
+def _check_bundle(parser: InstructionParser, bundle: Bundle, earlier: tuple[Bundle, ...]) -> None:
+    tag, types, facts = bundle.tag, tuple(type for type, _ in bundle.operands), parser.facts
     if facts["intrinsic"] == "assume":
         return _check_assumption(bundle)
     is_repeated = tag in _SINGLE_BUNDLES and any(other.tag == tag for other in earlier)

@@ -1,11 +1,11 @@
-"""Calls of intrinsics against their signatures, and the further rules that some of them have."""
+"""The verifier of intrinsic calls: their signatures, and the further rules that some have."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from irlens.llvm.instructions.reader import Argument, CallSite, InstructionReader
+from irlens.llvm.instructions.parser import Argument, CallSite, InstructionParser
 from irlens.llvm.metadata import number_in
 from irlens.llvm.parser.lexer import ParseDiagnostic, unknown_keyword
 from irlens.llvm.tables.intrinsics import (
@@ -75,16 +75,16 @@ def unknown_intrinsic(name: str, at: int) -> Iterator[ParseDiagnostic]:
         yield unknown_keyword(at, f"@llvm.{base}", "intrinsic", INTRINSICS, "@llvm.", name[len(base) :])
 
 
-def verify_intrinsic(reader: InstructionReader, call: CallSite) -> Iterator[ParseDiagnostic]:
-    name = reader.facts["intrinsic"]
-    if not reader.symbols.is_defined(f"@llvm.{name}"):
+def verify_intrinsic(parser: InstructionParser, call: CallSite) -> Iterator[ParseDiagnostic]:
+    name = parser.facts["intrinsic"]
+    if not parser.symbols.is_defined(f"@llvm.{name}"):
         yield from unknown_intrinsic(name, call.callee_at)
-    if not reader.faults:
-        yield from placed(violation_of(_check, reader, call), reader.tokens, call.callee_at, call.last)
+    if not parser.diagnostics:
+        yield from placed(violation_of(_check, parser, call), parser.tokens, call.callee_at, call.last)
 
 
-def _check(reader: InstructionReader, call: CallSite) -> None:
-    facts = reader.facts
+def _check(parser: InstructionParser, call: CallSite) -> None:
+    facts = parser.facts
     spec, type = facts["intrinsic_spec"], facts["function_type"]
     if (position := _ELEMENT_TYPES.get(base_name(facts["intrinsic"]))) is not None:
         is_typed = any("elementtype" in argument.attributes for argument in call.arguments[position:][:1])
@@ -97,7 +97,7 @@ def _check(reader: InstructionReader, call: CallSite) -> None:
             require(argument.is_literal, f"`{parameter.name or 'this'}` must be a number, not a value")
         if parameter.type == "metadata" and (allowed := _STRINGS.get(parameter.name)):
             require(argument.value in allowed, f"`{parameter.name}` is one of {', '.join(allowed)}")
-    if reader.spec.name == "invoke":
+    if parser.spec.name == "invoke":
         require(not spec.is_pure or spec.name == "donothing", "this intrinsic cannot be invoked")
     named = {
         parameter.name: argument for parameter, argument in zip(parameters, call.arguments, strict=False)

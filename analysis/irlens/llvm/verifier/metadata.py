@@ -1,4 +1,4 @@
-"""The shapes of attached metadata, of module flags, and of other named metadata."""
+"""The verifier of metadata: the shapes of attachments, module flags and other named metadata."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -10,7 +10,7 @@ from irlens.llvm.metadata import TUPLE, MDNode, Metadata, Reference, is_node, nu
 from irlens.llvm.metadata_lookup import UnreadNodeError, operands_of, resolved
 from irlens.llvm.parser.lexer import ParseDiagnostic, unknown_keyword
 from irlens.llvm.parser.metadata import Attachment
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.tables.metadata import ATTACHMENTS, NAMED_METADATA
 from irlens.llvm.type_rules import is_made_of_floats
 from irlens.llvm.types import I32, I64, FloatType, LLVMType, PointerType, scalar_of
@@ -40,7 +40,7 @@ def has_rules(kind: str) -> bool:
     return kind in _SHAPES
 
 
-def attachment_problem(symbols: Symbols, kind: str, node: Metadata, site: Site) -> str:
+def attachment_problem(symbols: SymbolTable, kind: str, node: Metadata, site: Site) -> str:
     """Empty if there is none. For a numbered node, ask through `symbols.ask`."""
     is_on_global = site.opcode in ("define", "declare", "global")
     shape = (_GLOBAL_SHAPES if is_on_global else _SHAPES).get(kind)
@@ -69,16 +69,16 @@ def _intervals(operands: Sequence[Metadata], type: Type) -> None:
         require(has_gap, "the intervals must neither overlap nor touch")
 
 
-def _range(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _range(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     if isinstance(site.type, LLVMType):
         _intervals(operands_of(symbols, node), scalar_of(site.type))
 
 
-def _on_pointer(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _on_pointer(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     require(isinstance(site.type, PointerType), f"it is for a pointer, not {site.type}")
 
 
-def _bytes(symbols: Symbols, node: Metadata, site: Site) -> int:
+def _bytes(symbols: SymbolTable, node: Metadata, site: Site) -> int:
     _on_pointer(symbols, node, site)
     match operands_of(symbols, node):
         case (IntConstant() as number,) if number.type is I64:
@@ -86,12 +86,12 @@ def _bytes(symbols: Symbols, node: Metadata, site: Site) -> int:
     raise ViolationError("it must hold one i64")
 
 
-def _alignment(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _alignment(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     number = _bytes(symbols, node, site)
     require(0 < number <= 1 << 32 and not number & (number - 1), "an alignment is a power of two, up to 2^32")
 
 
-def _accuracy(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _accuracy(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     require(
         isinstance(site.type, LLVMType) and is_made_of_floats(site.type), "it is for floating-point results"
     )
@@ -101,7 +101,7 @@ def _accuracy(symbols: Symbols, node: Metadata, site: Site) -> None:
     raise ViolationError("it must hold one positive float")
 
 
-def _profile(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _profile(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     name, *rest = operands_of(symbols, node) or (None,)
     require(isinstance(name, str), 'it must start with a string, such as "branch_weights"')
     require(rest or name == "unknown", "it needs at least one number")
@@ -113,7 +113,7 @@ def _profile(symbols: Symbols, node: Metadata, site: Site) -> None:
         require(all(isinstance(weight, IntConstant) for weight in weights), "each weight must be an integer")
 
 
-def _entry_count(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _entry_count(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     require(site.opcode != "declare", "a declaration has no profile")
     name, *rest = operands_of(symbols, node) or (None,)
     if site.opcode == "define" and name != "unknown":
@@ -123,7 +123,7 @@ def _entry_count(symbols: Symbols, node: Metadata, site: Site) -> None:
         )
 
 
-def _scopes(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _scopes(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     for scope in operands_of(symbols, node):
         require(is_node(scope), "it must list nodes, each a scope")
         parts = operands_of(symbols, scope)
@@ -139,29 +139,29 @@ def _scopes(symbols: Symbols, node: Metadata, site: Site) -> None:
             require(all(isinstance(text, str) for text in name), "the name of a scope or domain is a string")
 
 
-def _scope_declaration(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _scope_declaration(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     require(is_node(node) and len(operands_of(symbols, node)) == 1, "it must list exactly one scope")
     _scopes(symbols, node, site)
 
 
-def _access_groups(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _access_groups(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     for group in operands_of(symbols, node):
         is_group = is_node(group) and resolved(symbols, group) == MDNode(TUPLE, True)
         require(is_group, "an access group is `distinct !{}`")
 
 
-def _annotation(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _annotation(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     operands = operands_of(symbols, node)
     texts = [text for each in operands for text in (operands_of(symbols, each) if is_node(each) else (each,))]
     require(operands and all(isinstance(text, str) for text in texts), "it must list strings")
 
 
-def _call_stack(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _call_stack(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     frames = operands_of(symbols, node) if is_node(node) else ()
     require(frames and all(isinstance(frame, IntConstant) for frame in frames), "a call stack lists integers")
 
 
-def _memory_profile(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _memory_profile(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     blocks = operands_of(symbols, node)
     require(blocks, "it must list at least one context")
     for block in blocks:
@@ -170,17 +170,17 @@ def _memory_profile(symbols: Symbols, node: Metadata, site: Site) -> None:
         _call_stack(symbols, parts[0], site)
 
 
-def _tbaa(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _tbaa(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     from irlens.llvm.verifier.tbaa import check_access_tag
 
     check_access_tag(symbols, node)
 
 
-def _type_hash(symbols: Symbols, node: Metadata, site: Site) -> None:
+def _type_hash(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     require([getattr(x, "type", None) for x in operands_of(symbols, node)] == [I32], "it must hold one i32")
 
 
-_Shape = Callable[[Symbols, Metadata, Site], object]
+_Shape = Callable[[SymbolTable, Metadata, Site], object]
 _SHAPES: dict[str, _Shape] = {
     "range": _range,
     "noalias.addrspace": lambda symbols, node, _: _intervals(operands_of(symbols, node), I32),
@@ -208,7 +208,9 @@ _GLOBAL_SHAPES: dict[str, _Shape] = {
 _REQUIRE, _APPEND, _APPEND_UNIQUE, _MAX, _MIN = 3, 5, 6, 7, 8
 
 
-def verify_named(name: str, node: Metadata, symbols: Symbols, tokens: list[str]) -> Iterator[ParseDiagnostic]:
+def verify_named(
+    name: str, node: Metadata, symbols: SymbolTable, tokens: list[str]
+) -> Iterator[ParseDiagnostic]:
     """`name` has its `!`, and is the first token."""
     unknown = name[1:] not in NAMED_METADATA and unknown_keyword(
         0, name, "named metadata", NAMED_METADATA, "!"
@@ -230,7 +232,7 @@ def verify_named(name: str, node: Metadata, symbols: Symbols, tokens: list[str])
                 return
 
 
-def _named_entry(symbols: Symbols, name: str, entry: Metadata, flags: dict[str, Metadata]) -> None:
+def _named_entry(symbols: SymbolTable, name: str, entry: Metadata, flags: dict[str, Metadata]) -> None:
     is_expression = isinstance(entry, MDNode) and entry.kind == "!DIExpression"
     require(isinstance(entry, Reference) or is_expression, "named metadata lists numbered nodes")
     if name in ("!llvm.ident", "!llvm.commandline"):
@@ -241,7 +243,7 @@ def _named_entry(symbols: Symbols, name: str, entry: Metadata, flags: dict[str, 
         _module_flag(symbols, operands_of(symbols, entry), flags)
 
 
-def _module_flag(symbols: Symbols, parts: Sequence[Metadata], flags: dict[str, Metadata]) -> None:
+def _module_flag(symbols: SymbolTable, parts: Sequence[Metadata], flags: dict[str, Metadata]) -> None:
     require(len(parts) == 3, "a module flag has a behaviour, a name and a value")
     behaviour, name, value = number_in(parts[0]), parts[1], parts[2]
     require(behaviour and behaviour <= _MIN, f"the behaviour of a module flag is an integer from 1 to {_MIN}")
@@ -260,7 +262,7 @@ def _module_flag(symbols: Symbols, parts: Sequence[Metadata], flags: dict[str, M
         flags[name] = value
 
 
-def _requirement(symbols: Symbols, name: str, entry: Metadata, flags: dict[str, Metadata]) -> None:
+def _requirement(symbols: SymbolTable, name: str, entry: Metadata, flags: dict[str, Metadata]) -> None:
     behaviour, _, value = operands_of(symbols, entry)
     if number_in(behaviour) == _REQUIRE:
         match operands_of(symbols, value):

@@ -1,15 +1,15 @@
-"""The access tags of type-based alias analysis, and the type descriptors that they lead through."""
+"""The verifier of TBAA: access tags, and the type descriptors that they lead through."""
 
 from collections.abc import Sequence
 
 from irlens.llvm.constants import IntConstant
 from irlens.llvm.metadata import TUPLE, MDNode, Metadata, is_node, number_in
 from irlens.llvm.metadata_lookup import operands_of
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.verifier.violation import require
 
 
-def access_tag(symbols: Symbols, node: Metadata) -> Sequence[Metadata]:
+def access_tag(symbols: SymbolTable, node: Metadata) -> Sequence[Metadata]:
     """Base type, access type, offset and the rest. An old scalar tag is upgraded, as LLVM does."""
     parts = operands_of(symbols, node)
     require(parts, "it is empty")
@@ -24,7 +24,7 @@ def has_sizes(type: Sequence[Metadata]) -> bool:
     return len(type) >= 3 and is_node(type[0])
 
 
-def check_access_tag(symbols: Symbols, node: Metadata) -> None:
+def check_access_tag(symbols: SymbolTable, node: Metadata) -> None:
     base, access, written_offset, *rest = access_tag(symbols, node)
     require(is_node(access), "a tag is a base type, an access type and an offset")
     wanted = operands_of(symbols, access)
@@ -52,7 +52,7 @@ def check_access_tag(symbols: Symbols, node: Metadata) -> None:
     require(has_met, "the base type has no field of the access type at that offset")
 
 
-def _fields(symbols: Symbols, type: Sequence[Metadata], is_sized: bool) -> list[tuple[Metadata, int]]:
+def _fields(symbols: SymbolTable, type: Sequence[Metadata], is_sized: bool) -> list[tuple[Metadata, int]]:
     """A scalar's only field is its parent."""
     if len(type) == 2:
         require(_is_scalar(symbols, type), "a scalar type is a name and a parent")
@@ -67,7 +67,7 @@ def _fields(symbols: Symbols, type: Sequence[Metadata], is_sized: bool) -> list[
     return list(zip(types, offsets, strict=True)) or [(type[0], 0)]
 
 
-def _is_scalar(symbols: Symbols, type: Sequence[Metadata]) -> bool:
+def _is_scalar(symbols: SymbolTable, type: Sequence[Metadata]) -> bool:
     seen = []
     while len(type) in (2, 3) and isinstance(type[0], str) and is_node(type[1]) and type[1] not in seen:
         if type[2:] and number_in(type[2]) != 0:

@@ -11,7 +11,7 @@ from irlens.ir.semantics import Operator
 from irlens.llvm.constants import Expression, FloatConstant, IntConstant, Null
 from irlens.llvm.metadata import Metadata, Reference
 from irlens.llvm.metadata_lookup import node_named
-from irlens.llvm.parser.attributes import Attributes, Reader
+from irlens.llvm.parser.attributes import AttributeParser, Attributes
 from irlens.llvm.parser.constants import CONSTANT_WORDS
 from irlens.llvm.parser.entities import Signature
 from irlens.llvm.parser.lexer import is_hole, is_word
@@ -22,7 +22,7 @@ from irlens.llvm.type_rules import KIND_NAMES
 from irlens.llvm.types import FloatType, IntType, LLVMType, PointerType, scalar_of
 
 if TYPE_CHECKING:
-    from irlens.llvm.symbols import Symbols
+    from irlens.llvm.symbol_table import SymbolTable
 
 FAST_MATH = frozenset(FAST_MATH_FLAGS)
 WRAPS = frozenset({"nuw", "nsw"})
@@ -66,17 +66,17 @@ class CallSite(NamedTuple):
 
 
 class InstructionSpec(OpSpec):
-    read: Callable[[InstructionReader], LLVMType]
+    read: Callable[[InstructionParser], LLVMType]
     """Reads what follows the opcode, and gives the type of the result."""
     flags: frozenset[str] = frozenset()
     operator: Operator | None = None
 
 
-class InstructionReader(Reader):
+class InstructionParser(AttributeParser):
     spec: InstructionSpec
     call: CallSite | None = None
 
-    def __init__(self, text: str, symbols: Symbols) -> None:
+    def __init__(self, text: str, symbols: SymbolTable) -> None:
         super().__init__(text, symbols)
         self.operand_types: list[LLVMType] = []
         self.constants: dict[int, Constant] = {}

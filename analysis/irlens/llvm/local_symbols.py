@@ -1,4 +1,4 @@
-"""The names of one function. Values and blocks share one name space and one sequence of numbers."""
+"""A function's symbol table. Values and blocks share one name space and one sequence of numbers."""
 
 from collections.abc import Hashable
 
@@ -7,7 +7,7 @@ from irlens.ir.findings import Finding, Related
 from irlens.ir.form import Role
 from irlens.ir.names import MAX_SUGGESTIONS, redefined_name, undefined_name
 from irlens.llvm.parser.lexer import canonical
-from irlens.llvm.report import Report
+from irlens.llvm.reporter import Reporter
 from irlens.llvm.types import agree
 from irlens.syntax.text import Span
 
@@ -15,8 +15,8 @@ _NOT_PLAIN = frozenset('0123456789"?')
 _MAX_RELATED = 8
 
 
-class Names:
-    def __init__(self, report: Report) -> None:
+class LocalSymbols:
+    def __init__(self, report: Reporter) -> None:
         self.values: dict[str, Value] = {}
         self.blocks: dict[str, Block] = {}
         self.next_name = "%0"

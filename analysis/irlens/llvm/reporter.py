@@ -1,4 +1,4 @@
-"""Findings inside one function, and the places they point to."""
+"""The diagnostic reporter: from the parser's diagnostics and a function's ops to findings with spans."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,29 +9,29 @@ from irlens.ir.findings import Finding, Fix, Related
 from irlens.ir.form import Hole, Role
 from irlens.ir.names import undefined_name
 from irlens.llvm.parser.lexer import ParseDiagnostic, split, token_spans
-from irlens.llvm.symbols import Symbols
+from irlens.llvm.symbol_table import SymbolTable
 from irlens.syntax.text import Edit, Span, byte_length
 
 _FIRST_LINE = re.compile(rb"[^\r\n]*")
 
 
-def findings_of(faults: Iterable[ParseDiagnostic], text: str, symbols: Symbols) -> Iterator[Finding]:
-    """They count from the start of `text`, which the faults were found in."""
+def findings_of(diagnostics: Iterable[ParseDiagnostic], text: str, symbols: SymbolTable) -> Iterator[Finding]:
+    """They count from the start of `text`, which the diagnostics were found in."""
     spans = token_spans(text)
-    for fault in faults:
-        span = Span(spans[fault.first].start, spans[fault.last].end)
-        if fault.code == "undefined-name":
+    for code, message, first, last, replacement, cause in diagnostics:
+        span = Span(spans[first].start, spans[last].end)
+        if code == "undefined-name":
             name = text.encode()[span.start : span.end].decode()
-            finding = undefined_name(span, name, symbols.similar_names(name), fault.message)
-        elif fault.replacement:
-            fix = Fix(f"Change to {fault.replacement}", (Edit(*span, fault.replacement),))
-            finding = Finding(fault.code, span, fault.message, fixes=(fix,))
+            yield undefined_name(span, name, symbols.similar_names(name), message)._replace(cause=cause)
+        elif replacement:
+            yield Finding(
+                code, span, message, fixes=(Fix(f"Change to {replacement}", (Edit(*span, replacement),)),)
+            )
         else:
-            finding = Finding(fault.code, span, fault.message, is_hint=fault.code == "unknown-keyword")
-        yield finding._replace(cause=fault.cause)
+            yield Finding(code, span, message, is_hint=code == "unknown-keyword")
 
 
-class Report:
+class Reporter:
     """`data` is the function's text, from whose start all spans count."""
 
     def __init__(self, data: bytes, header_end: int) -> None:

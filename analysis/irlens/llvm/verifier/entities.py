@@ -1,4 +1,4 @@
-"""The checks of top-level entities: each by itself, and their names and order."""
+"""The verifier of top-level entities: each by itself, and their names and order."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,10 +9,10 @@ from typing import Any
 from irlens.ir.findings import Finding, internal_error
 from irlens.ir.names import redefined_name, undefined_name
 from irlens.llvm.metadata_lookup import node_kinds, outlives_debug_info
-from irlens.llvm.parser.entities import READ_BY_KIND, EntityReader, GlobalParts
-from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError
-from irlens.llvm.report import findings_of
-from irlens.llvm.symbols import Symbols, TypeDefinitionReader
+from irlens.llvm.parser.entities import PARSE_BY_KIND, EntityParser, GlobalParts
+from irlens.llvm.parser.lexer import ParseDiagnostic
+from irlens.llvm.reporter import findings_of
+from irlens.llvm.symbol_table import SymbolTable, TypeDefinitionParser
 from irlens.llvm.top_level import Definition, Placed, Section
 from irlens.llvm.verifier.attributes import check_function_attributes
 from irlens.llvm.verifier.globals import check_global, verify_attached
@@ -36,13 +36,13 @@ def name_span(offset: int, definition: Definition) -> Span:
     return Span(start, start + byte_length(definition.spelled))
 
 
-class EntityChecks:
+class EntityVerifier:
     """Lives as long as a document."""
 
     def __init__(self) -> None:
         self._sound_shapes: set[bytes] = set()
 
-    def by_section(self, symbols: Symbols) -> dict[Section, list[Finding]]:
+    def by_section(self, symbols: SymbolTable) -> dict[Section, list[Finding]]:
         """The sections that have findings, which count from the section's start."""
         found = {
             section: symbols.remembered(section, partial(self._in_section, section, symbols))
@@ -51,7 +51,7 @@ class EntityChecks:
         }
         return {section: findings for section, findings in found.items() if findings}
 
-    def _in_section(self, section: Section, symbols: Symbols) -> list[Finding]:
+    def _in_section(self, section: Section, symbols: SymbolTable) -> list[Finding]:
         """Of the many nodes that have one shape, one is read."""
         shapes, are_all_defined = _shapes(section, symbols)
         found = [] if are_all_defined else list(_undefined_metadata(section, symbols))
@@ -68,7 +68,7 @@ class EntityChecks:
         return found
 
 
-def _shapes(section: Section, symbols: Symbols) -> tuple[list[bytes], bool]:
+def _shapes(section: Section, symbols: SymbolTable) -> tuple[list[bytes], bool]:
     """Each node's text without its digits and strings, and with the kinds of the nodes that it names.
 
     Also whether all of those are known to be defined.
@@ -81,43 +81,42 @@ def _shapes(section: Section, symbols: Symbols) -> tuple[list[bytes], bool]:
     return "\1".join(pieces).encode().translate(_DIGITS_ALIKE).split(b"\0"), all(kinds)
 
 
-def _in_entity(definition: Definition, symbols: Symbols) -> list[Finding]:
+def _in_entity(definition: Definition, symbols: SymbolTable) -> list[Finding]:
     is_type = definition.kind == "type_definition"
-    reader = (TypeDefinitionReader if is_type else EntityReader)(definition.text, symbols)
+    parser = (TypeDefinitionParser if is_type else EntityParser)(definition.text, symbols)
     try:
-        entity = READ_BY_KIND[definition.kind](reader)
-        reader.expect_end()
-        reader.faults += _verified(definition, entity, reader)
-        fault = symbols.type_fault(definition.name) if is_type else None
-    except ReadError as error:
-        fault = error.fault
+        with parser.noting_error():
+            entity = PARSE_BY_KIND[definition.kind](parser)
+            parser.expect_end()
+            parser.diagnostics += _verified(definition, entity, parser)
     except Exception as error:
         return [internal_error(Span(0, byte_length(definition.text)), "reading this", error)]
-    faults = [*reader.faults, fault] if fault else reader.faults
-    return list(findings_of(faults, definition.text, symbols)) if faults else []
+    return list(findings_of(parser.diagnostics, definition.text, symbols)) if parser.diagnostics else []
 
 
-def _verified(definition: Definition, entity: Any, reader: EntityReader) -> Iterator[ParseDiagnostic]:
-    symbols, tokens, name = reader.symbols, reader.tokens, definition.name
+def _verified(definition: Definition, entity: Any, parser: EntityParser) -> Iterator[ParseDiagnostic]:
+    symbols, tokens, name = parser.symbols, parser.tokens, definition.name
     if isinstance(entity, GlobalParts):
         violation = violation_of(check_global, entity, symbols)
         has_word = violation and violation.word and violation.word in tokens
-        yield from placed(violation, tokens, 0, reader.at - 1 if has_word else 0)
-        yield from verify_attached(reader.attached, "global", symbols)
+        yield from placed(violation, tokens, 0, parser.at - 1 if has_word else 0)
+        yield from verify_attached(parser.attached, "global", symbols)
+    elif definition.kind == "type_definition":
+        yield from filter(None, [symbols.type_error(name)])
     elif definition.kind == "attribute_group":
-        yield from placed(violation_of(check_function_attributes, entity), tokens, 0, reader.at - 1)
+        yield from placed(violation_of(check_function_attributes, entity), tokens, 0, parser.at - 1)
     elif definition.kind == "metadata_definition" and not name[1].isdigit():
         from irlens.llvm.verifier.metadata import verify_named
 
         yield from verify_named(name, entity, symbols, tokens)
-    if reader.specialised_nodes:
+    if parser.specialised_nodes:
         from irlens.llvm.verifier.debug_info import verify_nodes
 
-        for fault in verify_nodes(reader.specialised_nodes, tokens, symbols):
-            yield fault._replace(code="invalid-op") if symbols.ask(outlives_debug_info, name) else fault
+        for found in verify_nodes(parser.specialised_nodes, tokens, symbols):
+            yield found._replace(code="invalid-op") if symbols.ask(outlives_debug_info, name) else found
 
 
-def _undefined_metadata(section: Section, symbols: Symbols) -> Iterator[Finding]:
+def _undefined_metadata(section: Section, symbols: SymbolTable) -> Iterator[Finding]:
     used = frozenset(map(bytes.decode, set(_NODE_NUMBERS.findall(section.data)) - {b""}))
     if missing := set(symbols.undefined_among(used)):
         for match in _NODE_NUMBERS.finditer(section.data):
@@ -139,7 +138,7 @@ def late_directives(placed: list[Placed]) -> Iterator[Finding]:
                 yield Finding("syntax-error", name_span(offset, definition), message)
 
 
-def redefinitions(placed: list[Placed], symbols: Symbols) -> Iterator[Finding]:
+def redefinitions(placed: list[Placed], symbols: SymbolTable) -> Iterator[Finding]:
     if sum(section.named_count for _, section in placed) == len(symbols.definitions):
         return
     first_spans: dict[str, Span] = {}

@@ -1,4 +1,4 @@
-"""What a function can look up outside itself."""
+"""The module's symbol table: what a function can look up outside itself."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from irlens.llvm.constants import Global
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.limits import MAX_NESTING, MAX_TYPE_LENGTH
 from irlens.llvm.parser.attributes import Attributes
-from irlens.llvm.parser.entities import EntityReader, Head, Signature
-from irlens.llvm.parser.lexer import ParseDiagnostic, ReadError, canonical, split
+from irlens.llvm.parser.entities import EntityParser, Header, Signature
+from irlens.llvm.parser.lexer import ParseDiagnostic, ParseError, canonical, split
 from irlens.llvm.top_level import Definition, Section
 from irlens.llvm.types import ArrayType, LLVMType, StructType
 from irlens.workspace.cache import Memo, Question, World
@@ -28,22 +28,22 @@ _NEIGHBOURS = 3
 _STRING = re.compile(r'"([^"]*)"')
 
 
-def _recorded(lookup: Callable[Concatenate[Symbols, P], V]) -> Callable[Concatenate[Symbols, P], V]:
+def _recorded(lookup: Callable[Concatenate[SymbolTable, P], V]) -> Callable[Concatenate[SymbolTable, P], V]:
     @wraps(lookup)
-    def ask(symbols: Symbols, *arguments: Hashable) -> V:
+    def ask(symbols: SymbolTable, *arguments: Hashable) -> V:
         return symbols.ask(lookup, *arguments)
 
-    return cast("Callable[Concatenate[Symbols, P], V]", ask)
+    return cast("Callable[Concatenate[SymbolTable, P], V]", ask)
 
 
-class TypeDefinitionReader(EntityReader):
+class TypeDefinitionParser(EntityParser):
     """Takes each named type for an opaque structure, since they may refer to each other in any order."""
 
     def named_type(self, name: str) -> LLVMType:
         return StructType(None, False, name)
 
 
-class Symbols(World):
+class SymbolTable(World):
     """Names are canonical and have their sigil. It holds no offsets, so it outlives edits to bodies."""
 
     def __init__(
@@ -63,7 +63,7 @@ class Symbols(World):
         self.type_spellings = frozenset(definition.spelled for definition in self._type_definitions)
         self.forms_by_shape: dict[str, tuple[Any, dict[Question, Any]]] = {}
         """For `Forms`: each with its lookups."""
-        self._type_faults: dict[str, ParseDiagnostic] = {}
+        self._type_errors: dict[str, ParseDiagnostic] = {}
 
     @_recorded
     def is_defined(self, name: str) -> bool:
@@ -119,15 +119,15 @@ class Symbols(World):
     def signature(self, name: str) -> Signature | None:
         return self.head(self.definitions[name].text).signature if name in self.definitions else None
 
-    def head(self, text: str) -> Head:
-        return self.remembered(("head", text), lambda: EntityReader(text, self).head())
+    def head(self, text: str) -> Header:
+        return self.remembered(("head", text), lambda: EntityParser(text, self).head())
 
     @_recorded
     def attribute_group(self, name: str) -> Attributes:
         """LLVM passes over a group that is not defined."""
         if name in self.definitions:
-            with suppress(ReadError):
-                return EntityReader(self.definitions[name].text, self).attribute_group()
+            with suppress(ParseError):
+                return EntityParser(self.definitions[name].text, self).attribute_group()
         return {}
 
     @_recorded
@@ -149,9 +149,9 @@ class Symbols(World):
         return self._types.get(name)
 
     @_recorded
-    def type_fault(self, name: str) -> ParseDiagnostic | None:
+    def type_error(self, name: str) -> ParseDiagnostic | None:
         """What is wrong with a type's definition that its own text does not show."""
-        return None if self._types.get(name) else self._type_faults.get(name)
+        return None if self._types.get(name) else self._type_errors.get(name)
 
     def remembered(self, key: Hashable, compute: Callable[[], V]) -> V:
         """`compute()`, or its result in an earlier version if all that it looked up still holds."""
@@ -174,7 +174,7 @@ class Symbols(World):
                 started.add(name)
                 pending += [name, *(other for other in waiting if other not in started)]
             elif waiting:
-                self._type_faults[name] = ParseDiagnostic("type-mismatch", f"{name} contains itself", 0, 0)
+                self._type_errors[name] = ParseDiagnostic("type-mismatch", f"{name} contains itself", 0, 0)
                 resolved[name] = None
             else:
                 is_sound = all(resolved[other] for other in held)
@@ -183,10 +183,10 @@ class Symbols(World):
 
     def _written_type(self, text: str) -> LLVMType | None:
         def read() -> LLVMType | None:
-            reader = TypeDefinitionReader(text, self)
-            with suppress(ReadError):
-                reader.type_definition()
-            return reader.defined_type
+            parser = TypeDefinitionParser(text, self)
+            with suppress(ParseError):
+                parser.type_definition()
+            return parser.defined_type
 
         return self.remembered(("type", text), read)
 
@@ -198,7 +198,7 @@ class Symbols(World):
             limit = f"types of up to {MAX_TYPE_LENGTH:,} characters"
         else:
             return complete
-        self._type_faults[name] = ParseDiagnostic("input-limit", f"irlens reads {limit}", 0, 0)
+        self._type_errors[name] = ParseDiagnostic("input-limit", f"irlens reads {limit}", 0, 0)
         return None
 
 

@@ -13,6 +13,7 @@ from irlens.ir.source_names import SourceNames
 from irlens.syntax.text import Edit
 
 _MAX_REPEATS = 8
+_MANGLED = ("_Z", "_R", "?")
 
 
 class Renderer:
@@ -117,7 +118,7 @@ class Renderer:
 
     def _notes(self, access: BadAccess) -> Iterator[Related]:
         for call in access.calls:
-            yield from self._note(call, f"through this call in {call.block.function.symbol}")
+            yield from self._note(call, "through this call")
         if isinstance(created := access.object.owner, Op):
             state = (
                 ""
@@ -167,7 +168,10 @@ class Renderer:
         return (Fix(f"Make the value arbitrary on purpose, with {text.split()[0]}", (edit,)),)
 
     def _where(self, op: Op) -> str:
-        return "" if self._distance(op) == 0 else f" in {op.block.function.symbol}"
+        symbol = op.block.function.symbol
+        return (
+            "" if self._distance(op) == 0 else f" in {'a callee' if symbol.startswith(_MANGLED) else symbol}"
+        )
 
     def _outcome(self, decision: Decision, article: str = "a") -> str:
         if decision.iterations is not None:

@@ -126,6 +126,7 @@ class _Pass:
         self._written = self._forgotten = 0
         self._next_bit = 1
         self._on_return = -1
+        self._has_met_loop = False
         self._heap: list[_Object] = []
         self._returned: list[Value] = []
         self._parameters = [
@@ -189,12 +190,19 @@ class _Pass:
                     self._in_globals.update(op.results)
             written_after[node] = self._written
             for header in node.successors:
+                for merge in header.merges if header in written_before and self._parameters else ():
+                    carried = {targets[each][0] for each in merge.incoming if each in targets}
+                    for each in carried - {targets.get(merge.value, (None,))[0]}:
+                        each.is_read = each.may_write = each.is_captured = True
                 if written_before.get(header, 0) & self._forgotten & ~self._written:
                     self.unsettled.add(header)
 
     def _enter(self, node: Node, written_after: dict[Node, int]) -> None:
         states = [written_after.get(predecessor, -1) for predecessor in node.predecessors]
         self._written = -1 if states and node not in self.unsettled else 0
+        self._has_met_loop = self._has_met_loop or any(
+            each not in written_after for each in node.predecessors
+        )
         for state in states:
             self._written &= state
         for merge in node.merges:
@@ -262,6 +270,8 @@ class _Pass:
             if stored:
                 self._give_up(stored[0])
             return
+        if stored and self._has_met_loop:
+            stored[0].may_write = True  # through an access that comes earlier in the loop
         if stored and not self._hold(target, stored) and self._is_short:
             # Accesses through the pointer that were cleared may run again, in a loop, at another offset.
             self._suspect(op, value)

@@ -155,7 +155,7 @@ class Evaluator:
             return TOP
         foreign: Term = TOP
         if domain and any(plain is FOREIGN for _, plain in alternatives(content)):
-            foreign = self._outside(effect.value, domain, OUTSIDE, None)
+            foreign = self._outside(effect.value, domain, OUTSIDE, op if storage.exposed == NEVER else None)
             if content is FOREIGN and storage.exposed == NEVER and foreign is not TOP:
                 memory.put(op, storage, [(start, end, foreign)], guard)
         parts = alternatives(content)
@@ -183,7 +183,8 @@ class Evaluator:
         # What the program stores itself, or keeps in a constant table, is not any value.
         is_table = isinstance(location, Constant) and self._program.graph.is_constant(location)
         sources |= UNFOLLOWED if is_table or location in self._program.stored else 0
-        term = self._outside(result, domain, sources, origin)
+        # A function without arguments is taken to read input, as `getchar` does.
+        term = self._outside(result, domain, sources, op if origin and len(op.operands) == 1 else origin)
         if self._memory.iterations:
             first = self._first_instances.setdefault((self._memory.calls, op), term)
             self._memory.record.has_repeated_input |= first is not term and term is not TOP
@@ -203,6 +204,9 @@ class Evaluator:
             not sources & PARAMETER,
             origin,
         )
+        unknown.guard = memory.guard
+        if is_input and isinstance(origin, Op):
+            memory.record.free_inputs |= self._source(value)
         return self._given(value, domain, unknown) if is_input else unknown
 
     def _given(self, value: Value, domain: Domain, otherwise: Term) -> Term:

@@ -6,13 +6,14 @@ each other and to the other tests on the way.
 """
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice
 from operator import or_
 from typing import NamedTuple
 
 from irlens.flow.initialisation.path_conditions import NEVER, Condition, Conditions, Literal, Unknown
 from irlens.flow.initialisation.terms import ARGUMENTS, OUTSIDE, PARAMETER, UNFOLLOWED
+from irlens.ir.core import Op
 
 MAX_DECISIVE = 6
 _PATHS_TRIED = 6
@@ -44,7 +45,9 @@ def witness(
         if (always := conditions.for_all(failing, is_bound)) not in tried:
             tried.add(always)
             passing = conditions.both(reached, -failing)
-            if found := _search(conditions, passing, always, is_plausible, _is_convincing):
+            if found := _search(
+                conditions, passing, always, is_plausible, partial(_is_convincing, conditions)
+            ):
                 return found
     return None
 
@@ -108,15 +111,23 @@ def _is_plain(literal: Literal) -> bool:
     return not _is_vague(literal) and not half - unknown.margin <= low < high <= half + unknown.margin
 
 
-def _is_convincing(found: Witness) -> bool:
+def _is_convincing(conditions: Conditions, found: Witness) -> bool:
     decisive = [literal.unknown for literal in found.decisive]
     others = [literal.unknown for literal in found.path if literal.unknown not in decisive]
     arguments = [unknown.sources & ARGUMENTS for unknown in decisive + others]
     return (
         all(unknown.is_free for unknown in decisive)
         and sum(arguments) == reduce(or_, arguments, 0)  # no argument is tested in two ways
-        and (len(decisive) < 2 or not any(unknown.sources & OUTSIDE for unknown in decisive))
+        and (len(decisive) < 2 or _are_independent(conditions, decisive))
         and all(_leaves_free(other, unknown) for other in others for unknown in decisive)
+    )
+
+
+def _are_independent(conditions: Conditions, decisive: list[Unknown]) -> bool:
+    """What comes from outside may be tied to the other tests, unless it is input, or lies behind them."""
+    outside = [each for each in decisive if each.sources & OUTSIDE and not isinstance(each.origin, Op)]
+    return not outside or (
+        len(outside) == 1 and conditions.unknowns(outside[0].guard) | {*outside} >= {*decisive}
     )
 
 

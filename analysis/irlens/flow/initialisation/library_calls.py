@@ -37,7 +37,7 @@ class LibraryCalls:
             memory.semantics.constant(each) is not None for each in effect.size if isinstance(each, Value)
         )
         if effect.may_fail:
-            storage.failed = self._ways(op, 2)[0]
+            storage.failed = self._ways(op, 2, 0)[0]
             memory.record.failures.add(abs(storage.failed))
         start, guard = Pointer(storage, 0, 0), memory.guard
         if effect.is_zeroed:
@@ -75,7 +75,7 @@ class LibraryCalls:
                 memory.blur_region(op, region._replace(guard=guard))
 
     def attempt(self, op: Op, effect: Attempt) -> None:
-        memory, ways = self._memory, self._ways(op, len(effect.outcomes))
+        memory, ways = self._memory, self._ways(op, len(effect.outcomes), OUTSIDE)
         domain = memory.semantics.domain(effect.value.type)
         results: list[tuple[Condition, Term]] = [
             (
@@ -93,8 +93,8 @@ class LibraryCalls:
             done = (way for way, (_, count) in zip(ways, effect.outcomes, strict=True) if count > index)
             self.write(op, write, self._conditions.any(done))
 
-    def _ways(self, op: Op, count: int) -> list[Condition]:
+    def _ways(self, op: Op, count: int, sources: int) -> list[Condition]:
         """Conditions of which one holds, as the world outside chooses."""
         is_known = not self._memory.is_summarising
-        choice = Unknown(count, OUTSIDE if is_known else UNFOLLOWED, is_known, op)
+        choice = Unknown(count, sources if is_known else UNFOLLOWED, is_known, op)
         return [self._conditions.within(choice, index, index + 1) for index in range(count)]

@@ -23,7 +23,7 @@ class TooEntangledError(OutOfBudgetError):
 class Unknown:
     """A number below `size`."""
 
-    __slots__ = ("is_free", "margin", "negatives", "origin", "rank", "size", "sources")
+    __slots__ = ("guard", "is_free", "margin", "negatives", "origin", "rank", "size", "sources")
 
     def __init__(self, size: int, sources: int, is_free: bool, origin: object = None) -> None:
         self.size = size
@@ -32,7 +32,9 @@ class Unknown:
         self.is_free = is_free
         """It can be any number below `size`."""
         self.origin = origin
-        """The argument that it is, or the form of the call that gave it."""
+        """The argument that it is, the form of the call that gave it, or the op that read it as input."""
+        self.guard = ALWAYS
+        """The paths on which it came from outside."""
         self.margin = 0
         """Within this distance of the signed limits, a sum that must not overflow would."""
         self.negatives = range(0)

@@ -30,7 +30,7 @@ _MAX_CONCRETE_CALL_DEPTH = 24
 _MAX_ITERATIONS_WITH_EARLY_EXITS = 20
 _STEPS_FOR_OTHER_LOOPS = 200  # loops that touch no unwritten cell may still compute a subscript
 _STEPS_AFTER_EXITS = 1_000  # for loops that some paths have left, whose conditions grow with each iteration
-_STEPS_FOR_BOUNDS = 600
+_STEPS_FOR_BOUNDS = 3_000
 _STEPS_IN_CALLEES = 3_000
 
 

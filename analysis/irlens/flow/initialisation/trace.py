@@ -5,6 +5,7 @@ from typing import NamedTuple
 from irlens.flow.initialisation.cells import Run, Storage
 from irlens.flow.initialisation.local_effects import LocalEffect
 from irlens.flow.initialisation.path_conditions import NEVER, Condition
+from irlens.flow.initialisation.terms import ARGUMENTS
 from irlens.flow.loops import Loop
 from irlens.flow.sharing.aliased_writes import AliasedWrite
 from irlens.ir.core import Op, Type, Value
@@ -102,6 +103,8 @@ class Trace:
         """A number was loaded from cells that had become vague."""
         self.inputs: dict[Value | str, int] = {}
         """What a concrete run could give a value to, with its bit in `Unknown.sources`."""
+        self.free_inputs = ARGUMENTS
+        """The bits of those that can be chosen whatever else holds."""
         self.sizing = 0
         """The sources of the subscripts and sizes that were not numbers."""
         self.dimensions: dict[str, None] = {}

@@ -88,13 +88,15 @@ class Trials:
             else 0
         )
         for each in doubts.values():
-            sources |= each.sources & ARGUMENTS
+            sources |= each.sources & self._record.free_inputs
         names = [*record.dimensions, *(each for each in record.inputs if isinstance(each, str))]
         parameters = {
             each: None for name in names for each in graph.template_parameters(self._root.function, name)
         }
         values = [each for each, bit in record.inputs.items() if isinstance(each, Value) and bit & sources]
-        arguments = [each for each in values if record.inputs[each] & ARGUMENTS]
+        arguments = [each for each in values if record.inputs[each] & ARGUMENTS] or [
+            each for each in values if self._is_free(each) and not parameters
+        ]
         return [*parameters, *(arguments if arguments or parameters or len(values) > 1 else values)]
 
     def _values(self, input: Value | str) -> Sequence[int]:
@@ -158,7 +160,8 @@ class Trials:
                     scenario=access.scenario._replace(inputs=(*given.items(), *access.scenario.inputs)),
                     is_certain=is_certain,
                     is_always_unwritten=False,
-                    depends_on_arguments=not is_certain,
+                    depends_on_arguments=not is_certain
+                    and any(self._record.inputs.get(each, 0) & ARGUMENTS for each in given),
                 )
             )
         is_cleared = len(ran) != 1 and len(outcomes) > _FEW and not any(each.is_in_doubt for _, each in ran)
@@ -178,22 +181,27 @@ class Trials:
 
     def _is_evidence(self, known: Verdict, given: Inputs, access: BadAccess) -> bool:
         """The tests that are left may be related to the inputs."""
-        is_outside = any(
-            isinstance(each, Value) and not self._record.inputs[each] & ARGUMENTS for each in given
-        )
+        is_outside = any(isinstance(each, Value) and not self._is_free(each) for each in given)
         return access.is_certain or (known.is_blurred and len(given) == 1 and not is_outside)
+
+    def _is_free(self, input: Value | str) -> bool:
+        return isinstance(input, Value) and bool(self._record.inputs[input] & self._record.free_inputs)
 
     def _fails(self, known: Verdict, count: int, failed: list[tuple[Inputs, BadAccess]]) -> bool:
         """Sizes and subscripts are seldom meant to be chosen apart, nor a template for every value."""
         given = failed[0][0]
         are_free = len(given) == 1 or not known.is_blurred
-        is_argument = all(isinstance(each, Value) and self._record.inputs[each] & ARGUMENTS for each in given)
+        is_argument = all(map(self._is_free, given))
         return (are_free and is_argument) or len(failed) == count > 1
 
     def _overruns(self, outcomes: _Outcomes, failed: list[tuple[Inputs, BadAccess]]) -> bool:
         """That an input could be too large is no evidence, unless a test lets just one too many in."""
         failing = [given for given, _ in failed]
-        spared = [given for given, each in outcomes if each and given not in failing]
+        spared = [
+            given
+            for given, each in outcomes
+            if each and given not in failing and not (each.is_blurred and min(given.values()) > _LARGER)
+        ]
         if len(failing[0]) > 1:
             return not spared and len(failing) > _FEW
         numbers, others = ({n for given in each for n in given.values()} for each in (failing, spared))

@@ -53,6 +53,10 @@ class CallGraph(World):
         """Whether it is the address of a global that never changes."""
         return False
 
+    def is_never_stored(self, value: Value) -> bool:
+        """Whether it is the address of an internal global that is only ever loaded. That reads the file."""
+        return False
+
     def member_of(self, read: Op) -> str | None:
         """The member in which the subcomponent that an op reads is kept."""
         return None

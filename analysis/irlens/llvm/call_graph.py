@@ -19,6 +19,7 @@ from irlens.llvm.types import StructType
 # The linker may choose another body for these.
 _REPLACEABLE = frozenset({"weak", "linkonce", "naked", "presplitcoroutine"})
 _MENTION = re.compile(rf"(@{NAME})(\(?)".encode())
+_INTERNAL = re.compile(r"= (internal|private) ")
 _STRING = re.compile(r'\] c("[^"]*")')
 
 
@@ -95,6 +96,16 @@ class LLVMCallGraph(CallGraph):
 
     def is_constant(self, value: Value) -> bool:
         return isinstance(value, Global) and value.kind == "constant"
+
+    def is_never_stored(self, value: Value) -> bool:
+        return isinstance(value, Global) and self.ask(LLVMCallGraph._is_only_loaded, value.name)
+
+    def _is_only_loaded(self, name: str) -> bool:
+        definition, source = self._module.scope.definitions.get(name), self._module.source
+        if definition is None or not _INTERNAL.search(definition.text):
+            return False
+        lines = (source.lines.line_span(source.lines.line_of(at)) for at, _ in self._mentions.get(name, ()))
+        return sum(" = load " not in source.text(*line) for line in lines) == 1
 
     @cached_property
     def _mentions(self) -> dict[str, list[tuple[int, bool]]]:

@@ -50,6 +50,13 @@ double t_double(int k) { /* d */ double d; if (k > 0) d = 1.5; PICK(, else d = 0
 int t_pointer_itself(int k) { /* p */ int *p PICK(, = data); if (k) p = &data[1]; return *p; }
 static int global_flag;
 int t_global_flag(void) { /* v */ int v; global_flag = 1; if (global_flag) PICK(sink(0), v = 1); return v; }
+static int is_ready, enabled = 1;
+static void get_ready(void) { is_ready = 1; }
+int t_flag_set_by_callee(void) { /* v */ int v; get_ready(); if (is_ready) PICK(sink(0), v = 1); return v; }
+int t_flag_never_changed(void) { /* v */ int v; if (enabled) PICK(sink(0), v = 1); return v; }
+int t_random_choice(void) { /* v */ int v; switch (rand() % PICK(3, 2)) { case 0: v = 1; break; case 1: v = 2; } return v; }
+int t_inner_else(int k) { /* v */ int v; if (k > 0) { if (data[1]) v = 1; PICK(, else v = 2;) } else v = 3; return v; }
+int t_both_inputs(void) { /* v */ int v, a = input(), b = input(); if (a && b) v = 1; return a && PICK(1, b) ? v : 0; }
 
 /* Objects */
 int t_union(int k) { /* w */ union word w; PICK(w.bytes[0], w.whole) = k; return w.whole + 1; }

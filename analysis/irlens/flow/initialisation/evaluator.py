@@ -32,7 +32,7 @@ from irlens.flow.initialisation.terms import (
 )
 from irlens.flow.initialisation.trace import Fork
 from irlens.ir.calls import Exit, Extract
-from irlens.ir.core import Constant, Op, Value
+from irlens.ir.core import Op, Value
 from irlens.ir.flow import Branch, Node
 from irlens.ir.memory import Demand, Load
 from irlens.ir.semantics import Domain, DomainKind, Operator
@@ -181,8 +181,7 @@ class Evaluator:
         result, domain, operands, source, origin, location = instruction
         sources = source | OUTSIDE | sources_of([self._memory.term(operand) for operand in operands])
         # What the program stores itself, or keeps in a constant table, is not any value.
-        is_table = isinstance(location, Constant) and self._program.graph.is_constant(location)
-        sources |= UNFOLLOWED if is_table or location in self._program.stored else 0
+        sources |= UNFOLLOWED if location is not None and self._program.is_determined(location) else 0
         # A function without arguments is taken to read input, as `getchar` does.
         term = self._outside(result, domain, sources, op if origin and len(op.operands) == 1 else origin)
         if self._memory.iterations:

@@ -6,7 +6,8 @@ from irlens.flow.call_graph import CallGraph
 from irlens.flow.initialisation.definite_assignment import summary_of
 from irlens.flow.initialisation.summaries import MAX_CALLEE_LINES, MAX_SUMMARY_DEPTH, Summary
 from irlens.ir.calls import Call, Exit, Return
-from irlens.ir.core import Function, Op, Value
+from irlens.ir.core import Constant, Function, Op, Value
+from irlens.ir.memory import Store
 
 Suspects = Mapping[Op, Sequence[Value]]
 """The ops to check, with the objects concerned."""
@@ -55,6 +56,17 @@ class Program:
             self.is_thorough and self.graph.ask(_may_stop, call.callee, MAX_SUMMARY_DEPTH)
         )
 
+    def is_determined(self, location: object) -> bool:
+        """Whether what a load gives is the program's own doing, and so not just any number."""
+        if location in self.stored or not isinstance(location, Constant):
+            return location in self.stored
+        return self.graph.is_constant(location) or (self.is_thorough and self.graph.is_never_stored(location))
+
+    def note_stores(self, call: Call) -> None:
+        """Those to globals, in a callee that need not be executed."""
+        if self.is_thorough and not isinstance(call.callee, Value):
+            self.stored |= self.graph.ask(_stored_globals, call.callee, 2)
+
     def never_returns(self, call: Call) -> bool:
         callee = self.callee(call)
         ends = (node.ops[-1] for node in callee.flow.reverse_postorder if node.ops) if callee else ()
@@ -80,6 +92,18 @@ def _may_stop(graph: CallGraph, key: Hashable, depth: int) -> bool:
                 ):
                     return True
     return False
+
+
+def _stored_globals(graph: CallGraph, key: Hashable, depth: int) -> frozenset[Value]:
+    found: set[Value] = set()
+    function = graph.callee(key, MAX_CALLEE_LINES)
+    for op in function.walk() if function else ():
+        for effect in graph.effects(op, op.block.function.semantics.effects(op)):
+            if isinstance(effect, Store) and isinstance(effect.place.base, Constant):
+                found.add(effect.place.base)
+            elif isinstance(effect, Call) and depth and not isinstance(effect.callee, Value):
+                found |= graph.ask(_stored_globals, effect.callee, depth - 1)
+    return frozenset(found)
 
 
 def _returns(graph: CallGraph, op: Op) -> bool:

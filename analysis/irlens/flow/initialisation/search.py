@@ -13,7 +13,8 @@ from irlens.flow.initialisation.symbolic_executor import Executable, SymbolicExe
 from irlens.flow.initialisation.trials import Trials
 from irlens.flow.sharing.aliased_writes import AliasedWrites, aliased_writes
 from irlens.ir.calls import Call
-from irlens.ir.core import Function, Op
+from irlens.ir.core import Constant, Function, Op
+from irlens.ir.memory import Load
 
 _MAX_CALLERS = 12
 
@@ -39,7 +40,13 @@ def search(function: Function, graph: CallGraph, assigned: DefiniteAssignment, s
 
 def _gains_from_thoroughness(root: Slice) -> bool:
     thorough = Program(root.program.graph, is_thorough=True)
-    return any(isinstance(call, Call) and thorough.callee(call) for call in root.effects.others.values())
+    has_callees = any(
+        isinstance(call, Call) and thorough.callee(call) for call in root.effects.others.values()
+    )
+    loads = (effect for op in root.function.walk() for effect in root.function.semantics.effects(op))
+    return has_callees or any(
+        isinstance(each, Load) and isinstance(each.place.base, Constant) for each in loads
+    )
 
 
 def _execute(root: Slice, shared: AliasedWrites | None, steps: int) -> tuple[Initialisation, set[Op]]:

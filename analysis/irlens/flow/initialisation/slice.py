@@ -204,8 +204,10 @@ class Slice:
                 self._need(node, [condition])
             elif isinstance(other := self.effects.others.get(op), Exit):
                 self._need(node, [other.status])
-            elif isinstance(other, Call) and self.program.decides_reach(other):
-                self._enter(op, other)
+            elif isinstance(other, Call):
+                self.program.note_stores(other)
+                if self.program.decides_reach(other):
+                    self._enter(op, other)
 
     def _decide(self, node: Node) -> None:
         if node not in self._deciding:

@@ -104,7 +104,8 @@ class Trials:
         if isinstance(input, str):
             return _FOR_TEMPLATES
         domain, source = self._root.function.semantics.domain(input.type), self._record.inputs[input]
-        least = 0 if source & (self._record.sizing | self._reporter.loop_sources) else -_MAX_CONSTANT
+        is_count = source & (self._record.sizing | self._reporter.loop_sources)
+        least = 0 if is_count or not source & ARGUMENTS else -_MAX_CONSTANT
         met = sorted(
             (n for n, sources in self._record.compared.items() if sources & source), key=abs, reverse=True
         )

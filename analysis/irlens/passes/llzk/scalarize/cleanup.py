@@ -12,7 +12,7 @@ from irlens.passes.llzk.scalarize.builder import LeafBuilder
 from irlens.passes.llzk.scalarize.demotion import StructDemotion
 from irlens.passes.llzk.scalarize.interference import Merges
 from irlens.passes.llzk.scalarize.layouts import PodLayout
-from irlens.passes.llzk.scalarize.op_kinds import WRITES, passes_values
+from irlens.passes.llzk.scalarize.op_kinds import WRITES, branches_on, passes_values
 
 _FRESH_ARRAYS = ("array.new", "array.extract", "llzk.nondet")
 
@@ -37,7 +37,7 @@ class Cleanup:
 
     def simplify_branches(self, disposable: Collection[Op], guards: set[Op]) -> None:
         function, builder = self._function, self._builder
-        if guards:
+        if guards and (guards := guards - branches_on(function, lambda read: True)):  # still read from memory
             from irlens.passes.llzk.scalarize.guards import fold_guards
 
             if fold_guards(function, guards, builder.rewriter):

@@ -6,27 +6,33 @@ circom counts down the inputs that a subcomponent still waits for, in a pod, and
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.llzk.region_branch import forwarded, terminator_of
+from irlens.llzk.semantics import domain_of
 from irlens.passes.rewriter import Rewriter
 from irlens.scev import Comparison, ScalarEvolution, scalar_evolution
 
 _MAX_ROUNDS = 3
-"""A guard may depend on what another yields."""
+"""A guard may depend on a number that another yields."""
 
 
 def fold_guards(function: Function, guards: set[Op], rewriter: Rewriter) -> bool:
     """Gives whether any was folded."""
-    count = 0
-    while count < _MAX_ROUNDS and not all(map(rewriter.is_erased, guards)):
+    has_folded = False
+    for _ in range(_MAX_ROUNDS):
         rewriter.settle()
         function.forget_analyses()
         evolution = function.analysis(scalar_evolution)
         tests = ((node, node.branch.op) for node in function.flow.reverse_postorder if node.branch)
         outcomes = [(op, _outcome(evolution, node, op.operands[0])) for node, op in tests if op in guards]
         # Inner ones first, so that each moves ops that are in their final state.
-        if not sum(_fold(op, outcome, rewriter) for op, outcome in outcomes[::-1] if outcome is not None):
+        folded = [
+            op for op, outcome in outcomes[::-1] if outcome is not None and _fold(op, outcome, rewriter)
+        ]
+        has_folded |= bool(folded)
+        if len(folded) == len(outcomes) or not any(
+            domain_of(value.type) for op in folded for value in op.results
+        ):
             break
-        count += 1
-    return count > 0
+    return has_folded
 
 
 def _outcome(evolution: ScalarEvolution, node: Node, condition: Value) -> bool | None:

@@ -18,7 +18,7 @@ from irlens.passes.llzk.scalarize.interfaces import (
 )
 from irlens.passes.llzk.scalarize.layouts import Layout, UnsplittableError
 from irlens.passes.llzk.scalarize.notes import UnwrittenReads, lost_writes, rebuilds, refusals
-from irlens.passes.llzk.scalarize.op_kinds import CAST, QUANTIFIERS, READS, WRITES, own_ops
+from irlens.passes.llzk.scalarize.op_kinds import CAST, QUANTIFIERS, READS, WRITES, branches_on, own_ops
 from irlens.passes.llzk.scalarize.parallel_arrays import quantifier_to_loop
 from irlens.passes.llzk.scalarize.plan import Plan
 from irlens.passes.llzk.scalarize.preconditions import error_in_function
@@ -170,7 +170,8 @@ class _ModuleSplitter:
         self.notes += (*self.pending_refusals, *(rebuilds(plan, in_text) if is_home else ()))
         if not (crossings or any(map(plan.is_split, plan.webs))):
             return
-        guards, splitter = plan.guards(), Splitter(function, plan, builder)
+        guards = branches_on(function, lambda read: plan.has_variables(read.operands[0]))
+        splitter = Splitter(function, plan, builder)
         self.pending_refusals = []
         cleanup.remove_needless_ops(splitter.disposable)
         _refuse_ragged_uses(function, splitter)

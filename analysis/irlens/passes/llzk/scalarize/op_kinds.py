@@ -1,6 +1,6 @@
 """The kinds of op that scalarizing tells apart."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from irlens.ir.core import Function, Op, Value
 from irlens.llzk.form import form_of
@@ -21,6 +21,18 @@ def own_ops(function: Function) -> Iterator[Op]:
         for op in (op for block in holder.blocks() for op in block.ops if not isinstance(op, Function)):
             yield op
             pending += [op] if op.regions else ()
+
+
+def branches_on(function: Function, is_source: Callable[[Op], bool]) -> set[Op]:
+    """The `scf.if`s whose condition is computed from what one of some reads gives."""
+    derived, branches = set[Value](), set[Op]()
+    for op in function.walk():
+        if op.name in READS:
+            derived.update(op.results if is_source(op) else ())
+        elif not derived.isdisjoint(op.operands):
+            derived.update(op.results if op.form.spec.is_pure else ())
+            branches.update([op] if op.name == "scf.if" else ())
+    return branches
 
 
 def has_jumps(op: Op) -> bool:

@@ -88,17 +88,6 @@ class Plan:
     def has_variables(self, value: Value) -> bool:
         return self.layout.has_variables(value.type) and self.is_split(value)
 
-    def guards(self) -> set[Op]:
-        """The `scf.if`s whose condition is computed from a leaf that becomes an SSA value."""
-        derived, guards = set[Value](), set[Op]()
-        for op in self._function.walk():
-            if op.name in READS:
-                derived.update(op.results if self.has_variables(op.operands[0]) else ())
-            elif not derived.isdisjoint(op.operands):
-                derived.update(op.results if op.form.spec.is_pure else ())
-                guards.update([op] if op.name == "scf.if" else ())
-        return guards
-
     def is_described(self, op: Op) -> bool:
         """Whether it is a loop whose carried values a `verif.invariant` may list, so that they must stay."""
         return self._has_invariants and "loop_label" in op.attributes

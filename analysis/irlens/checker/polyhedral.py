@@ -17,8 +17,8 @@ T = TypeVar("T")
 def refined(found: Initialisation, far_reaching: list[Op], operations: int) -> Initialisation:
     """Decides the ops that are undecided or whose element is not known, and those that may leave an array."""
     own = {each.op: each for each in found.accesses if not each.calls}
-    vague = (op for op, each in own.items() if each.part is None and not each.is_always_unwritten)
-    doubtful = [op for op in (*found.undecided, *vague) if has_affine_places(op)]
+    unplaced = (op for op, each in own.items() if each.part is None and not each.is_always_unwritten)
+    doubtful = [op for op in (*found.undecided, *unplaced) if has_affine_places(op)]
     if doubtful and has_only_uncounted_loops(doubtful[0].block.function):
         doubtful = []
     answers = [

@@ -1,8 +1,8 @@
 """Finds reads of unwritten cells, and accesses outside an object, by symbolic execution.
 
 `definite_assignment` clears most accesses cheaply. For the rest, `slice` cuts the function down to what bears
-on them, `symbolic_executor` runs that on all paths at once, and `reporter` keeps what is feasible. `trials`
-decides with concrete inputs what is left in doubt.
+on them, `symbolic_executor` runs that on all paths at once, and `reporter` keeps what is feasible.
+`concrete_execution` decides with small inputs what is left in doubt.
 """
 
 from irlens.flow.call_graph import CallGraph

@@ -1,4 +1,4 @@
-"""Computing with terms. A comparison becomes a condition, and equal comparisons become the same one."""
+"""Symbolic arithmetic. A comparison becomes a condition, and equal comparisons become the same one."""
 
 from collections.abc import Hashable, Sequence
 from itertools import product
@@ -76,14 +76,14 @@ class Algebra:
         conditions = self._conditions
         found = [NEVER] * len(numbers)
         for condition, plain in alternatives(term):
-            vague = Unknown(len(numbers) + 1, UNFOLLOWED, False)
+            unfollowed = Unknown(len(numbers) + 1, UNFOLLOWED, False)
             for index, number in enumerate(numbers):
                 if isinstance(plain, int):
                     equal = ALWAYS if plain == number else NEVER
                 elif isinstance(plain, Unknown | Shifted):
                     equal = self._within(plain, number, number + 1)
                 else:
-                    equal = conditions.within(vague, index, index + 1)
+                    equal = conditions.within(unfollowed, index, index + 1)
                 found[index] = conditions.either(found[index], conditions.both(condition, equal))
         return [*found, -conditions.any(found)]
 

@@ -10,14 +10,14 @@ from irlens.flow.initialisation.terms import (
     FOREIGN,
     TOP,
     UNWRITTEN,
-    Blank,
+    LatticeElement,
     Term,
     abandon,
     alternatives,
-    blurred,
     join,
     storages_of,
     unwritten_when,
+    without_choice,
 )
 from irlens.ir.core import Op, Type, Value
 
@@ -27,7 +27,8 @@ UNBOUNDED = 1 << 200
 _MAX_SKIPPED_WRITES = 64
 
 Run = tuple[int, int, Term]
-"""A start, an end, and what the cells between them hold: one number together, or each the same blank or 0."""
+"""A start, an end, and what the cells between them hold: one number together, or each the same
+`LatticeElement` or 0."""
 
 
 class Storage:
@@ -53,12 +54,12 @@ class Storage:
         """A pointer to an object may be kept in it."""
         self.is_elastic = False
         """Its cells stand for a number of elements that is not known, and may be none."""
-        self.is_blurred = False
-        """Cells became vague for want of a trip count or a subscript, and may really be unwritten."""
+        self.is_imprecise = False
+        """Cells became `TOP` for want of a trip count or a subscript, and may really be unwritten."""
         self.was_forgotten = False
         """Or because the conditions under which they were unwritten grew too entangled."""
         self.has_lost_numbers = False
-        """Cells became vague for those reasons, whether or not any was unwritten."""
+        """Cells became `TOP` for those reasons, whether or not any was unwritten."""
         self.source: tuple[Storage, int] | None = None
         """The object that this is a copy of a part of, and that part's offset."""
         self.skipped_writes: list[tuple[int, int, Op]] = []
@@ -86,7 +87,7 @@ class Storage:
 
     def abandon(self) -> None:
         for storage in self.reachable():
-            storage.is_blurred = storage.is_blurred or storage.has_unwritten(ALWAYS)
+            storage.is_imprecise = storage.is_imprecise or storage.has_unwritten(ALWAYS)
             storage.exposed, storage.has_pointers = ALWAYS, False
             storage._bounds, storage._contents = [0, storage.size], [TOP]
 
@@ -102,11 +103,11 @@ class Storage:
         both, contents = self._conditions.both, self._contents
         return UNWRITTEN in contents or any(both(unwritten_when(each), guard) != NEVER for each in contents)
 
-    def blur_choices(self) -> None:
+    def forget_choices(self) -> None:
         for index, content in enumerate(self._contents):
             if content is not UNWRITTEN and unwritten_when(content) != NEVER:
-                self.is_blurred = self.was_forgotten = True
-            if (plain := blurred(content)) is not content and self.exposed != ALWAYS:
+                self.is_imprecise = self.was_forgotten = True
+            if (plain := without_choice(content)) is not content and self.exposed != ALWAYS:
                 self._contents[index] = plain
             elif plain is not content:
                 self._bounds, self._contents = [0, self.size], [TOP]
@@ -189,4 +190,4 @@ class Storage:
 
 
 def _is_uniform(content: Term) -> bool:
-    return all(isinstance(plain, Blank) or plain == 0 for _, plain in alternatives(content))
+    return all(isinstance(plain, LatticeElement) or plain == 0 for _, plain in alternatives(content))

@@ -2,13 +2,13 @@
 
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.initialisation.cells import UNBOUNDED, Run, Storage
+from irlens.flow.initialisation.inline_policy import InlinePolicy
 from irlens.flow.initialisation.instructions import Check
 from irlens.flow.initialisation.local_effects import LocalEffect
 from irlens.flow.initialisation.memory import Memory, Region
 from irlens.flow.initialisation.path_conditions import NEVER, Condition
-from irlens.flow.initialisation.program import Program
 from irlens.flow.initialisation.terms import UNWRITTEN, Pointer, Term, alternatives, narrow, unwritten_when
-from irlens.flow.initialisation.trace import Sighting, Site, Use
+from irlens.flow.initialisation.trace import AccessLog, Failure, Site
 from irlens.ir.calls import Attempt, Product, Read, Write
 from irlens.ir.core import Block, Op, Value
 from irlens.ir.memory import Copy, Demand, EscapeByValue, Fill, Load, Place, Size, Store
@@ -17,8 +17,8 @@ _MAX_STRING_LENGTH = 256
 
 
 class Checks:
-    def __init__(self, program: Program, memory: Memory) -> None:
-        self._focus = program.focus
+    def __init__(self, policy: InlinePolicy, memory: Memory) -> None:
+        self._focus = policy.focus
         self._memory = memory
         self._conditions = memory.conditions
         self._record = memory.record
@@ -52,11 +52,16 @@ class Checks:
         return not (calls and is_own) or op in self._focus.get(op.block.function, ())
 
     def _use(
-        self, uses: dict[tuple[Site, Value], Use], op: Op, effect: LocalEffect, pointer: Value, action: str
-    ) -> Use:
+        self,
+        uses: dict[tuple[Site, Value], AccessLog],
+        op: Op,
+        effect: LocalEffect,
+        pointer: Value,
+        action: str,
+    ) -> AccessLog:
         memory = self._memory
         key = (Site(memory.calls, op), pointer)
-        use = uses.get(key) or uses.setdefault(key, Use(effect, action))
+        use = uses.get(key) or uses.setdefault(key, AccessLog(effect, action))
         use.guards[memory.guard] = None
         if memory.frames:
             use.entries[memory.frames[0].guard] = None
@@ -78,11 +83,11 @@ class Checks:
                     plain,
                 )
                 if low != high or length is None or (storage.size == UNBOUNDED and low >= 0):
-                    use.is_in_doubt = use.is_blurred = True
+                    use.is_in_doubt = use.is_imprecise = True
                 elif length and not 0 <= low <= storage.size - length:
                     use.is_in_doubt = True
                     guard = self._conditions.both(memory.guard, when)
-                    use.sight(self._sighting(guard, storage, low, length, length, place))
+                    use.add_failure(self._failure(guard, storage, low, length, length, place))
                 else:
                     use.may_succeed = True
         return pointer, count
@@ -98,34 +103,36 @@ class Checks:
                 return first._replace(start=low, end=low + 1)
         return first
 
-    def _read(self, op: Op, use: Use, effect: Load | Read, region: Region) -> None:
+    def _read(self, op: Op, use: AccessLog, effect: Load | Read, region: Region) -> None:
         memory, both, (guard, storage, start, end, is_exact) = self._memory, self._conditions.both, region
         runs = memory.runs(storage, start, end)
         use.may_succeed |= any(narrow(self._conditions, run[2], guard) is not UNWRITTEN for run in runs)
         is_written = all(both(unwritten_when(run[2]), guard) == NEVER for run in runs)
-        if is_written and not storage.is_blurred:
+        if is_written and not storage.is_imprecise:
             return
         demand = memory.semantics.demand(op, storage.type, start) if isinstance(effect, Load) else Demand.SOME
         if demand is Demand.NOTHING:
             return
         use.is_in_doubt = True
-        use.is_blurred |= storage.is_blurred or not is_exact or storage.size == UNBOUNDED
+        use.is_imprecise |= storage.is_imprecise or not is_exact or storage.size == UNBOUNDED
         use.was_forgotten |= storage.was_forgotten
         size, wholly = end - start, both(guard, memory.all_unwritten(runs))
         if wholly != NEVER:
-            use.sight(self._sighting(wholly, storage, start if is_exact else None, size, size, effect.place))
+            use.add_failure(
+                self._failure(wholly, storage, start if is_exact else None, size, size, effect.place)
+            )
         if is_exact and demand is Demand.ALL:
             for condition, (_, count) in self._unwritten(runs, guard).items():
-                use.sight(self._sighting(condition, storage, start, size, count, effect.place))
+                use.add_failure(self._failure(condition, storage, start, size, count, effect.place))
 
     def _escape(self, op: Op, effect: EscapeByValue) -> None:
         memory = self._memory
         use = self._use(self._record.reads, op, effect, effect.value, effect.how)
         for guard, storage, start, end, _ in memory.regions(memory.term(effect.value), None):
-            use.is_in_doubt = use.is_blurred = use.is_blurred or storage.is_blurred
+            use.is_in_doubt = use.is_imprecise = use.is_imprecise or storage.is_imprecise
             use.was_forgotten |= storage.was_forgotten
             for condition, (first, count) in self._unwritten(memory.runs(storage, start, end), guard).items():
-                use.sight(Sighting(condition, storage, first, 1, count, memory.iterations))
+                use.add_failure(Failure(condition, storage, first, 1, count, memory.iterations))
 
     def _unwritten(self, runs: list[Run], guard: Condition) -> dict[Condition, tuple[int, int]]:
         """The first and the number of the cells that are unwritten under each condition."""
@@ -136,9 +143,9 @@ class Checks:
                 found[condition] = (first, count + end - start)
         return found
 
-    def _sighting(
+    def _failure(
         self, condition: Condition, storage: Storage, start: int | None, size: int, count: int, place: Place
-    ) -> Sighting:
+    ) -> Failure:
         memory, pointer = self._memory, None
         if memory.semantics.parts(place.base.type) is None and isinstance(place.base.owner, Op | Block):
             values = memory.frames[0].values if memory.frames else memory.values
@@ -148,7 +155,7 @@ class Checks:
                 for _, plain in alternatives(values.get(base, 0)):
                     if isinstance(plain, Pointer) and plain.storage is storage and plain.low == plain.high:
                         pointer = (base, plain.low)
-        return Sighting(condition, storage, start, size, count, memory.iterations, pointer)
+        return Failure(condition, storage, start, size, count, memory.iterations, pointer)
 
 
 def _block_of(owner: Op | Block) -> Block:

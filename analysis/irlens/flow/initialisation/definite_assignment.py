@@ -5,12 +5,13 @@ Where it errs, it clears an access, which costs a warning and never causes one. 
 taken as objects, the same pass gives the function's summary.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.flow.call_graph import CallGraph
+from irlens.flow.initialisation.abstract_memory import AbstractMemory, AbstractObject, Target, reachable
 from irlens.flow.initialisation.summaries import (
     MAX_CALLEE_LINES,
     MAX_SUMMARY_DEPTH,
@@ -18,7 +19,7 @@ from irlens.flow.initialisation.summaries import (
     Summary,
 )
 from irlens.ir.calls import Attempt, Call, DynamicAllocate, Extract, Read, Return, Write
-from irlens.ir.core import UNKNOWN, Constant, Function, Op, Type, Value
+from irlens.ir.core import UNKNOWN, Constant, Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import (
     Allocate,
@@ -33,38 +34,9 @@ from irlens.ir.memory import (
     Size,
     Store,
 )
-from irlens.ir.semantics import DomainKind, Operator
+from irlens.ir.semantics import Operator
 
-_MAX_FIELDS = 32
 _MAX_OPS_FOR_SUBSCRIPTS = 300
-_MAX_BITS = 16_384  # keeps this pass linear; what gets no bit is never cleared
-
-
-class _Object:
-    __slots__ = (
-        "bits",
-        "is_captured",
-        "is_indexed",
-        "is_read",
-        "may_write",
-        "pointers",
-        "ranges",
-        "size",
-        "type",
-        "whole",
-    )
-
-    def __init__(self, type: Type, size: Size, whole: int) -> None:
-        self.type = type
-        self.size = size
-        self.whole = self.bits = whole
-        self.ranges: dict[tuple[int, int], int] = {}
-        self.pointers: dict[int | None, _Target] = {}
-        """What the pointer that is kept at each offset points to."""
-        self.is_read = self.is_indexed = self.may_write = self.is_captured = False
-
-
-_Target = tuple[_Object, int | None]
 
 
 class DefiniteAssignment(NamedTuple):
@@ -108,10 +80,11 @@ def _settled(function: Function, graph: CallGraph, depth: int, with_parameters: 
     return _Pass(function, graph, depth, with_parameters, first.unsettled) if first.unsettled else first
 
 
-class _Pass:
+class _Pass(AbstractMemory):
     def __init__(
         self, function: Function, graph: CallGraph, depth: int, with_parameters: bool, unsettled: set[Node]
     ) -> None:
+        super().__init__(function.semantics)
         self.unsettled = unsettled
         """The headers of loops that make cells unwritten again. Nothing counts as written there."""
         self.suspects: dict[Op, list[Value]] = {}
@@ -119,15 +92,10 @@ class _Pass:
         self._in_globals: set[Value] = set()
         self.has_moves = self.has_writes = self.has_undefined_target = False
         self._function = function
-        self._semantics = function.semantics
         self._graph = graph
         self._depth = depth
-        self._targets: dict[Value, _Target] = {}
-        self._written = self._forgotten = 0
-        self._next_bit = 1
         self._on_return = -1
         self._has_met_loop = False
-        self._heap: list[_Object] = []
         self._returned: list[Value] = []
         self._parameters = [
             self._allocate(argument, UNKNOWN, None) if self._is_pointer(argument) else None
@@ -161,7 +129,7 @@ class _Pass:
         )
         handed_out = [self._targets[value][0] for value in self._returned if value in self._targets]
         handed_out += filter(None, self._parameters)
-        allocates = any(each in self._heap for start in handed_out for each in _reachable(start))
+        allocates = any(each in self._heap for start in handed_out for each in reachable(start))
         return Summary(
             parameters,
             allocates,
@@ -221,27 +189,6 @@ class _Pass:
         elif (found := self._semantics.computation(op)) and found.operator in _CHOICES:
             self._merge(op.results[0], [(value, self._written) for value in found.operands])
 
-    def _merge(self, value: Value, incoming: list[tuple[Value, int]]) -> None:
-        known = [(self._targets[source], state) for source, state in incoming if source in self._targets]
-        if known:
-            self._targets[value] = self._either(known)
-
-    def _either(self, known: Sequence[tuple[_Target, int]]) -> _Target:
-        """A pointer that may be to several objects counts as being to one of its own."""
-        if len({target for target, _ in known}) == 1:
-            return known[0][0]
-        if len({target[0] for target, _ in known}) == 1:
-            return known[0][0][0], None
-        merged = _Object(UNKNOWN, None, self._new_bit())
-        for position, ((each, _), _) in enumerate(known):
-            each.is_read = each.is_indexed = each.may_write = each.is_captured = True
-            merged.pointers |= each.pointers
-            if each in self._heap and not position:
-                self._heap.append(merged)
-        if all(state & target[0].whole for target, state in known):
-            self._written |= merged.whole
-        return merged, 0
-
     def _apply(self, op: Op, effects: Sequence[Any]) -> None:
         for effect in effects:
             if handler := _HANDLERS.get(type(effect)):
@@ -280,18 +227,6 @@ class _Pass:
             self._forget(target[0])
         else:
             self._write(target, size)
-
-    def _hold(self, holder: _Target, stored: _Target) -> bool:
-        """Notes that a pointer is kept in an object. Tells whether no other was kept in the same place."""
-        pointers, offset = holder[0].pointers, holder[1]
-        stored[0].is_captured |= not self._is_variable(holder[0])
-        if not (is_first := pointers.get(offset, stored) == stored):
-            for each in (pointers[offset][0], stored[0]):
-                each.is_indexed = True
-                each.is_read |= not self._written & each.whole
-            stored = self._either([(pointers[offset], self._written), (stored, self._written)])
-        pointers[offset] = stored
-        return is_first
 
     def _copy(self, op: Op, effect: Copy) -> None:
         self._note_moves(op)
@@ -394,7 +329,7 @@ class _Pass:
         if summary is None:
             self._apply(op, call.effects)
             return
-        fresh = _Object(UNKNOWN, None, self._new_bit()) if summary.allocates else None
+        fresh = AbstractObject(UNKNOWN, None, self._new_bit()) if summary.allocates else None
         self._heap += filter(None, [fresh])
         kept = []
         for position, value in passed:
@@ -447,7 +382,7 @@ class _Pass:
 
     def _pass(self, op: Op, value: Value, parameter: ParameterSummary) -> None:
         passed, offset = self._targets[value]
-        for each in _reachable(passed):
+        for each in reachable(passed):
             is_read = parameter.is_read and not self._is_written((each, 0), each.size)
             if is_read or (
                 parameter.is_indexed and each is passed and self._is_short and not self._is_record(each)
@@ -462,14 +397,14 @@ class _Pass:
         for start, size in parameter.written if offset is not None else ():
             self._write((passed, (offset or 0) + start), size)
 
-    def _read(self, op: Op, place: Place, target: _Target, size: Size) -> None:
+    def _read(self, op: Op, place: Place, target: Target, size: Size) -> None:
         if not self._is_written(target, size):
             target[0].is_read = True
             if target[1] is not None or target[0].type is not UNKNOWN or self._is_short:
                 self._suspect(op, place.base)
         self._reach(op, place, target, size)
 
-    def _reach(self, op: Op, place: Place, target: _Target, size: Size) -> None:
+    def _reach(self, op: Op, place: Place, target: Target, size: Size) -> None:
         """Notes an access that may leave its object. An array with subscripts of its own is left to isl."""
         reached, offset = target
         if offset == 0 and (size == 0 or (size == reached.size and size is not None)):
@@ -509,17 +444,6 @@ class _Pass:
         )
         return summary is not None and summary.returns_unwritten
 
-    def _is_pointer(self, value: Value) -> bool:
-        domain = self._semantics.domain(value.type)
-        return domain is not None and domain.kind is DomainKind.POINTER
-
-    def _is_variable(self, each: _Object) -> bool:
-        return self._semantics.domain(each.type) is not None
-
-    def _is_record(self, each: _Object) -> bool:
-        """Whether it is a structure, which has no elements to run past."""
-        return each.type is not UNKNOWN and not self._semantics.part_name(each.type, 0, 1).startswith("[")
-
     def _note_undefined(self, target: Value) -> None:
         """A misspelt name may stand for any object, and one mistake should give one diagnostic."""
         if target.owner is None and not isinstance(target, Constant):
@@ -527,79 +451,6 @@ class _Pass:
 
     def _note_moves(self, op: Op) -> None:
         self.has_moves = self.has_moves or bool(self._semantics.moves(op))
-
-    def _allocate(self, value: Value, type: Type, size: Size) -> _Object:
-        created = _Object(type, size, self._new_bit())
-        self._targets[value] = (created, 0)
-        if size == 0:
-            self._written |= created.whole
-        return created
-
-    def _count(self, size: Size | Sequence[Size]) -> Size:
-        """A number, or else one of the values that it is computed from."""
-        count = 1
-        for factor in size if isinstance(size, Sequence) else [size]:
-            number = self._semantics.constant(factor) if isinstance(factor, Value) else factor
-            if number is None:
-                return factor
-            count *= number
-        return count
-
-    def _locate(self, place: Place) -> _Target | None:
-        target = self._targets.get(place.base)
-        if target is None or not place.steps:
-            return target
-        offset = target[1]
-        for subscript, stride, _, _ in place.steps:
-            number = subscript if isinstance(subscript, int) else self._semantics.constant(subscript)
-            if offset is None or number is None or stride is None:
-                return target[0], None
-            offset += number * stride
-        return target[0], offset
-
-    def _is_written(self, target: _Target, size: Size) -> bool:
-        if size == 0 or self._written & target[0].whole:
-            return True
-        (each, offset), written = target, self._written
-        if offset is None or not isinstance(size, int):
-            return False
-        if (is_stored := bool(written & each.ranges.get((offset, size), 0))) or len(
-            each.ranges
-        ) > _MAX_FIELDS:
-            return is_stored
-        covered = offset
-        for start, length in sorted(cells for cells, bit in each.ranges.items() if written & bit):
-            covered = max(covered, start + length) if start <= covered else covered
-        return covered >= offset + size
-
-    def _write(self, target: _Target, size: Size) -> None:
-        written, offset = target
-        written.may_write = True
-        if offset is None or not isinstance(size, int):
-            return
-        if size == written.size:
-            self._written |= written.whole
-            return
-        if (offset, size) not in written.ranges:
-            bit = written.ranges[offset, size] = self._new_bit()
-            written.bits |= bit
-        self._written |= written.ranges[offset, size]
-
-    def _give_up(self, start: _Object) -> None:
-        for each in _reachable(start):
-            each.may_write = each.is_captured = True
-            self._written |= each.whole
-
-    def _forget(self, each: _Object) -> None:
-        each.may_write = True
-        self._forgotten |= self._written & each.bits
-        self._written &= ~each.bits
-
-    def _new_bit(self) -> int:
-        if self._next_bit.bit_length() > _MAX_BITS:
-            return 0
-        self._next_bit <<= 1
-        return self._next_bit
 
 
 def returning_call(graph: CallGraph, value: Value) -> Call | None:
@@ -618,13 +469,6 @@ def returning_call(graph: CallGraph, value: Value) -> Call | None:
         if isinstance(effect, Call):
             return effect
     return None
-
-
-def _reachable(start: _Object) -> Iterator[_Object]:
-    found = [start]
-    for each in found:
-        yield each
-        found += {held: None for held, _ in each.pointers.values() if held not in found}
 
 
 _CHOICES = (Operator.COPY, Operator.SELECT)

@@ -17,7 +17,7 @@ from irlens.flow.initialisation.terms import (
     TOP,
     UNFOLLOWED,
     UNWRITTEN,
-    Bundle,
+    AggregateValue,
     Choice,
     FunctionPointer,
     Pointer,
@@ -40,7 +40,7 @@ from irlens.ir.semantics import Domain, DomainKind, Operator
 Inputs = Mapping[Value | str, int]
 """The values that a concrete run gives to arguments, to numbers from outside, and to template parameters."""
 
-_MAX_BUNDLE_SIZE = 16
+_MAX_AGGREGATE_SIZE = 16
 
 
 class Evaluator:
@@ -52,7 +52,7 @@ class Evaluator:
         parameter: Callable[[str], int | None],
         is_uniform: bool,
     ) -> None:
-        self._program = root.program
+        self._policy = root.policy
         self._memory = memory
         self._semantics = memory.semantics
         self._inputs = inputs
@@ -141,14 +141,14 @@ class Evaluator:
             return TOP
         if isinstance(content, Pointer):
             return content
-        memory.record.has_blurred_load |= storage.has_lost_numbers
+        memory.record.has_imprecise_load |= storage.has_lost_numbers
         is_partial = any(memory.conditions.both(unwritten_when(run[2]), guard) != NEVER for run in runs)
-        if is_partial and is_exact and effect.is_simple and end - start <= _MAX_BUNDLE_SIZE:
+        if is_partial and is_exact and effect.is_simple and end - start <= _MAX_AGGREGATE_SIZE:
             is_scalar = (
                 self._semantics.domain(storage.type) or self._semantics.parts(storage.type) is not None
             )
             if not is_scalar and self._semantics.demand(op, storage.type, start) is not Demand.ALL:
-                return Bundle(
+                return AggregateValue(
                     tuple((low - start, high - start, term) for low, high, term in runs), (storage, start)
                 )
         if content is None or content is TOP:
@@ -165,23 +165,27 @@ class Evaluator:
         )
 
     def extract(self, op: Op, effect: Extract) -> None:
-        bundle, start, end = self._memory.term(effect.aggregate), effect.offset, effect.offset + effect.size
+        aggregate, start, end = (
+            self._memory.term(effect.aggregate),
+            effect.offset,
+            effect.offset + effect.size,
+        )
         runs = [
             (
                 max(low, start) - start,
                 min(high, end) - start,
                 term if start <= low < high <= end or term is UNWRITTEN else TOP,
             )
-            for low, high, term in (bundle.runs if isinstance(bundle, Bundle) else ())
+            for low, high, term in (aggregate.runs if isinstance(aggregate, AggregateValue) else ())
             if low < end and start < high
         ]
-        self._memory.values[effect.value] = Bundle(tuple(runs)) if runs else TOP
+        self._memory.values[effect.value] = AggregateValue(tuple(runs)) if runs else TOP
 
     def havoc(self, op: Op, instruction: Havoc) -> None:
         result, domain, operands, source, origin, location = instruction
         sources = source | OUTSIDE | sources_of([self._memory.term(operand) for operand in operands])
         # What the program stores itself, or keeps in a constant table, is not any value.
-        sources |= UNFOLLOWED if location is not None and self._program.is_determined(location) else 0
+        sources |= UNFOLLOWED if location is not None and self._policy.is_determined(location) else 0
         # A function without arguments is taken to read input, as `getchar` does.
         term = self._outside(result, domain, sources, op if origin and len(op.operands) == 1 else origin)
         if self._memory.iterations:

@@ -1,4 +1,4 @@
-"""Decides whether a condition under which something goes wrong can really arise.
+"""Path feasibility: whether a condition under which something goes wrong can really arise.
 
 Unknowns may be related in ways that the analysis does not see, as when one flag is loaded twice. So a path
 counts only if the tests that make it fail are on unknowns that can take any value, and that are unrelated to
@@ -68,7 +68,7 @@ def may_be_dead(conditions: Conditions, reached: Condition) -> bool:
 
     def is_followed(literal: Literal) -> bool:
         is_exact_count = literal.unknown.sources & PARAMETER and literal.high - literal.low == 1
-        return not (is_exact_count or _is_vague(literal))
+        return not (is_exact_count or _is_unfollowed(literal))
 
     return next(conditions.paths(reached, is_followed), None) is None
 
@@ -100,7 +100,7 @@ def _decisive(conditions: Conditions, path: list[Literal], passing: Condition) -
     return kept if len(kept) <= MAX_DECISIVE else None
 
 
-def _is_vague(literal: Literal) -> bool:
+def _is_unfollowed(literal: Literal) -> bool:
     return bool(literal.unknown.sources & UNFOLLOWED)
 
 
@@ -108,7 +108,7 @@ def _is_plain(literal: Literal) -> bool:
     """Whether it holds for some value that was followed, and at which no sum overflows."""
     unknown, low, high = literal
     half = unknown.size // 2
-    return not _is_vague(literal) and not half - unknown.margin <= low < high <= half + unknown.margin
+    return not _is_unfollowed(literal) and not half - unknown.margin <= low < high <= half + unknown.margin
 
 
 def _is_convincing(conditions: Conditions, found: Witness) -> bool:

@@ -62,19 +62,30 @@ class Enter(NamedTuple):
     """If it is needed."""
 
 
-class Track(NamedTuple):
+class TrackAliases(NamedTuple):
     """Keeps up with what copying leaves stale."""
 
     accesses: list[PathAccess]
     aliased_writes: Sequence[AliasedWrite]
 
 
-class Look(NamedTuple):
+class Dump(NamedTuple):
     """Notes the state of an object."""
 
     value: Value
 
 
 Instruction = (
-    Compute | Address | Havoc | Assume | Check | Enter | Track | Look | Return | Extract | Exit | LocalEffect
+    Compute
+    | Address
+    | Havoc
+    | Assume
+    | Check
+    | Enter
+    | TrackAliases
+    | Dump
+    | Return
+    | Extract
+    | Exit
+    | LocalEffect
 )

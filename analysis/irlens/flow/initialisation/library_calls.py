@@ -46,7 +46,7 @@ class LibraryCalls:
             memory.guard, is_alone = self._conditions.both(guard, when), memory.is_alone
             memory.is_alone &= when == ALWAYS
             if isinstance(plain, Pointer) and plain.low == plain.high == 0:
-                storage.is_blurred |= UNBOUNDED in (storage.size, plain.storage.size)
+                storage.is_imprecise |= UNBOUNDED in (storage.size, plain.storage.size)
                 memory.move(op, start, min(storage.size, plain.storage.size), plain)
             elif plain != 0:
                 memory.write(op, start, storage.size, TOP)
@@ -72,7 +72,7 @@ class LibraryCalls:
                 ]
                 memory.put(op, storage, runs, guard)
             else:
-                memory.blur_region(op, region._replace(guard=guard))
+                memory.weakly_update_region(op, region._replace(guard=guard))
 
     def attempt(self, op: Op, effect: Attempt) -> None:
         memory, ways = self._memory, self._ways(op, len(effect.outcomes), OUTSIDE)

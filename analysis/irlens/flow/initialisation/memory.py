@@ -1,4 +1,4 @@
-"""Carries out effects on objects, each under the condition of the paths that reach it."""
+"""The symbolic store: carries out effects on objects, each under the condition of the paths that reach it."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,20 +13,20 @@ from irlens.flow.initialisation.terms import (
     FOREIGN,
     TOP,
     UNWRITTEN,
-    Bundle,
+    AggregateValue,
     Choice,
     Plain,
     Pointer,
     Term,
     abandon,
     alternatives,
-    blurred,
     join,
     narrow,
     storages_of,
     unwritten_when,
+    without_choice,
 )
-from irlens.flow.initialisation.trace import Glimpse, Iterations, Trace
+from irlens.flow.initialisation.trace import CellDump, Iterations, Trace
 from irlens.ir.calls import Product
 from irlens.ir.core import Op, Type, Value
 from irlens.ir.memory import Allocate, Capture, Copy, Fill, Place, Reset, Size, Step, Store
@@ -204,31 +204,36 @@ class Memory:
                 self.expose(op, content, True, True)
                 content = TOP
         elif isinstance(content, Choice) and any(
-            isinstance(plain, Bundle) for _, plain in content.alternatives
+            isinstance(plain, AggregateValue) for _, plain in content.alternatives
         ):
             content = TOP
         for region in regions:
             guard, storage, start, end, is_exact = region
             if not is_exact:
-                self.blur_region(op, region)
-            elif isinstance(content, Bundle) and content.runs[-1][1] == end - start:
+                self.weakly_update_region(op, region)
+            elif isinstance(content, AggregateValue) and content.runs[-1][1] == end - start:
                 storage.is_borrowed = True
                 if content.source and storage.calls and content.source[0].calls != storage.calls:
                     storage.source = (content.source[0], content.source[1] - start)
                 self.put(op, storage, [(start + a, start + b, term) for a, b, term in content.runs], guard)
             else:
                 storage.has_pointers |= has_pointer
-                self.put(op, storage, [(start, end, TOP if isinstance(content, Bundle) else content)], guard)
+                self.put(
+                    op,
+                    storage,
+                    [(start, end, TOP if isinstance(content, AggregateValue) else content)],
+                    guard,
+                )
 
-    def blur(self, op: Op, pointer: Term, count: int | None) -> None:
+    def weakly_update(self, op: Op, pointer: Term, count: int | None) -> None:
         """The cells may have been written."""
         for region in self.regions(pointer, count):
-            self.blur_region(op, region)
+            self.weakly_update_region(op, region)
 
-    def blur_region(self, op: Op, region: Region) -> None:
+    def weakly_update_region(self, op: Op, region: Region) -> None:
         guard, storage, start, end, _ = region
         self.forget_pointers(storage, start, end)
-        storage.is_blurred = storage.is_blurred or storage.has_unwritten(guard)
+        storage.is_imprecise = storage.is_imprecise or storage.has_unwritten(guard)
         storage.has_lost_numbers = True
         self.put(op, storage, [(start, end, TOP)], ALWAYS if storage.is_elastic else guard)
 
@@ -236,15 +241,15 @@ class Memory:
         for run in storage.runs(start, end) if storage.has_pointers else ():
             abandon(run[2])
 
-    def blur_choices(self) -> None:
+    def forget_choices(self) -> None:
         """Forgets all that differs between paths."""
-        self.conditions.is_overtaxed = True
+        self.conditions.has_forgotten = True
         for values in (self.values, *(frame.values for frame in self.frames)):
             self._budget.spend(len(values) // 8)
-            values.update({value: blurred(term) for value, term in values.items()})
+            values.update({value: without_choice(term) for value, term in values.items()})
             pointed_to = {term.storage: None for term in values.values() if isinstance(term, Pointer)}
             for storage in {each: None for first in pointed_to for each in first.reachable()}:
-                storage.blur_choices()
+                storage.forget_choices()
 
     def duplicate(self, op: Op, parameter: Value, pointer: Term, type: Type, size: int) -> Term:
         """Points to a callee's own copy of an argument."""
@@ -270,11 +275,11 @@ class Memory:
                 for origin, runs in read:
                     self._copy_runs(op, region, origin, runs)
             else:
-                self.blur_region(op, region)
+                self.weakly_update_region(op, region)
 
     def _copy_runs(self, op: Op, target: Region, source: Region, runs: list[Run]) -> None:
         guard, storage, start, end, _ = target
-        storage.is_blurred |= source.storage.is_blurred
+        storage.is_imprecise |= source.storage.is_imprecise
         storage.has_lost_numbers |= source.storage.has_lost_numbers
         storage.has_pointers |= source.storage.has_pointers
         storage.is_borrowed |= source.storage.is_borrowed or source.storage.calls[:1] != storage.calls[:1]
@@ -284,7 +289,7 @@ class Memory:
             if end - start == storage.size and storage.value in op.results:
                 storage.source = (source.storage, source.start)
         else:
-            storage.is_blurred |= source.storage.has_unwritten(guard)
+            storage.is_imprecise |= source.storage.has_unwritten(guard)
             storage.has_lost_numbers = True
             blank = self.all_unwritten(runs)
             runs = [(start, end, join(self.conditions, ((blank, UNWRITTEN), (-blank, TOP))))]
@@ -293,12 +298,12 @@ class Memory:
     def put(self, op: Op, storage: Storage, runs: Sequence[Run], guard: Condition) -> None:
         storage.write(runs, ALWAYS if self.is_alone and guard == self.guard else guard, op)
 
-    def look(self, value: Value) -> None:
+    def dump(self, value: Value) -> None:
         for guard, storage, start, end, _ in self.regions(whole(self.term(value)), None):
             runs = [(a, b, narrow(self.conditions, c, guard)) for a, b, c in self.runs(storage, start, end)]
             self._budget.spend(len(runs))
-            self.record.looks.append(
-                Glimpse(storage.type, runs, storage.is_blurred or storage.exposed != NEVER)
+            self.record.dumps.append(
+                CellDump(storage.type, runs, storage.is_imprecise or storage.exposed != NEVER)
             )
 
     def runs(self, storage: Storage, start: int, end: int) -> list[Run]:

@@ -1,4 +1,4 @@
-"""Conditions on unknown numbers, as decision diagrams whose edges are intervals.
+"""Path conditions on unknown numbers, as decision diagrams whose edges are intervals.
 
 A condition is an integer, and its negation is the negative. Equal conditions are the same integer, so
 `x < 3 and x == 5` is `NEVER` and `x < 3 or x > 2` is `ALWAYS`.
@@ -71,7 +71,7 @@ class Conditions:
         """Of each condition, by its absolute value: its tests, with shared ones counted each time."""
         self.work = 0
         """Grows with each test that is visited to combine two conditions."""
-        self.is_overtaxed = False
+        self.has_forgotten = False
         """Some were dropped for taking too much work."""
 
     def within(self, unknown: Unknown, low: int, high: int) -> Condition:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.algebra import sources_of
-from irlens.flow.initialisation.causes import Causes
 from irlens.flow.initialisation.cells import UNBOUNDED, Storage
 from irlens.flow.initialisation.feasibility import Witness, may_be_dead, one_branch_witness, witness
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, Condition, Literal, Unknown
 from irlens.flow.initialisation.results import BadAccess, Decision, LostWrite, Scenario
+from irlens.flow.initialisation.root_causes import RootCauses
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import ARGUMENTS, OUTSIDE
-from irlens.flow.initialisation.trace import Fork, Sighting, Site, Use
+from irlens.flow.initialisation.trace import AccessLog, Failure, Fork, Site
 from irlens.flow.loops import loops
 from irlens.ir.core import UNKNOWN, Op, Value
 from irlens.ir.flow import Node
@@ -33,9 +33,9 @@ class Key(NamedTuple):
 class Verdict(NamedTuple):
     access: BadAccess | None = None
     is_in_doubt: bool = False
-    is_blurred: bool = False
+    is_imprecise: bool = False
     was_forgotten: bool = False
-    """As in `Use`."""
+    """As in `AccessLog`."""
     may_be_dead: bool = False
     """The access is bad if it runs, but that rests on a number which was lost."""
     sources: int = 0
@@ -51,7 +51,7 @@ class Reporter:
         self._conditions = memory.conditions
         self._record = memory.record
         self._layout = memory.layout
-        self._causes = Causes(slice, memory)
+        self._causes = RootCauses(slice, memory)
 
     def lost_writes(self) -> Iterator[LostWrite]:
         for op, uses in self._record.stale_uses.items():
@@ -67,22 +67,22 @@ class Reporter:
             for (site, _), use in uses.items():
                 key = Key(site.op, site.calls[0] if site.calls else None, is_about_bounds)
                 earlier = found.setdefault(key, Verdict())
-                if (use.is_in_doubt or use.sightings) and not earlier.access:
-                    verdict = self._judge(site, use, is_about_bounds, is_concrete)
-                    found[key] = verdict._replace(is_blurred=verdict.is_blurred or earlier.is_blurred)
+                if (use.is_in_doubt or use.failures) and not earlier.access:
+                    verdict = self._verdict(site, use, is_about_bounds, is_concrete)
+                    found[key] = verdict._replace(is_imprecise=verdict.is_imprecise or earlier.is_imprecise)
         return found
 
-    def _judge(self, site: Site, use: Use, is_about_bounds: bool, is_concrete: bool) -> Verdict:
-        conditions, verdict = self._conditions, Verdict(None, True, use.is_blurred, use.was_forgotten)
-        if not use.sightings:
+    def _verdict(self, site: Site, use: AccessLog, is_about_bounds: bool, is_concrete: bool) -> Verdict:
+        conditions, verdict = self._conditions, Verdict(None, True, use.is_imprecise, use.was_forgotten)
+        if not use.failures:
             return verdict
-        reached, failing = conditions.any(use.guards), conditions.any(use.sightings)
+        reached, failing = conditions.any(use.guards), conditions.any(use.failures)
         verdict = verdict._replace(
             sources=sources_of([*conditions.unknowns(failing), *conditions.unknowns(reached)])
         )
         is_certain = conditions.implies(reached, failing) and not self._record.has_dropped_paths
-        sightings = sorted(use.sightings.values(), key=lambda sighting: sighting.condition != reached)
-        first, is_doubtful = sightings[0], may_be_dead(conditions, reached)
+        failures = sorted(use.failures.values(), key=lambda failure: failure.condition != reached)
+        first, is_doubtful = failures[0], may_be_dead(conditions, reached)
         if not self._is_reached_in_callee(site, use, reached):
             return verdict
         if is_about_bounds:
@@ -95,83 +95,87 @@ class Reporter:
             )
             access = self._overrun(site, use, first) if is_certain and is_plain and not is_doubtful else None
             return verdict._replace(access=access)
-        for sighting in sightings:
-            if sighting.condition == reached and is_certain:
+        for failure in failures:
+            if failure.condition == reached and is_certain:
                 break
-            found = witness(conditions, reached, sighting.condition, self.loop_sources & ARGUMENTS)
+            found = witness(conditions, reached, failure.condition, self.loop_sources & ARGUMENTS)
             sources = sources_of([literal.unknown for literal in found.decisive]) if found else 0
             # Where the test is of the object's size, the cell may not exist.
-            if found and not sources & sighting.storage.size_sources:
-                scenario = self._scenario(found, _skipped_writes(sighting))
-                access = self._unwritten(site, use, sighting, is_certain, scenario)
+            if found and not sources & failure.storage.size_sources:
+                scenario = self._scenario(found, _skipped_writes(failure))
+                access = self._unwritten(site, use, failure, is_certain, scenario)
                 return verdict._replace(
                     access=access._replace(depends_on_arguments=bool(sources & ARGUMENTS) and not is_certain)
                 )
         if is_certain and (_is_never_written(first) or not is_doubtful):
             access = self._unwritten(site, use, first, True, Scenario())
-            return verdict._replace(access=access, may_be_dead=is_doubtful and self._record.has_blurred_load)
+            return verdict._replace(
+                access=access, may_be_dead=is_doubtful and self._record.has_imprecise_load
+            )
         return verdict
 
-    def _is_reached_in_callee(self, site: Site, use: Use, reached: Condition) -> bool:
+    def _is_reached_in_callee(self, site: Site, use: AccessLog, reached: Condition) -> bool:
         """A callee serves many callers, so that its code exists is no evidence that this call runs it."""
         conditions, entered = self._conditions, self._conditions.any(use.entries)
         if not site.calls or entered == reached:
             return True
         found = witness(conditions, entered, reached, self.loop_sources & ARGUMENTS)
-        if site.op.block.function in self._slice.program.focus:
+        if site.op.block.function in self._slice.policy.focus:
             return found is not None or not may_be_dead(conditions, reached)
         return found is not None and all(
             each.unknown.origin or not each.unknown.sources & OUTSIDE for each in found.decisive
         )
 
-    def _access(self, site: Site, use: Use, sighting: Sighting, storage: Storage, start: int) -> BadAccess:
+    def _access(
+        self, site: Site, use: AccessLog, failure: Failure, storage: Storage, start: int
+    ) -> BadAccess:
         part, place = None, None
-        if sighting.start is not None:
+        if failure.start is not None:
             if self._layout:
                 part = self._layout.part_name(storage.type, start)
             elif storage.type is UNKNOWN or not storage.is_fixed or not 0 <= start < storage.size:
-                part = f"[{start // sighting.size}]" if start % sighting.size == 0 else f" + {start}"
+                part = f"[{start // failure.size}]" if start % failure.size == 0 else f" + {start}"
             else:
-                part = self._semantics.part_name(storage.type, start, sighting.size)
-            base, offset = sighting.pointer or (storage.value, sighting.start - start)
-            place = Place(base, (Step(sighting.start - offset, 1),))
-        elif sighting.pointer:
-            place = Place(sighting.pointer[0])
-        iterations = tuple((loop.op, count) for loop, count in sighting.iterations if count is not None)
+                part = self._semantics.part_name(storage.type, start, failure.size)
+            base, offset = failure.pointer or (storage.value, failure.start - start)
+            place = Place(base, (Step(failure.start - offset, 1),))
+        elif failure.pointer:
+            place = Place(failure.pointer[0])
+        iterations = tuple((loop.op, count) for loop, count in failure.iterations if count is not None)
         access = BadAccess(site.op, use.action, storage.value, part, Scenario(), iterations)
         return access._replace(
-            size=sighting.size,
-            cell_count=sighting.cell_count,
+            size=failure.size,
+            cell_count=failure.cell_count,
             place=place,
             calls=site.calls,
             has_fixed_size=storage.is_fixed,
         )
 
-    def _overrun(self, site: Site, use: Use, sighting: Sighting) -> BadAccess:
-        storage = sighting.storage
+    def _overrun(self, site: Site, use: AccessLog, failure: Failure) -> BadAccess:
+        storage = failure.storage
         is_fixed = storage.is_fixed and storage.type is not UNKNOWN
         size = (
             "before its start"
             if storage.size == UNBOUNDED
             else f"{storage.size:,} byte{'s' * (storage.size != 1)}"
         )
-        access = self._access(site, use, sighting, storage, sighting.start or 0)
-        start = sighting.start or 0
-        inside = storage.size - start if 0 <= start < storage.size else sighting.size
+        access = self._access(site, use, failure, storage, failure.start or 0)
+        start = failure.start or 0
+        inside = storage.size - start if 0 <= start < storage.size else failure.size
         return access._replace(bounds=str(storage.type) if is_fixed else size, cell_count=inside)
 
     def _unwritten(
-        self, site: Site, use: Use, sighting: Sighting, is_certain: bool, scenario: Scenario
+        self, site: Site, use: AccessLog, failure: Failure, is_certain: bool, scenario: Scenario
     ) -> BadAccess:
-        storage, start = _sources(sighting)[-1]
-        access = self._access(site, use, sighting, storage, start)._replace(
+        storage, start = _sources(failure)[-1]
+        access = self._access(site, use, failure, storage, start)._replace(
             scenario=scenario,
             is_certain=is_certain,
-            is_never_written=_is_never_written(sighting),
+            is_never_written=_is_never_written(failure),
             is_always_unwritten=is_certain and not use.may_succeed,
         )
         return (
-            self._causes.explained(access, use.effect, sighting)
+            self._causes.explained(access, use.effect, failure)
             if access.is_never_written and not site.calls
             else access
         )
@@ -254,30 +258,30 @@ class Reporter:
         return Decision(op, condition, case, is_boolean, count)
 
 
-def _may_be_unrolled(site: Site, use: Use, sighting: Sighting) -> bool:
+def _may_be_unrolled(site: Site, use: AccessLog, failure: Failure) -> bool:
     """Whether it may be a copy of a loop's body that only a count which is too large would reach."""
-    is_on_stack = sighting.storage.type is not UNKNOWN and not site.calls
-    return is_on_stack and isinstance(use.effect, Load | Store) and not any(n for _, n in sighting.iterations)
+    is_on_stack = failure.storage.type is not UNKNOWN and not site.calls
+    return is_on_stack and isinstance(use.effect, Load | Store) and not any(n for _, n in failure.iterations)
 
 
-def _sources(sighting: Sighting) -> list[tuple[Storage, int]]:
+def _sources(failure: Failure) -> list[tuple[Storage, int]]:
     """Where the cells are in their object, in the one that it was taken from, and so on."""
-    found = [(sighting.storage, sighting.start or 0)]
-    while sighting.start is not None and (source := found[-1][0].source):
+    found = [(failure.storage, failure.start or 0)]
+    while failure.start is not None and (source := found[-1][0].source):
         found.append((source[0], source[1] + found[-1][1]))
     return found
 
 
-def _is_never_written(sighting: Sighting) -> bool:
-    if sighting.start is None:
-        return sighting.storage.is_untouched(0, sighting.storage.size)
-    return all(storage.is_untouched(start, start + sighting.size) for storage, start in _sources(sighting))
+def _is_never_written(failure: Failure) -> bool:
+    if failure.start is None:
+        return failure.storage.is_untouched(0, failure.storage.size)
+    return all(storage.is_untouched(start, start + failure.size) for storage, start in _sources(failure))
 
 
-def _skipped_writes(sighting: Sighting) -> list[Op]:
+def _skipped_writes(failure: Failure) -> list[Op]:
     return [
         op
-        for storage, start in _sources(sighting)
+        for storage, start in _sources(failure)
         for low, high, op in storage.skipped_writes
-        if low < start + sighting.size and start < high
+        if low < start + failure.size and start < high
     ]

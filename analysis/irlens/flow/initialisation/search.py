@@ -4,13 +4,13 @@ from collections.abc import Hashable
 
 from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.flow.call_graph import CallGraph
+from irlens.flow.initialisation.concrete_execution import ConcreteExecution
 from irlens.flow.initialisation.definite_assignment import DefiniteAssignment
-from irlens.flow.initialisation.program import MAX_LINES_IF_THOROUGH, Program, Suspects
+from irlens.flow.initialisation.inline_policy import MAX_LINES_IF_THOROUGH, InlinePolicy, Suspects
 from irlens.flow.initialisation.reporter import Reporter
 from irlens.flow.initialisation.results import BadAccess, Initialisation, Limit, Scenario
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.symbolic_executor import Executable, SymbolicExecutor
-from irlens.flow.initialisation.trials import Trials
 from irlens.flow.sharing.aliased_writes import AliasedWrites, aliased_writes
 from irlens.ir.calls import Call
 from irlens.ir.core import Constant, Function, Op
@@ -24,11 +24,13 @@ def search(function: Function, graph: CallGraph, assigned: DefiniteAssignment, s
         shared = function.analysis(aliased_writes) if assigned.changes_parts else None
         if not (assigned.suspects or (shared and shared.by_op)):
             return Initialisation(indexed=tuple(assigned.indexed))
-        root = Slice(function, Program(graph), assigned.suspects, shared)
+        root = Slice(function, InlinePolicy(graph), assigned.suspects, shared)
         found, decided = _execute(root, shared, steps)
         if found.accesses and _gains_from_thoroughness(root):
             found, decided = _execute(
-                Slice(function, Program(graph, is_thorough=True), assigned.suspects, shared), shared, steps
+                Slice(function, InlinePolicy(graph, is_thorough=True), assigned.suspects, shared),
+                shared,
+                steps,
             )
     except OutOfBudgetError as error:
         return Initialisation(limits=(_limit(function, str(error)),), indexed=tuple(assigned.indexed))
@@ -39,7 +41,7 @@ def search(function: Function, graph: CallGraph, assigned: DefiniteAssignment, s
 
 
 def _gains_from_thoroughness(root: Slice) -> bool:
-    thorough = Program(root.program.graph, is_thorough=True)
+    thorough = InlinePolicy(root.policy.graph, is_thorough=True)
     has_callees = any(
         isinstance(call, Call) and thorough.callee(call) for call in root.effects.others.values()
     )
@@ -56,9 +58,9 @@ def _execute(root: Slice, shared: AliasedWrites | None, steps: int) -> tuple[Ini
     reporter = Reporter(root, memory)
     lost_writes, verdicts = tuple(reporter.lost_writes()), reporter.verdicts()
     record, has_aliased_writes = memory.record, bool(shared and shared.by_op)
-    trials = Trials(executable, reporter, record, budget.spent)
+    concrete = ConcreteExecution(executable, reporter, record, budget.spent)
     if not has_aliased_writes:
-        verdicts = trials.settle(verdicts)
+        verdicts = concrete.settle(verdicts)
     stored_too_early = {link.op for lost in lost_writes for link in lost.aliased.links}
     accesses = [
         each.access for each in verdicts.values() if each.access and each.access.op not in stored_too_early
@@ -78,7 +80,7 @@ def _execute(root: Slice, shared: AliasedWrites | None, steps: int) -> tuple[Ini
     undecided = [
         key.op
         for key in doubts
-        if not (key.call or key.is_about_bounds or has_aliased_writes) and trials.is_worth_refining
+        if not (key.call or key.is_about_bounds or has_aliased_writes) and concrete.is_worth_refining
     ]
     in_bounds = [
         key.op
@@ -104,12 +106,12 @@ def _as_really_called(
             break
         if caller is None or key in route:
             continue
-        program = Program(graph, is_thorough=True)
-        program.focus[function], program.route = suspects, route
+        policy = InlinePolicy(graph, is_thorough=True)
+        policy.focus[function], policy.route = suspects, route
         try:
             seen = [
                 each
-                for each in _execute(Slice(caller, program, {}), None, steps // 20)[0].accesses
+                for each in _execute(Slice(caller, policy, {}), None, steps // 20)[0].accesses
                 if each.op in open_ops
             ]
         except OutOfBudgetError:

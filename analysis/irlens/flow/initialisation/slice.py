@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from irlens.flow.control_dependence import ControlDependence
 from irlens.flow.initialisation.definite_assignment import returning_call
+from irlens.flow.initialisation.inline_policy import InlinePolicy, Suspects
 from irlens.flow.initialisation.instructions import (
     Address,
     Assume,
     Check,
     Compute,
+    Dump,
     Enter,
     Havoc,
     Instruction,
-    Look,
-    Track,
+    TrackAliases,
 )
 from irlens.flow.initialisation.local_effects import LocalEffect, LocalEffects
-from irlens.flow.initialisation.program import Program, Suspects
 from irlens.flow.initialisation.summaries import Summary
 from irlens.flow.initialisation.terms import PARAMETER, FunctionPointer, Term
 from irlens.flow.loops import Loop, loops
@@ -32,7 +32,7 @@ _ACCESSES = (Load, Store, Copy, Fill, Read, Write, Attempt, EscapeByValue)
 _POINTER_SIZE = 8
 
 
-class Probe(NamedTuple):
+class Criterion(NamedTuple):
     """Asks for the state of the object that `value` names, after `op` or else at the start of `node`."""
 
     value: Value
@@ -45,7 +45,7 @@ class Context(NamedTuple):
 
     pointers: tuple[Value, ...]
     """The parameters that point into objects of its callers."""
-    bundles: tuple[Value, ...]
+    aggregates: tuple[Value, ...]
     """Those that are small aggregates with unwritten cells."""
     needs_result: bool
 
@@ -54,17 +54,17 @@ class Slice:
     def __init__(
         self,
         function: Function,
-        program: Program,
+        policy: InlinePolicy,
         suspects: Suspects,
         sharing: AliasedWrites | None = None,
-        probe: Probe | None = None,
+        criterion: Criterion | None = None,
         context: Context | None = None,
     ) -> None:
         self.function = function
-        self.program = program
+        self.policy = policy
         self.suspects = suspects
         self.effects = LocalEffects(
-            function, program.graph, program.summary, context.pointers if context else ()
+            function, policy.graph, policy.summary, context.pointers if context else ()
         )
         self.checked: set[Op] = set(suspects)
         self.needed: set[Value] = set()
@@ -73,7 +73,7 @@ class Slice:
         """The values that each loop defines and that are needed after it."""
         self.watched: set[Value] = set()
         """The alias sets whose unwritten cells are of interest."""
-        self._probe, self._context = probe, context
+        self._criterion, self._context = criterion, context
         self._graph, self._semantics = function.flow, function.semantics
         self._loop_of = function.analysis(loops).loop_of
         self._tracked: dict[Value, bool] = {}
@@ -84,14 +84,14 @@ class Slice:
         self._deciding: set[Node] = set()
         self._definitions: dict[Op, list[Instruction]] = {}
         self._entered: dict[Op, Call] = {}
-        self._tracks: dict[Op, Track] = {}
+        self._tracks: dict[Op, TrackAliases] = {}
         self._instructions: dict[Node, list[tuple[Op, Instruction]]] = {}
-        program.stored |= self.effects.stored
+        policy.stored |= self.effects.stored
 
         self._start(suspects)
-        if probe:
-            self.watched.update(self._track(probe.value, with_numbers=True))
-            self._need(probe.node, [probe.value])
+        if criterion:
+            self.watched.update(self._track(criterion.value, with_numbers=True))
+            self._need(criterion.node, [criterion.value])
         if sharing and sharing.by_op:
             self._follow_sharing(sharing)
         if context:
@@ -117,8 +117,8 @@ class Slice:
     def instructions(self, node: Node) -> list[tuple[Op, Instruction]]:
         if node not in self._instructions:
             found = [(op, each) for op in node.ops for each in self._instructions_of(op)]
-            if self._probe and self._probe.node is node and self._probe.op is None:
-                found.insert(0, (self.function, Look(self._probe.value)))
+            if self._criterion and self._criterion.node is node and self._criterion.op is None:
+                found.insert(0, (self.function, Dump(self._criterion.value)))
             self._instructions[node] = found
         return self._instructions[node]
 
@@ -133,8 +133,8 @@ class Slice:
                     self._track(effect.place.base, with_numbers=True)
             for effect in self._outward_copies(op):
                 self._need(self._graph.node_of[op], _inputs_of(effect, False))
-        for op, call in self.effects.others.items() if self.program.route else ():
-            if isinstance(call, Call) and call.callee in self.program.route:
+        for op, call in self.effects.others.items() if self.policy.route else ():
+            if isinstance(call, Call) and call.callee in self.policy.route:
                 self.checked.add(op)
 
     def _watch(self, value: Value, with_numbers: bool) -> None:
@@ -157,7 +157,7 @@ class Slice:
 
     def _outward_copies(self, op: Op) -> list[Copy]:
         """Those of a suspect, whose source may be too short even if its target is of no interest."""
-        effects = self.program.graph.effects(op, self._semantics.effects(op)) if op in self.suspects else ()
+        effects = self.policy.graph.effects(op, self._semantics.effects(op)) if op in self.suspects else ()
         return [
             each for each in effects if isinstance(each, Copy) and self.effects.is_pointer(each.source.base)
         ]
@@ -165,8 +165,8 @@ class Slice:
     def _follow_context(self, context: Context) -> None:
         for value in context.pointers:
             self._watch(value, with_numbers=True)
-        for leader, effects in self.effects.by_set.items() if context.bundles else ():
-            if any(isinstance(each, Store) and each.value in context.bundles for _, each in effects):
+        for leader, effects in self.effects.by_set.items() if context.aggregates else ():
+            if any(isinstance(each, Store) and each.value in context.aggregates for _, each in effects):
                 self._watch(leader, with_numbers=True)
                 self.checked.update(op for op, each in effects if isinstance(each, Load))
         for op, effect in self.effects.others.items():
@@ -179,8 +179,8 @@ class Slice:
 
     def _relevant_nodes(self) -> set[Node]:
         """Those that lead to something of interest. Writes count, to tell "never" from "not yet"."""
-        if self._probe:
-            goals = [self._probe.node]
+        if self._criterion:
+            goals = [self._criterion.node]
         else:
             effects = (each for leader in self.watched for each in self.effects.by_set[leader])
             writes = (op for op, effect in effects if not isinstance(effect, Load | Reset | EscapeByValue))
@@ -205,8 +205,8 @@ class Slice:
             elif isinstance(other := self.effects.others.get(op), Exit):
                 self._need(node, [other.status])
             elif isinstance(other, Call):
-                self.program.note_stores(other)
-                if self.program.decides_reach(other):
+                self.policy.note_stores(other)
+                if self.policy.decides_reach(other):
                     self._enter(op, other)
 
     def _decide(self, node: Node) -> None:
@@ -239,7 +239,7 @@ class Slice:
             result = next((v for v in op.results[:1] if v in self.needed or self.effects.set_of(v)), None)
             found = [each for each in found if not isinstance(each, Havoc)]
             found.append(
-                Enter(call, self.program.callee(call), self.program.summary(call) or Summary(), result)
+                Enter(call, self.policy.callee(call), self.policy.summary(call) or Summary(), result)
             )
         elif isinstance(other, Exit) or (isinstance(other, Return) and self._context):
             found.append(other)
@@ -247,15 +247,15 @@ class Slice:
             found.append(self._tracks[op])
         if condition := self._semantics.assumption(op):
             found.append(Assume(condition))
-        if self._probe and self._probe.op is op:
-            found.append(Look(self._probe.value))
+        if self._criterion and self._criterion.op is op:
+            found.append(Dump(self._criterion.value))
         return found
 
     def _follow_sharing(self, sharing: AliasedWrites) -> None:
         for aliased in (aliased for writes in sharing.by_op.values() for aliased in writes):
             self._track(aliased.place.base, with_numbers=True)
         for op, found in sharing.accesses.items():
-            self._tracks[op] = Track(found, sharing.by_op.get(op, ()))
+            self._tracks[op] = TrackAliases(found, sharing.by_op.get(op, ()))
             for access in found:
                 self._track(access.place.base, with_numbers=False)
                 written = [access.value] if access.value and op in sharing.by_op else []
@@ -291,7 +291,7 @@ class Slice:
 
     def _may_change_arguments(self, op: Op, call: Call) -> bool:
         """Or read them, in a callee or where the read was not cleared."""
-        summary = self.program.summary(call) or Summary()
+        summary = self.policy.summary(call) or Summary()
         leaders = [self.effects.set_of(value) for value in call.arguments]
         parameters = [summary.parameter(at) for at, leader in enumerate(leaders) if leader]
         is_holder = not self.effects.holders.isdisjoint(leaders)
@@ -304,12 +304,12 @@ class Slice:
         """Whether it matters to a store what it stores, even if the object's numbers do not."""
         if self.effects.is_pointer(value):
             return bool(self.effects.set_of(value))
-        call = returning_call(self.program.graph, value) if value.owner in self.effects.others else None
-        summary = self.program.summary(call) if call else None
+        call = returning_call(self.policy.graph, value) if value.owner in self.effects.others else None
+        summary = self.policy.summary(call) if call else None
         return summary is not None and summary.returns_unwritten
 
     def _enter(self, op: Op, call: Call) -> None:
-        if op not in self._entered and (isinstance(call.callee, Value) or self.program.callee(call)):
+        if op not in self._entered and (isinstance(call.callee, Value) or self.policy.callee(call)):
             self._entered[op] = call
             self._need(self._graph.node_of[op], [call.callee] if isinstance(call.callee, Value) else ())
             self._need(self._graph.node_of[op], [*call.arguments, *filter(self.effects.set_of, op.results)])
@@ -334,7 +334,7 @@ class Slice:
         domain = self._semantics.domain(value.type)
         if domain and (number := self._semantics.constant(value)) is not None:
             self.constants[value] = number
-        elif value.owner is None and (callee := self.program.graph.function_at(value)):
+        elif value.owner is None and (callee := self.policy.graph.function_at(value)):
             self.constants[value] = FunctionPointer(callee)
         elif value in self._graph.merges:
             node, merge = self._graph.merges[value]
@@ -359,7 +359,7 @@ class Slice:
         if (
             isinstance(other, Call)
             and is_call
-            and (is_local or self._is_carried(value) or (domain and self.program.follows_result(other)))
+            and (is_local or self._is_carried(value) or (domain and self.policy.follows_result(other)))
         ):
             self._enter(op, other)
         instruction: Instruction

@@ -4,12 +4,12 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from irlens.flow.alias_analysis import AliasAnalysis
-from irlens.flow.initialisation.instructions import Track
+from irlens.flow.initialisation.instructions import TrackAliases
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import NEVER, Condition
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import TOP, Choice, Pointer
-from irlens.flow.initialisation.trace import MAX_SIGHTINGS, StaleUse
+from irlens.flow.initialisation.trace import MAX_FAILURES, StaleUse
 from irlens.flow.sharing.accesses import PathAccess, PathOp
 from irlens.flow.sharing.aliased_writes import AliasedWrite
 from irlens.ir.core import Op, Value
@@ -34,7 +34,7 @@ class Staleness:
         self._aliases = slice.function.analysis(AliasAnalysis)
         self._marks: dict[Hashable, list[_Mark]] = {}
 
-    def track(self, op: Op, instruction: Track) -> None:
+    def track(self, op: Op, instruction: TrackAliases) -> None:
         for access in instruction.accesses if self._marks else ():
             self._apply(op, access)
         for aliased in instruction.aliased_writes:
@@ -64,7 +64,7 @@ class Staleness:
         guard = self._memory.guard
         condition = self._memory.conditions.both(guard, mark.condition)
         seen = self._memory.record.stale_uses.setdefault(mark.op, [])
-        if condition != NEVER and len(seen) < MAX_SIGHTINGS:
+        if condition != NEVER and len(seen) < MAX_FAILURES:
             seen.append(StaleUse(mark.aliased, op, guard, condition))
 
     def _write_alias(self, op: Op, aliased: AliasedWrite) -> None:

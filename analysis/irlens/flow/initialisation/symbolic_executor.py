@@ -7,14 +7,23 @@ from typing import Any, NamedTuple
 from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.flow.initialisation.checks import Checks
 from irlens.flow.initialisation.evaluator import Evaluator, Inputs
-from irlens.flow.initialisation.instructions import Address, Assume, Check, Compute, Enter, Havoc, Look, Track
+from irlens.flow.initialisation.instructions import (
+    Address,
+    Assume,
+    Check,
+    Compute,
+    Dump,
+    Enter,
+    Havoc,
+    TrackAliases,
+)
 from irlens.flow.initialisation.layout import Layout
 from irlens.flow.initialisation.library_calls import LibraryCalls
 from irlens.flow.initialisation.memory import Frame, Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER
 from irlens.flow.initialisation.slice import Context, Slice
 from irlens.flow.initialisation.stale_copies import Staleness
-from irlens.flow.initialisation.terms import TOP, Bundle, FunctionPointer, Term, any_of, storages_of
+from irlens.flow.initialisation.terms import TOP, AggregateValue, FunctionPointer, Term, any_of, storages_of
 from irlens.flow.initialisation.widening import Widening
 from irlens.flow.initialisation.worklist import Arrival, Worklist
 from irlens.flow.loops import Loop, loops
@@ -50,8 +59,8 @@ class Executable:
         self.callee = cache(self._callee)
 
     def _callee(self, function: Function, context: Context) -> _Code:
-        program = self.root.slice.program
-        return _code_of(Slice(function, program, program.focus.get(function, {}), context=context))
+        policy = self.root.slice.policy
+        return _code_of(Slice(function, policy, policy.focus.get(function, {}), context=context))
 
 
 class SymbolicExecutor:
@@ -79,7 +88,7 @@ class SymbolicExecutor:
         self._went_one_way: dict[Node, bool] = {}
         self._spare_steps = _STEPS_FOR_OTHER_LOOPS
         self._steps_for_bounds = _STEPS_FOR_BOUNDS
-        self._steps_in_callees = _STEPS_IN_CALLEES * (16 if root.program.is_thorough else 1)
+        self._steps_in_callees = _STEPS_IN_CALLEES * (16 if root.policy.is_thorough else 1)
         self._last_step_in_callee = 0
         self._steps_after_exits = _STEPS_AFTER_EXITS
         self._last_iteration: dict[Loop, int] = {}
@@ -92,9 +101,9 @@ class SymbolicExecutor:
             Exit: evaluator.assume,
             Load: evaluator.load,
             Extract: evaluator.extract,
-            Check: Checks(root.program, memory).check,
-            Track: self._staleness.track,
-            Look: lambda _, look: memory.look(look.value),
+            Check: Checks(root.policy, memory).check,
+            TrackAliases: self._staleness.track,
+            Dump: lambda _, dump: memory.dump(dump.value),
             Allocate: memory.allocate,
             Store: memory.store,
             Copy: memory.copy,
@@ -119,7 +128,7 @@ class SymbolicExecutor:
         root = self._executable.root.slice
         if name in self._given:
             return self._given[name]
-        return root.program.graph.derived_parameter(root.function, name, self._given)
+        return root.policy.graph.derived_parameter(root.function, name, self._given)
 
     def _run_body(self, loop: Loop | None) -> None:
         paths = self._paths
@@ -163,12 +172,12 @@ class SymbolicExecutor:
         pointers = tuple(
             v for v, term in bound.items() if storages_of(term) and memory.semantics.domain(v.type)
         )
-        bundles = tuple(value for value, term in bound.items() if isinstance(term, Bundle))
-        code = self._executable.callee(callee, Context(pointers, bundles, enter.result is not None))
+        aggregates = tuple(value for value, term in bound.items() if isinstance(term, AggregateValue))
+        code = self._executable.callee(callee, Context(pointers, aggregates, enter.result is not None))
         for value in bound:
             if value not in pointers and storages_of(bound[value]):
                 bound[value] = TOP
-            elif value in pointers and (copied := code.slice.program.graph.copied_argument(value)):
+            elif value in pointers and (copied := code.slice.policy.graph.copied_argument(value)):
                 bound[value] = memory.duplicate(op, value, bound[value], *copied)
         result = self._run_callee(op, code, bound)
         if enter.result:
@@ -178,7 +187,7 @@ class SymbolicExecutor:
         """Of a call through a pointer."""
         term = self.memory.term(call.callee) if isinstance(call.callee, Value) else TOP
         callee = (
-            self._code.slice.program.callee(call._replace(callee=term.callee))
+            self._code.slice.policy.callee(call._replace(callee=term.callee))
             if isinstance(term, FunctionPointer)
             else None
         )
@@ -218,14 +227,14 @@ class SymbolicExecutor:
         for position, term in enumerate(terms):
             parameter = enter.summary.parameter(position)
             for storage in storages_of(term):
-                storage.is_blurred |= (
+                storage.is_imprecise |= (
                     bool(enter.callee) and parameter.may_write and storage.has_unwritten(memory.guard)
                 )
             if memory.semantics.domain(enter.call.arguments[position].type):
                 memory.expose(op, term, parameter.may_write, parameter.is_captured)
         if enter.result:
             memory.values[enter.result] = TOP
-        if self._code.slice.program.never_returns(enter.call):
+        if self._code.slice.policy.never_returns(enter.call):
             memory.guard = NEVER
 
     def _run_loop(self, loop: Loop) -> None:

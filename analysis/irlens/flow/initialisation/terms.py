@@ -1,4 +1,4 @@
-"""What a value or a cell can hold, and how alternatives from different paths combine."""
+"""Symbolic terms: what a value or a cell can hold, and how alternatives from different paths combine."""
 
 from __future__ import annotations
 
@@ -23,17 +23,17 @@ FIRST_OTHER_INPUT: Final = FIRST_ARGUMENT << 64
 ARGUMENTS: Final = FIRST_OTHER_INPUT - FIRST_ARGUMENT
 
 
-class Blank:
-    """A term that says nothing about a number."""
+class LatticeElement:
+    """A term that says nothing about a number: `TOP`, `UNWRITTEN` or `FOREIGN`."""
 
     __slots__ = ()
 
 
-TOP: Final = Blank()
+TOP: Final = LatticeElement()
 """Not followed: any number, and in a cell perhaps none. Never evidence of a fault."""
-UNWRITTEN: Final = Blank()
+UNWRITTEN: Final = LatticeElement()
 """Only in cells."""
-FOREIGN: Final = Blank()
+FOREIGN: Final = LatticeElement()
 """Only in cells, which were unwritten until unknown code filled them."""
 
 
@@ -53,7 +53,7 @@ class Pointer(NamedTuple):
     high: int
 
 
-class Bundle(NamedTuple):
+class AggregateValue(NamedTuple):
     """A small aggregate that is carried in registers, and has unwritten cells."""
 
     runs: tuple[tuple[int, int, Term], ...]
@@ -65,7 +65,7 @@ class FunctionPointer(NamedTuple):
     callee: Hashable
 
 
-Plain = int | Unknown | Shifted | Pointer | Bundle | FunctionPointer | Blank
+Plain = int | Unknown | Shifted | Pointer | AggregateValue | FunctionPointer | LatticeElement
 
 
 class Choice(NamedTuple):
@@ -101,7 +101,7 @@ def join(conditions: Conditions, parts: Iterable[tuple[Condition, Term]]) -> Ter
     for outer, term in parts:
         for inner, plain in alternatives(term):
             if conditions.work > most_work + len(parts):
-                conditions.is_overtaxed = True
+                conditions.has_forgotten = True
                 for _, each in parts:
                     abandon(each)
                 return TOP
@@ -140,7 +140,7 @@ def abandon(term: Term) -> None:
         storage.abandon()
 
 
-def blurred(term: Term) -> Term:
+def without_choice(term: Term) -> Term:
     """A term that is the same on all paths."""
     if isinstance(term, Choice):
         abandon(term)

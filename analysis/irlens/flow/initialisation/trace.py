@@ -1,4 +1,4 @@
-"""What an abstract execution saw, before it is judged."""
+"""The trace of a symbolic execution: how each access went, and which branches could go several ways."""
 
 from typing import NamedTuple
 
@@ -14,10 +14,10 @@ from irlens.ir.flow import Branch, Node
 Iterations = tuple[tuple[Loop, int | None], ...]
 """The iteration of each enclosing loop, from 0. None stands for all those that were not run one by one."""
 
-MAX_SIGHTINGS = 12
+MAX_FAILURES = 12
 
 
-class Sighting(NamedTuple):
+class Failure(NamedTuple):
     """Cells that were unwritten, or outside their object, under `condition` when an op needed them."""
 
     condition: Condition
@@ -40,7 +40,7 @@ class Site(NamedTuple):
     op: Op
 
 
-class Use:
+class AccessLog:
     """All the instances of one access."""
 
     def __init__(self, effect: LocalEffect, action: str) -> None:
@@ -50,17 +50,17 @@ class Use:
         """Some instance of a read may have found a value."""
         self.is_in_doubt = False
         """Some instance may have failed."""
-        self.is_blurred = False
+        self.is_imprecise = False
         """That is for want of a trip count, a subscript or a size."""
         self.was_forgotten = False
         self.entries: dict[Condition, None] = {}
         """The paths on which the outermost call was made."""
         self.guards: dict[Condition, None] = {}
-        self.sightings: dict[Condition, Sighting] = {}
+        self.failures: dict[Condition, Failure] = {}
 
-    def sight(self, sighting: Sighting) -> None:
-        if sighting.condition != NEVER and len(self.sightings) < MAX_SIGHTINGS:
-            self.sightings.setdefault(sighting.condition, sighting)
+    def add_failure(self, failure: Failure) -> None:
+        if failure.condition != NEVER and len(self.failures) < MAX_FAILURES:
+            self.failures.setdefault(failure.condition, failure)
 
 
 class Fork(NamedTuple):
@@ -82,25 +82,25 @@ class StaleUse(NamedTuple):
     condition: Condition
 
 
-class Glimpse(NamedTuple):
+class CellDump(NamedTuple):
     """An object's cells at one instance of an op."""
 
     type: Type
     runs: list[Run]
     is_in_doubt: bool
-    """Its vague cells may be unwritten."""
+    """Its `TOP` cells may be unwritten."""
 
 
 class Trace:
     def __init__(self) -> None:
-        self.looks: list[Glimpse] = []
-        self.reads: dict[tuple[Site, Value], Use] = {}
-        self.bounds: dict[tuple[Site, Value], Use] = {}
-        """Both by the pointer that is used, too. The sightings of the second lie outside their objects."""
+        self.dumps: list[CellDump] = []
+        self.reads: dict[tuple[Site, Value], AccessLog] = {}
+        self.bounds: dict[tuple[Site, Value], AccessLog] = {}
+        """Both by the pointer that is used, too. The failures of the second lie outside their objects."""
         self.has_left_array = False
         """A subscript was beyond its dimension."""
-        self.has_blurred_load = False
-        """A number was loaded from cells that had become vague."""
+        self.has_imprecise_load = False
+        """A number was loaded from cells that had become `TOP`."""
         self.inputs: dict[Value | str, int] = {}
         """What a concrete run could give a value to, with its bit in `Unknown.sources`."""
         self.free_inputs = ARGUMENTS

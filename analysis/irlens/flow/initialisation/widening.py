@@ -1,11 +1,11 @@
-"""Widening stands in for the iterations that are not run one by one: what they may change becomes vague."""
+"""Widening stands in for the iterations that are not run one by one: what they may change becomes `TOP`."""
 
 from typing import NamedTuple
 
 from irlens.flow.alias_analysis import Path, origins
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.cells import Storage
-from irlens.flow.initialisation.instructions import Check, Enter, Instruction, Track
+from irlens.flow.initialisation.instructions import Check, Enter, Instruction, TrackAliases
 from irlens.flow.initialisation.memory import Memory, anywhere_in, whole
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import TOP, Pointer, Term, abandon, narrow, storages_of
@@ -51,10 +51,10 @@ class Widening:
 
     def _note(self, op: Op, effect: Instruction) -> None:
         if isinstance(effect, Allocate | Reset):
-            self._starts_objects |= self._is_blank_start(op, effect.value)
+            self._starts_objects |= self._starts_unwritten(op, effect.value)
             if isinstance(effect, Reset):
                 self._note_write(op, Place(effect.value), None, is_whole=True)
-        elif isinstance(effect, Track):
+        elif isinstance(effect, TrackAliases):
             self.has_aliased_writes = True
         elif isinstance(effect, Check):
             checked = effect.effect
@@ -116,7 +116,7 @@ class Widening:
                     _Source(source.base, None, (3 if source.loads else 2) if loads else source.loads)
                 ] = None
 
-    def _is_blank_start(self, op: Op, value: Value) -> bool:
+    def _starts_unwritten(self, op: Op, value: Value) -> bool:
         """Whether a watched object starts with unwritten cells of its own, and not as a copy."""
         effects = self._slice.function.semantics.effects(op)
         sizes = {effect.size for effect in effects if isinstance(effect, Allocate)}
@@ -178,7 +178,7 @@ class Widening:
         targets = [(write.op, target) for write in self._writes for target in _targets(memory, write)]
         lost = [storage for source in self._lost for storage in _storages(memory, source)]
         for op, (pointer, count) in targets:
-            memory.blur(op, pointer, count)
+            memory.weakly_update(op, pointer, count)
         for storage in lost:
             storage.abandon()
         memory.values |= {value: self._widened(memory, value, term) for value, term in carried.items()}

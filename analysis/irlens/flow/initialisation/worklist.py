@@ -1,11 +1,11 @@
-"""The paths that wait at nodes which have not run yet."""
+"""The worklist: the paths that wait at nodes which have not run yet."""
 
 from collections.abc import Sequence
 
 from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition
 from irlens.flow.initialisation.slice import Slice
-from irlens.flow.initialisation.terms import TOP, Term, any_of, blurred, join
+from irlens.flow.initialisation.terms import TOP, Term, any_of, join, without_choice
 from irlens.flow.loops import loops
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
@@ -101,7 +101,7 @@ class Worklist:
         """Once combining conditions gets dear, forgets what differs between paths. That only silences."""
         work = self._conditions.work
         if work > self._allowed_work:
-            self._memory.blur_choices()
+            self._memory.forget_choices()
             waiting = [
                 (each, index)
                 for each in (*self.arrivals.values(), self._returns)
@@ -112,7 +112,7 @@ class Worklist:
             for (each, index), guard in zip(waiting, guards, strict=False):
                 each[index] = (
                     self._conditions.both(self._entry, guard),
-                    [blurred(term) for term in each[index][1]],
+                    [without_choice(term) for term in each[index][1]],
                 )
             self._allowed_work = work + _SAVED_WORK // 8
         earned = _WORK_PER_NODE + _WORK_PER_INSTRUCTION * len(self._slice.instructions(node))

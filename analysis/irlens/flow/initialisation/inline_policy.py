@@ -1,4 +1,4 @@
-"""Which calls an execution follows."""
+"""The inlining policy: which calls an execution follows."""
 
 from collections.abc import Hashable, Mapping, Sequence
 
@@ -16,9 +16,9 @@ _MAX_LINES_FOR_A_NUMBER = 60
 MAX_LINES_IF_THOROUGH = 4_000
 
 
-class Program:
+class InlinePolicy:
     """The first search follows the short callees that get a local object. What it finds is then confirmed by
-    a *thorough* one, which also follows longer ones, and those that may end the program.
+    a *thorough* one, which also follows longer ones, and those that may end the policy.
     """
 
     def __init__(self, graph: CallGraph, is_thorough: bool = False) -> None:

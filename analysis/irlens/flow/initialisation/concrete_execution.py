@@ -1,4 +1,4 @@
-"""Concrete runs with small inputs, for the accesses that symbolic execution leaves in doubt.
+"""Concrete execution with small inputs, for the accesses that symbolic execution leaves in doubt.
 
 With a number for `n`, a loop up to `n` runs to its end, `malloc(n)` has a size, and `n % 3` is a constant.
 """
@@ -30,7 +30,7 @@ _Outcomes = list[tuple[Inputs, Verdict | None]]
 """For each trial; None if it did not reach the access."""
 
 
-class Trials:
+class ConcreteExecution:
     def __init__(self, executable: Executable, reporter: Reporter, record: Trace, spent: int) -> None:
         self._executable = executable
         self._root = executable.root.slice
@@ -53,11 +53,11 @@ class Trials:
         for key in (
             {key: None for found in (doubts, *(found for _, found in runs)) for key in found} if runs else ()
         ):
-            known = verdicts.get(key, Verdict(is_in_doubt=True, is_blurred=True))
+            known = verdicts.get(key, Verdict(is_in_doubt=True, is_imprecise=True))
             if _is_open(known):
                 settled[key] = self._settled(key, known, [(given, found.get(key)) for given, found in runs])
         if self._record.has_repeated_input and any(
-            each.sources & OUTSIDE and not (each.access or each.is_blurred) for each in settled.values()
+            each.sources & OUTSIDE and not (each.access or each.is_imprecise) for each in settled.values()
         ):
             found = self._run({}, Budget(_STEPS + self._spent), is_uniform=True) or {}
             for key, each in found.items():
@@ -81,10 +81,10 @@ class Trials:
         return found
 
     def _inputs(self, doubts: dict[Key, Verdict]) -> list[Value | str]:
-        record, graph = self._record, self._root.program.graph
+        record, graph = self._record, self._root.policy.graph
         sources = (
             record.sizing | self._reporter.loop_sources
-            if any(each.is_blurred or each.may_be_dead for each in doubts.values())
+            if any(each.is_imprecise or each.may_be_dead for each in doubts.values())
             else 0
         )
         for each in doubts.values():
@@ -133,7 +133,7 @@ class Trials:
                 return
             steps -= budget.spent
             yield given, found
-            open_keys -= {key for key, each in found.items() if each.is_blurred and not each.access}
+            open_keys -= {key for key, each in found.items() if each.is_imprecise and not each.access}
             if not open_keys:
                 return
 
@@ -183,7 +183,7 @@ class Trials:
     def _is_evidence(self, known: Verdict, given: Inputs, access: BadAccess) -> bool:
         """The tests that are left may be related to the inputs."""
         is_outside = any(isinstance(each, Value) and not self._is_free(each) for each in given)
-        return access.is_certain or (known.is_blurred and len(given) == 1 and not is_outside)
+        return access.is_certain or (known.is_imprecise and len(given) == 1 and not is_outside)
 
     def _is_free(self, input: Value | str) -> bool:
         return isinstance(input, Value) and bool(self._record.inputs[input] & self._record.free_inputs)
@@ -191,7 +191,7 @@ class Trials:
     def _fails(self, known: Verdict, count: int, failed: list[tuple[Inputs, BadAccess]]) -> bool:
         """Sizes and subscripts are seldom meant to be chosen apart, nor a template for every value."""
         given = failed[0][0]
-        are_free = len(given) == 1 or not known.is_blurred
+        are_free = len(given) == 1 or not known.is_imprecise
         is_argument = all(map(self._is_free, given))
         return (are_free and is_argument) or len(failed) == count > 1
 
@@ -201,7 +201,7 @@ class Trials:
         spared = [
             given
             for given, each in outcomes
-            if each and given not in failing and not (each.is_blurred and min(given.values()) > _LARGER)
+            if each and given not in failing and not (each.is_imprecise and min(given.values()) > _LARGER)
         ]
         if len(failing[0]) > 1:
             return not spared and len(failing) > _FEW
@@ -218,4 +218,6 @@ class Trials:
 
 def _is_open(verdict: Verdict) -> bool:
     """A read that fails for one trip count may yet turn out to fail for all."""
-    return not verdict.access or verdict.may_be_dead or (verdict.is_blurred and not verdict.access.is_certain)
+    return (
+        not verdict.access or verdict.may_be_dead or (verdict.is_imprecise and not verdict.access.is_certain)
+    )

@@ -1,4 +1,4 @@
-"""Why cells are never written: a branch that never leads to their write, or a loop that stops short."""
+"""Root causes of unwritten cells: a branch that never leads to their write, or a loop that stops short."""
 
 from functools import cached_property
 
@@ -9,7 +9,7 @@ from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.results import BadAccess
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import narrow
-from irlens.flow.initialisation.trace import Sighting
+from irlens.flow.initialisation.trace import Failure
 from irlens.flow.loops import loops
 from irlens.ir.core import Op, Type, Value
 from irlens.ir.flow import Branch, Node
@@ -17,32 +17,32 @@ from irlens.ir.memory import Copy, Load, Place, Step, Store
 from irlens.ir.semantics import Operator
 
 
-class Causes:
+class RootCauses:
     def __init__(self, slice: Slice, memory: Memory) -> None:
         self._slice = slice
         self._function = slice.function
         self._memory = memory
         self._record = memory.record
 
-    def explained(self, access: BadAccess, effect: LocalEffect, sighting: Sighting) -> BadAccess:
-        branch = self._untaken_branch(effect.place, sighting) if isinstance(effect, Load) else None
+    def explained(self, access: BadAccess, effect: LocalEffect, failure: Failure) -> BadAccess:
+        branch = self._untaken_branch(effect.place, failure) if isinstance(effect, Load) else None
         return access._replace(
             untaken_branch=branch.op if branch else None,
-            countdown=self._countdown(branch, effect.place, sighting)
+            countdown=self._countdown(branch, effect.place, failure)
             if branch and isinstance(effect, Load)
             else None,
             short_loop=self._filling_loops.get(self._slice.effects.set_of(access.object)),
         )
 
-    def _untaken_branch(self, place: Place, sighting: Sighting) -> Branch | None:
+    def _untaken_branch(self, place: Place, failure: Failure) -> Branch | None:
         for alias_set, node in self._stores_that_never_ran.get((place.base.type, place.steps), ()):
-            if sighting.storage.source or alias_set is self._slice.effects.set_of(place.base):
+            if failure.storage.source or alias_set is self._slice.effects.set_of(place.base):
                 while node not in self._record.visited:
                     node = self._function.analysis(dominators).parent[node]
                 return node.branch
         return None
 
-    def _countdown(self, branch: Branch, place: Place, sighting: Sighting) -> int | None:
+    def _countdown(self, branch: Branch, place: Place, failure: Failure) -> int | None:
         """Where the branch tests `count - 1 == 0` for a record beside the place: what that record holds."""
         semantics, value = self._function.semantics, branch.condition
         for operator, constant in ((Operator.EQ, 0), (Operator.SUB, 1)):
@@ -55,13 +55,13 @@ class Causes:
                 return None
             value = found.operands[0]
         for load in semantics.effects(value.owner) if value and isinstance(value.owner, Op) else ():
-            if isinstance(load, Load) and load.place.base.type is sighting.storage.type and load.place.steps:
+            if isinstance(load, Load) and load.place.base.type is failure.storage.type and load.place.steps:
                 layout = self._memory.layout
                 offset = (layout.place(load.place)[0] if layout else load.place).steps[0].subscript
-                if isinstance(offset, int) and offset < sighting.storage.size:
-                    content = sighting.storage.runs(offset, offset + 1)[0][2]
+                if isinstance(offset, int) and offset < failure.storage.size:
+                    content = failure.storage.runs(offset, offset + 1)[0][2]
                     count, domain = (
-                        narrow(self._memory.conditions, content, sighting.condition),
+                        narrow(self._memory.conditions, content, failure.condition),
                         semantics.domain(load.value.type),
                     )
                     return signed(count, domain) if isinstance(count, int) and domain else None

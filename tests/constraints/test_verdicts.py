@@ -133,6 +133,17 @@ def test_bits_that_are_compared_with_the_prime_do_not_wrap(excess, is_proved):
     assert main.is_determined == is_proved
 
 
+@pytest.mark.parametrize(
+    ("field", "margin", "verdict"),
+    [("bn128", 1, "determined"), ("bn128", 0, "under-constrained"), ("babybear", 1, "not determined")],
+)
+def test_division_needs_a_smaller_remainder_and_room_in_the_field(field, margin, verdict):
+    checks = f"u = Bits(q); v = Bits(r); w = Bits(b - r - {margin}); a == q * b + r"
+    main = main_of(to_bits(16), only_constraints("a b -> q r", checks), field=field)
+    assert main.is_determined == (verdict == "determined")
+    assert main.verdict == verdict or field == "babybear"
+
+
 def test_a_modulus_that_is_not_prime_gives_no_verdict():
     main = main_of(only_constraints("a -> x", "3 * x == a"), field=15)
     assert (main.verdict, main.doubt.reason) == ("unknown", "the field's modulus is not prime")

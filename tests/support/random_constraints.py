@@ -40,6 +40,7 @@ def _random_struct(rng, prime, name, most_members, inner):
             [*bits[:2], f"{y} * ({u} + 2 * {v}) == {x}"],
             [*bits[:2], f"{u} + 2 * {v} == {x}", f"{u} * {v} == 0"],
             [*bits, f"{u} + 2 * {v} + 4 * {w} == {x}", f"{w} * {v} == 0", f"{w} * {u} == 0"],
+            [*bits, f"{u} * {x} + {v} == {y}", f"{x} - {v} == {w} + {rng.choice([0, 1, 1, k])}"],
             [f"{u} * {x} == 0", f"{v} * ({x} - {k}) == 0", f"{u} + {v} == 1"],
             [f"{' * '.join([u] * rng.choice([2, 3, 5]))} == {x}"],
             [f"{u} * {u} == {x}", f"{v} == {u} * {u} + {y}"],

@@ -36,6 +36,7 @@ class Argument(Enum):
     CONSTANT = auto()
     SOLVED = auto()
     DIGIT = auto()
+    DIVISION = auto()
     DEPENDENCY = auto()
     CASES = auto()
     ALGEBRA = auto()

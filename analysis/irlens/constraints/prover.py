@@ -68,6 +68,7 @@ class _Prover:
             return
         methods: list[Callable[[], object]] = [
             self._rule_out_wraps,
+            self._divide,
             self._retry_splits,
             self._eliminate,
             self._nest_splits,
@@ -102,6 +103,14 @@ class _Prover:
             is_worthwhile = self._budget.spent < give_up and self.state.open_variables(split.position)
             if is_worthwhile and self._split(split, depth):
                 give_up = self._budget.spent + _ATTEMPT_STEPS
+
+    def _divide(self) -> None:
+        from irlens.constraints.division import is_division
+
+        for position in sorted({split.position for split in self.failed.values()}):
+            unknowns = self.state.open_variables(position)
+            if is_division(self._equations, self.state.polynomials[position], unknowns, self._budget):
+                self.state.mark(sorted(unknowns), Reason(Argument.DIVISION, self.state.ops[position]))
 
     def _rule_out_wraps(self) -> None:
         from irlens.constraints.alias_checks import never_wraps

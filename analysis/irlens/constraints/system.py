@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from irlens.constraints.polynomials import Polynomial, Ring, variables
@@ -131,18 +132,23 @@ class ConstraintSystem:
                 found.setdefault(signal, []).append(op)
         return found
 
+    @cached_property
+    def flat_size(self) -> int:
+        """The signals and terms in it and in all its subcomponents. Ask once it is complete."""
+        own = len(self.signals) + sum(len(constraint.polynomial) for constraint in self.constraints)
+        return own + sum(call.system.flat_size for call in self.calls)
+
     def flattened(self, budget: Budget) -> ConstraintSystem:
         """With the constraints of all subcomponents in place of the calls. Signals keep their numbers."""
         if not self.calls:
             return self
+        budget.spend(self.flat_size)
         flat = ConstraintSystem(self.ring)
         flat.signals, flat.at_path, flat.gaps = self.signals.copy(), self.at_path.copy(), self.gaps
-        flat._inline(self, list(range(len(self.signals))), (SELF,), budget)
+        flat._inline(self, list(range(len(self.signals))), (SELF,))
         return flat
 
-    def _inline(self, system: ConstraintSystem, names: list[int], path: SignalPath, budget: Budget) -> None:
-        budget.spend(len(names) + sum(len(c.polynomial) for c in system.constraints))
-
+    def _inline(self, system: ConstraintSystem, names: list[int], path: SignalPath) -> None:
         def all_of(signals: Sequence[int]) -> list[int]:
             return [names[signal] for signal in signals]
 
@@ -167,7 +173,7 @@ class ConstraintSystem:
             ]
             inputs = [inner[index] for index in call.system.of_kind(SignalKind.INPUT)]
             self.dependencies.append(Dependency(inputs, [inner[index] for index in call.determined], call.op))
-            self._inline(call.system, inner, inner_path, budget)
+            self._inline(call.system, inner, inner_path)
         self.nondets += all_of(system.nondets[done:])
 
     def call_summaries(self, assume_determined: bool = False) -> list[Dependency]:

@@ -40,6 +40,14 @@ class Counterexample(NamedTuple):
     """These and the inputs are in the JSON form of `run`."""
 
 
+class Miss(NamedTuple):
+    """The search gave no counterexample."""
+
+    reason: str = ""
+    """Why one that was found does not count, or why the search stopped short."""
+    is_limit: bool = False
+
+
 class Disagreement(NamedTuple):
     """A signal of the failing constraint on which the computed witness and the accepted one differ."""
 
@@ -124,8 +132,7 @@ class CounterexampleFinder:
                 return f"a counterexample could not be confirmed: {error}"
         return ""
 
-    def counterexample(self, obstacles: Sequence[Polynomial], known: Pair | None) -> Counterexample | str:
-        """Or else why one that was found does not count, or why the search stopped short."""
+    def counterexample(self, obstacles: Sequence[Polynomial], known: Pair | None) -> Counterexample | Miss:
         reason = ""
         try:
             search = self._start()
@@ -135,8 +142,8 @@ class CounterexampleFinder:
                 if not (reason := self._failure(pair[0]) or self._failure(pair[1])):
                     return self._described(pair)
         except (OutOfBudgetError, StopError) as error:
-            return reason or str(error)
-        return reason
+            return Miss(reason or str(error), not reason and isinstance(error, OutOfBudgetError))
+        return Miss(reason)
 
     def _described(self, pair: Pair) -> Counterexample:
         first, second = map(self._values, pair)

@@ -100,6 +100,8 @@ class _Diagnoser:
                     return self._short_loop(term) or (f"nothing bounds {self._name(term)} in the sum at ", op)
             elif digit_sum(ring, {s: polynomial[s,] for s in sorted(changed)}, ranges):
                 return "the sum at ", op, " can wrap around the prime"
+            else:
+                return "the weights of the sum at ", op, " let different terms give the same total"
         return None
 
     def _short_loop(self, signal: int) -> Phrase | None:

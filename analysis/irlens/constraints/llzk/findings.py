@@ -39,14 +39,16 @@ def _is_reported(circuit: Circuit, instance: Instance) -> bool:
     return circuit.holds(instance.struct) and instance.counterexample is not None
 
 
-def _is_left_to_components(circuit: Circuit, instance: Instance) -> bool:
-    """Then no counterexample of its own is needed, which spares the search."""
+def _is_settled(circuit: Circuit, instance: Instance) -> bool:
+    """It is proved, or only its subcomponents are at fault. That spares the search for a counterexample."""
+    if instance.proof.is_complete:
+        return True
     innermost_first = reversed(instance.descendants())
     return any(_is_reported(circuit, c) for c in innermost_first) and instance.is_determined_by_components
 
 
 def _under_constrained(circuit: Circuit, instance: Instance) -> Iterator[Finding]:
-    if instance.proof.is_complete or _is_left_to_components(circuit, instance):
+    if _is_settled(circuit, instance):
         return
     counterexample, diagnosis = instance.counterexample, instance.diagnosis
     if counterexample is None or diagnosis is None:
@@ -105,7 +107,9 @@ def _unconstrained_signals(circuit: Circuit, instance: Instance) -> Iterator[Fin
         if kind in (SignalKind.INPUT, SignalKind.PRIVATE) and signal not in mentioned:
             idle.setdefault(path[: 1 + (path[0] == SELF)], []).append(path)
     for root, paths in idle.items():
-        kind_name, verb = "member" if root[0] == SELF else "input", "is" if len(paths) == 1 else "are"
+        kind_name, verb = "member" if root[0] == SELF else "input", "is"
+        if len(paths) > 1:
+            kind_name, verb = f"{kind_name}s", "are"
         message = (
             f"{_in_instance(instance)}{kind_name} {signal_list(instance, paths)} {verb} in no constraint"
         )
@@ -122,7 +126,7 @@ def _input_span(circuit: Circuit, instance: Instance, path: SignalPath) -> Span:
 
 
 def _limits(circuit: Circuit, instance: Instance) -> Iterator[Finding]:
-    if limit := instance.limit:
+    if limit := not _is_settled(circuit, instance) and instance.limit:
         message = f"{instance.title} may be under-constrained: its analysis stopped, because {limit}"
         yield Finding("analysis-limit", name_span(circuit.module.source.data, instance.struct.op), message)
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from irlens.constraints.llzk.counterexamples import Counterexample, CounterexampleFinder, Rejection
+from irlens.constraints.llzk.counterexamples import Counterexample, CounterexampleFinder, Miss, Rejection
 from irlens.constraints.llzk.signals import Layout
 from irlens.constraints.llzk.symbolic_interpreter import Summary, SymbolicInterpreter
 from irlens.constraints.llzk.witnesses import Witnesses, function_of
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _STEPS_PER_SIGNAL = 40
+_STEPS_TO_RUN_TERM = 8
 _DISTINCT_FIELDS = list({field.prime: field for field in reversed(BUILTIN_FIELDS.values())}.values())
 
 
@@ -177,7 +178,10 @@ class Instance:
         struct = function.symbol.parent
         assert struct
         callee = self.circuit.instance(function.inside(struct, function.arguments), self.key.field)
-        if callee is None or callee.key.function is not function.symbol.op or callee._is_building:
+        if callee is None or callee._is_building:
+            return None
+        pair = (callee.key.function, function.symbol.op)  # A derived function says the same as its original.
+        if pair[0] is not pair[1] and not any("llzk.derived" in op.attributes for op in pair):
             return None
         self._called.append(callee.key)
         is_usable = self.circuit.may_nest and callee.is_field_named == self.is_field_named
@@ -292,10 +296,9 @@ class Instance:
 
     @property
     @_kept
-    def _refutation(self) -> Counterexample | str:
-        """Or why there is none."""
+    def _refutation(self) -> Counterexample | Miss:
         if self.proof.is_complete or self.system.gaps:
-            return ""
+            return Miss()
         return self._finder.counterexample(self.proof.obstacles, self._decision[1])
 
     @property
@@ -311,16 +314,19 @@ class Instance:
 
     @property
     def limit(self) -> str:
-        """Why the model or the proof was cut short, if that leaves the verdict open."""
-        limit = self.system.limit or self.proof.limit
-        return limit if limit and self.verdict is Verdict.UNKNOWN else ""
+        """Why the model, the proof or the search was cut short, if that leaves the verdict open."""
+        miss = self._refutation
+        if self.proof.is_complete or not isinstance(miss, Miss):
+            return ""
+        return self.system.limit or self.proof.limit or miss.reason * miss.is_limit
 
     @property
     @_kept
     def rejection(self) -> Rejection | None:
         """Evidence that the struct is over-constrained."""
-        has_constraints = self.system.constraints or self.system.calls
-        return self._finder.rejection() if has_constraints and not self.system.gaps else None
+        system = self.system
+        can_be_run = not system.gaps and system.flat_size * _STEPS_TO_RUN_TERM <= self.circuit.steps
+        return self._finder.rejection() if can_be_run and (system.constraints or system.calls) else None
 
     @property
     @_kept
@@ -341,7 +347,7 @@ class Instance:
             return self.system.gaps[0]
         if self.proof.is_complete:
             return Gap("it names no field, and is not proved for every built-in one")
-        if reason := self._refutation or self.proof.limit:
-            return Gap(str(reason))
+        if isinstance(self._refutation, Miss) and (reason := self._refutation.reason or self.proof.limit):
+            return Gap(reason)
         output = next(s for s in self.system.of_kind(SignalKind.OUTPUT) if s not in self.proof.reasons)
         return Gap(f"{self.signal_name(output)} is not proved unique, and no counterexample was found")

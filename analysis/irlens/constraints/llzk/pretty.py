@@ -18,6 +18,7 @@ _ARGUMENTS = {
     Argument.CONSTANT: "the constraint at {} makes it a constant",
     Argument.SOLVED: "the constraint at {} can be solved for it",
     Argument.DIGIT: "it is a digit of the sum at {}, which cannot wrap",
+    Argument.DIVISION: "the constraint at {} is a division whose remainder is less than its divisor",
     Argument.DEPENDENCY: "the op at {} makes it a function of what is determined",
     Argument.CASES: "it has one value whether or not its factor at {} is zero",
     Argument.ALGEBRA: "two values for it would contradict the constraints",

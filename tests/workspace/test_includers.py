@@ -60,3 +60,14 @@ def test_a_file_that_goes_and_comes_back_through_a_setting_is_followed(top, tmp_
     (tmp_path / "lib" / "leaf.llzk").write_text(LEAF)
     top.workspace.reload_settings()
     assert check(top) == []
+
+
+def test_a_missing_file_that_one_includer_has_found_is_found_by_all(tmp_path):
+    workspace = Workspace()
+    first, second = (workspace.open(tmp_path / name, MIDDLE, "llzk") for name in ("a.llzk", "b.llzk"))
+    assert check(first) and check(second)
+    before = second.module
+    (tmp_path / "leaf.llzk").write_text(LEAF)
+    assert check(first) == []
+    workspace.refresh()
+    assert second.module is not before

@@ -108,8 +108,6 @@ class Entity(NamedTuple):
 
 
 class LLVMModule(Module):
-    has_independent_functions = True
-
     def __init__(
         self,
         source: Source,

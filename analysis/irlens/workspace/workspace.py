@@ -39,8 +39,10 @@ class Workspace:
         """Of the documents that were read from disk."""
         self._includers: dict[Path, WeakSet[Document]] = {}
         """Of each file, whether it exists or not, the documents whose module has looked for it."""
-        self._included: dict[Path, tuple[Path, FileStamp]] = {}
-        """What each path that was looked for led to."""
+        self._included: dict[Path, Path] = {}
+        """The file that each path that was looked for led to, through any links."""
+        self._unreadable: dict[Path, FileStamp] = {}
+        """The files that were looked for in vain."""
         self.roots: list[Path] = []
         """The folders in which other files may use a document's definitions."""
         self.revision = 0
@@ -80,10 +82,9 @@ class Workspace:
             self._settings_by_file.clear()
             for key in list(self._includers):
                 self._invalidate_includers(key)
-        for path, (key, stamp) in list(self._included.items()):
-            if _identity(path) != key or (key not in self._documents and stamp_of(key) != stamp):
-                del self._included[path]
-                self._invalidate_includers(key)
+        for path in [path for path, key in self._included.items() if _identity(path) != key]:
+            self._invalidate_includers(self._included.pop(path))
+        self.refresh()
         self.revision += 1
 
     def open(self, path: Path, text: str, language: str) -> Document:
@@ -96,13 +97,15 @@ class Workspace:
 
     def include(self, includer: Document, path: Path) -> Document | None:
         """The document at `path`, if there is one. `includer` is lowered again when that changes."""
+        if "\0" in str(path):
+            return None
+        key = _identity(path)
+        self._included.setdefault(path, key)
+        self._includers.setdefault(key, WeakSet()).add(includer)
         try:
-            key = _identity(path)
-            self._includers.setdefault(key, WeakSet()).add(includer)
-            if path not in self._included or key not in self._documents:
-                self._included[path] = key, stamp_of(key)
             return self._documents.get(key) or self.load(path, includer.language)
         except (OSError, ValueError):
+            self._unreadable.setdefault(key, stamp_of(key))
             return None
 
     def note_edit(self, document: Document) -> None:
@@ -167,9 +170,12 @@ class Workspace:
         self._invalidate_includers(_identity(path))
 
     def refresh(self) -> None:
-        """Forgets the files that have changed on disk since they were read."""
+        """Forgets the files that have changed on disk since they were read, or looked for."""
         for path in [path for path, stamp in self._stamps.items() if stamp_of(path) != stamp]:
             self.forget(path)
+        for path in [path for path, stamp in self._unreadable.items() if stamp_of(path) != stamp]:
+            del self._unreadable[path]
+            self._invalidate_includers(path)
 
     def forget_files(self) -> None:
         """Frees every document that is neither open nor included by one that is."""

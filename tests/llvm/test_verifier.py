@@ -82,6 +82,7 @@ PAIRS = [
         "2 ways",
     ),
     (loaded("!tbaa !0", f"!0 = !{{!8, !7, i64 «2|4»}}\n{TYPES}"), "no field starts"),
+    (body("call void @g(ptr %p), !prof !0", '!0 = !{!"«calls|branch_weights»", i32 1}'), "must start with"),
     (loaded("!tbaa «!8|!7»", TYPES), "scalar type"),
     (loaded("!noalias !0", "!0 = !{!1}\n!1 = distinct !{!1«|, !2»}\n!2 = distinct !{!2}"), "a domain"),
     (loaded("!llvm.access.group !0", "!0 = !{!1}\n!1 = «|distinct» !{}"), "access group"),

@@ -76,7 +76,11 @@ def _diagnostics(parser: InstructionParser) -> Iterator[ParseDiagnostic]:
         return
     yield from placed(violation_of(_check_result, parser, call), tokens, 0, call.callee_at)
     for argument in call.arguments:
-        if argument.attributes or argument.type in (TOKEN, METADATA) or "immarg" in argument.declared:
+        if (
+            argument.attributes
+            or argument.type in (TOKEN, METADATA, X86_AMX)
+            or "immarg" in argument.declared
+        ):
             violation = violation_of(_check_argument, parser, argument)
             yield from placed(violation, tokens, argument.first, argument.last)
     violation = None if parser.diagnostics else violation_of(_check_call, parser, call)
@@ -108,6 +112,7 @@ def _check_argument(parser: InstructionParser, argument: Argument) -> None:
     attributes.check_value_attributes(own, argument.type)
     if argument.type in (TOKEN, METADATA) and not parser.facts["callee"]:
         raise ViolationError(f"only an intrinsic takes {argument.type}", code="type-mismatch")
+    require(argument.type is not X86_AMX or not argument.value, "there is no constant of the type x86_amx")
     if "immarg" in argument.declared:
         require(argument.is_literal, "this argument must be a number")
     elif "immarg" in own:

@@ -103,7 +103,7 @@ def _accuracy(symbols: SymbolTable, node: Metadata, site: Site) -> None:
 
 def _profile(symbols: SymbolTable, node: Metadata, site: Site) -> None:
     name, *rest = operands_of(symbols, node) or (None,)
-    require(isinstance(name, str), 'it must start with a string, such as "branch_weights"')
+    require(name in ("branch_weights", "VP", "unknown"), 'it must start with "branch_weights" or "VP"')
     require(rest or name == "unknown", "it needs at least one number")
     if name == "branch_weights":
         weights = rest[1:] if isinstance(rest[0], str) else rest

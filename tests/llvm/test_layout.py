@@ -86,6 +86,21 @@ def test_an_unknown_layout_gives_no_offsets_and_so_no_warning_or_rewrite(target)
     assert not run_pass(document, find_pass("sroa"), Options()).rewrite.edits
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_an_offset_that_wraps_around_is_where_it_ends_up(seed):
+    rng = random.Random(seed)
+    bits = rng.choice([16, 32, 64])
+    steps = [rng.randrange(1 << bits) for _ in range(3)]
+    steps.append((4 - sum(steps)) % (1 << bits))
+    chain = "".join(
+        f"%p{n + 1} = getelementptr i8, ptr %p{n}, i{bits} {step}\n" for n, step in enumerate(steps)
+    )
+    text = f"""target datalayout = "p:{bits}:{bits}"
+        define i32 @f() {{\n%p0 = alloca [4 x i32]\n{chain}store i32 2, ptr %p4
+        %q = getelementptr i8, ptr %p0, i8 4\n%v = load i32, ptr %q\nret i32 %v\n}}"""
+    assert findings_of(document_of(text, "llvm")) == []
+
+
 def test_vectors_may_be_aligned_as_their_elements():
     assert [DataLayout(x).alignment(VectorType(4, PTR, False)) for x in ("e", "ve", "ve-v256:128")] == [
         32,

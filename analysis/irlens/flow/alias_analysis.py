@@ -7,10 +7,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 
+from irlens.flow.arithmetic import signed
 from irlens.flow.union_find import UnionFind
 from irlens.ir.core import UNKNOWN, Function, Op, Value
 from irlens.ir.memory import Allocate, Capture, Place, Step, Store
-from irlens.ir.semantics import DomainKind, Operator
+from irlens.ir.semantics import DomainKind, Operator, Semantics
 
 Path = tuple[Step, ...]
 
@@ -55,6 +56,12 @@ class AliasGraph:
             for source in self._sources(value):
                 sets.join(source, value)
         return sets
+
+
+def wrapped_offset(offset: int, pointer: Value, semantics: Semantics) -> int:
+    """Offsets wrap at the width of a pointer's index. An aggregate has no domain, and its offsets do not."""
+    domain = None if -128 <= offset < 128 else semantics.domain(pointer.type)
+    return signed(offset % (1 << domain.bits), domain) if domain else offset
 
 
 class AliasAnalysis(AliasGraph):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from irlens.flow.alias_analysis import wrapped_offset
 from irlens.ir.core import UNKNOWN, Type, Value
 from irlens.ir.memory import Place, Size
 from irlens.ir.semantics import DomainKind, Semantics
@@ -62,7 +63,7 @@ class AbstractMemory:
             number = subscript if isinstance(subscript, int) else self._semantics.constant(subscript)
             if offset is None or number is None or stride is None:
                 return target[0], None
-            offset += number * stride
+            offset = wrapped_offset(offset + number * stride, place.base, self._semantics)
         return target[0], offset
 
     def _count(self, size: Size | Sequence[Size]) -> Size:

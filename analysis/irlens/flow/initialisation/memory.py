@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from irlens.flow.alias_analysis import wrapped_offset
 from irlens.flow.arithmetic import signed
 from irlens.flow.budget import Budget
 from irlens.flow.initialisation.algebra import sources_of
@@ -136,7 +137,8 @@ class Memory:
             if isinstance(step.extent, int) and not 0 <= index < step.extent:
                 self.record.has_left_array = True
                 return TOP
-            return Pointer(storage, low + index * step.stride, high + index * step.stride)
+            moved = wrapped_offset(low + index * step.stride, storage.value, self.semantics)
+            return Pointer(storage, moved, moved + high - low)
         else:
             self.note_sizing(index)
             if isinstance(step.extent, int) and step.extent > 1:

@@ -184,6 +184,8 @@ def _ops(loop: Loop) -> Iterator[Op]:
 def _check_shape(request: Request) -> None:
     """New code can stand in only for a nest that is entered and left by plain branches."""
     loop, symbol = request.loop, request.function.symbol
+    if not request.module.layout.is_known:
+        raise NotModelledError("the target's data layout is not known", loop_op(loop))
     addressed = {a.block for a in request.module.block_addresses() if symbol_of(a.function) == symbol}
     for node in loop.nodes:
         if addressed and canonical(node.block.name) in addressed:

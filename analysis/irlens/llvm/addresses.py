@@ -24,10 +24,27 @@ def element_place(
     source: Type, operands: Sequence[Value], flags: frozenset[str], layout: DataLayout
 ) -> Place:
     """What a `getelementptr` on a single pointer computes. LLVM lets a subscript pass its array's end."""
-    base = place_of(operands[0], layout)
-    steps, selected = list(base.steps), source
-    for position, index in enumerate(operands[1:]):
-        if position and isinstance(selected, StructType) and isinstance(index, IntConstant):
+    pointer, *indices = operands
+    constants = tuple([index if type(index) is IntConstant else None for index in indices])
+    key = (source, pointer.type, constants)
+    steps = layout.steps.get(key) or layout.steps.setdefault(key, _steps(*key, layout))
+    if None in constants:
+        pairs = zip(steps, constants, indices, strict=True)
+        steps = tuple([step if constant else Step(index, step.stride) for step, constant, index in pairs])
+    if type(pointer) is not Expression:
+        return Place(pointer, steps, "inbounds" in flags)
+    base = place_of(pointer, layout)
+    return Place(base.base, base.steps + steps, base.is_in_bounds and "inbounds" in flags)
+
+
+def _steps(
+    source: Type, pointer: Type, constants: Sequence[IntConstant | None], layout: DataLayout
+) -> tuple[Step, ...]:
+    """An index that is no constant counts as 0."""
+    half = 1 << (layout.index_bits(pointer.address_space if isinstance(pointer, PointerType) else 0) - 1)
+    steps, selected = [], source
+    for position, index in enumerate(constants):
+        if position and isinstance(selected, StructType) and index:
             offsets = layout.field_offsets(selected)
             offset, stride = (offsets[index.value], 1) if offsets else (index.value, None)
             steps.append(Step(offset, stride, record=str(index.value)))
@@ -36,15 +53,8 @@ def element_place(
         measure = layout.store_size if position and isinstance(selected, VectorType) else layout.size
         if position and isinstance(selected, ArrayType | VectorType):
             selected = selected.element
-        steps.append(Step(_subscript(index, operands[0].type, layout), measure(selected)))
-    return Place(base.base, tuple(steps), base.is_in_bounds and "inbounds" in flags)
-
-
-def _subscript(index: Value, pointer: Type, layout: DataLayout) -> Value | int:
-    if not isinstance(index, IntConstant):
-        return index
-    half = 1 << (layout.index_bits(pointer.address_space if isinstance(pointer, PointerType) else 0) - 1)
-    return (index.signed + half) % (2 * half) - half
+        steps.append(Step((index.signed + half) % (2 * half) - half if index else 0, measure(selected)))
+    return tuple(steps)
 
 
 def part_name(type: Type, offset: int, size: int, layout: DataLayout) -> str:

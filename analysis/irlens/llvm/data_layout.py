@@ -1,9 +1,11 @@
 """The data layout: sizes, alignments and offsets, as a `target datalayout` string sets them."""
 
 import re
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from irlens.ir.core import Type
+from irlens.ir.memory import Step
 from irlens.llvm.types import ArrayType, ByteType, FloatType, IntType, PointerType, StructType, VectorType
 
 _DEFAULTS = "i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-a:0:64-p:64:64"
@@ -35,6 +37,8 @@ class DataLayout:
         self.address_spaces = {"A": 0, "G": 0, "P": 0}
         """Those of allocas, globals and functions, and those that the description names."""
         self.unknown_specifiers: list[str] = []
+        self.steps: dict[Hashable, tuple[Step, ...]] = {}
+        """Of each kind of `getelementptr` that `addresses` has met."""
         self._has_element_aligned_vectors = False
         self._alignments: dict[str, dict[int, tuple[int, int]]] = {kind: {} for kind in "ifvap"}
         self._pointer_bits: dict[int, tuple[int, int]] = {}

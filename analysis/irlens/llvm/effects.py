@@ -88,15 +88,14 @@ def _alloca(op: Op, layout: DataLayout) -> Effects:
 
 
 def _load(op: Op, layout: DataLayout) -> Effects:
-    facts, value = op.form.attributes, op.results[0]
-    load = Load(place_of(op.operands[0], layout), layout.store_size(value.type), value, facts["is_simple"])
+    facts = op.form.attributes
+    load = Load(place_of(op.operands[0], layout), facts["size"], op.results[0], facts["is_simple"])
     return (load,) if facts["ordering"] in _RELAXED else (load, Clobber())
 
 
 def _store(op: Op, layout: DataLayout) -> Effects:
     facts, (value, pointer) = op.form.attributes, op.operands[:2]
-    size = layout.store_size(op.form.operand_types[0])
-    store = Store(place_of(pointer, layout), size, value, facts["is_simple"])
+    store = Store(place_of(pointer, layout), facts["size"], value, facts["is_simple"])
     return (store,) if facts["ordering"] in _RELAXED else (Clobber(), store)
 
 
@@ -199,4 +198,6 @@ _BY_NAME: dict[str, Callable[[Op, DataLayout], Effects]] = {
     **dict.fromkeys(("call", "invoke", "callbr"), _call),
     **dict.fromkeys(("getelementptr", "bitcast", "select"), _unless_single_pointer),
     **dict.fromkeys(("br", "switch", "icmp", "phi"), _none),
+    **dict.fromkeys(("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"), _none),
+    **dict.fromkeys(("zext", "sext", "trunc", "fadd", "fsub", "fmul"), _none),
 }

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from irlens.ir.source_names import SourceNames
 
 _UNREAD_SEMANTICS = LLVMSemantics(DataLayout())
-# Ops take twenty times the memory of their text, so those of only so much text are kept.
+# Ops take twenty times the memory of their text. Of a larger file, those of a third as much text are kept.
 _MAX_RESIDENT_BYTES = 6_000_000
 
 
@@ -219,7 +219,7 @@ class LLVMModule(Module):
 
 
 def _drop_if_many(functions: list[LLVMFunction], forget: Callable[[Function], None]) -> bool:
-    if sum(len(function.text.data) for function in functions) <= _MAX_RESIDENT_BYTES:
+    if sum(len(function.text.data) for function in functions) <= _MAX_RESIDENT_BYTES // 3:
         return False
     for function in functions:
         function.drop_ops()

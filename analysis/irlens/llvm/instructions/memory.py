@@ -83,6 +83,7 @@ def _finish_access(parser: InstructionParser, type: LLVMType, ordering: str | No
             raise parser.error("type-mismatch", message, first, first)
     parser.facts.update(
         alignment=alignment,
+        size=layout.store_size(type),
         ordering=ordering,
         is_volatile=is_volatile,
         is_simple=not (ordering or is_volatile),

@@ -79,6 +79,8 @@ class Renderer:
     def _subject(self, access: BadAccess) -> tuple[str, str]:
         """The cells, and the form of "to be" that goes with them."""
         whole, part, others = self._whole(access), access.part, access.cell_count - access.size
+        if access.is_bit_field:
+            return f"a bit-field of {whole}", "is"
         if part is None:
             return f"an element of {whole}", "is"
         name = self._source_name(access, access.size) or whole + part

@@ -147,6 +147,10 @@ class Semantics(ABC):
         """For an op that loads from an object of this type. It may look at the result's users."""
         return Demand.ALL
 
+    def bit_field(self, access: Op) -> int | None:
+        """If a load or a store is of a bit-field: the mask of its bits within the cells that are accessed."""
+        return None
+
     def origin(self, value: Value) -> Origin | None:
         """What is known of the object that an argument, a global or a call's result names."""
         return None

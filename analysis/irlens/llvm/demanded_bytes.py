@@ -7,6 +7,7 @@ a bit-field by loading its neighbours too, and optimisers move loads above the t
 from irlens.ir.core import Function, Op, Type, Value, users
 from irlens.ir.memory import Demand
 from irlens.llvm.addresses import part_at
+from irlens.llvm.constants import IntConstant
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import ArrayType, ByteType, IntType, PointerType, StructType, VectorType
 
@@ -48,6 +49,47 @@ def demand_of(load: Op, object_type: Type, offset: int, layout: DataLayout) -> D
     ):
         return Demand.ALL
     return Demand.SOME if _is_really_used(load) else Demand.NOTHING
+
+
+def bit_field_of(access: Op) -> int | None:
+    """By the shifts and masks that clang writes. An optimiser rearranges them."""
+    mask = (
+        _stored_bits(access)
+        if access.name == "store"
+        else _used_bits(access)
+        if access.name == "load"
+        else None
+    )
+    return mask if mask and access.block.function.analysis(_is_unoptimised) else None
+
+
+def _stored_bits(store: Op) -> int | None:
+    merged = store.operands[0].owner
+    cleared = merged.operands[0].owner if isinstance(merged, Op) and merged.name == "or" else None
+    if not (isinstance(cleared, Op) and cleared.name == "and"):
+        return None
+    load, kept = cleared.operands[0].owner, cleared.operands[1]
+    is_update = isinstance(load, Op) and load.name == "load" and _is_partial_update(load)
+    return ~kept.value if is_update and isinstance(kept, IntConstant) else None
+
+
+def _used_bits(load: Op) -> int | None:
+    value = load.results[0]
+    if not isinstance(value.type, IntType) or _is_partial_update(load):
+        return None
+    whole = mask = (1 << value.type.bits) - 1
+    shift = 0
+    for _ in range(_MAX_CHAIN_LENGTH):
+        used_by = _users(value)
+        if len(used_by) != 1 or used_by[0].name not in ("shl", "lshr", "ashr", "and"):
+            break
+        name, amount, value = used_by[0].name, used_by[0].operands[1], used_by[0].results[0]
+        if not isinstance(amount, IntConstant) or (name != "and" and amount.value >= whole.bit_length()):
+            break
+        shift += {"and": 0, "shl": -amount.value}.get(name, amount.value)
+        kept = amount.value if name == "and" else whole
+        mask &= kept << shift if shift >= 0 else kept >> -shift
+    return None if mask == whole else mask
 
 
 def _users(value: Value) -> list[Op]:

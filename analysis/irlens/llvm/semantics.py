@@ -10,7 +10,7 @@ from irlens.llvm import attribute_facts
 from irlens.llvm.addresses import element_place, part_name, place_of
 from irlens.llvm.constants import Global, IntConstant, Null
 from irlens.llvm.data_layout import DataLayout
-from irlens.llvm.demanded_bytes import demand_of
+from irlens.llvm.demanded_bytes import bit_field_of, demand_of
 from irlens.llvm.effects import effects_of
 from irlens.llvm.instructions.parser import InstructionSpec
 from irlens.llvm.limits import MAX_ANALYSED_INTEGER_WIDTH
@@ -134,6 +134,9 @@ class LLVMSemantics(Semantics):
 
     def must_terminate(self, nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
         return attribute_facts.must_terminate(nodes, latches)
+
+    def bit_field(self, access: Op) -> int | None:
+        return bit_field_of(access)
 
     def demand(self, load: Op, object_type: Type, offset: int) -> Demand:
         return demand_of(load, object_type, offset, self.layout)

@@ -60,6 +60,9 @@ int t_both_inputs(void) { /* v */ int v, a = input(), b = input(); if (a && b) v
 
 /* Objects */
 int t_union(int k) { /* w */ union word w; PICK(w.bytes[0], w.whole) = k; return w.whole + 1; }
+struct bits { unsigned low : 3, middle : 5; int high : 12; };
+int t_bit_field(int k) { /* b */ struct bits b; b.low = k; if (k) b.middle = 1; PICK(, else b.middle = 2;) return b.low + b.middle; }
+int t_signed_bit_field(int k) { /* b */ struct bits *b = malloc(sizeof *b); b->PICK(middle, high) = k; b->low = 0; return b->high; }
 int t_one_field(void) { /* b */ struct { long n; } b; ONLY_IF_CORRECT(b.n = 1); long copy = b.n; return copy; }
 int t_copied(int k) { /* b */ struct shape a, b; a.area = k; ONLY_IF_CORRECT(a.at[1].y = 0); b = a; return b.at[1].y; }
 int t_chosen_pointer(int k) { /* a */ int a, b, *p = k ? &a : &b; *p = 1; return PICK(a, *p); }

@@ -7,7 +7,16 @@ from irlens.flow.initialisation.instructions import Check
 from irlens.flow.initialisation.local_effects import LocalEffect
 from irlens.flow.initialisation.memory import Memory, Region
 from irlens.flow.initialisation.path_conditions import NEVER, Condition
-from irlens.flow.initialisation.terms import UNWRITTEN, Pointer, Term, alternatives, narrow, unwritten_when
+from irlens.flow.initialisation.terms import (
+    UNWRITTEN,
+    Pointer,
+    Term,
+    UnwrittenBits,
+    alternatives,
+    join,
+    narrow,
+    unwritten_when,
+)
 from irlens.flow.initialisation.trace import AccessLog, Failure, Site
 from irlens.ir.calls import Attempt, Product, Read, Write
 from irlens.ir.core import Block, Op, Value
@@ -106,6 +115,13 @@ class Checks:
     def _read(self, op: Op, use: AccessLog, effect: Load | Read, region: Region) -> None:
         memory, both, (guard, storage, start, end, is_exact) = self._memory, self._conditions.both, region
         runs = memory.runs(storage, start, end)
+        if is_exact and any(isinstance(plain, UnwrittenBits) for _, plain in alternatives(runs[0][2])):
+            use.is_bit_field, mask = True, memory.semantics.bit_field(op) or 0
+            parts = alternatives(runs[0][2])
+            lacking = [
+                (c, UNWRITTEN if isinstance(p, UnwrittenBits) and p.mask & mask else p) for c, p in parts
+            ]
+            runs[0] = (*runs[0][:2], join(self._conditions, lacking))
         use.may_succeed |= any(narrow(self._conditions, run[2], guard) is not UNWRITTEN for run in runs)
         is_written = all(both(unwritten_when(run[2]), guard) == NEVER for run in runs)
         if is_written and not storage.is_imprecise:

@@ -225,6 +225,8 @@ class _Pass(AbstractMemory):
         self._reach(op, place, target, size)
         if value.type is not target[0].type and self._is_returned_unwritten(value):
             self._forget(target[0])
+        elif value.type is not target[0].type and self._semantics.bit_field(op):
+            target[0].may_write = True
         else:
             self._write(target, size)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from irlens.flow.arithmetic import evaluate, signed
 from irlens.flow.initialisation.algebra import Algebra, free_argument, size_of, sources_of
-from irlens.flow.initialisation.instructions import Address, Assume, Compute, Havoc
+from irlens.flow.initialisation.instructions import Address, Assume, Compute, Havoc, StoreBits
 from irlens.flow.initialisation.memory import Memory, Region
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Unknown
 from irlens.flow.initialisation.slice import Slice
@@ -23,6 +23,7 @@ from irlens.flow.initialisation.terms import (
     Pointer,
     Shifted,
     Term,
+    UnwrittenBits,
     alternatives,
     any_of,
     join,
@@ -161,8 +162,23 @@ class Evaluator:
         parts = alternatives(content)
         return join(
             memory.conditions,
-            [(c, TOP if p is UNWRITTEN else foreign if p is FOREIGN else p) for c, p in parts],
+            [
+                (c, TOP if p is UNWRITTEN or isinstance(p, UnwrittenBits) else foreign if p is FOREIGN else p)
+                for c, p in parts
+            ],
         )
+
+    def store_bits(self, op: Op, instruction: StoreBits) -> None:
+        memory, (effect, mask) = self._memory, instruction
+        pointer, count = memory.target(effect.place, effect.size)
+        old = [run[2] for region in memory.regions(pointer, count) for run in memory.runs(*region[1:4])]
+        parts: list[tuple[Condition, Term]] = []
+        for when, plain in alternatives(old[0] if len(old) == 1 else TOP):
+            rest = ~mask & (
+                -1 if plain is UNWRITTEN else plain.mask if isinstance(plain, UnwrittenBits) else 0
+            )
+            parts.append((when, UnwrittenBits(rest) if rest else TOP))
+        memory.write(op, pointer, count, join(memory.conditions, parts))
 
     def extract(self, op: Op, effect: Extract) -> None:
         aggregate, start, end = (

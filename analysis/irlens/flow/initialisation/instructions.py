@@ -12,7 +12,7 @@ from irlens.flow.sharing.aliased_writes import AliasedWrite
 from irlens.ir.calls import Call, Exit, Extract, Return
 from irlens.ir.core import Function, Value
 from irlens.ir.form import Form
-from irlens.ir.memory import Place
+from irlens.ir.memory import Place, Store
 from irlens.ir.semantics import Computation, Domain
 
 
@@ -51,6 +51,13 @@ class Check(NamedTuple):
     effect: LocalEffect
 
 
+class StoreBits(NamedTuple):
+    """A store to a bit-field, which leaves the other bits as they are."""
+
+    store: Store
+    mask: int
+
+
 class Enter(NamedTuple):
     """Executes a callee."""
 
@@ -81,6 +88,7 @@ Instruction = (
     | Havoc
     | Assume
     | Check
+    | StoreBits
     | Enter
     | TrackAliases
     | Dump

@@ -170,6 +170,7 @@ class Reporter:
         storage, start = _sources(failure)[-1]
         access = self._access(site, use, failure, storage, start)._replace(
             scenario=scenario,
+            is_bit_field=use.is_bit_field,
             is_certain=is_certain,
             is_never_written=_is_never_written(failure),
             is_always_unwritten=is_certain and not use.may_succeed,

@@ -62,6 +62,7 @@ class BadAccess(NamedTuple):
     """Where the cells start, from a pointer in the function that was analysed."""
     calls: tuple[Op, ...] = ()
     """Those that lead to the op, outermost first."""
+    is_bit_field: bool = False
     has_fixed_size: bool = True
     depends_on_arguments: bool = False
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.control_dependence import ControlDependence
 from irlens.flow.initialisation.definite_assignment import returning_call
 from irlens.flow.initialisation.inline_policy import InlinePolicy, Suspects
@@ -15,6 +16,7 @@ from irlens.flow.initialisation.instructions import (
     Enter,
     Havoc,
     Instruction,
+    StoreBits,
     TrackAliases,
 )
 from irlens.flow.initialisation.local_effects import LocalEffect, LocalEffects
@@ -83,6 +85,7 @@ class Slice:
         self._pending_nodes: list[Node] = []
         self._deciding: set[Node] = set()
         self._definitions: dict[Op, list[Instruction]] = {}
+        self._bit_fields: dict[Op, int] = {}
         self._entered: dict[Op, Call] = {}
         self._tracks: dict[Op, TrackAliases] = {}
         self._instructions: dict[Node, list[tuple[Op, Instruction]]] = {}
@@ -226,7 +229,9 @@ class Slice:
                 continue
             if op in self.checked and isinstance(effect, _ACCESSES):
                 found.append(Check(effect))
-            if isinstance(effect, Store) and not (self._tracked[leader] or self._is_carried(effect.value)):
+            if isinstance(effect, Store) and op in self._bit_fields:
+                found.append(StoreBits(effect, self._bit_fields[op]))
+            elif isinstance(effect, Store) and not (self._tracked[leader] or self._is_carried(effect.value)):
                 found.append(Fill(effect.place, effect.size, None))  # which keeps the cells in few runs
             elif isinstance(effect, Load):
                 found += [effect] * (effect.value in self.needed or self._may_leak_pointer(leader, effect))
@@ -277,11 +282,18 @@ class Slice:
                     continue
                 if isinstance(effect, Load) and not self._may_leak_pointer(leader, effect):
                     continue
+                is_aggregate = isinstance(effect, Store) and not self._is_variable(effect.place.base)
+                if is_aggregate and (mask := self._semantics.bit_field(op)):
+                    self._bit_fields[op] = mask
                 is_carried = isinstance(effect, Store) and self._is_carried(effect.value)
                 self._need(self._graph.node_of[op], _inputs_of(effect, with_numbers or is_carried))
                 if isinstance(effect, Copy):
                     pending.append(effect.source.base)
         return added
+
+    def _is_variable(self, pointer: Value) -> bool:
+        made = self.function.analysis(AliasAnalysis).allocation(pointer)
+        return made is not None and self._semantics.domain(made.type) is not None
 
     def _may_leak_pointer(self, leader: Value, load: Load) -> bool:
         """By loading it as something else, which is not followed."""

@@ -15,6 +15,7 @@ from irlens.flow.initialisation.instructions import (
     Dump,
     Enter,
     Havoc,
+    StoreBits,
     TrackAliases,
 )
 from irlens.flow.initialisation.layout import Layout
@@ -106,6 +107,7 @@ class SymbolicExecutor:
             Dump: lambda _, dump: memory.dump(dump.value),
             Allocate: memory.allocate,
             Store: memory.store,
+            StoreBits: evaluator.store_bits,
             Copy: memory.copy,
             Fill: memory.fill,
             Reset: memory.reset,

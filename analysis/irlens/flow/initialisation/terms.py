@@ -61,11 +61,17 @@ class AggregateValue(NamedTuple):
     """The object that it was loaded from, and where in that."""
 
 
+class UnwrittenBits(NamedTuple):
+    """Only in cells that hold bit-fields, some of which have been written."""
+
+    mask: int
+
+
 class FunctionPointer(NamedTuple):
     callee: Hashable
 
 
-Plain = int | Unknown | Shifted | Pointer | AggregateValue | FunctionPointer | LatticeElement
+Plain = int | Unknown | Shifted | Pointer | AggregateValue | UnwrittenBits | FunctionPointer | LatticeElement
 
 
 class Choice(NamedTuple):

@@ -53,6 +53,7 @@ class AccessLog:
         self.is_imprecise = False
         """That is for want of a trip count, a subscript or a size."""
         self.was_forgotten = False
+        self.is_bit_field = False
         self.entries: dict[Condition, None] = {}
         """The paths on which the outermost call was made."""
         self.guards: dict[Condition, None] = {}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from irlens.flow.alias_analysis import Path, origins
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.cells import Storage
-from irlens.flow.initialisation.instructions import Check, Enter, Instruction, TrackAliases
+from irlens.flow.initialisation.instructions import Check, Enter, Instruction, StoreBits, TrackAliases
 from irlens.flow.initialisation.memory import Memory, anywhere_in, whole
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import TOP, Pointer, Term, abandon, narrow, storages_of
@@ -68,6 +68,8 @@ class Widening:
             self._note_write(op, effect.place, effect.size)
             if isinstance(effect, Store):
                 self._lose(effect.value)
+        elif isinstance(effect, StoreBits):
+            self._note(op, effect.store)
         elif isinstance(effect, Copy):
             self._watch(effect.source.base)
             self._note_write(op, effect.target, effect.size)

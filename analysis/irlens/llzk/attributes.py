@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
+from typing import dataclass_transform
 
 from irlens.ir.core import Type
 from irlens.syntax.encoding import raw_bytes
@@ -45,12 +46,12 @@ def spell_symbol(name: str) -> str:
     return "@" + (name if _BARE_NAME.fullmatch(name) else quote(name))
 
 
+@dataclass_transform(eq_default=False)
 class _Compound:
     """Equal if its parts are, and never changed. Importing `dataclasses` would slow down every start."""
 
-    __slots__ = ("_parts",)
-
     def __init__(self, *parts: object) -> None:
+        vars(self).update(zip(type(self).__annotations__, parts, strict=False))
         self._parts = parts
 
     def __eq__(self, other: object) -> bool:
@@ -61,11 +62,7 @@ class _Compound:
 
 
 class SymbolRef(_Compound):
-    __slots__ = ("path",)
-
-    def __init__(self, path: tuple[str, ...]) -> None:
-        super().__init__(path)
-        self.path = path
+    path: tuple[str, ...]
 
     def __str__(self) -> str:
         return "::".join(map(spell_symbol, self.path))
@@ -74,48 +71,32 @@ class SymbolRef(_Compound):
 class Typed(_Compound):
     """A number or string with its type. An integer that is written without one has `i64`."""
 
-    __slots__ = ("type", "value")
-
-    def __init__(self, value: int | float | str, type: Type) -> None:
-        super().__init__(value, type)
-        self.value = value
-        self.type = type
+    value: int | float | str
+    type: Type
 
     def __str__(self) -> str:
         return f"{quote(self.value) if isinstance(self.value, str) else self.value} : {self.type}"
 
 
 class FeltConstant(_Compound):
-    __slots__ = ("type", "value")
-
-    def __init__(self, value: int, type: Type) -> None:
-        super().__init__(value, type)
-        self.value = value
-        self.type = type
+    value: int
+    type: Type
 
     def __str__(self) -> str:
         return f"#felt<const {self.value} : {self.type}>"
 
 
 class Field(_Compound):
-    __slots__ = ("name", "prime")
-
-    def __init__(self, name: str, prime: int) -> None:
-        super().__init__(name, prime)
-        self.name = name
-        self.prime = prime
+    name: str
+    prime: int
 
 
 class OtherAttribute(_Compound):
     """One that irlens keeps as text, such as `#llzk.loopbounds<...>`, `#bool<cmp lt>` or a location."""
 
-    __slots__ = ("body", "name")
-
-    def __init__(self, name: str, body: tuple[str, ...] = ()) -> None:
-        super().__init__(name, body)
-        self.name = name
-        self.body = body
-        """The tokens between its brackets."""
+    name: str
+    body: tuple[str, ...] = ()
+    """The tokens between its brackets."""
 
 
 AffineExpression = int | str | tuple[str, "AffineExpression", "AffineExpression"]
@@ -123,13 +104,9 @@ AffineExpression = int | str | tuple[str, "AffineExpression", "AffineExpression"
 
 
 class AffineMap(_Compound):
-    __slots__ = ("dimensions", "results", "symbols")
-
-    def __init__(self, dimensions: int, symbols: int, results: tuple[AffineExpression, ...]) -> None:
-        super().__init__(dimensions, symbols, results)
-        self.dimensions = dimensions
-        self.symbols = symbols
-        self.results = results
+    dimensions: int
+    symbols: int
+    results: tuple[AffineExpression, ...]
 
     def __str__(self) -> str:
         dimensions = ", ".join(f"d{index}" for index in range(self.dimensions))

@@ -9,7 +9,7 @@ from irlens.ir.flow import Branch, FlowGraph, Merge, Node
 from irlens.llzk.attributes import OtherAttribute
 from irlens.llzk.form import LlzkForm, form_of
 from irlens.llzk.ops.table import OPS
-from irlens.llzk.region_branch import BRANCHES, control_operands, edges_of, forwarded
+from irlens.llzk.region_branch import BRANCHES, control_operands, edges_of, forwarded, successors
 from irlens.llzk.types import I1, IntegerType
 
 
@@ -56,19 +56,14 @@ class _Builder:
         return exits
 
     def _branch(self, op: Op, node: Node, nodes: dict[Block, Node]) -> None:
-        counts = form_of(op).label_operands
-        first = len(op.operands) - sum(counts)
-        edges = []
-        for label, count in zip(op.labels, counts, strict=True):
-            edges.append((nodes[label], op.operands[first : first + count]))
-            first += count
+        edges = list(successors(op))
         if len(edges) > 1 and op.name == "cf.switch":
             edges.append(edges.pop(0))  # The default is written first.
             node.branch = _switch_branch(op, len(edges))
         elif len(edges) > 1:
-            node.branch = Branch(op, op.operands[0] if len(op.operands) > sum(counts) else None)
+            node.branch = Branch(op, op.operands[0] if form_of(op).is_sound else None)
         for target, values in edges:
-            self._jump(node, target, values)
+            self._jump(node, nodes[target], values)
 
     def _node(self, name: str, block: Block, merged: Sequence[Value] = ()) -> Node:
         node = self.graph.add_node(name, block)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from irlens.llzk.module import LlzkModule
 from irlens.workspace.document import Document
@@ -19,7 +20,7 @@ def included_by(document: Document) -> list[Document]:
     return list(filter(None, map(document.include, paths)))
 
 
-def including_documents(workspace: Workspace) -> Iterator[Document]:
+def _including_documents(workspace: Workspace) -> Iterator[Document]:
     """The open documents and the files under the roots that may include another. Only those are lowered."""
     opened = workspace.open_documents()
     yield from (document for document in opened if b"include.from" in document.source.data)
@@ -34,13 +35,15 @@ def including_documents(workspace: Workspace) -> Iterator[Document]:
                     yield workspace.load(path)
 
 
-def connected_documents(document: Document) -> list[Document]:
-    """`document`, then all that includes lead to from it, in either direction."""
-    includers: dict[Document, list[Document]] = defaultdict(list)
-    for includer in including_documents(document.workspace):
+def connected_documents(document: Document, only_includers: bool = False) -> list[Document]:
+    """`document`, then all that includes lead to from it, in either direction. It may be a private copy."""
+    includers: dict[Path, list[Document]] = defaultdict(list)
+    for includer in _including_documents(document.workspace):
         for included in included_by(includer):
-            includers[included].append(includer)
-    connected = [document]
-    for known in connected:
-        connected += (d for d in dict.fromkeys(included_by(known) + includers[known]) if d not in connected)
-    return connected
+            includers[included.path.resolve()].append(includer)
+    connected, pending = {document.path.resolve(): document}, [document]
+    for known in pending:
+        for other in ([] if only_includers else included_by(known)) + includers[known.path.resolve()]:
+            if other.path.resolve() not in connected:
+                pending.append(connected.setdefault(other.path.resolve(), other))
+    return pending

@@ -1,9 +1,11 @@
 """The region-branch interface, after MLIR's: which values a sound `scf` op passes where."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from irlens.ir.core import Op, Region, Value
+from irlens.ir.core import Block, Op, Region, Value
+from irlens.llzk.form import form_of
 
 BRANCHES = ("scf.if", "scf.execute_region", "scf.index_switch")
 LOOPS = ("scf.for", "scf.while")
@@ -55,6 +57,13 @@ def inputs(target: BranchPoint) -> Sequence[Value]:
         if isinstance(target, Op)
         else target.blocks[0].arguments[target.op.name == "scf.for" :]
     )
+
+
+def successors(branch: Op) -> Iterator[tuple[Block, list[Value]]]:
+    """The targets of a `cf` branch, each with the values that it is given."""
+    counts = form_of(branch).label_operands
+    passed = iter(branch.operands[len(branch.operands) - sum(counts) :])
+    return ((label, list(islice(passed, count))) for label, count in zip(branch.labels, counts, strict=False))
 
 
 def slots(op: Op) -> Iterator[tuple[tuple[Value, ...], tuple[Value, ...]]]:

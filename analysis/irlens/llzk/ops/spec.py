@@ -107,7 +107,7 @@ class Ending(Enum):
 FORWARDED = "{attributes} (? {values} : {values.type} ?)"
 """The syntax of a terminator."""
 _FIELD = re.compile(r"\{(\w+)(\.type)?(?::\w+)?\}")
-_OPTIONAL_ATTRIBUTES = re.compile(r" ?\{attributes\}|\(\? | \?\)")
+_OPTIONAL_ATTRIBUTES = re.compile(r" ?\{(?:attributes|\w+:maps)\}|\(\? \{\w+:\w+\} \?\)|\(\? | \?\)")
 _SHOWN = {
     "sym_name": "name",
     "record_name": "record",
@@ -150,7 +150,7 @@ class LlzkSpec(OpSpec):
 
     def __post_init__(self) -> None:
         if self.syntax and not self.snippet:
-            shown = _OPTIONAL_ATTRIBUTES.sub("", self.syntax).replace(" , ", ", ")
+            shown = " ".join(_OPTIONAL_ATTRIBUTES.sub("", self.syntax).split()).replace(" , ", ", ")
             self.snippet = _FIELD.sub(lambda f: f"${{{_SHOWN.get(f[1], f[1])}{f[2] or ''}}}", shown)
 
 

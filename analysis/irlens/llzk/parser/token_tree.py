@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from irlens.llzk.attributes import unquote
-from irlens.llzk.parser.holes import STRING, SUFFIX
+from irlens.llzk.parser import lexer
 
-TOKEN = re.compile(rf"@?{STRING}|//[^\r\n]*|\{{\.\.\.\}}|->|::|[%^]\?|[%^!#]{SUFFIX}|@?[\w$.]+|\S")
+TOKEN = re.compile(lexer.TOKEN)
 _LINE_START = re.compile(r"(\r\n|\r|\n)[ \t]*\Z")
 _OPENERS, _CLOSERS = ("(", "[", "<", "{"), (")", "]", ">", "}")
 

@@ -8,7 +8,7 @@ from irlens.ir.flow import FlowGraph
 from irlens.llzk.effects import is_understood
 from irlens.llzk.form import form_of
 from irlens.llzk.ops.spec import BROKEN, Ending
-from irlens.llzk.region_branch import edges_of, forwarded
+from irlens.llzk.region_branch import edges_of, forwarded, successors
 from irlens.llzk.types import ArrayType, spell_all
 from irlens.llzk.verifier.context import Context
 from irlens.llzk.verifier.violations import Violation, Violations, counted, invalid, mismatch
@@ -125,15 +125,11 @@ def _verify_list(demand: str, wanted: Sequence[Type], given: Sequence[Type], con
 
 
 def _branch(op: Op, context: Context) -> Violations:
-    counts, blocks = form_of(op).label_operands, op.block.region.blocks
-    first = len(op.operands) - sum(counts)
-    for label, count in zip(op.labels, counts, strict=False):
-        if label is blocks[0]:
+    for label, passed in successors(op):
+        if label is op.block.region.blocks[0]:
             yield invalid(f"{label.name} is the entry block, to which nothing may branch")
-        if label.start != op.start:  # or else it is undefined
-            passed = op.form.operand_types[first : first + count]
-            yield from _verify_list(f"{label.name} takes", _types(label.arguments), passed, context)
-        first += count
+        if label.start != op.start and is_understood(op):  # or else it has its error
+            yield from _verify_list(f"{label.name} takes", _types(label.arguments), _types(passed), context)
 
 
 def _length(op: Op, context: Context) -> Violations:

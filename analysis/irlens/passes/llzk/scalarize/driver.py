@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from irlens.llzk.includers import included_by, including_documents
+from irlens.llzk.includers import connected_documents
 from irlens.llzk.module import LlzkModule, module_of
 from irlens.passes.llzk.scalarize.layouts import Layout, PodLayout
 from irlens.passes.llzk.scalarize.module import NOTHING, Scope, split_modules
@@ -83,19 +83,7 @@ def split_scope(rounds: Rounds, scope: Scope, layout: Layout) -> Rewrite:
 
 
 def _users_of(document: Document) -> list[Document]:
-    """The files of the workspace that include this one, directly or not."""
-    includers = [
-        (each, {d.path.resolve() for d in included_by(each)})
-        for each in including_documents(document.workspace)
-    ]
-    reached = {document.path.resolve(): document}
-    while found := {
-        path: each
-        for each, included in includers
-        if (path := each.path.resolve()) not in reached and not included.isdisjoint(reached)
-    }:
-        reached |= found
-    return list(reached.values())[1:]
+    return connected_documents(document, only_includers=True)[1:]
 
 
 def _checked(edits: dict[Document, list[Edit]]) -> dict[Path, list[Edit]]:
@@ -107,9 +95,6 @@ def _checked(edits: dict[Document, list[Edit]]) -> dict[Path, list[Edit]]:
 
 
 def _refuse_invalid(documents: list[Document], what: str) -> None:
-    for document in filter(_errors_in, documents):
-        raise DeclinedError(f"{document.path.name}, which must change along with it, {what}")
-
-
-def _errors_in(document: Document) -> int:
-    return sum(finding.is_invalidity for finding in document.module.findings)
+    for document in documents:
+        if broken_chunks(module_of(document)):
+            raise DeclinedError(f"{document.path.name}, which must change along with it, {what}")

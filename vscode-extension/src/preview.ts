@@ -36,7 +36,8 @@ class Preview {
   }
 
   resultOf(file: vscode.Uri): vscode.Uri {
-    return file.with({ scheme: textScheme, path: path.posix.resolve("/", file.path), query: this.name });
+    const shown = path.posix.resolve("/", vscode.workspace.asRelativePath(file));
+    return vscode.Uri.from({ scheme: textScheme, path: shown, query: `${this.name} of ${file.path}` });
   }
 
   async open(selection: vscode.Selection): Promise<void> {

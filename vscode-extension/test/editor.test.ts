@@ -192,7 +192,7 @@ const steps: Record<string, () => Promise<void>> = {
     await editor.run("View: Close All Editor Groups");
     await editor.open("divide.llzk");
     await editor.page.locator(".codelens-decoration a", { hasText: "two witnesses" }).click();
-    await editor.panel().locator("#canvas").getByText("quotient", { exact: true }).waitFor();
+    await editor.panel().locator("#canvas").locator("text", { hasText: "quotient" }).first().waitFor();
     await editor.photograph("witnesses");
     await editor.run("View: Close All Editor Groups");
   },

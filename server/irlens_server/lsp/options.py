@@ -1,4 +1,4 @@
-"""What the user can set in the editor. What bears on findings is in the project's settings file instead."""
+"""The editor's options. What bears on findings is in the project's settings file instead."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -116,7 +116,7 @@ def draw(cursor: Cursor, parameters: Mapping[str, int]) -> Picture:
 def _as_svg(cause: str, cells: list[tuple[str, str, str, str]], lines: list[int]) -> str:
     drawn, starts = cells[:_MAX_ROWS_DRAWN], [float(_MARGIN)]
     for column in zip(_HEADINGS, *drawn, strict=True):
-        starts.append(starts[-1] + (max(map(len, column)) + 3) * _CHARACTER_WIDTH)
+        starts.append(starts[-1] + (max(len(_cell(text)) for text in column) + 3) * _CHARACTER_WIDTH)
     width = max(starts[-1], 2 * _MARGIN + len(cause) * _CHARACTER_WIDTH)
 
     def row(position: int, texts: tuple[str, ...], line: int | None = None, is_marked: bool = False) -> str:
@@ -124,7 +124,10 @@ def _as_svg(cause: str, cells: list[tuple[str, str, str, str]], lines: list[int]
         shade = element(
             "rect", y=top, width=width, height=_ROW_HEIGHT, fill="#d1242f", fill_opacity=0.2 * is_marked
         )
-        words = (element("text", text, x=x, y=top + 14) for text, x in zip(texts, starts, strict=False))
+        words = (
+            element("text", element("title", text), _cell(text), x=x, y=top + 14)
+            for text, x in zip(texts, starts, strict=False)
+        )
         return element("g", shade, *words, data_line=line, font_weight="bold" if texts is _HEADINGS else None)
 
     # An editor takes the key out, and shows the cause as text that wraps.
@@ -134,6 +137,11 @@ def _as_svg(cause: str, cells: list[tuple[str, str, str, str]], lines: list[int]
     if len(cells) > len(drawn):
         rows.append(row(3 + len(drawn), (f"and {len(cells) - len(drawn)} more",)))
     return picture(width, 2 * _MARGIN + (len(rows) + 1) * _ROW_HEIGHT, *rows)
+
+
+def _cell(text: str) -> str:
+    """A field element in full would push the second witness out of sight. Its tooltip has every digit."""
+    return f"{text[:8]}…{text[-8:]}" if len(text) > 20 and text[1:].isdigit() else text
 
 
 VIEW = View("witnesses", draw, verdict_lenses)

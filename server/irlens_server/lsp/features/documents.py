@@ -1,4 +1,4 @@
-"""Keeping up with the text of open documents."""
+"""Text document synchronisation: open, change, save and close."""
 
 from lsprotocol import types as lsp
 

@@ -1,4 +1,4 @@
-"""What describes a whole document or a screen of it: outline, folding, selection and hints."""
+"""The outline, workspace symbols, folding ranges, selection ranges, links and inlay hints."""
 
 from lsprotocol import types as lsp
 

@@ -1,4 +1,4 @@
-"""Declaring handlers apart from the server that will run them."""
+"""Routing: decorators that declare request handlers apart from the server that runs them."""
 
 import inspect
 from collections.abc import Callable

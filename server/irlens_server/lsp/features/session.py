@@ -1,4 +1,4 @@
-"""Starting up, and changes to settings, folders and files on disk."""
+"""The session's lifecycle: initialisation, and changes to settings, folders and files on disk."""
 
 from concurrent.futures import Future
 from functools import partial

@@ -12,7 +12,7 @@ from irlens.ir.core import Op
 from irlens.ir.flow import Node
 from irlens.poly.construction.affinator import Affinator, Loops, Obligation
 from irlens.poly.construction.polynomials import Condition, NotAffineError, Wrapped
-from irlens.poly.detection.region_tree import RegionNode, loop_op
+from irlens.poly.detection.region_tree import RegionNode
 from irlens.poly.model import AssumptionKind, NotModelledError, Obstacle, Region
 
 _MAX_DISJUNCTS = 24
@@ -137,7 +137,7 @@ class Domains:
         if endless.is_empty():
             ends = entered
         else:
-            op = loop_op(loop)
+            op = loop.op
             self._obligations.append(
                 (around, Obligation(AssumptionKind.FINITE, op, "the loop ends", endless, entered, loop))
             )

@@ -38,7 +38,7 @@ from irlens.poly.construction.polynomials import (
     Wrapped,
 )
 from irlens.poly.construction.scev_translation import ScevTranslator
-from irlens.poly.detection.region_tree import RegionNode, loop_op, region_tree
+from irlens.poly.detection.region_tree import RegionNode, region_tree
 from irlens.poly.model import (
     Array,
     Assumption,
@@ -258,7 +258,7 @@ class _Builder:
         causes = [c for c in culprits if isinstance(c, Wrapped) and c.loops.isdisjoint(endless)]
         for culprit in (causes or endless) if endless else culprits:
             if isinstance(culprit, Loop):
-                self._boxed[culprit] = Obstacle(loop_op(culprit), "the loop may never end")
+                self._boxed[culprit] = Obstacle(culprit.op, "the loop may never end")
             else:
                 self._wrapping[culprit] = Wrapping(self._wrapping.get(culprit, Wrapping.NEVER) + 1)
         return None if culprits else assumptions

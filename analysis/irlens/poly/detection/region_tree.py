@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from irlens.flow.loops import Loop, loops
-from irlens.ir.core import Op
 from irlens.ir.flow import Node
 from irlens.poly.model import NotModelledError, Obstacle, Region
 
@@ -28,12 +27,6 @@ class RegionNode(NamedTuple):
     def edges_out(self) -> list[tuple[Node, Node]]:
         inside = set(self.nodes)
         return [(node, after) for node in self.nodes for after in node.successors if after not in inside]
-
-
-def loop_op(loop: Loop) -> Op:
-    """The op by which a user knows a loop."""
-    tests = [source.branch.op for source, _ in loop.exits if source.branch]
-    return loop.header.loop_op or (tests[0] if tests else loop.latches[0].block.ops[-1])
 
 
 def region_tree(region: Region, obstacle_at: Callable[[Node | Loop], Obstacle | None]) -> list[RegionNode]:
@@ -63,9 +56,9 @@ class _TreeBuilder:
     def loop(self, loop: Loop, depth: int) -> RegionNode:
         obstacle = self._obstacle_at(loop)
         if depth > MAX_LOOP_DEPTH:
-            obstacle = Obstacle(loop_op(loop), f"loops nest more than {MAX_LOOP_DEPTH} deep")
+            obstacle = Obstacle(loop.op, f"loops nest more than {MAX_LOOP_DEPTH} deep")
         elif not loop.exits:
-            obstacle = Obstacle(loop_op(loop), "the loop never ends")
+            obstacle = Obstacle(loop.op, "the loop never ends")
         body = obstacle or self.body(loop, depth)
         if isinstance(body, Obstacle):
             return RegionNode(list(loop.nodes), obstacle=body)

@@ -13,7 +13,6 @@ from irlens.poly.analysis.sources import Source
 from irlens.poly.analysis.value_instances import UNKNOWN
 from irlens.poly.budget import limited
 from irlens.poly.detection.failure_limit import FailureLimit
-from irlens.poly.detection.region_tree import loop_op
 from irlens.poly.detection.scop_detection import scop_at, scops
 from irlens.poly.model import (
     Access,
@@ -126,7 +125,7 @@ def _each_scop(
 def _region_name(region: Region, module: Module) -> str:
     if region.loop is None:
         return "the function"
-    return f"the loop {module.node_name(region.loop.header)} (line {module.line(loop_op(region.loop))})"
+    return f"the loop {module.node_name(region.loop.header)} (line {module.line(region.loop.op)})"
 
 
 def _failure(error: NotModelledError, module: Module) -> str:

@@ -15,7 +15,6 @@ from irlens.poly import Access, AccessKind, Array
 from irlens.poly.budget import limited
 from irlens.poly.construction.affinator import parameter_box
 from irlens.poly.construction.scalar_accesses import ValueKind
-from irlens.poly.detection.region_tree import loop_op
 from irlens.poly.model import Statement
 from irlens.poly.printing.points import Point, at, contains, points_in_order
 from irlens.poly.printing.pretty import element_name
@@ -125,7 +124,7 @@ def _boxed_loops(scop: Scop, module: Module) -> dict[Statement, int]:
         headers = (node for node in statement.nodes if (loop := loop_of.get(node)) and loop.header is node)
         own = (header for header in headers if loop_of[header] not in statement.loops)
         if header := next(own, None):
-            found[statement] = module.line(loop_op(loop_of[header]))
+            found[statement] = module.line(loop_of[header].op)
     return found
 
 

@@ -14,7 +14,6 @@ from irlens.passes.llvm.loops.plan import FALLBACK, Plan, Request
 from irlens.passes.registry import Action, DeclinedError, Note, Options, Pass, Rewrite
 from irlens.passes.rounds import Rounds
 from irlens.poly import NotModelledError, require_isl
-from irlens.poly.detection.region_tree import loop_op
 from irlens.poly.detection.scop_detection import require_time
 from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
@@ -119,7 +118,7 @@ class LoopPass(NamedTuple):
                 plan = self._plan(document, function, loop, options)
             except NotModelledError as refusal:
                 message = f"the loop {loop.header.name} is left as it is: {refusal}"
-                notes.append(Note((refusal.op or loop_op(loop)).span, message))
+                notes.append(Note((refusal.op or loop.op).span, message))
                 places = sorted(
                     places + _places([c for c in loop.children if _depth(c) >= self.least_inner_depth])
                 )
@@ -198,7 +197,7 @@ def _notes(document: Document, plan: Plan) -> Iterator[Note]:
     function, loop = plan.scop.region
     assert loop is not None
     if remark := plan.remark or (plan.slowdown and f"is rebuilt, and is {_loss(plan.slowdown)}"):
-        yield Note(loop_op(loop).span, f"the loop {loop.header.name} {remark}")
+        yield Note(loop.op.span, f"the loop {loop.header.name} {remark}")
     if "optnone" in function.attributes.get("function_attributes", ()):
         message = (
             f"@{function.symbol} is optnone, so LLVM will not optimise the new loops: remove that attribute"

@@ -20,7 +20,6 @@ from irlens.poly.analysis.dependence_graph import DependenceGraph
 from irlens.poly.analysis.dependences import Dependences
 from irlens.poly.budget import limited
 from irlens.poly.construction.affinator import parameter_box
-from irlens.poly.detection.region_tree import loop_op
 from irlens.poly.printing.remarks import schedule_remark
 from irlens.poly.scop import Scop
 from irlens.poly.transforms.cost_model import CostModel
@@ -185,11 +184,11 @@ def _check_shape(request: Request) -> None:
     """New code can stand in only for a nest that is entered and left by plain branches."""
     loop, symbol = request.loop, request.function.symbol
     if not request.module.layout.is_known:
-        raise NotModelledError("the target's data layout is not known", loop_op(loop))
+        raise NotModelledError("the target's data layout is not known", loop.op)
     addressed = {a.block for a in request.module.block_addresses() if symbol_of(a.function) == symbol}
     for node in loop.nodes:
         if addressed and canonical(node.block.name) in addressed:
-            raise NotModelledError(f"a blockaddress names {node.block.name}", loop_op(loop))
+            raise NotModelledError(f"a blockaddress names {node.block.name}", loop.op)
         if len({target for target in node.successors if target not in loop.nodes}) > 1:
             raise NotModelledError("this switch leaves it for several blocks", node.ops[-1])
     entries = [node.ops[-1] for node in loop.header.predecessors if node not in loop.nodes]

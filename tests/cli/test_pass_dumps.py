@@ -54,6 +54,15 @@ def test_the_diff_of_a_loop_pass_is_that_of_its_blocks():
     ]
 
 
+def test_a_dump_that_ends_in_a_loop_pass_has_its_diff():
+    dump = write("dump.log", AFTER[: AFTER.index("; *** IR Dump After LICM")])
+    assert "+  %next = add nuw nsw" in irlens("show", "passes", dump, "--diff").text
+
+
+def test_one_compilation_is_not_compared_with_the_one_before():
+    assert passes(AFTER + AFTER.replace("a.ll", "b.ll")) == passes(AFTER) * 2
+
+
 def test_an_error_in_a_section_is_reported_once_on_its_line():
     dump = AFTER.replace("%next, %n", "%next, %same")
     assert found_by(write("dump.ll", dump)) == [

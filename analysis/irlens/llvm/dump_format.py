@@ -79,7 +79,10 @@ class LLVMDumpFormat(DumpFormat):
         is_cut_off = is_open or (is_torn and scope is not Scope.FUNCTIONS)
         while data[stop - 1] in b" \t\n":
             stop -= 1
-        return Body(scope, Span(start, stop), functions, is_cut_off, scope is not Scope.LOOP)
+        module_id = (
+            data[start : max(start, data.find(b"\n", start, stop))].rstrip() if scope is Scope.MODULE else b""
+        )
+        return Body(scope, Span(start, stop), functions, is_cut_off, scope is not Scope.LOOP, module_id)
 
     def comparable(self, data: bytes, body: Body, span: Span) -> bytes:
         text = data[slice(*span)]

@@ -46,6 +46,8 @@ class Body(NamedTuple):
     is_cut_off: bool = False
     is_checkable: bool = False
     """Enough is there to tell an error from an omission."""
+    module_id: bytes = b""
+    """Tells apart the modules of a log that holds several compilations."""
 
 
 class DumpFormat(ABC):

@@ -71,16 +71,17 @@ class History:
         return True if True in verdicts else None if verdicts != {False} else False
 
     def _add(self, section: DumpSection) -> None:
+        if section.is_module and self._module and self._module.body.module_id != section.body.module_id:
+            self._traces, self._previous, self._module = {}, None, None
         if section.body.scope is Scope.LOOP:
-            return self._add_loop(section, section.banner.function or self._function)
+            self._add_loop(section, section.banner.function or self._function)
         for name, span in section.body.functions.items():
             self._add_function(name, Version(section, span))
             self._function = name
-        if section.body.scope is Scope.MODULE:
+        if section.is_module:
             if self._module:
                 self._credit(self._module, section, self._module_differs(self._module, section))
             self._module = section
-        return None
 
     def _module_differs(self, old: DumpSection, new: DumpSection) -> bool | None:
         """In more than a function's text. The inliner deletes functions with no banner to say so."""

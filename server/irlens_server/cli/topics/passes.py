@@ -80,14 +80,15 @@ def _entry(history: History, section: DumpSection) -> dict[str, object]:
 def _diffs(history: History, sections: set[DumpSection], only: str) -> Iterator[str]:
     """A function is printed only after all its loop passes. One of those alone is compared by its blocks."""
     diffs: list[tuple[int, str, Side, Side]] = []
+    loops = {s for s in history.loop_changes if s in sections and only in ("", history.loops.get(s))}
     for function, versions in history.versions.items():
         for index, version in enumerate(versions if only in ("", function) else ()):
-            wanted = [section for section in version.passes if section in sections]
-            if len(sections) < len(history.dump.sections) and all(s in history.loop_changes for s in wanted):
-                diffs += (_loop_diff(history, section) for section in wanted)
-            elif wanted:
+            wanted = sections.intersection(version.passes)
+            if wanted and (len(sections) == len(history.dump.sections) or not wanted <= loops):
                 found = change(history, function, index)
                 diffs.append((version.span.start, found.message, found.before, found.after))
+                loops -= wanted
+    diffs += (_loop_diff(history, section) for section in loops)
     for _, message, before, after in sorted(diffs):
         yield f"*** {message}"
         old, new = before.text.splitlines(), after.text.splitlines()

@@ -272,3 +272,46 @@ def test_hover_shows_a_long_array_in_runs_and_admits_what_it_does_not_know():
     assert describe(Cursor(*with_cursor(module(body.replace("%w", "%<|>w")), "llzk"))).endswith(
         "may be written"
     )
+
+
+def test_one_iteration_too_many_is_one_finding():
+    text = component_array(2, 2).replace("lt(%j, %assigned_f)", "le(%j, %assigned_f)")
+    assert codes(text) == ["out-of-bounds"]
+
+
+def test_a_subcomponent_that_never_runs_is_named_by_its_member():
+    text = """
+!Sub = !struct.type<@Sub>
+!Top = !struct.type<@Top>
+!Slot = !pod.type<[@count: index, @comp: !Sub]>
+module attributes {llzk.lang} {
+  struct.def @Sub {
+    function.def private @compute() -> !Sub
+    function.def private @constrain(!Sub)
+  }
+  struct.def @Top {
+    struct.member @lt : !Sub
+    function.def @compute() -> !Top {
+      %self = struct.new : !Top
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c64 = arith.constant 64 : index
+      %slot = pod.new {@count = %c64} : !Slot
+      %was = pod.read %slot[@count] : !Slot, index
+      %left = arith.subi %was, %c1 : index
+      pod.write %slot[@count] = %left : !Slot, index
+      %done = arith.cmpi eq, %left, %c0 : index
+      scf.if %done {
+        %sub = function.call @Sub::@compute() : () -> !Sub
+        pod.write %slot[@comp] = %sub : !Slot, !Sub
+      }
+      %used = pod.read %slot[@comp] : !Slot, !Sub
+      %kept = pod.read %slot[@comp] : !Slot, !Sub
+      struct.writem %self[@lt] = %kept : !Top, !Sub
+      function.return %self : !Top
+    }
+    function.def private @constrain(!Top)
+  }
+}"""
+    found = [each for each in check(document_of(text, "llzk")) if each.code == "uninit-read"]
+    assert [(each.message, each.fixes) for each in found] == [("@lt never runs: its count ends at 63", ())]

@@ -17,6 +17,11 @@ def by_cause(accesses: Iterable[BadAccess], is_named: Callable[[BadAccess], bool
         joined = next(
             (group_of[cause] for cause in _consequence_of(access, is_named) if cause in group_of), None
         )
+        if joined is None and access.action != "read" and not access.bounds:
+            # Execution stops at an overrun, so what is handed over after one is of no interest.
+            joined = next(
+                (each for each in groups if each[0].bounds and each[0].op.start < access.op.start), None
+            )
         if joined is None:
             groups.append(joined := [])
         joined.append(access)
@@ -30,21 +35,30 @@ def _rank(access: BadAccess) -> tuple[bool, bool, int]:
     return not access.bounds, access.countdown is None, outermost.start
 
 
+def _variable(access: BadAccess) -> Hashable:
+    """The same in the function and in its SSA view."""
+    return access.object.name, access.object.owner and access.object.owner.start
+
+
+def _iterations(access: BadAccess) -> Iterator[Hashable]:
+    return (("iteration", loop.start, count) for loop, count in access.iterations if count)
+
+
 def _cause_of(access: BadAccess) -> Iterator[Hashable]:
-    variable = (access.object.name, access.object.owner and access.object.owner.start)
     if access.bounds:
-        yield "overrun", variable
-        yield from (("iteration", loop.start, count) for loop, count in access.iterations if count)
-    else:
-        yield "unwritten", variable, tuple(each.op for each in access.scenario.decisions)
-        if access.countdown is not None:
-            yield "countdown"
+        yield from (("overrun", _variable(access)), *_iterations(access))
+        return
+    yield "unwritten", _variable(access), tuple(each.op for each in access.scenario.decisions)
+    if access.countdown is not None:
+        yield from ("countdown", ("countdown", _variable(access)))
 
 
 def _consequence_of(access: BadAccess, is_named: Callable[[BadAccess], bool]) -> Iterator[Hashable]:
-    yield "overrun", (access.object.name, access.object.owner and access.object.owner.start)
-    if access.bounds or is_named(access):
-        yield from (cause for cause in _cause_of(access) if cause != "countdown")
-    if access.action != "read":
+    yield from (("overrun", _variable(access)), *_iterations(access))
+    if is_named(access) and not access.bounds:
+        yield next(_cause_of(access))
+    if access.countdown is not None:
+        yield "countdown", _variable(access)
+    if access.action != "read" and not access.bounds:
         # The input that a subcomponent waits for is missing from the member that keeps its inputs, too.
         yield "countdown"

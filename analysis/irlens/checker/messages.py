@@ -54,13 +54,16 @@ class Renderer:
         for other in others[:_MAX_REPEATS]:
             subject, verb = self._subject(other)
             notes += self._note(other.op, f"for the same reason, {subject} {verb} {other.action} here")
-        return Finding(_code(access), span, self._message(access), tuple(notes), self._fixes(access))
+        return Finding(_code(access), span, self._message(access, others), tuple(notes), self._fixes(access))
 
-    def _message(self, access: BadAccess) -> str:
+    def _message(self, access: BadAccess, others: Sequence[BadAccess]) -> str:
         (subject, verb), when = self._subject(access), self.when(access.scenario)
         where = self._where(access.op)
         if access.countdown is not None:
-            component = self._graph.member_of(access.op) or f"the subcomponent in {subject}"
+            members = (
+                self._graph.member_of(each.op) for each in (access, *others) if each.countdown is not None
+            )
+            component = next(filter(None, members), f"the subcomponent in {subject}")
             return f"{component} never runs: its count ends at {access.countdown:,}{when}"
         if access.bounds and access.cell_count < access.size:
             whole = f"{self._whole(access)} ({access.bounds})"

@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from irlens.ir.core import Type, Value
+from irlens.ir.core import Op, Type, Value
 from irlens.ir.memory import Place, Step
 from irlens.llvm.constants import Expression, IntConstant
 from irlens.llvm.data_layout import DataLayout
-from irlens.llvm.types import ArrayType, PointerType, StructType, VectorType
+from irlens.llvm.types import ArrayType, LLVMType, PointerType, StructType, VectorType
 
 
 def place_of(pointer: Value, layout: DataLayout) -> Place:
@@ -55,6 +55,16 @@ def _steps(
             selected = selected.element
         steps.append(Step((index.signed + half) % (2 * half) - half if index else 0, measure(selected)))
     return tuple(steps)
+
+
+def allocated_type(alloca: Op) -> LLVMType | None:
+    """None if the number of elements is not a constant."""
+    type: LLVMType = alloca.attributes["allocated_type"]
+    for count in alloca.operands:
+        if not isinstance(count, IntConstant):
+            return None
+        type = type if count.value == 1 else ArrayType(count.value, type)
+    return type
 
 
 def part_name(type: Type, offset: int, size: int, layout: DataLayout) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from irlens.ir.core import Constant, Op, Value
-from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Reset, Size, Store
-from irlens.llvm.addresses import place_of
+from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Reset, Store
+from irlens.llvm.addresses import allocated_type, place_of
 from irlens.llvm.constants import Expression, Global, IntConstant
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.parser.attributes import Attributes
-from irlens.llvm.types import ArrayType, LLVMType, PointerType
+from irlens.llvm.types import LLVMType, PointerType
 
 _BULK_INTRINSIC = re.compile(r"(memcpy|memmove|memset)(\.inline)?(\.p[0-9].*)?")
 _RELAXED = (None, "unordered", "monotonic")
@@ -76,15 +76,10 @@ def _unless_single_pointer(op: Op, layout: DataLayout) -> Effects:
 
 
 def _alloca(op: Op, layout: DataLayout) -> Effects:
-    type = op.form.attributes["allocated_type"]
-    size: Size = layout.size(type)
-    for count in op.operands:
-        if isinstance(count, IntConstant):
-            type = type if count.value == 1 else ArrayType(count.value, type)
-            size = layout.size(type)
-        else:
-            size = count if size == 1 else None
-    return (Allocate(op.results[0], type, size),)
+    if type := allocated_type(op):
+        return (Allocate(op.results[0], type, layout.size(type)),)
+    element = op.form.attributes["allocated_type"]
+    return (Allocate(op.results[0], element, op.operands[0] if layout.size(element) == 1 else None),)
 
 
 def _load(op: Op, layout: DataLayout) -> Effects:

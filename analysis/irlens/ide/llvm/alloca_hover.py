@@ -11,9 +11,9 @@ def describe(cursor: Cursor) -> str | None:
     alloca = cursor.subject
     if alloca is None or alloca.name != "alloca" or cursor.function is None:
         return None
+    from irlens.llvm.addresses import allocated_type
     from irlens.llvm.module import LLVMModule
     from irlens.passes.llvm.sroa.driver import refusal_of
-    from irlens.passes.llvm.sroa.pointers import allocated_type
     from irlens.passes.llvm.sroa.promotability import promotability
 
     if not isinstance(cursor.module, LLVMModule) or refusal_of(cursor.function):

@@ -4,6 +4,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from irlens.ir.core import Op, Value
+from irlens.llvm.addresses import allocated_type
 from irlens.llvm.constants import IntConstant, Poison, Undef
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.effects import is_memory_intrinsic
@@ -12,7 +13,6 @@ from irlens.llvm.types import IntType, LLVMType
 from irlens.passes.llvm.sroa.pointers import (
     Users,
     accessed_type,
-    allocated_type,
     constant_offset,
     intrinsic_of,
     is_aggregate,

@@ -57,12 +57,8 @@ class Context:
             op = value.owner
             if not isinstance(op, Op) or self.rewriter.is_erased(op):
                 continue
-            if _is_removable(op) and not self.rewriter.has_user(value, _is_real):
+            if _is_removable(op) and not self.rewriter.has_user(value, lambda user: not is_debug(user)):
                 self.erase(op)
-
-
-def _is_real(user: Op) -> bool:
-    return not is_debug(user)
 
 
 def _is_removable(op: Op) -> bool:

@@ -67,16 +67,6 @@ def wrapped(offset: int, pointer: Value, layout: DataLayout) -> int:
     return (offset + half) % (2 * half) - half
 
 
-def allocated_type(alloca: Op) -> LLVMType | None:
-    """None if the number of elements is not a constant."""
-    type: LLVMType = alloca.attributes["allocated_type"]
-    for count in alloca.operands:
-        if not isinstance(count, IntConstant):
-            return None
-        type = type if count.value == 1 else ArrayType(count.value, type)
-    return type
-
-
 def alignment_at(alignment: int, offset: int) -> int:
     """What is left of a pointer's alignment `offset` bytes further on."""
     return min(alignment, offset & -offset) if offset else alignment

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from irlens.flow.ssa import Phi, SSAConstruction, VariableAccess
 from irlens.ir.core import Block, Constant, Op, Type, Value
+from irlens.llvm.addresses import allocated_type
 from irlens.llvm.constants import Aggregate, Expression, Poison, Undef
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.semantics import is_debug
@@ -14,7 +15,6 @@ from irlens.passes.llvm.sroa.context import Context
 from irlens.passes.llvm.sroa.pointers import (
     Users,
     accessed_type,
-    allocated_type,
     constant_offset,
     intrinsic_of,
     source_pointer,

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from irlens.ir.core import Block, Function, Op, Value
+from irlens.llvm.addresses import allocated_type
 from irlens.llvm.attribute_facts import may_not_return
 from irlens.llvm.constants import Global, IntConstant, integer
 from irlens.llvm.effects import writes_memory
@@ -18,7 +19,6 @@ from irlens.passes.llvm.sroa.pointers import (
     accessed_type,
     address_of,
     alignment_at,
-    allocated_type,
     constant_offset,
     intrinsic_of,
     options_of,

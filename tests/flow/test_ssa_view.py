@@ -245,3 +245,22 @@ def test_the_view_moves_with_its_function():
     document.edit(Edit(0, 0, "; one more line\n"))
     assert document.module.functions[0].analysis(ssa_view).function is view
     assert document.module.line(view.flow.nodes[1].ops[0]) == 11
+
+
+def test_a_merge_outside_a_loop_header_is_named_after_its_load():
+    text = """
+    define i32 @f(i1 %c) {
+    entry:
+      %x = alloca i32
+      store i32 1, ptr %x
+      br i1 %c, label %set, label %done
+    set:
+      store i32 2, ptr %x
+      br label %done
+    done:
+      %either = load i32, ptr %x
+      ret i32 %either
+    }
+    """
+    view = document_of(text, "llvm").module.functions[0].analysis(ssa_view)
+    assert [value.name for value in view.function.flow.merges] == ["%either"]

@@ -211,7 +211,12 @@ class SSAView:
         for op in (function, *ops):
             self._copy_regions(op)
         phis = ssa.phis_behind(ssa.loads)
-        self._copies |= {phi: Value(phi.name, phi.type, None) for phi in phis}
+        # Only a loop's own variable goes by its name, or two values of it would read alike in one expression.
+        headers = {loop.header for loop in function.analysis(loops).loops}
+        first_load = {ssa.resolved(load): load for load in reversed(ssa.loads)}
+        for phi in phis:
+            named = phi if phi.node in headers else first_load.get(phi, phi)
+            self._copies[phi] = Value(named.name, phi.type, None)
         self._copies |= {v: Value(v.name, v.type, self._copies[v.owner]) for v in promotion.opaque}
         for op in ops:
             self._copies[op].operands = [self.value(operand) for operand in op.operands]

@@ -133,3 +133,27 @@ def test_a_guard_that_is_not_taken_keeps_what_an_element_held():
     }""")
     after, _ = scalarize(before)
     assert [results_of(after, i) for i in range(2)] == [["8"], ["7"]]
+
+
+def test_a_guard_with_a_group_of_results_and_loops_around_it():
+    before = """function.def @f(%a: !F, %n: index) -> !F {
+      %c1 = arith.constant 1 : index
+      %p = pod.new {@count = %c1, @v = %a} : <[@count: index, @v: !F]>
+      %count = pod.read %p[@count] : <[@count: index, @v: !F]>, index
+      %never = arith.cmpi ne, %count, %c1 : index
+      %0:2 = scf.if %never -> (!F, !F) {
+        scf.yield %a, %a : !F, !F
+      } else {
+        %1 = felt.add %a, %a : !F, !F
+        scf.for unsigned %i = %c1 to %n step %c1 {
+          pod.write %p[@v] = %1 : <[@count: index, @v: !F]>, !F
+        }
+        scf.yield %1, %a : !F, !F
+      }
+      %1 = pod.read %p[@v] : <[@count: index, @v: !F]>, !F
+      %2 = felt.add %1, %0#0 : !F, !F
+      function.return %2 : !F
+    }"""
+    after, _ = scalarize(before)
+    assert "scf.if" not in after and "scf.for unsigned" in after
+    assert [results_of(after, 5, n) for n in (1, 2)] == [["15"], ["20"]]

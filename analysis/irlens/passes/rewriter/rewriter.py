@@ -225,7 +225,7 @@ class Rewriter:
         op.labels = [_as(Block, filling) for _, filling in labels]
         results = [Value("", type, op) for type in form.result_types]
         if any(hole.role is Role.RESULT_GROUP for hole in form.holes):
-            results = list(op.results)
+            results = [kept if kept.owner else fresh for kept, fresh in zip(op.results, results, strict=True)]
         arguments: dict[int, Value] = {}
         for (role, position), filling in bound.items():
             if role is Role.RESULT:

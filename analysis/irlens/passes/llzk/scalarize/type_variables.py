@@ -165,7 +165,7 @@ class _Tokens:
             or (
                 word == f'"{template.name}"'
                 and self.words[n - 2] == "sym_name"
-                and self.words[n - 6] == '"poly.template"'
+                and self.words[n - 7] == '"poly.template"'
             )
         ]
 

@@ -1,8 +1,6 @@
 """`regenerate-loops`, `interchange-loops`, `tile-loops` and `delicm`, on kernels written in C."""
 
-import random
 import re
-import subprocess
 
 import islpy as isl
 import pytest
@@ -10,107 +8,14 @@ import pytest
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import hover
 from irlens.passes.llvm.loops.node_builder import may_idle
-from irlens.passes.registry import Options, find_pass
-from irlens.passes.runner import run_pass, run_verified
+from irlens.passes.registry import find_pass
+from irlens.passes.rounds import Rounds
+from irlens.passes.runner import run_verified
 from irlens.poly import Statement
 from irlens.poly.transforms.isl_ast import ast_of
 from irlens.poly.transforms.schedules import Level
-from support.fixtures import document_of, with_cursor
-from support.programs import program
-
-DRIVER = """
-int printf(const char *, ...);
-unsigned long memory[3000];
-void report(unsigned long result) {
-  for (int i = 0; i < 3000; i++) { result = result * 1099511628211 + memory[i]; memory[i] = i * i; }
-  printf("%lx\\n", result);
-}
-"""
-
-
-def compiled(source):
-    flags = "-S -emit-llvm -w -fno-discard-value-names -Xclang -disable-O0-optnone -x c - -o -"
-    text = subprocess.run(
-        [program("clang-22"), *flags.split()], input=source, capture_output=True, text=True, check=True
-    ).stdout
-    return rewritten(text, "sroa", function=None)[0]
-
-
-def rewritten(text, name, function="f"):
-    outcome = run_pass(document_of(text, "llvm"), find_pass(name), Options(function, tile_size=3))
-    return outcome.document.source.data.decode(), [note.message for note in outcome.rewrite.notes]
-
-
-def output(text):
-    return subprocess.run(
-        [program("lli-22"), "-O0"], input=text, capture_output=True, text=True, check=True, timeout=60
-    ).stdout
-
-
-class RandomNest:
-    """Counters start at `lo`, which may be near a limit of its type. Subscripts count from there."""
-
-    def __init__(self, chance):
-        self.chance, self.counters = chance, []
-
-    def subscript(self):
-        terms = [
-            f"{self.chance.choice([1, 1, 1, 2, -1, 9])} * ({c} - lo)"
-            for c in self.counters
-            if self.chance.random() < 0.6
-        ]
-        return " + ".join([*terms, str(self.chance.randrange(3))])
-
-    def element(self):
-        return f"{self.chance.choice('AAB')}[{self.subscript()}]"
-
-    def statement(self):
-        plain = f"{self.element()} = 3 * {self.element()} + {self.counters[-1]};"
-        return self.chance.choice(
-            [
-                *[plain] * 5,
-                f"if ({self.counters[-1]} - lo < 2) {plain}",
-                f"if ({self.element()} % 3) {plain} else s++;",
-                f"s += {self.element()};",
-                f"{{ unsigned long t = 1; for (long k = 0; k < 3; k++) t = 5 * t + B[k + 40];"
-                f" {self.element()} = t; }}",
-            ]
-        )
-
-    def loop(self, depth):
-        counter, step = f"i{len(self.counters)}", self.chance.choice([1, 1, 1, 2])
-        end = self.chance.choice(["hi", "hi", "hi - 1", *self.counters])
-        self.counters.append(counter)
-        body = [self.loop(depth - 1)] if depth else [self.statement()]
-        if self.chance.random() < 0.25:
-            body.insert(self.chance.randrange(2), self.statement())
-        self.counters.pop()
-        return f"for (T {counter} = lo; {counter} < {end}; {counter} += {step}) {{ {' '.join(body)} }}"
-
-
-def random_program(seed, count):
-    chance, kernels, calls = random.Random(seed), [], []
-    for index in range(count):
-        type, limit = chance.choice([("long", 2**63), ("int", 2**31)])
-        nest = RandomNest(chance).loop(chance.randint(1, 2)).replace("T ", f"{type} ")
-        signature = f"unsigned long f{index}({type} lo, {type} hi, unsigned long *A, unsigned long *B)"
-        kernels.append(f"{signature} {{ unsigned long s = 0; {nest} return s; }}")
-        for low, high in ((0, 0), (0, 1), (-2, 5), (limit - 9, limit - 2), (1 - limit, 6 - limit)):
-            calls += [
-                f"report(f{index}({low}L, {high}L, memory + 500, memory + {at}));" for at in (2000, 503)
-            ]
-    return compiled(f"{DRIVER}{''.join(kernels)} int main() {{ {''.join(calls)} }}")
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_rewritten_nests_compute_the_same(seed):
-    text = random_program(seed, 8)
-    wanted = output(text)
-    for name in ("regenerate-loops", "interchange-loops", "tile-loops", "delicm"):
-        after = rewritten(text, name, function=None)[0]
-        assert name == "delicm" or "%c1 = phi" in after
-        assert output(after) == wanted, name
-
+from support.c_kernels import DRIVER, WITH_LIFETIMES, compiled, output, rewritten
+from support.fixtures import with_cursor
 
 PRODUCT = """
 void f(long n, unsigned long *C, unsigned long *A, unsigned long *B) {
@@ -252,3 +157,95 @@ def test_limits_on_the_counts_change_no_result(monkeypatch):
     text = compiled(DRIVER + source)
     after = rewritten(text, "regenerate-loops")[0]
     assert "= select" in after and output(after) == output(text)
+
+
+def nest(body, parameters="long n, double A[500][500], double B[500][500], double C[500][500]"):
+    loop = "#define FOR(i) for (long i = 0; i < n; i++)\n"
+    return compiled(f"{loop}void f({parameters}) {{ {body} }}", WITH_LIFETIMES)
+
+
+def test_a_forwarded_operand_no_longer_forbids_an_interchange():
+    text = nest("FOR(i) { double t = 2 * A[i][0]; FOR(j) B[j][i] = t; }")
+    assert (
+        "carries a value from one part of the nest to another" in rewritten(text, "interchange-loops")[1][0]
+    )
+    forwarded, notes = rewritten(text, "forward-operands")
+    swapped, later_notes = rewritten(forwarded, "interchange-loops")
+    assert notes == later_notes == [] and swapped != forwarded
+
+
+def test_a_load_is_not_forwarded_past_a_write_to_its_element():
+    text = nest("FOR(i) { double t = A[i][0]; FOR(j) A[i][j] += t; }")
+    after, notes = rewritten(text, "forward-operands")
+    assert after == text and "can be neither recomputed nor reloaded where it is used" in notes[0]
+
+
+def test_the_optimizer_turns_a_product_to_walk_rows():
+    after, (note,) = rewritten(
+        nest("FOR(i) FOR(j) { double s = 0; FOR(k) s += A[i][k] * B[k][j]; C[i][j] = s; }"), "optimize-loops"
+    )
+    assert re.search(r"%for.cond1\), in tiles of .* unrolled and jammed, .*%s kept in memory; expected", note)
+    assert "!alias.scope" in after
+
+
+def test_the_optimizer_leaves_a_nest_that_is_as_good_as_it_gets():
+    text = nest("FOR(i) FOR(j) C[i][j] = A[i][j] + B[i][j];")
+    after, (note,) = rewritten(text, "optimize-loops")
+    assert after == text and "expects no gain" in note
+
+
+def test_an_interchange_that_is_expected_to_lose_says_so():
+    text = nest("FOR(i) FOR(j) C[i][j] = A[i][j] + B[i][j];")
+    (action,) = find_pass("interchange-loops").actions(
+        *with_cursor(text.replace("for.cond:", "for<|>.cond:"), "llvm")
+    )
+    assert "times slower" in action.title and action.disabled_reason is None
+    assert "times slower" in rewritten(text, "interchange-loops")[1][0]
+
+
+def test_a_second_pass_leaves_the_fallback_alone():
+    once = rewritten(nest("FOR(i) FOR(j) C[0][i] += A[j][i];"), "interchange-loops")[0]
+    twice = rewritten(once, "regenerate-loops")[0]
+    assert twice != once and twice.count("fadd") == once.count("fadd") + 1
+
+
+def test_the_true_reason_for_an_inner_loop_that_is_not_affine():
+    text = nest("FOR(i) for (long j = 0; A[i][j] > 0; j++) B[i][j] = 0;")
+    assert "a loop in it is not affine" in rewritten(text, "interchange-loops")[1][0]
+
+
+def test_a_block_whose_address_is_taken_costs_only_its_nest():
+    good = SKEWED.replace("<|>", "")
+    text = "@label = global ptr blockaddress(@g, %columns)\n" + good + good.replace("@f", "@g")
+    after, notes = rewritten(text, "regenerate-loops", function=None)
+    assert "%c1 = phi" in after and notes[0].endswith("a blockaddress names %columns")
+
+
+def test_optnone_is_noted():
+    text = SKEWED.replace("<|>", "").replace(") {", ") noinline optnone {")
+    assert "@f is optnone" in rewritten(text, "regenerate-loops")[1][0]
+
+
+def test_a_nest_may_leave_to_several_blocks():
+    source = """
+    unsigned long f(long n, long m) {
+      long i = 0;
+      for (; i < n; i++) { if (i == m) goto found; memory[i] += i; }
+      return 1;
+      found: return 100 + i;
+    }
+    int main() { for (long n = 0; n < 4; n++) for (long m = -1; m < 4; m++) report(f(n, m)); }"""
+    text = compiled(DRIVER + source)
+    after, notes = rewritten(text, "regenerate-loops")
+    assert not notes and "switch i32" in after and output(after) == output(text)
+
+
+def test_nests_that_follow_each_other_are_rebuilt_from_one_analysis(monkeypatch):
+    loop = "for (; i < n + %d; i++) memory[i] += s++;"
+    loops = "".join(loop % n for n in range(4))
+    source = f"""unsigned long f(long n) {{ long i = 0, s = 0; {loops} return s; }}
+    int main() {{ for (long n = -2; n < 3; n++) report(f(n)); }}"""
+    text, rounds = compiled(DRIVER + source), []
+    monkeypatch.setattr(Rounds, "add", lambda self, edits, add=Rounds.add: rounds.append(add(self, edits)))
+    after, notes = rewritten(text, "regenerate-loops")
+    assert not notes and len(rounds) == 1 and output(after) == output(text)

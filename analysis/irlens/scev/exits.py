@@ -11,7 +11,7 @@ from irlens.scev.counts import UNCOUNTED, BackedgeCount, earliest, exactly
 from irlens.scev.exit_limits import ExitTest, count_while
 from irlens.scev.expressions import Expr, Pool
 from irlens.scev.guards import Guards, Outcome, outcomes_of
-from irlens.scev.poison import has_no_abnormal_exits
+from irlens.scev.poison import loops_with_abnormal_exits
 from irlens.scev.prover import Prover
 
 _MAX_NESTING = 8
@@ -40,7 +40,7 @@ class ExitAnalysis:
             node for node in dict.fromkeys(node for node, _ in loop.exits) if self._can_leave(node, loop)
         ]
         is_only_exit = len(exiting) == 1
-        is_only_way_out = is_only_exit and has_no_abnormal_exits(loop, semantics)
+        is_only_way_out = is_only_exit and loop not in self._function.analysis(loops_with_abnormal_exits)
         must_fail = is_only_way_out and semantics.must_terminate(list(loop.nodes), loop.latches)
         test = ExitTest(loop, prover, True, is_only_exit, is_only_way_out, must_fail)
         return earliest([self._count_at(node, test) for node in exiting])

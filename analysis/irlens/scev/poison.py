@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from irlens.flow.dominators import dominators
-from irlens.flow.loops import Loop
+from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Load, Store
-from irlens.ir.semantics import Operator, Semantics
+from irlens.ir.semantics import Operator
 from irlens.scev.expressions import Expr
 
 _MAX_SCAN = 40
@@ -22,15 +22,22 @@ _MAX_SCAN_IN_LOOP = 400
 _DIVIDING = (Operator.UDIV, Operator.SDIV, Operator.UREM, Operator.SREM)
 
 
-def has_no_abnormal_exits(loop: Loop, semantics: Semantics) -> bool:
-    """Whether only its branches can end the loop."""
-    return not any(semantics.may_not_return(op) for node in loop.nodes for op in node.ops)
+def loops_with_abnormal_exits(function: Function) -> set[Loop]:
+    """Those that something other than a branch can end. Ask through `function.analysis`."""
+    found: set[Loop] = set()
+    for node, innermost in function.analysis(loops).loop_of.items():
+        loop = innermost if any(map(function.semantics.may_not_return, node.ops)) else None
+        while loop and loop not in found:
+            found.add(loop)
+            loop = loop.parent
+    return found
 
 
 class PoisonAnalysis:
     def __init__(self, function: Function) -> None:
         self._semantics = function.semantics
         self._graph = function.flow
+        self._abnormal = function.analysis(loops_with_abnormal_exits)
         self._dominators = function.analysis(dominators)
         self._certain: dict[Loop, list[Op]] = {}
         """Ops that run in a loop's last iteration too."""
@@ -64,11 +71,12 @@ class PoisonAnalysis:
         """Whether the op that steps a counter keeps its flags in the last iteration too."""
         if loop not in self._certain:
             exiting = {node for node, _ in loop.exits}
-            last = (
-                exiting.pop() if len(exiting) == 1 and has_no_abnormal_exits(loop, self._semantics) else None
-            )
-            certain = [node for node in loop.nodes if last and self._dominators.dominates(node, last)]
-            self._certain[loop] = [op for node in certain for op in _all_ops(node)][-_MAX_SCAN_IN_LOOP:]
+            node = exiting.pop() if len(exiting) == 1 and loop not in self._abnormal else None
+            certain: list[Op] = []
+            while node and node in loop.nodes and len(certain) < _MAX_SCAN_IN_LOOP:
+                certain[:0] = _all_ops(node)
+                node = self._dominators.parent.get(node)
+            self._certain[loop] = certain[-_MAX_SCAN_IN_LOOP:]
         return self._is_fatal(op, iter(self._certain[loop]), stops=False)
 
     def _position(self, op: Op) -> int:

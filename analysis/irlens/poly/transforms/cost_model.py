@@ -263,7 +263,10 @@ def coefficients(function: isl.Aff) -> list[int]:
 
 def subscripts_of(access: Access) -> list[isl.PwAff]:
     """Of the first element that each instance touches."""
-    first = access.relation.lexmin_pw_multi_aff().gist(access.relation.domain())
+    # The hull has one form for all instances, where the relation may treat a first iteration on its own.
+    hull = isl.Map.from_basic_map(access.relation.remove_divs().affine_hull())
+    first = (hull if hull.is_single_valued() else access.relation).lexmin_pw_multi_aff()
+    first = first.gist(access.relation.domain())
     return [first.get_pw_aff(dimension) for dimension in range(access.array.rank)]
 
 
@@ -280,11 +283,12 @@ def _reference(access: Access) -> Reference:
     array, depth = access.array, len(access.statement.loops)
     size = getattr(access.effect, "size", None)
     size = size if isinstance(size, int) else array.strides[-1].cells if array.strides else 1
-    with suppress(IndexError):
+    with suppress(ValueError):
         if access.is_exact and array.strides:
             strides, offsets = [0] * depth, []
             for stride, subscript in zip(array.strides, subscripts_of(access), strict=True):
-                cells, function = _bytes(stride), subscript.get_pieces()[0][1]
+                cells, functions = _bytes(stride), (function for _, function in subscript.get_pieces())
+                function = max(functions, key=lambda piece: sum(map(bool, coefficients(piece))))
                 strides = [a + cells * b for a, b in zip(strides, coefficients(function), strict=True)]
                 offsets.append(int(str(function.get_constant_val().floor())))
             return Reference(array, tuple(strides), tuple(offsets), size, access.is_write)

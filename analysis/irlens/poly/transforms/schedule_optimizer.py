@@ -27,6 +27,8 @@ _MAX_JAMMED_WORK = 160
 _MAX_PERMUTED = 4
 _MAX_STATEMENTS = 24
 _MAX_COEFFICIENT = 8
+_SCHEDULER_SHARE = 4
+"""The operations of isl's scheduler are slow ones, so it gets only a part of the budget."""
 _MARGIN = 0.95
 """More loops, or more code, have to be worth this much."""
 
@@ -85,7 +87,8 @@ def _isl_schedule(graph: DependenceGraph, may_fuse: bool) -> isl.Schedule:
     domains = (isl.UnionSet.from_set(s.domain.gist_params(known).coalesce()) for s in graph.groups)
     dependences = united(graph.edges.values())
     constraints = isl.ScheduleConstraints.on_domain(reduce(isl.UnionSet.union, domains))
-    return constraints.set_validity(dependences).set_proximity(dependences).compute_schedule()
+    with limited(graph.scop.operations // _SCHEDULER_SHARE):
+        return constraints.set_validity(dependences).set_proximity(dependences).compute_schedule()
 
 
 class _Tuner:
@@ -193,7 +196,10 @@ class _Tuner:
         yield plain
         main = max(statements, key=self._model.instances)
         body, motions = self._model.bodies[main], self._model.motions(main, around + plain.dimensions)
-        outer = [d for d in plain.dimensions[:-1] if d in motions]
+        *others, innermost = plain.dimensions
+        is_serial = self._graph.depends(main, main, tuple((d, 1) for d in (*around, *others)), innermost)
+        # Jamming pays by sharing an element between the copies, or by overlapping their recurrences.
+        outer = [d for d in others if d in motions and (is_serial or not all(motions[d].strides))]
         for factors in _JAMS:
             if prod(factors) * (body.work + len(body.references)) <= _MAX_JAMMED_WORK and body.is_plain:
                 for dimensions in combinations(outer, len(factors)):

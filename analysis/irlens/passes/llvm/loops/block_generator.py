@@ -13,9 +13,9 @@ from irlens import scev
 from irlens.flow.loops import Loop
 from irlens.ir.core import Block, Op, Type, Value
 from irlens.ir.flow import Node
-from irlens.llvm.constants import IntConstant, integer, zero
+from irlens.llvm.constants import IntConstant, zero
 from irlens.llvm.semantics import is_debug
-from irlens.llvm.types import I8, IntType, PointerType
+from irlens.llvm.types import I8, ArrayType, IntType, PointerType
 from irlens.passes.expander import Expander
 from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi, stem
@@ -99,12 +99,15 @@ class BlockGenerator:
             IntType(code.layout.index_bits(address.type.address_space)),
             f"{stem(address)}.at".lstrip(".@"),
         )
-        address = code.pointer_to(I8, address)
         for factors, stride in zip(self._offsets[access], array.strides, strict=True):
             offset, *others = (self.expressions.resized(self.expressions.number(f), index) for f in factors)
-            for factor in (*others, *[integer(index, stride.cells)] * (stride.cells > 1)):
+            for factor in others:
                 offset = code.compute(f"mul {index} %?, %?", "offset", offset, factor)
-            address = code.compute(f"getelementptr i8, {address.type} %?, {index} %?", name, address, offset)
+            row = ArrayType(stride.cells, I8)
+            address = code.pointer_to(row, address)
+            address = code.compute(
+                f"getelementptr {row}, {address.type} %?, {index} %?", name, address, offset
+            )
         return address
 
     def runs(self, access: Access) -> Value:
@@ -194,10 +197,11 @@ class _Instance:
     def _clone(self, op: Op, blocks: Mapping[Block, Block]) -> Op:
         mapping: dict[Value | Block, Value | Block] = {block: blocks[block] for block in op.labels}
         plan, rewriter = self._builder.plan, self._code.rewriter
-        for access in plan.scop.accesses_of(op) if plan.tuned_for is not None else ():
-            # Unlike a SCEV, the relation has no casts that would hide the stride from LLVM.
+        for access in plan.scop.accesses_of(op):
+            # Unlike a SCEV, the relation keeps the rows apart, and has no casts to hide the stride.
             if (
-                is_addressable(access)
+                (plan.tuned_for is not None or access.array.rank > 1)
+                and is_addressable(access)
                 and access.value
                 and access.array.base
                 and not plan.scop.region.defines(access.array.base)

@@ -73,12 +73,10 @@ class Workspace:
             self._settings_by_folder[folder] = found
         return self._settings_by_folder[folder]
 
-    def reload_settings(self, overrides: Overrides | None = None) -> None:
-        """Reads settings and looks for includes again. Without new `overrides`, the old ones stay."""
+    def reload_settings(self) -> None:
+        """Reads settings and looks for includes again."""
         old, self._settings_by_folder = self._settings_by_folder, {}
-        is_same = all(_comparable(self._settings_above(f)) == _comparable(was) for f, was in old.items())
-        if not is_same or overrides not in (None, self.overrides):
-            self.overrides = overrides or self.overrides
+        if not all(_comparable(self._settings_above(f)) == _comparable(was) for f, was in old.items()):
             self._settings_by_file.clear()
             for key in list(self._includers):
                 self._invalidate_includers(key)

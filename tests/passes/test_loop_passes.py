@@ -7,9 +7,9 @@ import pytest
 
 from irlens.ide.cursor import Cursor
 from irlens.ide.hover import hover
+from irlens.passes.edit_composition import Rounds
 from irlens.passes.llvm.loops.node_builder import may_idle
 from irlens.passes.registry import find_pass
-from irlens.passes.rounds import Rounds
 from irlens.passes.runner import run_verified
 from irlens.poly import Statement
 from irlens.poly.transforms.isl_ast import ast_of

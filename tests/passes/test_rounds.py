@@ -2,7 +2,7 @@
 
 from random import Random
 
-from irlens.passes.rounds import Rounds
+from irlens.passes.edit_composition import Rounds
 from irlens.syntax.text import Edit, Span, apply_edits
 from support.fixtures import document_of
 

@@ -10,8 +10,8 @@ import pytest
 
 from irlens.ir.memory import Load
 from irlens.poly import NotModelledError, scop_of
+from irlens.poly.analysis.array_dataflow import maps_of
 from irlens.poly.analysis.bad_accesses import dead_store
-from irlens.poly.analysis.sources import maps_of
 from irlens.poly.printing.points import at, contains, points_in_order
 from irlens.poly.transforms.load_forwarding import known_value
 from support.fixtures import document_of, findings_of

@@ -4,7 +4,7 @@ import islpy as isl
 import pytest
 
 from irlens.poly import ArrayKind, scop_of
-from irlens.poly.analysis.sources import maps_of, united
+from irlens.poly.analysis.array_dataflow import maps_of, united
 from irlens.poly.construction.scalar_accesses import ValueKind
 from support.fixtures import document_of
 from support.small_loops import llvm_loop

@@ -113,7 +113,7 @@ class _Prover:
                 self.state.mark(sorted(unknowns), Reason(Argument.DIVISION, self.state.ops[position]))
 
     def _rule_out_wraps(self) -> None:
-        from irlens.constraints.alias_checks import never_wraps
+        from irlens.constraints.bit_sum_bounds import never_wraps
 
         while self.state.wrapping:
             position, digits = self.state.wrapping.popitem()

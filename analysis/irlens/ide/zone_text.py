@@ -12,7 +12,7 @@ from irlens.ide.scev_text import describe_access
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.memory import Allocate, Copy, EscapeByValue, Fill, Load, Reset, Store
 from irlens.poly import Access, AccessKind, Array, Statement, scop_at, scop_of
-from irlens.poly.analysis.sources import Source, maps_of
+from irlens.poly.analysis.array_dataflow import Source, maps_of
 from irlens.poly.budget import limited
 from irlens.poly.printing.notation import between, relation_text, sources_text
 from irlens.poly.printing.pretty import ANY, PrettyPrinter

@@ -1,6 +1,6 @@
 """The command lines of LLVM's own programs."""
 
-from irlens.workspace.programs import Toolchain
+from irlens.workspace.outside_programs import Toolchain
 
 TOOLCHAIN = Toolchain(
     binary_name="LLVM bitcode",

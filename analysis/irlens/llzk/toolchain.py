@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from irlens.workspace.programs import Toolchain
+from irlens.workspace.outside_programs import Toolchain
 
 
 def _reading(folders: Sequence[Path]) -> list[str]:

@@ -22,7 +22,7 @@ module attributes {llzk.lang} {
 
 from functools import partial
 
-from irlens.checker import findings
+from irlens.memory_checker import findings
 from irlens.rules.registry import Rule, Severity
 
 _CODE = "analysis-limit"

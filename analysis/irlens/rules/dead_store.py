@@ -34,7 +34,7 @@ from irlens.workspace.document import Document
 
 
 def _check(function: Function, document: Document) -> Iterable[Finding]:
-    from irlens.checker.polyhedral import decided_findings
+    from irlens.memory_checker.polyhedral import decided_findings
 
     ops = (op for node in function.flow.reverse_postorder for op in node.ops if not op.results)
     stores = [op for op in ops if any(isinstance(effect, Store) for effect in function.semantics.effects(op))]

@@ -23,7 +23,7 @@ conditions may be related in a way that irlens cannot see, it stays silent.
 
 from functools import partial
 
-from irlens.checker import findings
+from irlens.memory_checker import findings
 from irlens.rules.registry import Rule, Severity
 
 RULE = Rule("maybe-uninit-read", Severity.WARNING, __doc__, partial(findings, "maybe-uninit-read"))

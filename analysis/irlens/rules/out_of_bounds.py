@@ -26,7 +26,7 @@ whole object counts, not leaving one of its rows.
 
 from functools import partial
 
-from irlens.checker import findings
+from irlens.memory_checker import findings
 from irlens.rules.registry import Rule, Severity
 
 RULE = Rule("out-of-bounds", Severity.WARNING, __doc__, partial(findings, "out-of-bounds"))

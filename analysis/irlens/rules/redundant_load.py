@@ -23,7 +23,7 @@ from irlens.workspace.document import Document
 
 
 def _check(function: Function, document: Document) -> Iterable[Finding]:
-    from irlens.checker.polyhedral import decided_findings
+    from irlens.memory_checker.polyhedral import decided_findings
     from irlens.poly.detection.prefilter import repeated_loads
 
     decide = partial(_decide, document.settings.budgets.isl_operations)

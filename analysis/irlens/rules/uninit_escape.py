@@ -17,7 +17,7 @@ If the leaf is meant to be arbitrary, write a scalar `llzk.nondet` to it.
 
 from functools import partial
 
-from irlens.checker import findings
+from irlens.memory_checker import findings
 from irlens.rules.registry import Rule, Severity
 
 RULE = Rule("uninit-escape", Severity.WARNING, __doc__, partial(findings, "uninit-escape"))

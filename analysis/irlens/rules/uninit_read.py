@@ -23,7 +23,7 @@ a forgotten write.
 
 from functools import partial
 
-from irlens.checker import findings
+from irlens.memory_checker import findings
 from irlens.rules.registry import Rule, Severity
 
 RULE = Rule("uninit-read", Severity.WARNING, __doc__, partial(findings, "uninit-read"))

@@ -149,7 +149,7 @@ class Workspace:
         return Document(self, path, data, language, encoding)
 
     def _disassembled(self, stored: bytes, path: Path, language: str) -> Document:
-        from irlens.workspace.programs import ProgramError, disassembled
+        from irlens.workspace.outside_programs import ProgramError, disassembled
 
         seconds = self.settings_for(path).budgets.program_seconds
         try:

@@ -88,7 +88,7 @@ class Checker:
         """Of the programs that `--verify-with` names, and why some gave none."""
         if not self._options.verifiers or not is_worth_verifying(document):
             return [], ()
-        from irlens.workspace.programs import ProgramError, verdict, verifies
+        from irlens.workspace.outside_programs import ProgramError, verdict, verifies
 
         findings, failures = [], []
         for name in self._options.verifiers:

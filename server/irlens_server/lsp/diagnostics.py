@@ -21,7 +21,7 @@ from irlens.rules.check import (
 from irlens.rules.registry import Severity
 from irlens.rules.selection import settings_error, severity_of
 from irlens.syntax.text import Span
-from irlens.workspace.programs import ProgramError, verdict
+from irlens.workspace.outside_programs import ProgramError, verdict
 from irlens.workspace.sniffing import pass_dump, refusal
 from irlens.workspace.workspace import stamp_of
 from irlens_server.lsp.buffer import Buffer

@@ -10,8 +10,8 @@ from pygls.io_ import StdoutWriter
 
 from irlens.ide import hover
 from irlens.workspace.language import LANGUAGES
-from irlens_server.lsp.collector import Collector
 from irlens_server.lsp.features import register_features
+from irlens_server.lsp.garbage_collection import Collector
 from irlens_server.lsp.processes import is_alive
 from irlens_server.lsp.server import IrlensServer
 from irlens_server.lsp.transport import read_messages

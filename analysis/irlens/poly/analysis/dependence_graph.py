@@ -5,7 +5,7 @@ from itertools import product
 
 import islpy as isl
 
-from irlens.poly.analysis.sources import maps_of, united
+from irlens.poly.analysis.array_dataflow import maps_of, united
 from irlens.poly.construction.scalar_accesses import Scalars
 from irlens.poly.model import Access, AccessKind, Array, ArrayKind, Statement
 from irlens.poly.scop import Scop

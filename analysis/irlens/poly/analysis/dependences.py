@@ -8,7 +8,7 @@ import islpy as isl
 
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op
-from irlens.poly.analysis.sources import united
+from irlens.poly.analysis.array_dataflow import united
 from irlens.poly.model import Access, Array, ArrayKind, Region, Statement
 from irlens.poly.scop import Scop
 from irlens.poly.transforms.schedules import Order, original_order, times_of

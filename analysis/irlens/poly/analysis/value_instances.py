@@ -11,7 +11,7 @@ from irlens.flow.loops import Loop
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Allocate, Fill, Reset
-from irlens.poly.analysis.sources import maps_of, to_point, united
+from irlens.poly.analysis.array_dataflow import maps_of, to_point, united
 from irlens.poly.budget import limited, question
 from irlens.poly.construction.scalar_accesses import ValueKind
 from irlens.poly.model import Access, AccessKind, Statement

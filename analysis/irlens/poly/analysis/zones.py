@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import islpy as isl
 
 from irlens.ir.memory import Clobber, Load, Store
-from irlens.poly.analysis.sources import Source, find_followers, find_sources, to_point, united
+from irlens.poly.analysis.array_dataflow import Source, find_followers, find_sources, to_point, united
 from irlens.poly.analysis.value_instances import UNKNOWN, ValueInstances
 from irlens.poly.budget import question
 from irlens.poly.model import Access, AccessKind, Array, ArrayKind, Statement

@@ -8,7 +8,7 @@ from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Copy, Effect, Fill, Load, Place, Size, Step, Store
 from irlens.ir.semantics import Operator
-from irlens.poly.detection.corners import Reach, corner_offsets
+from irlens.poly.detection.access_extremes import Reach, corner_offsets
 
 _MAX_OPERANDS = 48
 

@@ -4,7 +4,7 @@ from irlens import scev
 from irlens.flow.loops import Loop
 from irlens.ir.core import Function, Value
 from irlens.ir.flow import Node
-from irlens.poly.detection.corners import Reach
+from irlens.poly.detection.access_extremes import Reach
 from irlens.scev.sums import split_offset
 
 _MAX_CORNERS = 64

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import islpy as isl
 
 from irlens.ir.module import Module
-from irlens.poly.analysis.sources import Source, maps_of, united
+from irlens.poly.analysis.array_dataflow import Source, maps_of, united
 from irlens.poly.model import Access
 
 _IN, _OUT = isl.dim_type.in_, isl.dim_type.out

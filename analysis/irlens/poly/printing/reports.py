@@ -9,7 +9,7 @@ from irlens.flow.ssa_view import in_ssa_view, ssa_view
 from irlens.ir.core import Function, Op
 from irlens.ir.memory import Copy, Load
 from irlens.ir.module import Module
-from irlens.poly.analysis.sources import Source
+from irlens.poly.analysis.array_dataflow import Source
 from irlens.poly.analysis.value_instances import UNKNOWN
 from irlens.poly.budget import limited
 from irlens.poly.detection.failure_limit import FailureLimit

@@ -6,7 +6,7 @@ import islpy as isl
 
 from irlens.ir.core import Op, Value
 from irlens.ir.memory import Allocate, Clobber, Load, Reset, Store
-from irlens.poly.analysis.sources import united
+from irlens.poly.analysis.array_dataflow import united
 from irlens.poly.construction.scalar_accesses import ValueKind
 from irlens.poly.model import Access, AccessKind, Array, Statement
 from irlens.poly.scop import Scop

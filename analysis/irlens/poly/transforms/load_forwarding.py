@@ -7,7 +7,7 @@ import islpy as isl
 from irlens.flow.dominators import dominators
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.memory import Allocate, Load, Reset, Store
-from irlens.poly.analysis.sources import maps_of, united
+from irlens.poly.analysis.array_dataflow import maps_of, united
 from irlens.poly.budget import limited
 from irlens.poly.construction.scalar_accesses import ValueKind
 from irlens.poly.detection.scop_detection import scop_at

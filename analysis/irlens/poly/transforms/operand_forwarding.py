@@ -12,7 +12,7 @@ import islpy as isl
 from irlens.ir.core import Op, Value
 from irlens.ir.flow import Merge, Node
 from irlens.ir.memory import Load, Store
-from irlens.poly.analysis.sources import united
+from irlens.poly.analysis.array_dataflow import united
 from irlens.poly.construction.scalar_accesses import Scalars, ValueKind
 from irlens.poly.model import Access, AccessKind, Statement
 from irlens.poly.scop import Scop

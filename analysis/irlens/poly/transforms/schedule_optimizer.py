@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.poly.analysis.array_dataflow import united
 from irlens.poly.analysis.dependence_graph import DependenceGraph
-from irlens.poly.analysis.sources import united
 from irlens.poly.budget import limited
 from irlens.poly.model import NotModelledError, Statement
 from irlens.poly.transforms.cost_model import Cost, CostModel

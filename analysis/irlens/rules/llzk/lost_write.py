@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 def _check(function: Function, document: Document) -> Iterator[Finding]:
     graph = call_graph(document)
     for lost in initialisation(function, document.settings.budgets.init_steps, graph).lost_writes:
-        from irlens.checker.messages import Renderer
+        from irlens.memory_checker.messages import Renderer
 
         words = Renderer(function, graph)
         written, stale = _spelled(lost.aliased.write.place), _spelled(lost.aliased.place)

@@ -107,7 +107,7 @@ def run(arguments: Namespace) -> int:
 def _installed(arguments: Namespace) -> list[str]:
     names: list[str] = arguments.verify_with
     for name in names:
-        from irlens.workspace.programs import find_programs
+        from irlens.workspace.outside_programs import find_programs
 
         if not find_programs(inputs.chosen_programs(arguments).get(name, name)):
             raise UsageError(f"--verify-with {name}: there is no such program")

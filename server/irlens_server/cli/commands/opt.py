@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from irlens.ir.names import did_you_mean
+from irlens.passes.edit_composition import Rounds
 from irlens.passes.registry import DeclinedError, Options, Pass, all_passes, find_pass
-from irlens.passes.rounds import Rounds
 from irlens.passes.runner import run_pass
 from irlens.process_pool import available_cores
 from irlens.syntax.text import Edit, Span, apply_edits

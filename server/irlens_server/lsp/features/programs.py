@@ -5,7 +5,7 @@ from typing import Any
 
 from irlens.passes.registry import Note, Rewrite
 from irlens.syntax.text import Span, changed_part
-from irlens.workspace.programs import ProgramError, run_pipeline
+from irlens.workspace.outside_programs import ProgramError, run_pipeline
 from irlens.workspace.workspace import Workspace
 from irlens_server.lsp import extensions
 from irlens_server.lsp.buffer import Buffer

@@ -9,7 +9,7 @@ import traceback
 from contextlib import suppress
 
 from irlens.passes.registry import DeclinedError
-from irlens_server.lsp.collector import Collector
+from irlens_server.lsp.garbage_collection import Collector
 from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, framed
 
 _PR_SET_PDEATHSIG = 1

@@ -18,7 +18,7 @@ from irlens.passes.llvm.edits import declare_intrinsic
 from irlens.passes.llvm.loops.node_builder import is_innermost
 from irlens.passes.llvm.loops.plan import Plan
 from irlens.poly import Access
-from irlens.poly.analysis.sources import maps_of
+from irlens.poly.analysis.array_dataflow import maps_of
 from irlens.syntax.text import Edit, newline_of
 
 _DECLARATION = "@llvm.experimental.noalias.scope.decl"

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function, Op
+from irlens.passes.edit_composition import Rounds
 from irlens.passes.llvm.edits import llvm_module
 from irlens.passes.llvm.loops.plan import FALLBACK, Plan, Request
 from irlens.passes.registry import Action, DeclinedError, Note, Options, Pass, Rewrite
-from irlens.passes.rounds import Rounds
 from irlens.poly import NotModelledError, require_isl
 from irlens.poly.detection.scop_detection import require_time
 from irlens.syntax.text import Edit, Span

@@ -8,6 +8,7 @@ from irlens.ir.core import Function, Op, Value
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.module import module_of
 from irlens.llzk.symbols import Symbol
+from irlens.passes.edit_composition import Rounds
 from irlens.passes.llzk.scalarize.driver import split_chunks, split_scope
 from irlens.passes.llzk.scalarize.interfaces import CALLS, FUNCTIONS, STORAGE_ACCESSES, declared, target_of
 from irlens.passes.llzk.scalarize.layouts import Layout
@@ -16,7 +17,6 @@ from irlens.passes.llzk.scalarize.op_kinds import ALLOCATIONS
 from irlens.passes.llzk.scalarize.plan import Plan, Refusal
 from irlens.passes.llzk.scalarize.preconditions import broken_chunks, error_in_function
 from irlens.passes.registry import Action, DeclinedError, Rewrite
-from irlens.passes.rounds import Rounds
 from irlens.syntax.text import Span
 from irlens.workspace.document import Document
 

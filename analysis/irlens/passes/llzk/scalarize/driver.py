@@ -4,13 +4,13 @@ from pathlib import Path
 
 from irlens.llzk.includers import connected_documents
 from irlens.llzk.module import LlzkModule, module_of
+from irlens.passes.edit_composition import Rounds
 from irlens.passes.llzk.scalarize.layouts import Layout, PodLayout
 from irlens.passes.llzk.scalarize.module import NOTHING, Scope, split_modules
 from irlens.passes.llzk.scalarize.preconditions import broken_chunks, error_in
 from irlens.passes.llzk.scalarize.type_aliases import unused_aliases
 from irlens.passes.llzk.scalarize.type_variables import resolve_type_variables
 from irlens.passes.registry import DeclinedError, Note, Options, Rewrite
-from irlens.passes.rounds import Rounds
 from irlens.syntax.text import Edit, Span, apply_edits
 from irlens.workspace.document import Document
 

@@ -16,10 +16,10 @@ from irlens.llzk.parser.token_tree import TOKEN, TokenTree, attributes_in, insid
 from irlens.llzk.symbols import Symbol
 from irlens.llzk.types import ArrayType, StructType, TypeVariable, inner_types, parameters_in
 from irlens.llzk.unification import Unifier
+from irlens.passes.edit_composition import Rounds
 from irlens.passes.llzk.scalarize.interfaces import target_of
 from irlens.passes.llzk.scalarize.layouts import PodLayout
 from irlens.passes.llzk.scalarize.op_kinds import CAST
-from irlens.passes.rounds import Rounds
 from irlens.syntax.text import Edit, Span, apply_edits, newline_of
 
 _MAX_ROUNDS = 100

@@ -26,7 +26,7 @@ def _check(function: Function, graph: CallGraph, budgets: Budgets) -> list[Findi
     far_reaching = may_be_out_of_bounds(found.indexed)
     if not (found.accesses or found.limits or found.undecided or far_reaching):
         return []
-    from irlens.checker.messages import Renderer
-    from irlens.checker.polyhedral import refined
+    from irlens.memory_checker.messages import Renderer
+    from irlens.memory_checker.polyhedral import refined
 
     return Renderer(function, graph).findings(refined(found, far_reaching, budgets.isl_operations))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from irlens.checker.grouping import by_cause
 from irlens.flow.call_graph import CallGraph
 from irlens.flow.initialisation.results import BadAccess, Decision, Initialisation, Limit, Scenario
 from irlens.ir.core import Block, Function, Op, Value
@@ -10,6 +9,7 @@ from irlens.ir.findings import Finding, Fix, Related
 from irlens.ir.memory import Place
 from irlens.ir.module import Module
 from irlens.ir.source_names import SourceNames
+from irlens.memory_checker.grouping import by_cause
 from irlens.syntax.text import Edit
 
 _MAX_REPEATS = 8

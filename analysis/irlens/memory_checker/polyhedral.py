@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from irlens.checker.messages import limit_hint
 from irlens.flow.initialisation.results import BadAccess, Initialisation, Limit
 from irlens.ir.core import Op
 from irlens.ir.findings import Finding
 from irlens.ir.module import Module
+from irlens.memory_checker.messages import limit_hint
 from irlens.poly.detection.prefilter import has_affine_places, has_only_uncounted_loops
 
 T = TypeVar("T")

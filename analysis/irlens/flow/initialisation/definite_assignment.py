@@ -14,9 +14,11 @@ from irlens.flow.call_graph import CallGraph
 from irlens.flow.initialisation.abstract_memory import AbstractMemory, AbstractObject, Target, reachable
 from irlens.flow.initialisation.summaries import (
     MAX_CALLEE_LINES,
+    MAX_OPS_IF_SHORT,
     MAX_SUMMARY_DEPTH,
     ParameterSummary,
     Summary,
+    op_count,
 )
 from irlens.ir.calls import Attempt, Call, DynamicAllocate, Extract, Read, Return, Write
 from irlens.ir.core import UNKNOWN, Constant, Function, Op, Value
@@ -35,8 +37,6 @@ from irlens.ir.memory import (
     Store,
 )
 from irlens.ir.semantics import Operator
-
-_MAX_OPS_FOR_SUBSCRIPTS = 300
 
 
 class DefiniteAssignment(NamedTuple):
@@ -103,7 +103,7 @@ class _Pass(AbstractMemory):
         ]
         self._length = Budget(MAX_CALLEE_LINES) if with_parameters else None
         if self._length:
-            self._length.spend(self._op_count)
+            self._length.spend(function.analysis(op_count))
         self._run()
 
     def summary(self) -> Summary:
@@ -360,14 +360,10 @@ class _Pass(AbstractMemory):
             )
         return self._mentions_function
 
-    @cached_property
-    def _op_count(self) -> int:
-        return sum(not op.attributes.get("is_debug") for node in self._function.flow.nodes for op in node.ops)
-
     @property
     def _is_short(self) -> bool:
         """In a long function, subscripts that are not constants are seldom decided, and dear to try."""
-        return self._op_count <= _MAX_OPS_FOR_SUBSCRIPTS
+        return self._function.analysis(op_count) <= MAX_OPS_IF_SHORT
 
     @cached_property
     def _mentions_function(self) -> bool:

@@ -20,7 +20,7 @@ from irlens.flow.initialisation.instructions import (
     TrackAliases,
 )
 from irlens.flow.initialisation.local_effects import LocalEffect, LocalEffects
-from irlens.flow.initialisation.summaries import Summary
+from irlens.flow.initialisation.summaries import MAX_OPS_IF_SHORT, Summary, op_count
 from irlens.flow.initialisation.terms import PARAMETER, FunctionPointer, Term
 from irlens.flow.loops import Loop, loops
 from irlens.flow.sharing.aliased_writes import AliasedWrites
@@ -68,6 +68,8 @@ class Slice:
         self.effects = LocalEffects(
             function, policy.graph, policy.summary, context.pointers if context else ()
         )
+        self.is_quick = not policy.is_thorough and function.analysis(op_count) > MAX_OPS_IF_SHORT
+        """The first search of a long function, which takes the results of calls for numbers from outside."""
         self.checked: set[Op] = set(suspects)
         self.needed: set[Value] = set()
         self.constants: dict[Value, Term] = {}
@@ -371,7 +373,11 @@ class Slice:
         if (
             isinstance(other, Call)
             and is_call
-            and (is_local or self._is_carried(value) or (domain and self.policy.follows_result(other)))
+            and (
+                is_local
+                or self._is_carried(value)
+                or (domain and not self.is_quick and self.policy.follows_result(other))
+            )
         ):
             self._enter(op, other)
         instruction: Instruction

@@ -2,9 +2,18 @@
 
 from typing import NamedTuple
 
+from irlens.ir.core import Function
+
 MAX_CALLEE_LINES = 250
 """A function counts as unknown code if it is longer, together with the callees that get its objects."""
 MAX_SUMMARY_DEPTH = 4
+MAX_OPS_IF_SHORT = 300
+"""In a longer function, less effort goes into what is seldom decided there."""
+
+
+def op_count(function: Function) -> int:
+    """Without debug records. Ask through `function.analysis(op_count)`."""
+    return sum(not op.attributes.get("is_debug") for node in function.flow.nodes for op in node.ops)
 
 
 class ParameterSummary(NamedTuple):

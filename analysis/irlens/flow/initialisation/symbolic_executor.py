@@ -88,7 +88,7 @@ class SymbolicExecutor:
         self._staleness = Staleness(root, memory)
         self._went_one_way: dict[Node, bool] = {}
         self._spare_steps = _STEPS_FOR_OTHER_LOOPS
-        self._steps_for_bounds = _STEPS_FOR_BOUNDS
+        self._steps_for_bounds = 0 if root.is_quick else _STEPS_FOR_BOUNDS
         self._steps_in_callees = _STEPS_IN_CALLEES * (16 if root.policy.is_thorough else 1)
         self._last_step_in_callee = 0
         self._steps_after_exits = _STEPS_AFTER_EXITS

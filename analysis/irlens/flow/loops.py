@@ -67,6 +67,10 @@ class LoopForest:
                 around.nodes[node] = None
                 around = around.parent
 
+    def headed_by(self, node: Node) -> Loop | None:
+        loop = self.loop_of.get(node)
+        return loop if loop and loop.header is node else None
+
     def _discover(self, loop: Loop, tree: Dominators) -> None:
         """Walks back from the latches. Inner loops are known already, and are stepped over."""
         self.loops.append(loop)

@@ -60,7 +60,7 @@ class VariableAtCursor:
 def variable_at(cursor: Cursor) -> VariableAtCursor | None:
     source = cursor.document.source
     if file := check_file(source):
-        for variable in file.variables_in(source.lines.line_span(source.lines.line_of(cursor.offset))):
+        for variable in file.variables_in(source.lines.line_around(cursor.offset)):
             if variable.span.touches(cursor.offset):
                 return VariableAtCursor(file, variable)
     return None

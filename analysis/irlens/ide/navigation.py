@@ -6,7 +6,7 @@ from irlens.ide import lit, local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.locations import Location
 from irlens.ide.navigator import navigator
-from irlens.ir.core import Block, Op
+from irlens.ir.core import Block
 from irlens.syntax.text import Span
 from irlens.workspace.source_lines import SourceLine, source_line_written_at
 
@@ -62,6 +62,4 @@ def _local_definition(cursor: Cursor, target: local_names.Local) -> Span | None:
     if name := local_names.definition(cursor.module, target):
         return name.span
     owner = target if isinstance(target, Block) else target.owner
-    if not isinstance(owner, Op | Block):
-        return None
-    return Span(owner.span.start, owner.span.start)
+    return Span(owner.span.start, owner.span.start) if owner else None

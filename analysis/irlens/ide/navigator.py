@@ -172,8 +172,7 @@ class Navigator(ABC):
         return takewhile(lambda token: token.start() <= offset, on_line)
 
     def line_around(self, offset: int) -> Span:
-        lines = self.module.source.lines
-        return lines.line_span(lines.line_of(offset))
+        return self.module.source.lines.line_around(offset)
 
     def text(self, span: Span) -> str:
         return self.module.source.text(*span)

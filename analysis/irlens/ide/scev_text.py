@@ -128,8 +128,8 @@ def geometric(evolution: ScalarEvolution, value: Value) -> tuple[Loop, str] | No
     expr = evolution.of(value)
     for variable in expr.unknowns:
         node = evolution.graph.merges.get(variable.value, (None,))[0]
-        loop = evolution.forest.loop_of.get(node) if node else None
-        if not (loop and loop.header is node and evolution.graph.defining_node(value) in loop.nodes):
+        loop = evolution.forest.headed_by(node) if node else None
+        if not (loop and evolution.graph.defining_node(value) in loop.nodes):
             continue
         edges = entry_and_backedge(variable.value, loop, evolution.graph)
         scale = _factor(expr, variable, loop)

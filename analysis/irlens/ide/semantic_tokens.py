@@ -23,7 +23,7 @@ class SemanticToken(NamedTuple):
 def tokens(document: Document, visible: Span) -> list[SemanticToken]:
     """Those on the lines that `visible` touches, in order."""
     module, lines = document.module, document.source.lines
-    span = Span(lines.starts[lines.line_of(visible.start)], lines.line_span(lines.line_of(visible.end)).end)
+    span = Span(lines.starts[lines.line_of(visible.start)], lines.line_around(visible.end).end)
     found = {
         m.span: SemanticToken(m.span, m.symbol.kind, m.is_definition)
         for m in navigator(document).mentions_in(span)

@@ -80,7 +80,7 @@ class _Text:
         yield self._address(read)
         yield from self._assumptions(read.array)
         if sources and not reason:
-            yield from _exact(sources_text(read, sources, self._document.module))
+            yield _exact(sources_text(read, sources, self._document.module))
 
     def write(self, write: Access) -> Iterator[str]:
         words, module = PrettyPrinter(self._scop, write.statement.loops), self._document.module
@@ -98,9 +98,7 @@ class _Text:
         yield self._address(write)
         yield from self._assumptions(write.array)
         if reads:
-            yield from _exact(
-                relation_text(between(s.instances.reverse(), write, r, module) for r, s in reads)
-            )
+            yield _exact(relation_text(between(s.instances.reverse(), write, r, module) for r, s in reads))
 
     def array(self, array: Array) -> Iterator[str]:
         words = PrettyPrinter(self._scop)
@@ -304,7 +302,5 @@ def _headed(heading: str, cases: list[str]) -> str:
     return f"{heading}\n\n" + bullets([*cases[:_MAX_CASES], f"and {rest} more"] if rest > 0 else cases)
 
 
-def _exact(relation: str) -> Iterator[str]:
-    yield (
-        code(relation) if len(relation) <= _MAX_RELATION_LENGTH else "`irlens show zones` has the exact form."
-    )
+def _exact(text: str) -> str:
+    return code(text) if len(text) <= _MAX_RELATION_LENGTH else "`irlens show zones` has the exact form."

@@ -128,6 +128,10 @@ class Semantics(ABC):
     def part_name(self, type: Type, offset: int, size: int) -> str:
         """The path to some cells of an object, as `[2].comp`. Empty for the whole object."""
 
+    def computation_of(self, value: Value) -> Computation | None:
+        """That of the op whose result the value is."""
+        return self.computation(value.owner) if isinstance(value.owner, Op) else None
+
     def reinterpreted(self, op: Op) -> Value | None:
         """The operand whose storage a cast's result names, perhaps with its cells numbered anew."""
         return None

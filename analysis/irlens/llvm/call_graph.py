@@ -104,7 +104,7 @@ class LLVMCallGraph(CallGraph):
         definition, source = self._module.scope.definitions.get(name), self._module.source
         if definition is None or not _INTERNAL.search(definition.text):
             return False
-        lines = (source.lines.line_span(source.lines.line_of(at)) for at, _ in self._mentions.get(name, ()))
+        lines = (source.lines.line_around(at) for at, _ in self._mentions.get(name, ()))
         return sum(" = load " not in source.text(*line) for line in lines) == 1
 
     @cached_property

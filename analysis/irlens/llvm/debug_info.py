@@ -64,7 +64,7 @@ def location_of(module: Module, scope: SymbolTable, op: Op) -> DebugLocation | N
 def location_written_at(module: Module, scope: SymbolTable, offset: int) -> DebugLocation | None:
     """On `!dbg` and its node, and on any mention of a `DILocation`."""
     lines = module.source.lines
-    for found in re.compile(_NODE).finditer(lines.data, *lines.line_span(lines.line_of(offset))):
+    for found in re.compile(_NODE).finditer(lines.data, *lines.line_around(offset)):
         if found["node"] and found.start() <= offset <= found.end():
             name = found["node"].decode()
             is_location = found["attached"] or node_kind(scope, name) == "!DILocation"

@@ -64,9 +64,9 @@ def _unused_name(module: Module, stem: str, new_names: set[str]) -> str:
 def _after(module: Module, op: Op, lines: list[str]) -> Edit:
     """New lines with the op's indent, which leave a comment on its line where it is."""
     source, (start, end) = module.source, op.span
-    first_line = source.text(*source.lines.line_span(source.lines.line_of(start)))
+    first_line = source.text(*source.lines.line_around(start))
     indent = first_line[: len(first_line) - len(first_line.lstrip())]
-    line_end = source.lines.line_span(source.lines.line_of(end)).end
+    line_end = source.lines.line_around(end).end
     if source.text(end, line_end).strip()[:2] in ("", "//"):
         end = line_end
     return Edit(end, end, "".join(newline_of(source.data) + indent + line for line in lines))

@@ -28,8 +28,7 @@ def location_of(module: Module, chunk: Chunk, op: Op) -> DebugLocation | None:
 
 
 def location_written_at(module: Module, chunk: Chunk, offset: int) -> DebugLocation | None:
-    lines = module.source.lines
-    on_line = _locations_in(module, lines.line_span(lines.line_of(offset)))
+    on_line = _locations_in(module, module.source.lines.line_around(offset))
     location = next((span for span in on_line if span.touches(offset)), None)
     return location and _first_place(module, chunk, location, offset)
 

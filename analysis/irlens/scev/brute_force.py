@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from irlens.flow.arithmetic import evaluate
 from irlens.flow.loops import Loop
-from irlens.ir.core import Op, Value
+from irlens.ir.core import Value
 from irlens.ir.flow import FlowGraph
 from irlens.ir.semantics import Computation, Domain, Operator, Semantics
 from irlens.scev.expressions import MAX_BITS, Expr
@@ -58,7 +58,7 @@ def _computation(value: Value, graph: FlowGraph, semantics: Semantics) -> Comput
     if value in graph.merges:
         incoming = graph.merges[value][1].incoming
         return Computation(Operator.COPY, incoming) if len(incoming) == 1 else None
-    return semantics.computation(value.owner) if isinstance(value.owner, Op) else None
+    return semantics.computation_of(value)
 
 
 def _is_poison(computation: Computation, inputs: Sequence[int], domain: Domain) -> bool:

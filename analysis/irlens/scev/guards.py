@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from irlens.flow.dominators import dominators
-from irlens.ir.core import Function, Op, Value
+from irlens.ir.core import Function, Value
 from irlens.ir.flow import Node
 from irlens.ir.semantics import Computation, Operator
 from irlens.scev.comparisons import CHECKING, COMPARING, Comparison, as_comparison
@@ -53,11 +53,8 @@ class Guards:
     def on_edge(self, source: Node, target: Node) -> list[Comparison]:
         return self._comparisons(outcomes_of(source, target) + self._own[source][1], source)
 
-    def computation(self, value: Value) -> Computation | None:
-        return self._semantics.computation(value.owner) if isinstance(value.owner, Op) else None
-
     def junction(self, condition: Value) -> Junction | None:
-        match self.computation(condition):
+        match self._semantics.computation_of(condition):
             case Computation(Operator.AND | Operator.OR as operator, [first, second]):
                 return Junction(operator is Operator.AND, first, second, False)
             case Computation(Operator.SELECT, [first, second, other]) if self._semantics.constant(other) == 0:
@@ -68,7 +65,7 @@ class Guards:
 
     def opposite(self, condition: Value) -> Value | None:
         """The condition that this one negates."""
-        match self.computation(condition):
+        match self._semantics.computation_of(condition):
             case Computation(Operator.NOT, [operand]):
                 return operand
             case Computation(Operator.XOR, [operand, other]) if self._semantics.constant(other) == 1:
@@ -76,7 +73,7 @@ class Guards:
         return None
 
     def comparison(self, outcome: Outcome) -> Comparison | None:
-        found = self.computation(outcome.value)
+        found = self._semantics.computation_of(outcome.value)
         if found and (found.operator in COMPARING or found.operator in CHECKING):
             left, right = map(self._expression_of, found.operands)
             comparison = (

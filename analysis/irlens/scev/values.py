@@ -55,7 +55,7 @@ class ScevBuilder:
     def __init__(self, function: Function, pool: Pool, counter: LoopCounter) -> None:
         self._semantics = function.semantics
         self._graph = function.flow
-        self._loop_of = function.analysis(loops).loop_of
+        self._forest = function.analysis(loops)
         self._pool = pool
         self._counter = counter
         self._poison = PoisonAnalysis(function)
@@ -90,9 +90,7 @@ class ScevBuilder:
 
     def header_loop(self, value: Value) -> Loop | None:
         """The loop at whose header `value` is a merge."""
-        node = self._graph.merges[value][0] if value in self._graph.merges else None
-        loop = self._loop_of.get(node) if node else None
-        return loop if loop and loop.header is node else None
+        return self._forest.headed_by(self._graph.merges[value][0]) if value in self._graph.merges else None
 
     def _inputs(self, value: Value) -> Sequence[Value]:
         node = self._graph.defining_node(value)
@@ -200,7 +198,7 @@ class ScevBuilder:
     ) -> Expr | None:
         if not flags or not self._poison.flags_hold(op, operands):
             return express(operator, operands, domain, Wrap.NONE)
-        loop = self._loop_of.get(self._graph.node_of[op])
+        loop = self._forest.loop_of.get(self._graph.node_of[op])
         starts = [o.start if isinstance(o, Recurrence) and o.loop is loop else o for o in operands]
         if loop and starts != operands and all(start.is_invariant(loop) for start in starts):
             # The flags hold in the first iteration, and so for the starts, if the loop is always entered.
@@ -209,32 +207,30 @@ class ScevBuilder:
 
     def _exact_difference(self, value: Value) -> list[Expr]:
         """The sides of a subtraction that is poison if it wraps. As a sum it would lose that flag."""
-        found = self._computation(value)
+        found = self._semantics.computation_of(value)
         if found and found.operator is Operator.SUB and found.no_signed_wrap:
             sides = [self._operand(side) for side in found.operands]
             return [] if COULD_NOT_COMPUTE in sides or value in self.too_large else sides
         return []
 
-    def _computation(self, value: Value) -> Computation | None:
-        return self._semantics.computation(value.owner) if isinstance(value.owner, Op) else None
-
     def _fixed_from(self, op: Op, operands: Sequence[Expr]) -> Node:
         """Front ends leave invariant arithmetic inside structured loops, where it must not hide a count."""
         node = self._graph.node_of[op]
-        loop = self._loop_of.get(node)
+        loop = self._forest.loop_of.get(node)
         while loop and loop.header.loop_op and all(operand.is_invariant(loop) for operand in operands):
             node, loop = self._pool.dominators.parent[loop.header], loop.parent
         return node
 
     def _compared(self, condition: Value) -> Sequence[Value]:
-        found = self._computation(condition)
+        found = self._semantics.computation_of(condition)
         return found.operands if found and found.operator in COMPARING else ()
 
     def _select(self, condition: Value, if_true: Expr, if_false: Expr) -> Expr | None:
         if (number := self._semantics.constant(condition)) is not None:
             return if_true if number else if_false
         sides = [self._operand(side) for side in self._compared(condition)]
-        if sides and COULD_NOT_COMPUTE not in sides and (computation := self._computation(condition)):
+        computation = self._semantics.computation_of(condition)
+        if computation and sides and COULD_NOT_COMPUTE not in sides:
             found = choose(Comparison(computation.operator, *sides), if_true, if_false)
             if found:
                 return found
@@ -292,7 +288,7 @@ class ScevBuilder:
         incoming = [self._operand(value) for value in merge.incoming]
         if not incoming or any(e is COULD_NOT_COMPUTE or e.domain != domain for e in incoming):
             return None
-        left = self._loop_of.get(node.predecessors[0])
+        left = self._forest.loop_of.get(node.predecessors[0])
         if len(incoming) == 1 and left and left.header.loop_op and node not in left.nodes:
             return self._counter.value_after(merge.incoming[0], left)
         if len(set(merge.incoming)) == 1 and merge.incoming[0] is not merge.value:

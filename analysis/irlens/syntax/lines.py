@@ -65,6 +65,9 @@ class LineIndex:
     def line_span(self, line: int) -> Span:
         return Span(self._start(line), self._start(line) + len(self.line_bytes(line)))
 
+    def line_around(self, offset: int) -> Span:
+        return self.line_span(self.line_of(offset))
+
     def position(self, offset: int, unit: ColumnUnit = "utf-32") -> Position:
         line = self.line_of(offset)
         before = self.data[self._start(line) : offset]

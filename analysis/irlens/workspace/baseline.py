@@ -48,7 +48,7 @@ class Baseline(NamedTuple):
 def entry_of(document: Document, finding: Finding, baseline: Path) -> Entry:
     """A finding with no span is about the whole file, which may not be IR at all."""
     lines = document.source.lines
-    line = lines.line_span(lines.line_of(finding.span.start))
+    line = lines.line_around(finding.span.start)
     start = max(line.start, finding.span.start - _MAX_TEXT_LENGTH)
     text = lines.data[start : min(line.end, start + 4 * _MAX_TEXT_LENGTH)].decode(errors="ignore")
     return Entry(

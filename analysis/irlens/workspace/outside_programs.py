@@ -151,7 +151,7 @@ def verdict(document: Document, name: str, chosen: Programs) -> Finding | None:
     if placed := _PLACED_ERROR.search(said):
         start = lines.offset(max(int(placed[1]) - 1, 0), max(int(placed[2]) - 1, 0), "utf-8")
         span, message = (
-            Span(start, lines.line_span(lines.line_of(start)).end),
+            Span(start, lines.line_around(start).end),
             placed[3][:_MAX_MESSAGE_LENGTH],
         )
     else:

@@ -15,6 +15,9 @@ class SourceLine(NamedTuple):
     line: int
     column: int
 
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in self if part)
+
     def exists(self) -> bool:
         return os.path.isfile(self.path)  # noqa: PTH113 - `is_file` raises on too long a name
 

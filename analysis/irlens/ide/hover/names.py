@@ -80,8 +80,7 @@ def _symbol(language: Navigator, mention: Mention) -> str:
 
 
 def _first_line(cursor: Cursor, op: Op) -> str:
-    lines = cursor.document.source.lines
-    end = min(op.span.end, lines.line_span(lines.line_of(op.span.start)).end)
+    end = min(op.span.end, cursor.document.source.lines.line_around(op.span.start).end)
     return code(shortened(cursor.document.source.text(op.span.start, end), 120))
 
 

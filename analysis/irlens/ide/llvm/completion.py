@@ -19,7 +19,6 @@ _TYPE_WORDS = tuple(dict.fromkeys(("ptr", "i32", "i64", "i8", "i1", "double", "f
 # The ops that write one type for all their operands.
 _SAME_TYPE_OPS = {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or"}
 _SAME_TYPE_OPS |= {"xor", "fadd", "fsub", "fmul", "fdiv", "frem", "icmp", "fcmp", "phi"}
-_ACCESS_FLAGS = frozenset({"volatile", "atomic", "inbounds", "nuw", "nusw"})
 
 
 def kind_of(definition: Definition) -> Kind:
@@ -30,16 +29,6 @@ def detail_of(definition: Definition) -> str:
     """Its text without its name."""
     ahead, _, behind = definition.text[:1000].partition(definition.spelled)
     return " ".join((ahead + behind).split()).removeprefix("= ")
-
-
-def wants_label(before: OpPrefix) -> bool:
-    return before.last == "label" or (
-        before.name == "phi" and before.last == "," and not before.ends_with("]", ",")
-    )
-
-
-def wants_type(before: OpPrefix) -> bool:
-    return before.name in ("alloca", "load", "getelementptr") and _ACCESS_FLAGS.issuperset(before.rest)
 
 
 def fitting(before: OpPrefix) -> Callable[[Type], bool]:

@@ -16,10 +16,12 @@ from irlens.ir.core import Type
 from irlens.ir.form import OpSpec
 from irlens.llvm.instructions.table import DECLARE, DEFINE, INSTRUCTIONS
 from irlens.llvm.module import LLVMModule
-from irlens.llvm.parser.lexer import COMMENT, TOKEN, canonical
+from irlens.llvm.parser.lexer import COMMENT, TOKEN, canonical, is_number
+from irlens.passes.registry import DeclinedError
 from irlens.syntax.text import Edit, Span
 
 _MAX_DECLARATION_LENGTH = 1500
+_ACCESS_FLAGS = frozenset({"volatile", "atomic", "inbounds", "nuw", "nusw"})
 _OP_SPECS: Mapping[str, OpSpec] = {**INSTRUCTIONS, DEFINE.name: DEFINE, DECLARE.name: DECLARE}
 
 
@@ -66,7 +68,11 @@ class LLVMNavigator(Navigator):
         return items
 
     def spell(self, kind: Kind, wanted: str, old: str) -> str:
-        return renaming.spell(kind, wanted, old)
+        if kind is Kind.METADATA or old[0] == "#":
+            raise DeclinedError(f"{old} cannot be renamed: LLVM numbers it, or knows it by this name")
+        if is_number(wanted):
+            raise DeclinedError("a number is no name: LLVM gives those out in sequence")
+        return canonical(old[0] + '"' + wanted.replace('"', r"\22") + '"')
 
     def rename_local(self, cursor: Cursor, mentions: Sequence[Span], kind: Kind, wanted: str) -> list[Edit]:
         return renaming.rename_local(cursor, self.module, self.spell(kind, wanted, "%"))
@@ -84,7 +90,9 @@ class LLVMNavigator(Navigator):
         return INSTRUCTIONS.values() if cursor.function and cursor.function.regions else (DEFINE, DECLARE)
 
     def wants_label(self, before: OpPrefix, word: str) -> bool:
-        return completion.wants_label(before)
+        return before.last == "label" or (
+            before.name == "phi" and before.last == "," and not before.ends_with("]", ",")
+        )
 
     def is_merge(self, before: OpPrefix) -> bool:
         return before.name == "phi"
@@ -93,7 +101,7 @@ class LLVMNavigator(Navigator):
         return completion.candidates(self.module, before, word)
 
     def wants_type(self, before: OpPrefix) -> bool:
-        return completion.wants_type(before)
+        return before.name in ("alloca", "load", "getelementptr") and _ACCESS_FLAGS.issuperset(before.rest)
 
     def fitting(self, cursor: Cursor, before: OpPrefix) -> Callable[[Type], bool]:
         return completion.fitting(before)

@@ -3,21 +3,11 @@
 from collections.abc import Iterator
 
 from irlens.ide.cursor import Cursor
-from irlens.ide.symbols import Kind
 from irlens.ir.core import Function
 from irlens.llvm.module import LLVMModule
 from irlens.llvm.parser.lexer import canonical, is_number, symbol_of
 from irlens.llvm.spelling import LLVMSpelling
-from irlens.passes.registry import DeclinedError
 from irlens.syntax.text import Edit, Span
-
-
-def spell(kind: Kind, wanted: str, old: str) -> str:
-    if kind is Kind.METADATA or old[0] == "#":
-        raise DeclinedError(f"{old} cannot be renamed: LLVM numbers it, or knows it by this name")
-    if is_number(wanted):
-        raise DeclinedError("a number is no name: LLVM gives those out in sequence")
-    return canonical(old[0] + '"' + wanted.replace('"', r"\22") + '"')
 
 
 def rename_local(cursor: Cursor, module: LLVMModule, new: str) -> list[Edit]:

@@ -7,14 +7,12 @@ from itertools import chain
 from irlens.ide.cursor import Cursor
 from irlens.ide.llzk.definitions import Definition, Scope, path_ending
 from irlens.ide.llzk.expected_type import next_written_type, type_of
-from irlens.ide.local_names import block_at
 from irlens.ide.markdown import shortened
 from irlens.ide.symbols import Candidate, Kind, matcher
 from irlens.ide.tokens import OpPrefix
-from irlens.ir.form import OpSpec
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.module import LlzkModule
-from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS, OPS
+from irlens.llzk.ops.table import FELT_COMPARISONS, INTEGER_COMPARISONS
 from irlens.llzk.parser.lexer import Tokens
 from irlens.llzk.types import PodType, StructType
 
@@ -30,7 +28,6 @@ _TYPES = {
 }
 
 _PREDICATES = {"bool.cmp": FELT_COMPARISONS, "arith.cmpi": INTEGER_COMPARISONS}
-_SYMBOL_TABLES = frozenset({"builtin.module", "poly.template", "struct.def"})
 # What a path must lead to, by the tokens before it.
 _WANTED = {
     ("function.call",): Kind.FUNCTION,
@@ -42,12 +39,6 @@ _WANTED = {
     ("!poly.tvar", "<"): Kind.PARAMETER,
     ("!struct.type", "<"): Kind.STRUCT,
 }
-
-
-def ops_at(cursor: Cursor, before: OpPrefix) -> Iterable[OpSpec]:
-    specs = (spec for spec in OPS.values() if spec.results or not before.results)
-    wants_declaration = block_at(cursor) is None
-    return (spec for spec in specs if wants_declaration != _SYMBOL_TABLES.isdisjoint(spec.parents))
 
 
 def candidates(cursor: Cursor, module: LlzkModule, before: OpPrefix, word: str) -> Iterable[Candidate]:
@@ -109,10 +100,8 @@ def _symbols(cursor: Cursor, module: LlzkModule, scope: Scope, before: OpPrefix)
     if before.last == "[" and len(before.rest) > 1 and before.rest[-2][0] == "%":
         return _fields(cursor, module, scope, type_of(cursor, before.rest[-2]))
     if _is_in_initialiser(before):
-        lines = module.source.lines
-        rest = Tokens(
-            module.source.text(cursor.offset, lines.line_span(lines.line_of(cursor.offset)).end)
-        ).tokens
+        line = module.source.lines.line_around(cursor.offset)
+        rest = Tokens(module.source.text(cursor.offset, line.end)).tokens
         alias = scope.chunk.aliases.get(rest[rest.index(":") + 1]) if ":" in rest else None
         return _fields(cursor, module, scope, alias and alias.value)
     if before.last == "::":

@@ -12,12 +12,9 @@ from irlens.llzk.symbols import op_name_span
 
 def constraint_at(cursor: Cursor) -> Op | None:
     op = cursor.op
-    is_constraint = op and op.name.startswith("constrain.") and form_of(op).is_sound
-    return (
-        op
-        if op and is_constraint and op_name_span(cursor.module.source.data, op).touches(cursor.offset)
-        else None
-    )
+    if not (op and op.name.startswith("constrain.") and form_of(op).is_sound):
+        return None
+    return op if op_name_span(cursor.module.source.data, op).touches(cursor.offset) else None
 
 
 def describe(cursor: Cursor) -> str | None:

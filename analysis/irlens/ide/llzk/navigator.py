@@ -10,6 +10,7 @@ from irlens.ide.llzk import completion, expected_type
 from irlens.ide.llzk.definitions import KINDS, Definition, Scope
 from irlens.ide.llzk.glossary import GLOSSARY
 from irlens.ide.llzk.names import Name, names_of
+from irlens.ide.local_names import block_at
 from irlens.ide.locations import Link, Location
 from irlens.ide.markdown import shortened
 from irlens.ide.navigator import Navigator
@@ -35,6 +36,7 @@ _MAX_EXPANDED_TYPE_LENGTH = 80
 _MAX_TYPE_LENGTH = 300
 _MAX_PIECES = 100
 _MAX_MEMBERS_SHOWN = 12
+_SYMBOL_TABLES = frozenset({"builtin.module", "poly.template", "struct.def"})
 
 
 class LlzkNavigator(Navigator):
@@ -72,16 +74,12 @@ class LlzkNavigator(Navigator):
         return self._names_of(owner) if owner else {}
 
     def _alias(self, name: Span, text: str) -> Mention | None:
-        whole = self._alias_span(text, name.start)
+        whole = self.module.chunk_at(name.start).alias_span(text)
         if whole is None:
             return None
         defining = Span(whole.start, whole.start + len(text))
         kind = Kind.TYPE if text[0] == "!" else Kind.ATTRIBUTE
         return Mention(name, SymbolId(kind, text, self.document.path, defining), name == defining)
-
-    def _alias_span(self, name: str, offset: int) -> Span | None:
-        chunk = self.module.chunk_at(offset)
-        return chunk.alias_span(name)
 
     def _field(self, name: Span, field: str, op: Op, scope: Scope) -> Mention | None:
         holders = op.results if form_of(op).intended.name == "pod.new" else op.operands
@@ -127,7 +125,7 @@ class LlzkNavigator(Navigator):
         if isinstance(pod, PodType):
             return f"{symbol.name}: {self.module.view_at(name.start).describe(pod.record_types[path[-1]])}"
         if op is None:
-            return self.text(self._alias_span(symbol.name, name.start) or name)
+            return self.text(self.module.chunk_at(name.start).alias_span(symbol.name) or name)
         if symbol.kind not in (Kind.STRUCT, Kind.TEMPLATE):
             return self._header(op)
         inner = self.module.symbol_around(op).members.values()
@@ -194,7 +192,9 @@ class LlzkNavigator(Navigator):
         return OPS
 
     def ops_at(self, cursor: Cursor, before: OpPrefix) -> Iterable[OpSpec]:
-        return completion.ops_at(cursor, before)
+        specs = (spec for spec in OPS.values() if spec.results or not before.results)
+        wants_declaration = block_at(cursor) is None
+        return (spec for spec in specs if wants_declaration != _SYMBOL_TABLES.isdisjoint(spec.parents))
 
     def wants_label(self, before: OpPrefix, word: str) -> bool:
         return word.startswith("^")

@@ -13,7 +13,7 @@ from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Load, Step
-from irlens.ir.semantics import Computation, Operator
+from irlens.ir.semantics import Operator
 
 _MAX_CORNERS = 16
 _MAX_DEPTH = 8
@@ -74,9 +74,8 @@ def _ends(function: Function, loop: Loop) -> dict[Value, list[int]]:
             elif before in loop.nodes and (step := _number(function, value, {merge.value: 0}, 2)):
                 steps[merge.value] = step
     for node, _ in loop.exits:
-        test = (
-            _computation(function, node.branch.condition) if node.branch and node.branch.condition else None
-        )
+        condition = node.branch and node.branch.condition
+        test = function.semantics.computation_of(condition) if condition else None
         bound = _number(function, test.operands[-1], {}, 1) if test and len(test.operands) == 2 else None
         if test is None or bound is None:
             continue
@@ -99,7 +98,7 @@ def _number(function: Function, value: Value, given: dict[Value, int], depth: in
         return given[value]
     if (number := semantics.constant(value)) is not None and (domain := semantics.domain(value.type)):
         return signed(number, domain)
-    found = _computation(function, value) if depth else None
+    found = semantics.computation_of(value) if depth else None
     if found is None:
         variable = _variable(function, value)
         return given.get(variable) if variable else None
@@ -111,13 +110,9 @@ def _number(function: Function, value: Value, given: dict[Value, int], depth: in
     return _AFFINE[found.operator](*numbers) if numbers else None
 
 
-def _computation(function: Function, value: Value) -> Computation | None:
-    return function.semantics.computation(value.owner) if isinstance(value.owner, Op) else None
-
-
 def _variable(function: Function, value: Value) -> Value | None:
     """The pointer that the value is loaded from."""
-    if (found := _computation(function, value)) and found.operator in _CASTS:
+    if (found := function.semantics.computation_of(value)) and found.operator in _CASTS:
         value = found.operands[0]
     effects = function.semantics.effects(value.owner) if isinstance(value.owner, Op) else ()
     return next((effect.place.base for effect in effects if isinstance(effect, Load)), None)

@@ -143,7 +143,7 @@ def _reach(function: Function, node: Node, value: Value | int, root: Value | Non
 
 def _field_element(value: Value, function: Function) -> Value:
     """The one that a subscript is cast from, in which -1 shows as such."""
-    found = function.semantics.computation(value.owner) if isinstance(value.owner, Op) else None
+    found = function.semantics.computation_of(value)
     return found.operands[0] if found and found.operator is Operator.FROM_FIELD else value
 
 

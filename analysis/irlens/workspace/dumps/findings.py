@@ -19,7 +19,7 @@ def findings_in(
     for section in sections:
         span = section.body.span
         if dump.is_cut_off(section):
-            last = dump.source.lines.line_span(dump.source.lines.line_of(max(span.start, span.end - 1)))
+            last = dump.source.lines.line_around(max(span.start, span.end - 1))
             yield Finding("syntax-error", last, f"the dump of {section.title} is cut off here")
         elif section.body.is_checkable and section.text not in texts:
             texts.add(section.text)

@@ -122,8 +122,7 @@ def _show_stack(error: RunError) -> None:
 
 def _source(place: StackEntry) -> str:
     source = source_line_of_op(place.document, place.op.span.start)
-    numbers = (f":{number}" for number in (source.line, source.column) if number) if source else ()
-    return f", from {inputs.from_here(source.path)}{''.join(numbers)}" if source else ""
+    return f", from {source._replace(path=inputs.from_here(source.path))}" if source else ""
 
 
 def _where(place: StackEntry) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
-from irlens.workspace.source_lines import SourceLine
 from irlens_server.cli.report import Diagnostic, Range, Report
 from irlens_server.cli.terminal import printable, wants_colour
 
@@ -42,7 +41,7 @@ class _Painter(NamedTuple):
         where = f"{printable(str(found.path))}:{found.location.line}:{found.location.column}"
         yield f"{' ' * width}{self.paint('margin', '-->')} {where}"
         yield from self.excerpts(sorted(labels, key=lambda label: label.place.line), width)
-        footers = [("source", _spelled(found.location.source))] if found.location.source else []
+        footers = [("source", str(found.location.source))] if found.location.source else []
         footers += (
             ("help", f"{f.title} ({'--fix' if f.is_safe else '--unsafe-fixes'})") for f in found.fixes
         )
@@ -64,15 +63,9 @@ class _Painter(NamedTuple):
                 shown = place.line, before + inside + after
                 yield f"{self.paint('margin', f'{place.line:{width}} |')} {shown[1]}".rstrip()
             if message and place.source:
-                message += (
-                    f" ({_spelled(place.source._replace(path=Path(place.source.path.name), column=0))})"
-                )
+                message += f" ({place.source._replace(path=Path(place.source.path.name), column=0)})"
             marks = f"{mark * max(1, _columns(inside.rstrip()))} {printable(message)}".rstrip()
             yield f"{margin} {' ' * _columns(before)}{self.paint(style, marks)}"
-
-
-def _spelled(source: SourceLine) -> str:
-    return ":".join(str(part) for part in source if part)
 
 
 def _columns(text: str) -> int:

@@ -167,5 +167,5 @@ def _edges(node: Node, forest: LoopForest) -> tuple[Edge, ...]:
 
 
 def _is_back_edge(source: Node, target: Node, forest: LoopForest) -> bool:
-    loop = forest.loop_of.get(target)
-    return loop is not None and loop.header is target and source in loop.nodes
+    loop = forest.headed_by(target)
+    return loop is not None and source in loop.nodes

@@ -117,14 +117,11 @@ def _omissions(recorder: "_Recorder") -> list[str]:
 
 def _boxed_loops(scop: Scop, module: Module) -> dict[Statement, int]:
     """The boxes that access memory and hold a loop, each with the line of its first."""
-    loop_of, found = scop.function.analysis(loops).loop_of, {}
-    for statement in (
-        statement for statement in scop.statements if statement.obstacle and statement.accesses
-    ):
-        headers = (node for node in statement.nodes if (loop := loop_of.get(node)) and loop.header is node)
-        own = (header for header in headers if loop_of[header] not in statement.loops)
-        if header := next(own, None):
-            found[statement] = module.line(loop_of[header].op)
+    forest, found = scop.function.analysis(loops), {}
+    for statement in (s for s in scop.statements if s.obstacle and s.accesses):
+        headed = filter(None, map(forest.headed_by, statement.nodes))
+        if own := next((loop for loop in headed if loop not in statement.loops), None):
+            found[statement] = module.line(own.op)
     return found
 
 

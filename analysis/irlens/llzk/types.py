@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 from math import prod
 from typing import Any, Self, TypeGuard
 from weakref import WeakValueDictionary
@@ -152,11 +153,7 @@ class PodType(LlzkType):
     @cached_property
     def offsets(self) -> dict[str, int]:
         """The first cell of each record."""
-        offsets, offset = {}, 0
-        for name, type in self.records:
-            offsets[name] = offset
-            offset += cells(type)
-        return offsets
+        return dict(zip(self.record_types, accumulate(map(cells, self.parts()), initial=0), strict=False))
 
     @cached_property
     def cells(self) -> int:

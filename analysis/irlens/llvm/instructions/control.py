@@ -97,13 +97,7 @@ def catch_switch(parser: InstructionParser) -> LLVMType:
 def funclet_pad(parser: InstructionParser) -> LLVMType:
     parser.expect("within")
     parser.operand(TOKEN)
-    parser.expect("[")
-    first = parser.at
-    while parser.has_next("]", parser.at == first):
-        if parser.take("metadata"):
-            parser.metadata()
-        else:
-            parser.typed_operand()
+    parser.list_of("[", "]", lambda: parser.metadata() if parser.take("metadata") else parser.typed_operand())
     return TOKEN
 
 
@@ -123,11 +117,8 @@ def cleanup_return(parser: InstructionParser) -> LLVMType:
 
 
 def debug_record(parser: InstructionParser) -> LLVMType:
-    parser.expect("(")
-    first, count = parser.at, 0
-    while parser.has_next(")", not count):
-        parser.metadata()
-        count += 1
+    first = parser.at + 1
+    count = len(parser.list_of("(", ")", parser.metadata))
     wanted = {"#dbg_label": 2, "#dbg_assign": 7}.get(parser.spec.name, 4)
     if parser.spec.name == parser.tokens[first - 2]:
         parser.require(count == wanted, f"{parser.spec.name} takes {wanted} arguments", first, "syntax-error")

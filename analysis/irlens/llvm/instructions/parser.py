@@ -155,10 +155,7 @@ class InstructionParser(AttributeParser):
         self.block()
 
     def label_list(self) -> None:
-        self.expect("[")
-        first = self.at
-        while self.has_next("]", self.at == first):
-            self.label()
+        self.list_of("[", "]", self.label)
 
     def take_comma(self) -> bool:
         """Unless it leads to metadata."""

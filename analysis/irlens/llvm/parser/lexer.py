@@ -1,14 +1,16 @@
 """The lexer: the tokens and holes of LLVM's text, and a stream of them that says what it expected."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from irlens.ir.names import nearest_name
 from irlens.llvm.limits import MAX_DIGITS, MAX_NESTING
 from irlens.syntax.encoding import raw_bytes
 from irlens.syntax.text import Span, byte_length
+
+T = TypeVar("T")
 
 NAME = r'(?:[-a-zA-Z$._0-9]+|"[^"\r\n]*")'
 COMMENT = r";[^\r\n]*|/\*(?s:(?!/\*).)*?\*/"
@@ -185,6 +187,13 @@ class TokenStream:
         if not is_first and not self.take(","):
             raise self.expected(f"`,` or `{closer}`")
         return True
+
+    def list_of(self, opener: str, closer: str, read_item: Callable[[], T]) -> tuple[T, ...]:
+        self.expect(opener)
+        items: list[T] = []
+        while self.has_next(closer, not items):
+            items.append(read_item())
+        return tuple(items)
 
     def number(self, what: str = "a number") -> int:
         if not is_number(self.token):

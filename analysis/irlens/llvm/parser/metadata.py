@@ -1,14 +1,11 @@
 """The parser of metadata."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from irlens.ir.core import Constant
 from irlens.llvm.metadata import TUPLE, MDNode, Metadata, Reference
 from irlens.llvm.parser.constants import ConstantParser
 from irlens.llvm.parser.lexer import canonical, is_hole, is_string
-
-T = TypeVar("T")
 
 
 class Attachment(NamedTuple):
@@ -62,10 +59,3 @@ class MetadataParser(ConstantParser):
 
     def metadata_or_null(self) -> Metadata:
         return None if self.take("null") else self.metadata()
-
-    def list_of(self, opener: str, closer: str, read_item: Callable[[], T]) -> tuple[T, ...]:
-        self.expect(opener)
-        items: list[T] = []
-        while self.has_next(closer, not items):
-            items.append(read_item())
-        return tuple(items)

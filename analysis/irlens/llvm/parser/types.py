@@ -95,9 +95,9 @@ class TypeParser(TokenStream):
             type = self._function_type(type, first) if self.token == "(" else self._typed_pointer(type, first)
         return type
 
-    def address_space(self, default: int = 0) -> int:
+    def address_space(self) -> int:
         if not self.take("addrspace"):
-            return default
+            return 0
         self.expect("(")
         first = self.at
         if is_string(self.token):
@@ -164,13 +164,10 @@ class TypeParser(TokenStream):
 
     def _struct_type(self) -> StructType:
         is_packed = self.take("<")
-        self.expect("{")
-        fields: list[LLVMType] = []
-        while self.has_next("}", not fields):
-            fields.append(self._element_type())
+        fields = self.list_of("{", "}", self._element_type)
         if is_packed:
             self.expect(">")
-        return StructType(tuple(fields), is_packed, "")
+        return StructType(fields, is_packed, "")
 
     def _vector_type(self) -> VectorType:
         first = self.at

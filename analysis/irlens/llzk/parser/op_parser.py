@@ -39,9 +39,9 @@ class OpAsmParser(AsmParser):
     def bracketed_operands(self, opener: str, type: Type = UNKNOWN) -> list[int]:
         return self.bracketed(opener, lambda: self.operand(type))
 
-    def argument(self, type: Type = UNKNOWN) -> int:
+    def argument(self) -> int:
         position = self.hole(Role.ARGUMENT, len(self.argument_types))
-        self.argument_types.append(type)
+        self.argument_types.append(UNKNOWN)
         return position
 
     def bound_operand(self) -> int:

@@ -120,9 +120,7 @@ def _symbol_type(reference: SymbolRef, context: Context) -> Generator[Violation,
         return types[name]
     found = yield from context.find_global(reference)
     if found and "constant" not in found.form.attributes:
-        yield Violation(
-            "invalid-op", f"{reference} is not `const`, so it is no template argument", reference.path
-        )
+        yield invalid(f"{reference} is not `const`, so it is no template argument", reference.path)
     return found.form.attributes["type"] if found else None
 
 

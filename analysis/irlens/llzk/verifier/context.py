@@ -10,7 +10,7 @@ from irlens.llzk.chunk import ChunkView
 from irlens.llzk.types import INDEX, ArrayType, FeltType, PodType, StructType, TypeVariable, inner_types
 from irlens.llzk.unification import Unifier, variable_name
 from irlens.llzk.verifier.lookups import Definition, Path, definition_of, site_of
-from irlens.llzk.verifier.violations import Violation, Violations, counted, mismatch
+from irlens.llzk.verifier.violations import Violation, Violations, counted, invalid, mismatch
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ class Context:
             yield found
         elif found and found.kind not in kinds:
             message = f"{reference} is a {found.kind}, not a {' or '.join(kinds)}"
-            yield Violation("invalid-op", message, reference.path)
+            yield invalid(message, reference.path)
         else:
             return found
         return None
@@ -60,9 +60,7 @@ class Context:
         struct, arguments = (yield from self.find(type.symbol, "struct.def")), type.parameters or ()
         if struct and len(arguments) != len(struct.template.parameters):
             wanted = counted(len(struct.template.parameters), "argument")
-            yield Violation(
-                "type-mismatch", f"{type.symbol} takes {wanted}, not {len(arguments)}", type.symbol.path
-            )
+            yield mismatch(f"{type.symbol} takes {wanted}, not {len(arguments)}", type.symbol.path)
         for argument in arguments:
             if isinstance(argument, SymbolRef):
                 yield from self._verify_symbol(argument)

@@ -63,8 +63,6 @@ def verify_invariant(form: LlzkForm, context: Context) -> Violations:
         message = f"no loop in the target has `loop_label = {quote(name)}`"
         yield Violation("undefined-name", message, (name,), (label for label, _ in loops))
     if len(matches) > 1:
-        yield Violation(
-            "invalid-op", f"{len(matches)} loops in the target have the label {quote(name)}", (name,)
-        )
+        yield invalid(f"{len(matches)} loops in the target have the label {quote(name)}", (name,))
     if matches[0] != given:
         yield mismatch(f"an invariant for this loop takes {spell_all(matches[0], context.describe)}")

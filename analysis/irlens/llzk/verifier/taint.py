@@ -126,5 +126,4 @@ def _conditions(op: Op) -> list[Value]:
 
 def _enclosing_conditions(op: Op) -> Iterator[Value]:
     while not isinstance(op := op.parent, Function):
-        if form_of(op).is_sound:
-            yield from _conditions(op)
+        yield from _conditions(op)

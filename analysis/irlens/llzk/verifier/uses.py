@@ -77,7 +77,7 @@ def _member_access(form: LlzkForm, context: Context) -> Violations:
         message = (
             f"{spell_symbol(name)} has no `llzk.pub`, so only {component.symbol} and its contracts read it"
         )
-        yield Violation("invalid-op", message, (name,))
+        yield invalid(message, (name,))
     if "tableOffset" in form.attributes and "column" not in member.attributes:
         yield invalid(f"{spell_symbol(name)} is no `column`, so it cannot be read at a `tableOffset`")
 
@@ -92,18 +92,16 @@ def _global_access(form: LlzkForm, context: Context) -> Violations:
         yield mismatch(f"{reference} has type {context.describe(declared)}, not {context.describe(value)}")
     is_constant = "constant" in found.form.attributes
     if is_constant and form.operand_types:
-        yield Violation("invalid-op", f"{reference} is `const`, so it cannot be written", reference.path)
+        yield invalid(f"{reference} is `const`, so it cannot be written", reference.path)
     if "constant" in form.attributes and not is_constant:
-        yield Violation(
-            "invalid-op", f"{reference} is read as `const`, but is not defined so", reference.path
-        )
+        yield invalid(f"{reference} is read as `const`, but is not defined so", reference.path)
 
 
 def _read_constant(form: LlzkForm, context: Context) -> Violations:
     name, written = form.attributes["const_name"], form.result_types[0]
     declared = yield from context.constant_type(name)
     if isinstance(declared, TypeVariable) and name in context.site.template.parameters:
-        yield Violation("invalid-op", f"{spell_symbol(name)} stands for a type, and has no value", (name,))
+        yield invalid(f"{spell_symbol(name)} stands for a type, and has no value", (name,))
     if declared is not None and declared not in (UNKNOWN, written):
         types = f"{context.describe(declared)}, not {context.describe(written)}"
         yield mismatch(f"{spell_symbol(name)} has type {types}")

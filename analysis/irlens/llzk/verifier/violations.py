@@ -36,12 +36,12 @@ Violations = Iterator[Violation]
 """Only the first is asked for, so a check may take it that those before it have passed."""
 
 
-def invalid(message: str) -> Violation:
-    return Violation("invalid-op", message)
+def invalid(message: str, path: tuple[str, ...] = ()) -> Violation:
+    return Violation("invalid-op", message, path)
 
 
-def mismatch(message: str) -> Violation:
-    return Violation("type-mismatch", message)
+def mismatch(message: str, path: tuple[str, ...] = ()) -> Violation:
+    return Violation("type-mismatch", message, path)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -223,8 +223,7 @@ def _object_size(pointer: Value, module: LLVMModule) -> int:
         type = allocated_type(owner)
         return (type and layout.size(type)) or 0
     if isinstance(pointer, Global) and pointer.kind in ("variable", "constant"):
-        is_weak = "extern_weak" in module.scope.definitions[pointer.name].text
-        return 0 if is_weak else layout.store_size(pointer.value_type) or 0
+        return 0 if pointer.linkage == "extern_weak" else layout.store_size(pointer.value_type) or 0
     if isinstance(owner, Block) and isinstance(function := owner.region.op, Function):
         attributes = function.attributes["argument_attributes"][owner.arguments.index(pointer)]
         promised = "".join(attributes.get("dereferenceable", ()))

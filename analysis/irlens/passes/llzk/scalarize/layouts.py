@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from itertools import count, product
+from itertools import accumulate, count, product
 from math import prod
 from typing import NamedTuple
 
@@ -144,10 +144,8 @@ class PodLayout(Layout):
 
     def record(self, pod: PodType, name: str) -> tuple[int, Type]:
         if pod not in self._offsets:
-            offsets, first = self._offsets.setdefault(pod, {}), 0
-            for record, type in pod.records:
-                offsets[record] = first
-                first += len(self.leaves(type))
+            firsts = accumulate((len(self.leaves(type)) for type in pod.parts()), initial=0)
+            self._offsets[pod] = dict(zip(pod.record_types, firsts, strict=False))
         return self._offsets[pod][name], pod.record_types[name]
 
     def size(self, type: Type) -> int:

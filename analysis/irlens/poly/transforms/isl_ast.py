@@ -9,7 +9,15 @@ import islpy as isl
 from irlens.flow.loops import Loop
 from irlens.poly.model import Statement
 from irlens.poly.scop import Scop
-from irlens.poly.transforms.schedules import Level, Order, as_map, function_of, statements_of
+from irlens.poly.transforms.schedules import (
+    Hyperplane,
+    Level,
+    Order,
+    as_map,
+    function_of,
+    levels_of,
+    statements_of,
+)
 
 _IN, _OUT, _SET = isl.dim_type.in_, isl.dim_type.out, isl.dim_type.set
 
@@ -81,7 +89,16 @@ def _inserted(
         unrolled = "; ".join(f"[isolate[] -> unroll[{member}]]" for member in range(1, len(band)))
         isolated = reduce(isl.Map.intersect, full).coalesce().wrap().set_tuple_name("isolate")
         node = node.band_set_ast_build_options(_union([isolated]).union(isl.UnionSet(f"{{ {unrolled} }}")))
+    elif _is_shared_tile_loop(band[0]):
+        # Shifted statements would otherwise split each tile loop into pieces, and those again.
+        node = node.band_member_set_ast_loop_type(0, isl.ast_loop_type.atomic)
     return _inserted(node.child(0), band[-1].children, (*around, *band), domains).parent()
+
+
+def _is_shared_tile_loop(level: Level) -> bool:
+    is_jammed = any(inner.is_unrolled for inner in levels_of([level]))
+    is_shared = isinstance(level.dimension, Hyperplane) and len(statements_of([level])) > 1
+    return level.tile > 1 and is_shared and not is_jammed
 
 
 def _full_tiles(statement: Statement, domain: isl.Set, around: Sequence[Level], band: list[Level]) -> isl.Map:

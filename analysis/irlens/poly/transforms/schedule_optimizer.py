@@ -16,7 +16,7 @@ from irlens.poly.analysis.array_dataflow import united
 from irlens.poly.analysis.dependence_graph import DependenceGraph
 from irlens.poly.budget import limited
 from irlens.poly.model import NotModelledError, Statement
-from irlens.poly.transforms.cost_model import Cost, CostModel
+from irlens.poly.transforms.cost_model import Cost, CostModel, coefficients
 from irlens.poly.transforms.schedules import Dimension, Hyperplane, Level, Order, function_of, statements_of
 
 _INNER_TILES = (512, 256, 128, 32)
@@ -50,6 +50,11 @@ class Schedule(NamedTuple):
     cost: Cost
     heaviest: tuple[BandChoice, Statement]
     """The statement with the most instances, and how its innermost band runs."""
+
+    @property
+    def is_skewed(self) -> bool:
+        choice, main = self.heaviest
+        return any(sum(map(bool, coefficients(function_of(d, main)))) > 1 for d in choice.dimensions)
 
 
 def best_schedule(model: CostModel) -> Schedule:

@@ -104,7 +104,8 @@ def optimization(request: Request) -> Plan:
     if any(scop.scalars.accesses.values()):
         graph = DependenceGraph(scop, ForwardedScalars(scop, ScalarMapping(scop), is_repeatable), context)
     best = best_schedule(CostModel(graph, instruction_cost))
-    if before.cycles < _LEAST_RATIO * best.cost.cycles:
+    # The model does not count the bounds and the ragged edges of a skewed nest.
+    if before.cycles < _LEAST_RATIO ** (2 if best.is_skewed else 1) * best.cost.cycles:
         raise NotModelledError("the cost model expects no gain from any order that its dependences allow")
     if not graph.allows(best.order):
         raise NotModelledError("the best order that was found breaks a dependence")

@@ -188,6 +188,7 @@ class Band(NamedTuple):
 
 class AssumptionKind(Enum):
     NO_WRAP = auto()
+    NOT_NEGATIVE = auto()
     IN_RANGE = auto()
     FINITE = auto()
     NO_OVERLAP = auto()

@@ -151,7 +151,7 @@ class Domains:
 
 def wrap_obligations(wraps: dict[Wrapped, isl.Set], op: Op, domain: isl.Set) -> list[Obligation]:
     return [
-        Obligation(AssumptionKind.NO_WRAP, op, atom.claim, broken.intersect(domain), domain, atom)
+        Obligation(atom.claim[0], op, atom.claim[1], broken.intersect(domain), domain, atom)
         for atom, broken in wraps.items()
     ]
 

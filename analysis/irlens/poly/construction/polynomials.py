@@ -10,7 +10,7 @@ from typing import NamedTuple
 from irlens.flow.loops import Loop
 from irlens.ir.core import Value
 from irlens.ir.flow import Node
-from irlens.poly.model import Parameter
+from irlens.poly.model import AssumptionKind, Parameter
 
 _MAX_TERMS = 64
 _serials = count()
@@ -62,12 +62,12 @@ class Wrapped(Atom):
         self.label = label
 
     @property
-    def claim(self) -> str:
+    def claim(self) -> tuple[AssumptionKind, str]:
         """That the operand is in range."""
         match list(self.operands[0].terms.items()):
             case [((Param(parameter=parameter),), 1)] if self.low == 0 and self.high >= parameter.high:
-                return f"{parameter.label} is not negative"
-        return f"{self.label} does not wrap"
+                return AssumptionKind.NOT_NEGATIVE, f"{parameter.label} is not negative"
+        return AssumptionKind.NO_WRAP, f"{self.label} does not wrap"
 
 
 class RangeCheck(Atom):

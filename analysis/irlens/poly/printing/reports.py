@@ -53,7 +53,7 @@ def read_reports(function: Function, module: Module, operations: int) -> Iterato
 
 
 def assumption_text(assumption: Assumption, scop: Scop) -> str:
-    if assumption.holds is None or assumption.claim.endswith("not negative"):
+    if assumption.holds is None or assumption.kind is AssumptionKind.NOT_NEGATIVE:
         return assumption.claim
     statement = scop.statement_of(assumption.op)
     is_reached = statement and assumption.kind is not AssumptionKind.FINITE

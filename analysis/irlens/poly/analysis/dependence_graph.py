@@ -5,7 +5,7 @@ from itertools import product
 
 import islpy as isl
 
-from irlens.poly.analysis.array_dataflow import maps_of, united
+from irlens.poly.analysis.array_dataflow import maps_of, to_point, united
 from irlens.poly.construction.scalar_accesses import Scalars
 from irlens.poly.model import Access, AccessKind, Array, ArrayKind, Statement
 from irlens.poly.scop import Scop
@@ -146,8 +146,7 @@ class DependenceGraph:
             if array.is_live_out or is_carried or any(leader is not first for leader, _ in accesses):
                 for leader, access in accesses:
                     # A phi's predecessor writes whichever way it then goes.
-                    instances = isl.Map.from_domain(access.statement.domain)
-                    yield leader, access.kind, instances.set_tuple_name(_OUT, array.name)
+                    yield leader, access.kind, to_point(access.statement.domain, array.name)
 
 
 def _simplified(pairs: isl.Map) -> isl.Map:

@@ -82,7 +82,7 @@ class Scalars:
     def phi_of(self, value: Value) -> tuple[Statement, Merge] | None:
         """The merge that gives a value, if it is between statements."""
         node, merge = self._flow.merges.get(value, (None, None))
-        statement = self._scop.statement_at(node) if node else None
+        statement = self._scop.statement_at(node)
         return (statement, merge) if statement and merge and node is statement.nodes[0] else None
 
     def _find_escaping(self) -> list[Value]:
@@ -118,8 +118,7 @@ class Scalars:
         return bool(self._scop.function.semantics.effects(op)) or not (op.form.spec.is_pure or is_jump)
 
     def _home(self, value: Value) -> Statement | None:
-        node = self._flow.defining_node(value)
-        return self._scop.statement_at(node) if node else None
+        return self._scop.statement_at(self._flow.defining_node(value))
 
     def _need_op(self, op: Op, statement: Statement) -> None:
         if op not in self._needed:

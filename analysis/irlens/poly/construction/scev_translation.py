@@ -74,9 +74,7 @@ class ScevTranslator:
 
     def number(self, value: Value, is_signed: bool, products: bool = False) -> Poly:
         def translate() -> Poly:
-            expr = self._evolution.of(value)
-            if expr is scev.COULD_NOT_COMPUTE or expr.is_pointer:
-                raise NotAffineError(f"{label_of(value)} is not an integer")
+            expr = self._integer(value)
             try:
                 if not isinstance(expr, scev.Const) and (
                     found := self._operation(value, is_signed, products)
@@ -109,10 +107,7 @@ class ScevTranslator:
 
     def unwrapped(self, value: Value) -> Poly:
         """What an integer would be if nothing wrapped."""
-        expr = self._evolution.of(value)
-        if expr is scev.COULD_NOT_COMPUTE or expr.is_pointer:
-            raise NotAffineError(f"{label_of(value)} is not an integer")
-        return self._congruent(expr, False, value)
+        return self._congruent(self._integer(value), False, value)
 
     def base(self, pointer: Value) -> Value:
         """The pointer that this one is an offset from, also through merges, or else itself."""
@@ -202,8 +197,13 @@ class ScevTranslator:
         return found
 
     def _computation(self, value: Value) -> Computation | None:
-        is_op = isinstance(value.owner, Op) and value not in self._merges
-        return self._semantics.computation(value.owner) if is_op and isinstance(value.owner, Op) else None
+        return None if value in self._merges else self._semantics.computation_of(value)
+
+    def _integer(self, value: Value) -> scev.Expr:
+        expr = self._evolution.of(value)
+        if expr is scev.COULD_NOT_COMPUTE or expr.is_pointer:
+            raise NotAffineError(f"{label_of(value)} is not an integer")
+        return expr
 
     def _domain(self, value: Value) -> Domain:
         domain = self._semantics.domain(value.type)

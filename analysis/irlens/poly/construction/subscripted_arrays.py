@@ -4,7 +4,6 @@ An element is its path: a subscript for each array on the way, the first cell of
 zeros after the leaf. A subscript out of range stops execution, so nothing has to be assumed.
 """
 
-from functools import reduce
 from typing import NamedTuple
 
 import islpy as isl
@@ -118,10 +117,6 @@ def copy_relation(target: isl.Map, source: isl.Map, target_depth: int, source_de
     pairs = target.range_product(source).uncurry()
     counters, out = target.dim(isl.dim_type.in_), isl.dim_type.out
     shared = min(target.dim(out) - target_depth, source.dim(out) - source_depth)
-    return reduce(
-        lambda relation, i: relation.equate(
-            isl.dim_type.in_, counters + target_depth + i, out, source_depth + i
-        ),
-        range(shared),
-        pairs,
-    )
+    for level in range(shared):
+        pairs = pairs.equate(isl.dim_type.in_, counters + target_depth + level, out, source_depth + level)
+    return pairs

@@ -22,7 +22,7 @@ def repeated_loads(function: Function) -> list[Op]:
     """The loads from an object that another op loads from or stores to. Ask through `function.analysis`."""
     roots_of = function.analysis(AliasAnalysis).underlying_objects
     by_roots: dict[frozenset[Value], list[Op]] = {}
-    for _, op, effect in _effects(function):
+    for op, effect in _effects(function):
         if isinstance(effect, Load | Store):
             by_roots.setdefault(frozenset(roots_of(effect.place.base)), []).append(op)
     loads = [op for ops in by_roots.values() if len(ops) > 1 for op in ops if is_plain_load(op)]
@@ -38,8 +38,7 @@ def has_only_uncounted_loops(function: Function) -> bool:
 def has_affine_places(op: Op) -> bool:
     """Whether no subscript of the op is plainly something else than a function of counters and parameters."""
     function = op.block.function
-    places = (place for effect in function.semantics.effects(op) for place, _ in _places(effect))
-    steps = (step for place in places for step in function.analysis(AliasAnalysis).resolve(place).steps)
+    steps = (step for place, _ in _resolved_places(op) for step in place.steps)
     return all(isinstance(step.subscript, int) or _is_computed(step.subscript, function) for step in steps)
 
 
@@ -87,11 +86,9 @@ def _may_reach_past(op: Op) -> bool:
     return any(_reaches_past(function, node, place, size) for place, size in _resolved_places(op))
 
 
-def _effects(function: Function) -> Iterator[tuple[Node, Op, Effect]]:
+def _effects(function: Function) -> Iterator[tuple[Op, Effect]]:
     effects = function.semantics.effects
-    return (
-        (n, op, effect) for n in function.flow.reverse_postorder for op in n.ops for effect in effects(op)
-    )
+    return ((op, effect) for n in function.flow.reverse_postorder for op in n.ops for effect in effects(op))
 
 
 def _places(effect: Effect) -> tuple[tuple[Place, Size], ...]:
@@ -157,7 +154,7 @@ def _constant(value: Value, function: Function) -> int | None:
 def _is_computed(value: Value, function: Function) -> bool:
     """Whether arithmetic gives it from constants, arguments and merges that may be counters."""
     semantics, merges = function.semantics, function.flow.merges
-    loop_of = function.analysis(loops).loop_of
+    forest = function.analysis(loops)
     pending, seen = [value], {value}
     for current in pending:
         owner = current.owner
@@ -165,8 +162,7 @@ def _is_computed(value: Value, function: Function) -> bool:
             return False
         if current in merges:
             node, merge = merges[current]
-            is_header = node in loop_of and loop_of[node].header is node
-            if not is_header and len(merge.incoming) > 1:
+            if not forest.headed_by(node) and len(merge.incoming) > 1:
                 return False
             sources: Sequence[Value] = merge.incoming
         elif not isinstance(owner, Op) or semantics.constant(current) is not None:
@@ -175,7 +171,7 @@ def _is_computed(value: Value, function: Function) -> bool:
             sources = [place.base, *(s.subscript for s in place.steps if isinstance(s.subscript, Value))]
         elif found := semantics.computation(owner):
             sources = found.operands
-        elif function.flow.node_of.get(owner) in loop_of:
+        elif function.flow.node_of.get(owner) in forest.loop_of:
             return False
         else:
             continue

@@ -54,7 +54,7 @@ class PrettyPrinter:
         alone = (
             relation.project_out(_OUT, i + 1, count - i - 1).project_out(_OUT, 0, i) for i in range(count)
         )
-        return [self._span(each) if as_spans else self._function(each, self.names) for each in alone]
+        return [self._span(each) if as_spans else self._function(each) for each in alone]
 
     def element(self, access: Access, relation: isl.Map) -> str:
         """As `%A[%i - 1]` or `%s[8…11]`, for a part of the access's relation."""
@@ -93,21 +93,21 @@ class PrettyPrinter:
         )
 
     def _span(self, relation: isl.Map) -> str:
-        if (only := self._function(relation, self.names)) != ANY or not _is_bounded(relation):
+        if (only := self._function(relation)) != ANY or not _is_bounded(relation):
             return only
-        ends = [self._function(end, self.names) for end in (relation.lexmin(), relation.lexmax())]
+        ends = [self._function(end) for end in (relation.lexmin(), relation.lexmax())]
         return ANY if ANY in ends else ANY.join(ends)
 
-    def _function(self, relation: isl.Map, names: Sequence[str]) -> str:
+    def _function(self, relation: isl.Map) -> str:
         hull = isl.Map.from_basic_map(relation.intersect_params(self._context).affine_hull())
         candidates = (each for each in (hull, relation) if not each.is_empty() and each.is_single_valued())
         for candidate in candidates:
             function = candidate.as_pw_multi_aff().get_pw_aff(0).coalesce()
             if function.n_piece() == 1:
                 total = isl.PwAff.from_aff(function.get_pieces()[0][1])
-                for index in range(len(names)):
+                for index in range(len(self.names)):
                     total = total.set_dim_id(_IN, index, isl.Id(_placeholder(index)))
-                return self._spelled(text_of(total).rpartition("[(")[2].rpartition(")]")[0], names)
+                return self._spelled(text_of(total).rpartition("[(")[2].rpartition(")]")[0], self.names)
         return ANY
 
     def _spelled(self, text: str, names: Sequence[str]) -> str:

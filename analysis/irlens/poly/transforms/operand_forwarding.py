@@ -11,9 +11,10 @@ import islpy as isl
 
 from irlens.ir.core import Op, Value
 from irlens.ir.flow import Merge, Node
-from irlens.ir.memory import Load, Store
+from irlens.ir.memory import Store
 from irlens.poly.analysis.array_dataflow import united
 from irlens.poly.construction.scalar_accesses import Scalars, ValueKind
+from irlens.poly.detection.prefilter import is_plain_load
 from irlens.poly.model import Access, AccessKind, Statement
 from irlens.poly.scop import Scop
 from irlens.poly.transforms.delicm import ScalarMapping, is_addressable, moved_to
@@ -60,9 +61,7 @@ class ForwardedScalars(Scalars):
 
     def _is_root(self, op: Op) -> bool:
         """A load that has been forwarded to all its users is dead."""
-        effects = self._scop.function.semantics.effects(op)
-        is_plain_load = len(effects) == 1 and isinstance(effects[0], Load) and effects[0].is_simple
-        return not is_plain_load and super()._is_root(op)
+        return not is_plain_load(op) and super()._is_root(op)
 
     def _find_needs(self) -> None:
         for store in self._mapping.stores if self._mapping else ():

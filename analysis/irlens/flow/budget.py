@@ -17,3 +17,8 @@ class Budget:
         self.spent += steps
         if self.spent > self.steps:
             raise OutOfBudgetError(f"it needs more than {self.steps:,} steps")
+
+    def try_spend(self, steps: int) -> bool:
+        """Like `spend`, for work that goes on more coarsely past the limit."""
+        self.spent += steps
+        return self.spent <= self.steps

@@ -100,6 +100,13 @@ class Op:
         base = self.block.function.start
         return Span(base + self.start, base + self.end)
 
+    def ancestors(self) -> Iterator[Op]:
+        """The ops that hold this one, innermost first, up to and including its function."""
+        op = self
+        while not isinstance(op, Function):
+            op = op.parent
+            yield op
+
     def walk(self) -> Iterator[Op]:
         """Every op nested in this one, in the order of the text."""
         pending = [iter(block.ops) for block in reversed(list(self.blocks()))]

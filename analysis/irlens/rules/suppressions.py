@@ -24,9 +24,7 @@ def unsuppressed(module: Module, findings: list[Finding]) -> list[Finding]:
 
 def ignore_edit(document: Document, finding: Finding) -> Edit:
     """Adds a comment that silences `finding` to the end of its line."""
-    lines = document.source.lines
-    line = lines.line_of(finding.span.start)
-    end = lines.starts[line] + len(lines.line_bytes(line))
+    end = document.source.lines.line_around(finding.span.start).end
     return Edit(end, end, f" {document.module.spelling.comment_prefix} irlens: ignore[{finding.code}]")
 
 
@@ -55,7 +53,7 @@ class _Comments:
             if match[1]:
                 span = Span(0, len(self._lines.data))
             else:
-                span = self._next_op(line) if self._has_no_code(line) else self._line_span(line)
+                span = self._next_op(line) if self._has_no_code(line) else self._lines.line_span(line)
             for code in match[2].decode().replace(",", " ").split():
                 spans[code].append(span)
         return spans
@@ -88,15 +86,11 @@ class _Comments:
         text = self._lines.line_bytes(line).strip()
         return not text or text.startswith(self._prefix)
 
-    def _line_span(self, line: int) -> Span:
-        start = self._lines.starts[line]
-        return Span(start, start + len(self._lines.line_bytes(line)))
-
     def _next_op(self, line: int) -> Span:
         """The next line of code, with all of the op that starts on it."""
         while line + 1 < len(self._lines.starts) and self._has_no_code(line):
             line += 1
-        start, end = self._line_span(line)
+        start, end = self._lines.line_span(line)
         op = self._module.op_at(end - len(self._lines.line_bytes(line).lstrip()))
         return Span(start, max(end, op.span.end) if op and op.span.start >= start else end)
 

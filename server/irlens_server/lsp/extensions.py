@@ -33,16 +33,14 @@ class PassParams:
 
 
 @attrs.define
-class ViewParams:
-    text_document: lsp.TextDocumentIdentifier
+class ViewParams(DocumentParams):
     kind: str
     position: lsp.Position
     parameters: dict[str, int] | None = None
 
 
 @attrs.define
-class PositionParams:
-    text_document: lsp.TextDocumentIdentifier
+class PositionParams(DocumentParams):
     position: lsp.Position
 
 
@@ -57,8 +55,7 @@ class UriParams:
 
 
 @attrs.define
-class PipelineParams:
-    text_document: lsp.TextDocumentIdentifier
+class PipelineParams(DocumentParams):
     pipeline: str
 
 

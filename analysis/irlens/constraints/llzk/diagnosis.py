@@ -8,7 +8,6 @@ from irlens.constraints.llzk.counterexamples import Counterexample
 from irlens.constraints.polynomials import collect, degree, is_constant, variables
 from irlens.constraints.ranges import digit_sum
 from irlens.constraints.system import Constraint, Phrase, SignalKind, SignalPath
-from irlens.llzk.interpreter.control_flow import ops_around
 
 if TYPE_CHECKING:
     from irlens.constraints.llzk.instance import Instance, InstanceKey
@@ -118,7 +117,7 @@ class _Diagnoser:
                 for constraint in (
                     self._constraints_on(before) if before is not None and after is None else ()
                 ):
-                    loops = [op for op in ops_around(constraint.op) if op.name in ("scf.for", "scf.while")]
+                    loops = [op for op in constraint.op.ancestors() if op.name in ("scf.for", "scf.while")]
                     if loops and constraint.op not in own and self._latest(constraint) == before:
                         return "the loop at ", loops[0], f" stops one short of {self._name(signal)}"
         return None

@@ -28,9 +28,7 @@ class RootCauses:
         branch = self._untaken_branch(effect.place, failure) if isinstance(effect, Load) else None
         return access._replace(
             untaken_branch=branch.op if branch else None,
-            countdown=self._countdown(branch, effect.place, failure)
-            if branch and isinstance(effect, Load)
-            else None,
+            countdown=self._countdown(branch, failure) if branch else None,
             short_loop=self._filling_loops.get(self._slice.effects.set_of(access.object)),
         )
 
@@ -42,8 +40,8 @@ class RootCauses:
                 return node.branch
         return None
 
-    def _countdown(self, branch: Branch, place: Place, failure: Failure) -> int | None:
-        """Where the branch tests `count - 1 == 0` for a record beside the place: what that record holds."""
+    def _countdown(self, branch: Branch, failure: Failure) -> int | None:
+        """Where the branch tests `count - 1 == 0` for a record beside the cells: what that record holds."""
         semantics, value = self._function.semantics, branch.condition
         for operator, constant in ((Operator.EQ, 0), (Operator.SUB, 1)):
             found = semantics.computation(value.owner) if value and isinstance(value.owner, Op) else None

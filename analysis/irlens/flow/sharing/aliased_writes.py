@@ -140,7 +140,7 @@ class _Analysis:
         self._last_use |= dict.fromkeys(self._function.arguments, len(self._position))
 
     def _iterate(self) -> None:
-        loop_at = {loop.header: loop for loop in self._function.analysis(loops).loops}
+        forest = self._function.analysis(loops)
         before = {self._order[0]: self._state}
         pending = {self._order[0]}
         while pending:
@@ -150,7 +150,7 @@ class _Analysis:
                 pending.remove(node)
                 self._run_node(node, before[node])
                 for successor in node.successors:
-                    loop = loop_at.get(successor)
+                    loop = forest.headed_by(successor)
                     state = self._next_iteration(loop) if loop and node in loop.nodes else self._state
                     state = before[successor].joined(state) if successor in before else state
                     if state != before.get(successor):

@@ -1,5 +1,6 @@
 """A constraint as the source program would write it: `out[i]·(out[i] − 1) = 0`."""
 
+from irlens.flow.budget import Budget
 from irlens.ir.core import Block, Op, Value
 from irlens.llzk.form import form_of
 from irlens.llzk.module import LlzkModule
@@ -29,22 +30,21 @@ class _Speller:
     """Follows operands back to members, inputs and loop variables. Past a limit, values go by their names."""
 
     def __init__(self, module: LlzkModule) -> None:
-        self._module, self._ops_left = module, _MAX_OPS
+        self._module, self._budget = module, Budget(_MAX_OPS)
 
     def spell(self, value: Value, context: int = _COMPARISON) -> str:
-        self._ops_left -= 1
         text, precedence = self._spelled(value)
         return f"({text})" if precedence < context else text
 
     def _spelled(self, value: Value) -> tuple[str, int]:
+        is_in_budget = self._budget.try_spend(1)
         op, domain = value.owner, SEMANTICS.domain(value.type)
         if (number := SEMANTICS.constant(value)) is not None:
             below = ((domain and domain.modulus) or 0) - number
             return (f"−{below}", _SUM) if 0 < below < number >> 16 else (str(number), _ATOM)
-        if not isinstance(op, Op) or self._ops_left < 0 or not form_of(op).is_sound:
+        if not isinstance(op, Op) or not is_in_budget or not form_of(op).is_sound:
             return self._name(value), _ATOM
         if op.name in _TRANSPARENT:
-            self._ops_left -= 1
             return self._spelled(op.operands[0])
         if op.name in _INFIX:
             sign, precedence = _INFIX[op.name]

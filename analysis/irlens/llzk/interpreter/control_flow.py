@@ -4,7 +4,7 @@ Each region that is being run is a generator, which yields the regions that it w
 results, or thrown their `RunError`. So neither nesting nor calls use Python's stack.
 """
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple
 
 from irlens.flow.arithmetic import signed
@@ -102,7 +102,7 @@ class Interpreter:
         """The error, with the place at which the run is now."""
         stack = []
         for op, frame in zip(reversed(self._stack), reversed(self._frames), strict=True):
-            loops = [(loop, frame.iterations[loop]) for loop in ops_around(op) if loop in frame.iterations]
+            loops = [(loop, frame.iterations[loop]) for loop in op.ancestors() if loop in frame.iterations]
             stack.append(StackEntry(self._document_of(op), op, loops[::-1]))
         origin = error.culprit.origin if isinstance(error.culprit, Unwritten) else None
         creation = StackEntry(self._document_of(origin), origin) if origin else None
@@ -253,12 +253,6 @@ class Interpreter:
             element = Array(array.shape[1:], items) if array.shape[1:] else items[0]
             verdicts.update((yield self._region(frame, op.regions[0], [element])))
         return [int(all(verdicts) if op.name == "bool.forall" else any(verdicts))]
-
-
-def ops_around(op: Op) -> Iterator[Op]:
-    """Those that hold this one in its function, innermost first."""
-    while not isinstance(op, Function) and not isinstance(op := op.parent, Function):
-        yield op
 
 
 def _case_taken(frame: Frame, op: Op) -> int:

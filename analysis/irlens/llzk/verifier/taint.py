@@ -1,6 +1,6 @@
 """Taint analysis of a contract's preconditions, which may depend only on the target's inputs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from irlens.ir.core import Block, Function, Op, Value
@@ -59,7 +59,8 @@ class _Tracer:
         preconditions = {}
         for op in ops:
             if (values := self._required(symbol, op)) is not None:
-                preconditions[op] = self._sources(symbol, [*values, *_enclosing_conditions(op)])
+                conditions = (value for outer in op.ancestors() for value in _conditions(outer))
+                preconditions[op] = self._sources(symbol, [*values, *conditions])
         return _Summary([self._sources(symbol, values) for values in returned], preconditions)
 
     def _required(self, symbol: Symbol, op: Op) -> list[Value] | None:
@@ -122,8 +123,3 @@ def _conditions(op: Op) -> list[Value]:
         return []
     deciding = terminator_of(op.regions[0]) if op.name == "scf.while" and op.regions else op
     return (control_operands(deciding) or deciding.operands[:1]) if deciding else []
-
-
-def _enclosing_conditions(op: Op) -> Iterator[Value]:
-    while not isinstance(op := op.parent, Function):
-        yield from _conditions(op)

@@ -2,12 +2,11 @@
 
 import random
 import subprocess
-from contextlib import nullcontext
 
 import islpy as isl
 import pytest
 
-from irlens.llvm.types import IntType
+from irlens.llvm.types import I64, IntType
 from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.loops.expr_builder import (
     FALSE,
@@ -15,6 +14,7 @@ from irlens.passes.llvm.loops.expr_builder import (
     ArrayLayout,
     ExpressionBuilder,
     Number,
+    Tracking,
     arguments_of,
 )
 from irlens.passes.rewriter import Rewriter, at_end
@@ -38,37 +38,30 @@ OP = isl.ast_expr_op_type
 
 
 class Built:
-    """`@f` under construction, with builders that know its arguments."""
+    """`@f` under construction, with a builder for its arguments."""
 
-    def __init__(self):
+    def __init__(self, tracking):
         self.module = document_of(SHELL, "llvm").module
         function = self.module.functions[0]
         self.rewriter, (self.entry, self.done) = Rewriter(self.module), function.regions[0].blocks
         self.code = IRBuilder(self.rewriter, at_end(self.entry))
         self.code.start_block("new")
         self.rewriter.set_label(self.entry.ops[0], 0, self.code.block)
-        self.arguments = function.arguments
-
-    def builder(self):
-        builder = ExpressionBuilder(self.code)
-        for value in self.arguments[:3]:
+        self.builder = ExpressionBuilder(self.code, tracking)
+        for value in function.arguments[:3]:
             half = 1 << (value.type.bits - 1)
-            builder.names[value.name[1:]] = Number(value, -half, half - 1)
-        return builder
+            self.builder.names[value.name[1:]] = Number(value, -half, half - 1)
+        self.builder.arrays["A"] = ArrayLayout(function.arguments[3], [number(32), number(8)], I64)
 
-    def show(self, expr, is_tracked=False):
-        builder = self.builder()
-        with builder.tracking() if is_tracked else nullcontext():
-            self.print(builder, builder.number(expr))
-
-    def print(self, builder, found):
+    def show(self, expr):
         """Prints the low 128 bits and the flag."""
+        self.builder.forget_overflows()
         code = self.code
-        wide = builder.resized(found, IntType(128))
+        wide = self.builder.resized(self.builder.number(expr), IntType(128))
         halves = [
             code.emit("trunc i128 %? to i64", "", v) for v in (code.emit("ashr i128 %?, 64", "", wide), wide)
         ]
-        flag = code.emit("zext i1 %? to i32", "", builder.overflowed)
+        flag = code.emit("zext i1 %? to i32", "", self.builder.overflowed)
         code.emit("call i32 (ptr, ...) @printf(ptr @format, i64 %?, i64 %?, i32 %?)", "", *halves, flag)
 
     def text(self):
@@ -76,7 +69,7 @@ class Built:
         return apply_edits(self.module.source.data, self.rewriter.finish()).decode()
 
     def run(self, inputs):
-        table = "@A = global [16 x i64] zeroinitializer\n"
+        table = f"@A = global [16 x i64] [{', '.join(f'i64 {100 + n}' for n in range(16))}]\n"
         calls = "".join(f"call void @f(i64 {a}, i64 {b}, i8 {c}, ptr @A)\n" for a, b, c in inputs)
         text = f"{self.text()}{table}define i32 @main() {{\n{calls}ret i32 0\n}}\n"
         done = subprocess.run(
@@ -119,7 +112,9 @@ def random_expression(chance, depth):
         ]
         return chance.choice(leaves + leaves[:1])()
     left, right = (random_expression(chance, depth - 1) for _ in range(2))
-    kind = chance.choice(["add", "sub", "mul", "add", "neg", "lt", "eq", "ge", "and_", "or_"])
+    kind = chance.choice(
+        ["add", "sub", "mul", "add", "neg", "lt", "eq", "ge", "and_", "or_", "and_then", "or_else"]
+    )
     return left.neg() if kind == "neg" else getattr(left, kind)(right)
 
 
@@ -131,6 +126,8 @@ def exact(expr, names, overflows):
         return names[expr.id_get_id().get_name()]
     op, (first, *rest) = OP(expr.op_get_type()).name, arguments_of(expr)
     x = exact(first, names, overflows)
+    if op in ("and_then", "or_else"):
+        return int(bool(exact(rest[0], names, overflows) if bool(x) == (op == "and_then") else x))
     others = [exact(argument, names, overflows) for argument in rest]
     y = others[0] if others else 0
     result = {
@@ -147,13 +144,13 @@ def exact(expr, names, overflows):
     return int(result)
 
 
-@pytest.mark.parametrize("is_tracked", [False, True])
+@pytest.mark.parametrize("tracking", [Tracking.NEVER, Tracking.ALWAYS])
 @pytest.mark.parametrize("seed", range(2))
-def test_values_and_the_flag_are_exact(seed, is_tracked):
-    chance, built = random.Random(seed), Built()
+def test_values_and_the_flag_are_exact(seed, tracking):
+    chance, built = random.Random(seed), Built(tracking)
     expressions = [random_expression(chance, 3) for _ in range(60)]
     for expr in expressions:
-        built.show(expr, is_tracked)
+        built.show(expr)
     inputs = [
         (chance.choice(EXTREMES), chance.choice(EXTREMES), chance.randint(-128, 127)) for _ in range(25)
     ]
@@ -165,45 +162,47 @@ def test_values_and_the_flag_are_exact(seed, is_tracked):
                 exact(expr, dict(zip("abc", given, strict=True)), overflows),
                 next(results),
             )
-            assert flag == (bool(overflows) and is_tracked), (expr.to_C_str(), given)
+            assert flag == (bool(overflows) and tracking is Tracking.ALWAYS), (expr.to_C_str(), given)
             assert flag or (value - wanted) % 2**128 == 0, (expr.to_C_str(), given)
             overflowed += bool(overflows)
     assert overflowed > 20
 
 
 def test_ranges_that_fit_get_a_narrow_type_and_no_tracking():
-    built = Built()
-    builder = built.builder()
-    with builder.tracking():
-        assert str(builder.number(name("c").mul(name("c")).add(number(1))).value.type) == "i32"
+    built = Built(Tracking.ALWAYS)
+    assert str(built.builder.build(name("c").mul(name("c")).add(number(1))).value.type) == "i32"
     assert "overflow" not in built.text()
 
 
-def test_tracking_on_request():
-    builder = Built().builder()
-    builder.number(name("a").add(name("b")))
-    assert builder.overflowed is FALSE
+@pytest.mark.parametrize(
+    ("tracking", "inside", "outside"), [(Tracking.ON_REQUEST, True, False), (Tracking.NEVER, False, False)]
+)
+def test_tracking_on_request(tracking, inside, outside):
+    builder = Built(tracking).builder
+    builder.build(name("a").add(name("b")))
+    assert (builder.overflowed is not FALSE) == outside
     with builder.tracking():
-        builder.number(name("a").sub(name("b")))
-    assert builder.overflowed is not FALSE
+        builder.build(name("a").sub(name("b")))
+    assert (builder.overflowed is not FALSE) == inside
 
 
 def test_a_constant_past_64_bits_fails_a_tracked_check_and_is_exact_otherwise():
-    builder = Built().builder()
-    with builder.tracking():
-        builder.number(name("a").lt(number(2**64)))
+    builder = Built(Tracking.ALWAYS).builder
+    builder.build(name("a").lt(number(2**64)))
     assert builder.overflowed is TRUE
-    built = Built()
+    built = Built(Tracking.NEVER)
     built.show(name("c").add(number(2**100)))
     assert built.run([(0, 0, -3)]) == [(2**100 - 3, False)]
 
 
-def test_the_addresses_of_elements_are_compared():
-    built = Built()
-    builder, array = built.builder(), ArrayLayout(built.arguments[3], [number(32), number(8)])
-    one, other = (
-        builder.address(array, [name("c"), number(1)]),
-        builder.address(array, [number(2), number(0)]),
-    )
-    built.print(builder, builder.compare("lt", one, other))
-    assert [value for value, _ in built.run([(0, 0, 1), (0, 0, 2)])] == [1, 0]
+def test_elements_are_loaded_and_their_addresses_compared():
+    def element(*subscripts):
+        listed = isl.AstExprList.alloc(isl.DEFAULT_CONTEXT, 2)
+        for subscript in subscripts:
+            listed = listed.add(subscript)
+        return name("A").access(listed)
+
+    built = Built(Tracking.ALWAYS)
+    built.show(element(name("c"), number(1)))
+    built.show(element(name("c"), number(1)).address_of().lt(element(number(2), number(0)).address_of()))
+    assert [value for value, _ in built.run([(0, 0, 1), (0, 0, 2)])] == [105, 1, 109, 0]

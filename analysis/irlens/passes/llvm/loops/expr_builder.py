@@ -6,6 +6,7 @@ width that holds its result. Past 64 bits an op is either made wider still, or h
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from enum import Enum, auto
 from functools import reduce
 from operator import add, mul, sub
 from typing import NamedTuple
@@ -31,6 +32,12 @@ _ARITHMETIC = {
 _COMPARISONS = {_Op.eq: "eq", _Op.le: "le", _Op.lt: "lt", _Op.ge: "ge", _Op.gt: "gt"}
 
 
+class Tracking(Enum):
+    NEVER = auto()
+    ON_REQUEST = auto()
+    ALWAYS = auto()
+
+
 class Number(NamedTuple):
     """An integer that is read as signed, with its range. An `i1` is 0 or 1. A pointer has no range."""
 
@@ -45,10 +52,11 @@ class Number(NamedTuple):
 
 
 class ArrayLayout(NamedTuple):
-    """An array whose addresses may be computed. Each stride counts bytes, and is an expression itself."""
+    """An array that expressions may subscript. Each stride counts bytes, and is an expression itself."""
 
     base: Value
     strides: Sequence[isl.AstExpr]
+    element: Type = I8
 
 
 def bits_for(low: int, high: int) -> int:
@@ -60,40 +68,53 @@ def arguments_of(expr: isl.AstExpr) -> list[isl.AstExpr]:
 
 
 class ExpressionBuilder:
-    def __init__(self, code: IRBuilder, least_bits: int = 2) -> None:
+    def __init__(
+        self, code: IRBuilder, tracking: Tracking = Tracking.ON_REQUEST, least_bits: int = 2
+    ) -> None:
         self.names: dict[str, Number] = {}
+        self.arrays: dict[str, ArrayLayout] = {}
         self.overflowed: Value = FALSE
         """Whether any tracked op so far has overflowed. After that, results mean nothing."""
         self._flags: set[Value] = set()
         self._code = code
-        self._is_tracking = False
+        self._mode = tracking
+        self._is_tracking = tracking is Tracking.ALWAYS
         self._native = sorted(bits for bits in code.layout.native_widths if bits >= least_bits) or [
             _TRACKED_BITS
         ]
 
     @contextmanager
     def tracking(self) -> Iterator[None]:
-        self._is_tracking = True
+        outer, self._is_tracking = self._is_tracking, self._mode is not Tracking.NEVER
         yield
-        self._is_tracking = False
+        self._is_tracking = outer
+
+    def forget_overflows(self) -> None:
+        self.overflowed, self._flags = FALSE, set()
 
     def type_for(self, low: int, high: int, least: int = 0) -> IntType:
         needed = max(bits_for(low, high), least)
         return IntType(next((bits for bits in self._native if bits >= needed), -(-needed // 64) * 64))
 
-    def number(self, expr: isl.AstExpr) -> Number:
+    def build(self, expr: isl.AstExpr) -> Number:
         kind = isl.ast_expr_type(expr.get_type())
         if kind == isl.ast_expr_type.int:
             return self.constant(int(str(expr.int_get_val())))
         if kind == isl.ast_expr_type.id:
             return self.names[expr.id_get_id().get_name()]
         op, arguments = _Op(expr.op_get_type()), arguments_of(expr)
+        if op in (_Op.and_then, _Op.or_else):
+            return self._short_circuit(op == _Op.and_then, *arguments)
         if op.name in ("and_", "or_"):
             return self.logical(op.name[:-1], *map(self.condition, arguments))
         if op in (_Op.select, _Op.cond):
             return self._select(self.condition(arguments[0]), *map(self.number, arguments[1:]))
         if op in _COMPARISONS:
-            return self.compare(_COMPARISONS[op], self.number(arguments[0]), self.number(arguments[1]))
+            return self.compare(_COMPARISONS[op], self.build(arguments[0]), self.build(arguments[1]))
+        if op == _Op.address_of:
+            return self.address(*_array_and_subscripts(arguments_of(arguments[0])))
+        if op == _Op.access:
+            return self._load(*_array_and_subscripts(arguments))
         return self._numeric(op, [self.number(argument) for argument in arguments])
 
     def _numeric(self, op: isl.ast_expr_op_type, operands: list[Number]) -> Number:
@@ -109,8 +130,11 @@ class ExpressionBuilder:
             return self._remainder(op == _Op.pdiv_r, *operands)
         raise ValueError(f"isl's {op} has no counterpart in IR")
 
+    def number(self, expr: isl.AstExpr) -> Number:
+        return self._as_integer(self.build(expr))
+
     def condition(self, expr: isl.AstExpr) -> Value:
-        found = self.number(expr)
+        found = self.build(expr)
         return found.value if found.value.type is I1 else self.compare("ne", found, self.constant(0)).value
 
     def constant(self, number: int) -> Number:
@@ -235,7 +259,21 @@ class ExpressionBuilder:
             1,
         )
 
-    def address(self, array: ArrayLayout, subscripts: list[isl.AstExpr]) -> Number:
+    def _short_circuit(self, is_and: bool, left: isl.AstExpr, right: isl.AstExpr) -> Number:
+        code, name = self._code, "and" if is_and else "or"
+        first = self.condition(left)
+        deciding, overflowed = code.block, self.overflowed
+        further = code.start_block(f"{name}.right")
+        with code.conditionally():
+            second = self.condition(right)
+        last = code.block
+        end = code.continue_in(f"{name}.end")
+        code.branch(deciding, first, *((further, end) if is_and else (end, further)))
+        self.overflowed = code.merged("overflowed", [(overflowed, deciding), (self.overflowed, last)])
+        return Number(code.merged(name, [(FALSE if is_and else TRUE, deciding), (second, last)]), 0, 1)
+
+    def address(self, name: str, subscripts: list[isl.AstExpr]) -> Number:
+        array = self.arrays[name]
         type = array.base.type
         assert isinstance(type, PointerType)
         terms = [subscript.mul(stride) for subscript, stride in zip(subscripts, array.strides, strict=True)]
@@ -251,6 +289,20 @@ class ExpressionBuilder:
             return Number(base)
         text = f"getelementptr i8, {base.type} %?, {index} %?"
         return Number(self._code.compute(text, f"{array.base.name}.at", base, self.resized(offset, index)))
+
+    def _load(self, name: str, subscripts: list[isl.AstExpr]) -> Number:
+        element = self.arrays[name].element
+        address = self.address(name, subscripts).value
+        half = 1 << (element.bits - 1) if isinstance(element, IntType) else 0
+        return Number(
+            self._code.load(element, address, 0, 1, "element"),
+            -half,
+            half - 1,
+        )
+
+
+def _array_and_subscripts(access: list[isl.AstExpr]) -> tuple[str, list[isl.AstExpr]]:
+    return access[0].id_get_id().get_name(), access[1:]
 
 
 def _decided(relation: str, left: Number, right: Number) -> int | None:

@@ -61,12 +61,12 @@ class _Extent:
         elements = touched_elements(scop, array)
         used = elements.params().coalesce()
         build = isl.AstBuild.from_context(used)
-        layout = ArrayLayout(array.base, [_stride(s, build) for s in array.strides])
+        expressions.arrays[array.name] = ArrayLayout(array.base, [_stride(s, build) for s in array.strides])
         dimensions = range(array.rank)
         first, last = ([bound(d) for d in dimensions] for bound in (elements.dim_min, elements.dim_max))
         last[-1] = last[-1].add_constant_val(isl.Val(1))
         self.low, self.high = (
-            expressions.address(layout, [build.expr_from_pw_aff(subscript) for subscript in corner])
+            expressions.address(array.name, [build.expr_from_pw_aff(subscript) for subscript in corner])
             for corner in (first, last)
         )
         self.is_unused = FALSE

@@ -2,6 +2,7 @@ PYTHON ?= python3
 TREE_SITTER ?= tree-sitter
 BIN := .venv/bin
 GRAMMARS := $(dir $(wildcard grammars/*/grammar.js))
+BENCHMARKS ?= peers command_line constraints first_hover pass_dump server_memory loop_kernels
 
 .PHONY: setup demo test lint bench grammars
 
@@ -29,7 +30,9 @@ lint: setup
 
 # Prints the tables of docs/performance.md. Takes Linux, clang-22, llvm-22 and libstb-dev, and a quiet machine.
 bench: setup
-	for name in peers command_line; do PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in $(BENCHMARKS); do \
+	  PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python benchmarks/$$name.py || exit 1; \
+	done
 
 # Needed only after a change to a grammar.js; takes the tree-sitter CLI, version 0.26.7.
 grammars:

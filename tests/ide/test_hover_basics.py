@@ -126,3 +126,14 @@ def test_a_mangled_name_is_shown_as_in_the_source():
     assert "In the source: `ns::add(int, int)`" in quick_hover(
         "declare i32 @<|>_ZN2ns3addEii(i32, i32)", "llvm"
     )
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("llvm", "define void @f() {\n  %x = call <|>🙂 é\n  ret void\n}\n"),
+        ("llzk", "function.def @f() {\n  %x = felt.add <|>🙂 é\n  function.return\n}\n"),
+    ],
+)
+def test_a_stray_wide_character_is_one_token(language, text):
+    assert "irlens failed" not in quick_hover(text, language)

@@ -28,7 +28,8 @@ def answers(editor, uri, indices):
     _check_tokens((found["semanticTokens/full"] or {"data": []})["data"])
     for index in indices:
         found[index] = _answers_at(editor, uri, editor.position(uri, index))
-    assert not re.search("irlens failed|internal-error", str(found))
+    failures = re.findall(".{0,200}(?:irlens failed|internal-error).{0,200}", str(found))
+    assert not failures, (failures, editor.texts[uri])
     return _without_tokens(found)
 
 

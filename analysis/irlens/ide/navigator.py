@@ -21,6 +21,8 @@ from irlens.workspace.document import Document
 
 _ESCAPE = re.compile(r"\\..")
 _MAX_PREFIX_TOKENS = 1000
+WIDE_CHARACTER = r"[\xc0-\xff][\x80-\xbf]*"
+"""The lexers take any other character as a token, and over bytes that must not be a part of one."""
 
 
 class Navigator(ABC):

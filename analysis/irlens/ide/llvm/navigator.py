@@ -9,7 +9,7 @@ from irlens.ide.llvm import completion, renaming
 from irlens.ide.llvm.glossary import GLOSSARY
 from irlens.ide.locations import Location
 from irlens.ide.markdown import shortened
-from irlens.ide.navigator import Navigator
+from irlens.ide.navigator import WIDE_CHARACTER, Navigator
 from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, SymbolId, bare
 from irlens.ide.tokens import OpPrefix
 from irlens.ir.core import Type
@@ -26,7 +26,7 @@ _OP_SPECS: Mapping[str, OpSpec] = {**INSTRUCTIONS, DEFINE.name: DEFINE, DECLARE.
 
 
 class LLVMNavigator(Navigator):
-    TOKENS = re.compile(rf"(?P<comment>{COMMENT})|(?=\S){TOKEN}".encode())
+    TOKENS = re.compile(rf"(?P<comment>{COMMENT})|{WIDE_CHARACTER}|(?=\S){TOKEN}".encode())
     SIGILS = b"@%!#$"
     OP_MARKERS = ("tail", "musttail", "notail")
     GLOSSARY = GLOSSARY

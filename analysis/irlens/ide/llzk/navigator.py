@@ -13,7 +13,7 @@ from irlens.ide.llzk.names import Name, names_of
 from irlens.ide.local_names import block_at
 from irlens.ide.locations import Link, Location
 from irlens.ide.markdown import shortened
-from irlens.ide.navigator import Navigator
+from irlens.ide.navigator import WIDE_CHARACTER, Navigator
 from irlens.ide.symbols import Candidate, Kind, Mention, OutlineItem, SymbolId
 from irlens.ide.tokens import OpPrefix
 from irlens.ir.core import UNKNOWN, Op, Type
@@ -40,7 +40,7 @@ _SYMBOL_TABLES = frozenset({"builtin.module", "poly.template", "struct.def"})
 
 
 class LlzkNavigator(Navigator):
-    TOKENS = re.compile(rb"(?P<comment>//[^\r\n]*)|" + SOURCE_TOKEN)
+    TOKENS = re.compile(rf"(?P<comment>//[^\r\n]*)|{WIDE_CHARACTER}|".encode() + SOURCE_TOKEN)
     SIGILS = NAME_STARTS.encode()
     GLOSSARY = GLOSSARY
     module: LlzkModule

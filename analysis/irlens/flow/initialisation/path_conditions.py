@@ -4,7 +4,9 @@ A condition is an integer, and its negation is the negative. Equal conditions ar
 `x < 3 and x == 5` is `NEVER` and `x < 3 or x > 2` is `ALWAYS`.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import neg
 from typing import NamedTuple
 
 from irlens.flow.budget import Budget, OutOfBudgetError
@@ -51,11 +53,10 @@ class Literal(NamedTuple):
     high: int
 
 
-class _Test(NamedTuple):
-    unknown: Unknown
-    ends: tuple[int, ...]
-    outcomes: tuple[Condition, ...]
-    """What remains to be tested in the interval before each of `ends`."""
+_Test = tuple[Unknown, tuple[int, ...], tuple[Condition, ...]]
+"""An unknown, the ends of its intervals, and what remains to be tested in each."""
+_Alignment = tuple[Unknown, Sequence[int], Sequence[Condition], Sequence[Condition]]
+"""The topmost unknown of two conditions, the ends of its intervals, and what is left of both in each."""
 
 
 class Conditions:
@@ -63,7 +64,7 @@ class Conditions:
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        self._tests = [_Test(Unknown(1, 0, False), (), ())] * 2
+        self._tests: dict[Condition, _Test] = dict.fromkeys((ALWAYS, NEVER), (Unknown(1, 0, False), (), ()))
         self._numbers: dict[_Test, Condition] = {}
         self._conjunctions: dict[tuple[Condition, Condition], Condition] = {}
         self._ranks = 0
@@ -80,27 +81,10 @@ class Conditions:
             return NEVER
         if not unknown.rank:
             unknown.rank = self._ranks = self._ranks + 1
-        return self._test(unknown, ((low, NEVER), (high, ALWAYS), (unknown.size, NEVER)))
+        return self._test(unknown, (low, high, unknown.size), (NEVER, ALWAYS, NEVER))
 
     def both(self, a: Condition, b: Condition) -> Condition:
-        result = self._known(a, b)
-        pending = [] if result else [(a, b)]
-        most_work = self.work + _MAX_WORK_AT_ONCE
-        while pending:
-            self._budget.spend(3)
-            self.work += 1
-            if self.work > most_work:
-                raise TooEntangledError("its branch conditions are too entangled")
-            left, right = pending[-1]
-            unknown, pieces = self._align(left, right)
-            outcomes = [self._known(x, y) for _, x, y in pieces]
-            if not all(outcomes):
-                pending += [piece[1:] for piece, done in zip(pieces, outcomes, strict=True) if not done]
-                continue
-            result = self._test(unknown, zip([piece[0] for piece in pieces], outcomes, strict=True))
-            self._conjunctions[(left, right) if left < right else (right, left)] = result
-            pending.pop()
-        return result
+        return self._known(a, b) or self._conjoin(a, b)
 
     def either(self, a: Condition, b: Condition) -> Condition:
         return -self.both(-a, -b)
@@ -119,19 +103,16 @@ class Conditions:
         done, pending = {ALWAYS: ALWAYS, NEVER: NEVER}, [condition]
         while pending:
             self._budget.spend(1)
-            unknown = self._tests[abs(pending[-1])].unknown
             if pending[-1] in done:
                 pending.pop()
                 continue
-            ends, outcomes = self._intervals(pending[-1], unknown)
+            unknown, ends, outcomes = self._tests[pending[-1]]
             if waiting := [outcome for outcome in outcomes if outcome not in done]:
                 pending += waiting
             elif is_bound(unknown):
                 done[pending.pop()] = -self.any(-done[outcome] for outcome in outcomes)
             else:
-                done[pending.pop()] = self._test(
-                    unknown, zip(ends, map(done.__getitem__, outcomes), strict=True)
-                )
+                done[pending.pop()] = self._test(unknown, ends, [done[outcome] for outcome in outcomes])
         return done[condition]
 
     def paths(self, condition: Condition, allows: Callable[[Literal], bool]) -> Iterator[list[Literal]]:
@@ -167,12 +148,12 @@ class Conditions:
             if (number := pending.pop()) not in seen:
                 self._budget.spend(1)
                 seen.add(number)
-                pending += map(abs, self._tests[number].outcomes)
-        return {self._tests[number].unknown for number in seen - {ALWAYS}}
+                _, _, outcomes = self._tests[number]
+                pending += map(abs, outcomes)
+        return {self._tests[number][0] for number in seen - {ALWAYS}}
 
     def _edges(self, condition: Condition) -> list[tuple[Literal, Condition]]:
-        unknown = self._tests[abs(condition)].unknown
-        ends, outcomes = self._intervals(condition, unknown)
+        unknown, ends, outcomes = self._tests[condition]
         bounds = zip((0, *ends), ends, outcomes, strict=False)
         return [(Literal(unknown, low, high), outcome) for low, high, outcome in bounds]
 
@@ -182,44 +163,66 @@ class Conditions:
             return a
         if a == ALWAYS:
             return b
-        if a in (NEVER, -b) or b == NEVER:
+        if a == NEVER or b == NEVER or a == -b:
             return NEVER
         return self._conjunctions.get((a, b) if a < b else (b, a), 0)
 
-    def _align(self, a: Condition, b: Condition) -> tuple[Unknown, list[tuple[int, Condition, Condition]]]:
-        """The topmost unknown, and what is left of both conditions in each of its intervals."""
-        first, second = self._tests[abs(a)].unknown, self._tests[abs(b)].unknown
-        unknown = first if first.rank > second.rank else second
-        (a_ends, a_rests), (b_ends, b_rests) = self._intervals(a, unknown), self._intervals(b, unknown)
-        pieces = []
-        i = j = 0
-        while i < len(a_ends):
-            end = min(a_ends[i], b_ends[j])
-            pieces.append((end, a_rests[i], b_rests[j]))
-            i, j = i + (a_ends[i] == end), j + (b_ends[j] == end)
-        return unknown, pieces
+    def _conjoin(self, a: Condition, b: Condition) -> Condition:
+        """Works out a conjunction that is not known. Most of the analysis's time is spent here."""
+        known, spend, most_work = self._known, self._budget.spend, self.work + _MAX_WORK_AT_ONCE
+        pending: list[tuple[Condition, Condition, _Alignment | None]] = [(a, b, None)]
+        while pending:
+            spend(3)
+            self.work += 1
+            if self.work > most_work:
+                raise TooEntangledError("its branch conditions are too entangled")
+            a, b, aligned = pending.pop()
+            unknown, ends, lefts, rights = aligned = aligned or self._align(a, b)
+            outcomes = [*map(known, lefts, rights)]
+            if 0 in outcomes:
+                pending.append((a, b, aligned))
+                for index, outcome in enumerate(outcomes):
+                    if not outcome:
+                        pending.append((lefts[index], rights[index], None))
+            else:
+                result = self._conjunctions[(a, b) if a < b else (b, a)] = self._test(unknown, ends, outcomes)
+        return result
 
-    def _intervals(self, condition: Condition, unknown: Unknown) -> tuple[Sequence[int], Sequence[Condition]]:
-        tested, ends, outcomes = self._tests[abs(condition)]
-        if tested is not unknown:
-            return (unknown.size,), (condition,)
-        return ends, outcomes if condition > 0 else [-outcome for outcome in outcomes]
+    def _align(self, a: Condition, b: Condition) -> _Alignment:
+        (first, a_ends, a_rests), (second, b_ends, b_rests) = self._tests[a], self._tests[b]
+        if first.rank > second.rank:
+            return first, a_ends, a_rests, (b,) * len(a_ends)
+        if first is not second:
+            return second, b_ends, (a,) * len(b_ends), b_rests
+        if a_ends == b_ends:
+            return first, a_ends, a_rests, b_rests
+        ends = sorted({*a_ends, *b_ends})
+        lefts = [a_rests[bisect_left(a_ends, end)] for end in ends]
+        return first, ends, lefts, [b_rests[bisect_left(b_ends, end)] for end in ends]
 
-    def _test(self, unknown: Unknown, pieces: Iterable[tuple[int, Condition]]) -> Condition:
+    def _test(self, unknown: Unknown, all_ends: Sequence[int], pieces: Sequence[Condition]) -> Condition:
+        """The condition that is `pieces[i]` in the interval before `all_ends[i]`, which may be empty."""
         ends: list[int] = []
         outcomes: list[Condition] = []
-        for end, outcome in pieces:
-            if outcomes and outcomes[-1] == outcome:
-                ends[-1] = end
-            elif end > (ends[-1] if ends else 0):
-                ends.append(end)
-                outcomes.append(outcome)
+        last_end = last_outcome = 0
+        for index, outcome in enumerate(pieces):
+            end = all_ends[index]
+            if outcome == last_outcome:
+                ends[-1] = last_end = end
+            elif end > last_end:
+                ends.append(last_end := end)
+                outcomes.append(last_outcome := outcome)
         if len(outcomes) == 1:
-            return outcomes[0]
-        sign = 1 if outcomes[0] > 0 else -1
-        test = _Test(unknown, tuple(ends), tuple([sign * outcome for outcome in outcomes]))
-        if test not in self._numbers:
-            self._numbers[test] = len(self._tests)
-            self._tests.append(test)
-            self.sizes.append(1 + sum(self.sizes[abs(outcome)] for outcome in set(outcomes)))
-        return sign * self._numbers[test]
+            return last_outcome
+        test = unknown, tuple(ends), tuple(outcomes)
+        return self._numbers.get(test) or self._add(test)
+
+    def _add(self, test: _Test) -> Condition:
+        """Numbers a new test and its negation. The one whose first outcome is positive is positive."""
+        unknown, ends, outcomes = test
+        negation = unknown, ends, tuple(map(neg, outcomes))
+        number = len(self.sizes) if outcomes[0] > 0 else -len(self.sizes)
+        self._numbers[test], self._numbers[negation] = number, -number
+        self._tests[number], self._tests[-number] = test, negation
+        self.sizes.append(1 + sum(map(self.sizes.__getitem__, map(abs, set(outcomes)))))
+        return number

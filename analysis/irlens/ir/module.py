@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.findings import Finding
@@ -49,12 +49,12 @@ class Module(ABC):
     def __init__(self, source: Source, root: Function, spelling: Spelling) -> None:
         self.source = source
         self.root = root
-        """Holds the file's top-level ops. Its findings are those outside every function."""
+        """Holds the file's top-level ops."""
         self.spelling = spelling
         self.declared: list[Function] = []
         """The functions in the order of the text. Only their symbols and spans count before `load`."""
         self.findings_from_elsewhere: dict[Function, list[Finding]] = {}
-        """Of functions that another process has lowered, so that `findings` need not load them."""
+        """Of the root and the functions that another process has verified, so that `findings` need not."""
 
     @abstractmethod
     def load(self, function: Function) -> Function:
@@ -87,13 +87,18 @@ class Module(ABC):
         return sorted(self._collect_findings(), key=lambda finding: finding.span)
 
     def _collect_findings(self) -> list[Finding]:
-        inner: list[Finding] = []
+        outer = self.findings_from_elsewhere.get(self.root)
+        found = [*(self._top_level_findings() if outer is None else outer)]
         for function in self.declared:
             known = self.findings_from_elsewhere.get(function)
-            inner += (
+            found += (
                 f.shifted(function.start) for f in (self.load(function).findings if known is None else known)
             )
-        return self.root.findings + inner
+        return found
+
+    def _top_level_findings(self) -> list[Finding]:
+        """Those outside every function."""
+        return self.root.findings
 
     def map_functions(
         self, work: Callable[[Function], R], functions: Sequence[Function], processes: int
@@ -102,13 +107,16 @@ class Module(ABC):
         if processes == 1 or len(self.source.data) < MIN_BYTES_TO_SHARE:
             return [work(self.load(function)) for function in functions]
 
-        def run(function: Function) -> tuple[list[Finding], R]:
+        def run(function: Function) -> tuple[list[Finding], R | None]:
+            if function is self.root:
+                return self._top_level_findings(), None
             return self.load(function).findings, work(function)
 
-        largest_first = sorted(functions, key=lambda function: function.start - function.end)
+        # With debug info, verifying the top level is among the longest tasks.
+        largest_first = [self.root, *sorted(functions, key=lambda function: function.start - function.end)]
         done = dict(zip(largest_first, parallel_map(run, largest_first, processes), strict=True))
         self.findings_from_elsewhere |= {function: findings for function, (findings, _) in done.items()}
-        return [done[function][1] for function in functions]
+        return [cast(R, done[function][1]) for function in functions]
 
     def function_at(self, offset: int) -> Function | None:
         index = bisect_right(self.declared, offset, key=lambda function: function.start) - 1

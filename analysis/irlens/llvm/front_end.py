@@ -4,12 +4,11 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-from irlens.ir.findings import Finding
 from irlens.llvm.incremental import Stretches
 from irlens.llvm.module import LLVMFunction, LLVMModule
 from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.top_level import Fragment, Placed, Section, uses_typed_pointers
-from irlens.llvm.verifier.entities import EntityVerifier, late_directives, redefinitions
+from irlens.llvm.verifier.entities import EntityVerifier
 from irlens.syntax.source import Source
 from irlens.workspace.cache import FunctionStore, Memo
 from irlens.workspace.document import Document
@@ -25,20 +24,15 @@ class LLVMFrontEnd(FrontEnd):
         self._functions: FunctionStore[bytes, LLVMFunction] = FunctionStore()
         self._stretches = Stretches(document.source.grammar)
         self._memo: Memo[Hashable, Any] = Memo()
-        self._checks = EntityVerifier()
+        self._verifier = EntityVerifier()
         self._scope: SymbolTable | None = None
         self._scope_age = 0
-        self._section_findings: dict[Section, list[Finding]] = {}
 
     def lower(self, source: Source) -> LLVMModule:
         sections, functions = self._outline(source)
         texts: list[Fragment] = [*(function.text for function in functions), *(s for _, s in sections)]
         scope = self._scope_for([section for _, section in sections], uses_typed_pointers(texts))
-        module = LLVMModule(source, scope, sections, functions, self._functions)
-        module.root.findings = [*late_directives(sections), *redefinitions(sections, scope)]
-        for offset, section in sections if self._section_findings else ():
-            module.root.findings += (f.shifted(offset) for f in self._section_findings.get(section, ()))
-        return module
+        return LLVMModule(source, scope, sections, functions, self._functions, self._verifier)
 
     def learn_from(self, other: FrontEnd) -> None:
         if isinstance(other, LLVMFrontEnd):
@@ -68,7 +62,6 @@ class LLVMFrontEnd(FrontEnd):
             self._memo.age(len(self.document.source.data))
             scope = self._scope = SymbolTable(sections, is_typed, self._memo, self.document.is_partial)
             self._scope_age = 0
-            self._section_findings = self._checks.by_section(scope)
         return scope
 
 

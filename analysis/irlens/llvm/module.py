@@ -25,7 +25,7 @@ from irlens.llvm.semantics import LLVMSemantics
 from irlens.llvm.spelling import LLVMSpelling
 from irlens.llvm.symbol_table import SymbolTable
 from irlens.llvm.top_level import Definition, Fragment, Placed
-from irlens.llvm.verifier.entities import name_span
+from irlens.llvm.verifier.entities import EntityVerifier, late_directives, name_span, redefinitions
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
 from irlens.workspace.cache import FunctionStore, Question
@@ -115,6 +115,7 @@ class LLVMModule(Module):
         sections: list[Placed],
         functions: list[LLVMFunction],
         store: FunctionStore[bytes, LLVMFunction],
+        verifier: EntityVerifier,
     ) -> None:
         self.scope = scope
         """Answers for `named_type`, `global_named`, `signature` and `attribute_group`."""
@@ -125,6 +126,7 @@ class LLVMModule(Module):
         self._sections = sections
         self._functions = functions
         self._store = store
+        self._verifier = verifier
         self.declared = list(functions)
         root.regions = [Region(root, 0, root.end)]
         block = Block("", root.regions[0], 0, 0)
@@ -163,6 +165,13 @@ class LLVMModule(Module):
             self._load_without_keeping()
         found = [*super()._collect_findings(), *self._bad_block_addresses()]
         return without_cascades(found, self.source, self.declared)
+
+    def _top_level_findings(self) -> list[Finding]:
+        found = [*late_directives(self._sections), *redefinitions(self._sections, self.scope)]
+        by_section = self._verifier.by_section(self.scope)
+        for offset, section in self._sections if by_section else ():
+            found += (finding.shifted(offset) for finding in by_section.get(section, ()))
+        return found
 
     def _load_without_keeping(self) -> None:
         """Nobody can hold the ops of a function that is first loaded here."""

@@ -41,15 +41,20 @@ class EntityVerifier:
 
     def __init__(self) -> None:
         self._sound_shapes: set[bytes] = set()
+        self._last_symbols: SymbolTable | None = None
+        self._last_findings: dict[Section, list[Finding]] = {}
 
     def by_section(self, symbols: SymbolTable) -> dict[Section, list[Finding]]:
         """The sections that have findings, which count from the section's start."""
-        found = {
-            section: symbols.remembered(section, partial(self._in_section, section, symbols))
-            for section in symbols.sections
-            if not section.is_header
-        }
-        return {section: findings for section, findings in found.items() if findings}
+        if symbols is not self._last_symbols:
+            found = {
+                section: symbols.remembered(section, partial(self._in_section, section, symbols))
+                for section in symbols.sections
+                if not section.is_header
+            }
+            self._last_findings = {section: findings for section, findings in found.items() if findings}
+            self._last_symbols = symbols
+        return self._last_findings
 
     def _in_section(self, section: Section, symbols: SymbolTable) -> list[Finding]:
         """Of the many nodes that have one shape, one is read."""

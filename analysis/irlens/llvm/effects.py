@@ -58,9 +58,9 @@ def _exposed(
 
 
 def _may_point(value: Value) -> bool:
-    if isinstance(value, Constant) and not isinstance(value, Global | Expression):
+    if isinstance(value.type, LLVMType) and not value.type.has_pointer:
         return False
-    return not isinstance(value.type, LLVMType) or value.type.has_pointer
+    return not isinstance(value, Constant) or isinstance(value, Global | Expression)
 
 
 def _none(op: Op, layout: DataLayout) -> Effects:

@@ -34,6 +34,7 @@ def is_debug(op: Op) -> bool:
 class LLVMSemantics(Semantics):
     def __init__(self, layout: DataLayout) -> None:
         self.layout = layout
+        self._domains: dict[Type, Domain | None] = {}
 
     def flow(self, function: Function) -> FlowGraph:
         graph = FlowGraph()
@@ -48,6 +49,11 @@ class LLVMSemantics(Semantics):
         return graph
 
     def domain(self, type: Type) -> Domain | None:
+        if type not in self._domains:
+            self._domains[type] = self._domain_of(type)
+        return self._domains[type]
+
+    def _domain_of(self, type: Type) -> Domain | None:
         if isinstance(type, IntType):
             return None if _is_too_wide(type) else Domain.integer(type.bits)
         if isinstance(type, PointerType):

@@ -6,7 +6,8 @@ A condition is an integer, and its negation is the negative. Equal conditions ar
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import neg
+from itertools import compress
+from operator import ne, neg
 from typing import NamedTuple
 
 from irlens.flow.budget import Budget, OutOfBudgetError
@@ -55,7 +56,7 @@ class Literal(NamedTuple):
 
 _Test = tuple[Unknown, tuple[int, ...], tuple[Condition, ...]]
 """An unknown, the ends of its intervals, and what remains to be tested in each."""
-_Alignment = tuple[Unknown, Sequence[int], Sequence[Condition], Sequence[Condition]]
+_Alignment = tuple[Unknown, tuple[int, ...], Sequence[Condition], Sequence[Condition]]
 """The topmost unknown of two conditions, the ends of its intervals, and what is left of both in each."""
 
 
@@ -81,7 +82,8 @@ class Conditions:
             return NEVER
         if not unknown.rank:
             unknown.rank = self._ranks = self._ranks + 1
-        return self._test(unknown, (low, high, unknown.size), (NEVER, ALWAYS, NEVER))
+        first, last = 0 if low else 1, 3 if high < unknown.size else 2
+        return self._test(unknown, (low, high, unknown.size)[first:last], (NEVER, ALWAYS, NEVER)[first:last])
 
     def both(self, a: Condition, b: Condition) -> Condition:
         return self._known(a, b) or self._conjoin(a, b)
@@ -112,7 +114,7 @@ class Conditions:
             elif is_bound(unknown):
                 done[pending.pop()] = -self.any(-done[outcome] for outcome in outcomes)
             else:
-                done[pending.pop()] = self._test(unknown, ends, [done[outcome] for outcome in outcomes])
+                done[pending.pop()] = self._test(unknown, ends, tuple(map(done.__getitem__, outcomes)))
         return done[condition]
 
     def paths(self, condition: Condition, allows: Callable[[Literal], bool]) -> Iterator[list[Literal]]:
@@ -178,7 +180,7 @@ class Conditions:
                 raise TooEntangledError("its branch conditions are too entangled")
             a, b, aligned = pending.pop()
             unknown, ends, lefts, rights = aligned = aligned or self._align(a, b)
-            outcomes = [*map(known, lefts, rights)]
+            outcomes = tuple(map(known, lefts, rights))
             if 0 in outcomes:
                 pending.append((a, b, aligned))
                 for index, outcome in enumerate(outcomes):
@@ -196,25 +198,17 @@ class Conditions:
             return second, b_ends, (a,) * len(b_ends), b_rests
         if a_ends == b_ends:
             return first, a_ends, a_rests, b_rests
-        ends = sorted({*a_ends, *b_ends})
+        ends = tuple(sorted({*a_ends, *b_ends}))
         lefts = [a_rests[bisect_left(a_ends, end)] for end in ends]
         return first, ends, lefts, [b_rests[bisect_left(b_ends, end)] for end in ends]
 
-    def _test(self, unknown: Unknown, all_ends: Sequence[int], pieces: Sequence[Condition]) -> Condition:
-        """The condition that is `pieces[i]` in the interval before `all_ends[i]`, which may be empty."""
-        ends: list[int] = []
-        outcomes: list[Condition] = []
-        last_end = last_outcome = 0
-        for index, outcome in enumerate(pieces):
-            end = all_ends[index]
-            if outcome == last_outcome:
-                ends[-1] = last_end = end
-            elif end > last_end:
-                ends.append(last_end := end)
-                outcomes.append(last_outcome := outcome)
-        if len(outcomes) == 1:
-            return last_outcome
-        test = unknown, tuple(ends), tuple(outcomes)
+    def _test(self, unknown: Unknown, ends: tuple[int, ...], outcomes: tuple[Condition, ...]) -> Condition:
+        """The condition that is `outcomes[i]` in the interval before `ends[i]`. None of those is empty."""
+        if outcomes.count(outcomes[0]) == len(outcomes):
+            return outcomes[0]
+        if len(outcomes) > 2 and not all(differs := [*map(ne, outcomes, outcomes[1:]), True]):
+            ends, outcomes = tuple(compress(ends, differs)), tuple(compress(outcomes, differs))
+        test = unknown, ends, outcomes
         return self._numbers.get(test) or self._add(test)
 
     def _add(self, test: _Test) -> Condition:

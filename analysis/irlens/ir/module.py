@@ -96,6 +96,10 @@ class Module(ABC):
             )
         return found
 
+    @property
+    def has_top_level_errors(self) -> bool:
+        return any(finding.is_invalidity for finding in self._top_level_findings())
+
     def _top_level_findings(self) -> list[Finding]:
         """Those outside every function."""
         return self.root.findings

@@ -82,7 +82,7 @@ def run(arguments: Namespace) -> int:
 
 def _has_sound_parts(document: Document) -> bool:
     """Whether the errors leave other functions to rewrite."""
-    return not refusal(document) and not document.module.root.has_errors
+    return not refusal(document) and not document.module.has_top_level_errors
 
 
 def _pass_named(name: str) -> Pass:

@@ -8,7 +8,7 @@ BENCHMARKS ?= peers command_line constraints first_hover pass_dump server_memory
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml setup.py $(wildcard grammars/*/src/*.c) grammars/irlens_grammars/binding.c
+.venv/installed: pyproject.toml setup.py $(shell find analysis grammars -name '*.c')
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q analysis server grammars/irlens_grammars

@@ -6,7 +6,7 @@ and lowering an op only binds names to that form's holes. Navigation and the rew
 find and replace names, and passes write new ops as text with `%?` in the holes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
 
@@ -78,6 +78,9 @@ class Hole(NamedTuple):
 
 class Form:
     """Shared between ops and between versions of a file, so never changed once it is read."""
+
+    effects: "Callable[[Op, Any], Sequence[Any]] | None" = None
+    """Where the language's semantics keeps how the effects of such ops are made, once it has been asked."""
 
     def __init__(self, spec: OpSpec) -> None:
         self.spec = spec

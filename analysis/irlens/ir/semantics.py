@@ -34,6 +34,8 @@ class Domain(NamedTuple):
 class Operator(Enum):
     """In a field, unsigned operators see 0 to p - 1, and signed ones see the upper half as negative."""
 
+    __hash__ = object.__hash__  # An enum's own is written in Python, and slow.
+
     ADD = auto()
     SUB = auto()
     MUL = auto()

@@ -59,7 +59,7 @@ def _steps(
 
 def allocated_type(alloca: Op) -> LLVMType | None:
     """None if the number of elements is not a constant."""
-    type: LLVMType = alloca.attributes["allocated_type"]
+    type: LLVMType = alloca.form.attributes["allocated_type"]
     for count in alloca.operands:
         if not isinstance(count, IntConstant):
             return None

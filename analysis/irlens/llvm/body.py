@@ -6,19 +6,16 @@ The grammar is for any other layout, and for finding the end of an instruction t
 
 import re
 from array import array
-from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node, Parser
 
-from irlens.llvm.parser.lexer import HOLES, NAME
+from irlens.llvm.parser.lexer import NAME
 from irlens_grammars import grammar
 
-LABEL_LINE = re.compile(rf"({NAME}):[ \t]*(?:;.*)?")
+LABEL_LINE = re.compile(rf"({NAME}):[ \t]*(?:;.*)?".encode())
 _OTHER_MARGIN = re.compile(rf"\n(?![ \t\n;]|{NAME}:)".encode())
-# As the printer breaks `invoke`, `landingpad` and `switch`.
-_CONTINUATION = re.compile(r"\n(?= {10}[a-z]| {4}i[0-9]|  \])")
 
 
 class Body(NamedTuple):
@@ -74,10 +71,3 @@ def shape_of(pieces: list[str], type_names: frozenset[str]) -> str:
     kept = {name: name for name in type_names.intersection(names)}
     marked[1::2] = map(kept.get, names, map(itemgetter(0), names))
     return "\0".join(marked)
-
-
-def lines_of(text: str, type_names: frozenset[str]) -> tuple[list[str], Iterator[tuple[str, str]]]:
-    """A printed body's pieces, even those in strings and comments, and each line with its shape."""
-    text = _CONTINUATION.sub("\r", text)
-    pieces = HOLES.split(text)
-    return pieces, zip(text.split("\n"), shape_of(pieces, type_names).split("\n"), strict=True)

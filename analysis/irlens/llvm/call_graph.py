@@ -18,6 +18,7 @@ from irlens.llvm.types import StructType
 
 # The linker may choose another body for these.
 _REPLACEABLE = frozenset({"weak", "linkonce", "naked", "presplitcoroutine"})
+_REFINED = frozenset({"call", "invoke", "callbr", "ret", "alloca", "extractvalue"})
 _MENTION = re.compile(rf"(@{NAME})(\(?)".encode())
 _INTERNAL = re.compile(r"= (internal|private) ")
 _STRING = re.compile(r'\] c("[^"]*")')
@@ -30,7 +31,9 @@ class LLVMCallGraph(CallGraph):
         self._bodies = {f.symbol: f for f in module.declared if isinstance(f, LLVMFunction) and f.has_body}
 
     def effects(self, op: Op, declared: Sequence[Effect]) -> Sequence[Effect | CallEffect]:
-        name, facts, layout = op.form.spec.name, op.form.attributes, self._module.layout
+        if (name := op.form.spec.name) not in _REFINED:
+            return declared
+        facts, layout = op.form.attributes, self._module.layout
         if name in ("call", "invoke") and (callee := facts.get("callee")) and not facts["intrinsic"]:
             arguments = op.operands[1 : 1 + len(facts["argument_attributes"])]
             if self.ask(LLVMCallGraph._type_of_defined, callee) is facts["function_type"].opaque:

@@ -53,13 +53,8 @@ def demand_of(load: Op, object_type: Type, offset: int, layout: DataLayout) -> D
 
 def bit_field_of(access: Op) -> int | None:
     """By the shifts and masks that clang writes. An optimiser rearranges them."""
-    mask = (
-        _stored_bits(access)
-        if access.name == "store"
-        else _used_bits(access)
-        if access.name == "load"
-        else None
-    )
+    name = access.form.spec.name
+    mask = _stored_bits(access) if name == "store" else _used_bits(access) if name == "load" else None
     return mask if mask and access.block.function.analysis(_is_unoptimised) else None
 
 

@@ -1,11 +1,12 @@
 """The memory effects of instructions (LLVM's mod/ref information)."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from irlens.ir.core import Constant, Op, Value
-from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Reset, Store
+from irlens.ir.form import Form
+from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Place, Reset, Store
 from irlens.llvm.addresses import allocated_type, place_of
 from irlens.llvm.constants import Expression, Global, IntConstant
 from irlens.llvm.data_layout import DataLayout
@@ -21,6 +22,7 @@ _ORDERED_CALLS = frozenset({"convergent", "noduplicate", "strictfp"})
 _SIDE_EFFECT = Clobber(is_inaccessible_only=True)
 
 Effects = Sequence[Effect]
+_Rule = Callable[[Op, DataLayout], Effects]
 _NONE, _READ, _WRITE = range(3)
 
 
@@ -32,16 +34,20 @@ class _MemoryEffects(NamedTuple):
     other: int
 
 
-def effects_of(op: Op, layout: DataLayout) -> Effects:
-    spec = op.form.spec
-    if is_not_understood(op):
-        return [*map(Capture, op.operands), Clobber()]
+def effects_of(form: Form) -> _Rule:
+    """What makes the effects of the form's ops. All that the form settles is decided here, once."""
+    spec = form.spec
+    if spec.is_opaque or "has_unknown_word" in form.attributes:
+        return lambda op, _: [*map(Capture, op.operands), Clobber()]
+    if spec.name in ("call", "invoke", "callbr"):
+        return _call(form)
     if spec.name in _BY_NAME:
-        return _BY_NAME[spec.name](op, layout)
-    if spec.name[0] == "#":
-        return ()
-    exposed = _exposed(op.operands, layout)
-    return exposed if spec.is_pure or spec.name in _PLAIN_TERMINATORS else [*exposed, Clobber()]
+        return _BY_NAME[spec.name]
+    if spec.name[0] == "#" or (spec.name in _POINTER_ARITHMETIC and _is_followed(form)):
+        return _none
+    if spec.is_pure or spec.name in _PLAIN_TERMINATORS:
+        return lambda op, layout: _exposed(op.operands, layout)
+    return lambda op, layout: [*_exposed(op.operands, layout), Clobber()]
 
 
 def is_not_understood(op: Op) -> bool:
@@ -67,12 +73,11 @@ def _none(op: Op, layout: DataLayout) -> Effects:
     return ()
 
 
-def _unless_single_pointer(op: Op, layout: DataLayout) -> Effects:
+def _is_followed(form: Form) -> bool:
     """Analyses follow one pointer to another, but not into a vector."""
-    is_followed = isinstance(op.results[0].type, PointerType) and (
-        op.name != "bitcast" or isinstance(op.operands[0].type, PointerType)
+    return isinstance(form.result_types[0], PointerType) and (
+        form.spec.name != "bitcast" or isinstance(form.operand_types[0], PointerType)
     )
-    return () if is_followed else _exposed(op.operands, layout)
 
 
 def _alloca(op: Op, layout: DataLayout) -> Effects:
@@ -83,14 +88,16 @@ def _alloca(op: Op, layout: DataLayout) -> Effects:
 
 
 def _load(op: Op, layout: DataLayout) -> Effects:
-    facts = op.form.attributes
-    load = Load(place_of(op.operands[0], layout), facts["size"], op.results[0], facts["is_simple"])
+    facts, pointer = op.form.attributes, op.operands[0]
+    place = Place(pointer) if pointer.owner else place_of(pointer, layout)
+    load = Load(place, facts["size"], op.results[0], facts["is_simple"])
     return (load,) if facts["ordering"] in _RELAXED else (load, Clobber())
 
 
 def _store(op: Op, layout: DataLayout) -> Effects:
-    facts, (value, pointer) = op.form.attributes, op.operands[:2]
-    store = Store(place_of(pointer, layout), facts["size"], value, facts["is_simple"])
+    facts, pointer = op.form.attributes, op.operands[1]
+    place = Place(pointer) if pointer.owner else place_of(pointer, layout)
+    store = Store(place, facts["size"], op.operands[0], facts["is_simple"])
     return (store,) if facts["ordering"] in _RELAXED else (Clobber(), store)
 
 
@@ -99,34 +106,48 @@ def _exchange(op: Op, layout: DataLayout) -> Effects:
     return [*_exposed([pointer], layout, may_keep=False), *_exposed(values, layout), Clobber()]
 
 
-def _call(op: Op, layout: DataLayout) -> Effects:
-    facts = op.form.attributes
-    attributes = facts["function_attributes"]
+def _call(form: Form) -> _Rule:
+    facts = form.attributes
+    attributes, intrinsic = facts["function_attributes"], facts["intrinsic"]
     is_ordered = not _ORDERED_CALLS.isdisjoint(attributes) or "sideeffect" in facts["flags"]
-    if intrinsic := facts["intrinsic"]:
-        known = () if is_pure_intrinsic(op) else _intrinsic(intrinsic, op.operands[1:], layout)
-        if known is not None:
-            return (*known, _SIDE_EFFECT) if is_ordered else known
-    count = len(facts["argument_attributes"])
+    if facts["intrinsic_spec"] and facts["intrinsic_spec"].is_pure:
+        return (lambda *_: (_SIDE_EFFECT,)) if is_ordered else _none
     access = _accesses(attributes)
-    effects: list[Effect] = []
-    for value, promised in zip(op.operands[1:], facts["argument_attributes"], strict=False):
+    passed = list(_passed(facts["argument_attributes"], access))
+    if facts["bundles"] or "returns_twice" in attributes:
+        first_in_bundle = 1 + len(facts["argument_attributes"])
+        passed += [(at, True, True) for at in range(first_in_bundle, len(form.operand_types))]
+        clobbers = [Clobber()]
+    else:
+        other = max(access.other, _NONE if "nounwind" in attributes else _READ)
+        inaccessible = _WRITE if is_ordered else access.inaccessible
+        clobbers = [Clobber(other == _WRITE)] if other else []
+        if inaccessible > other:
+            clobbers.append(Clobber(inaccessible == _WRITE, is_inaccessible_only=True))
+
+    def effects(op: Op, layout: DataLayout) -> Effects:
+        if intrinsic and (known := _intrinsic(intrinsic, op.operands[1:], layout)) is not None:
+            return (*known, _SIDE_EFFECT) if is_ordered else known
+        captures = [
+            Capture(place_of(op.operands[at], layout).base, may_write, may_keep)
+            for at, may_write, may_keep in passed
+            if _may_point(op.operands[at])
+        ]
+        return [*captures, *clobbers]
+
+    return effects
+
+
+def _passed(arguments: Sequence[Attributes], access: _MemoryEffects) -> Iterator[tuple[int, bool, bool]]:
+    """The operands through which a callee may reach memory, and whether it may write there and keep them."""
+    for position, promised in enumerate(arguments, 1):
         is_copied = "byval" in promised
         is_touched = is_copied or (access.arguments and "readnone" not in promised)
         may_write = access.arguments == _WRITE and not {"byval", "readnone", "readonly"} & promised.keys()
         may_write |= "inalloca" in promised or "preallocated" in promised
         may_keep = not is_copied and _may_capture(promised)
         if is_touched or may_keep or may_write:
-            effects += _exposed([value], layout, may_write, may_keep)
-    if facts["bundles"] or "returns_twice" in attributes:
-        return [*effects, *_exposed(op.operands[1 + count :], layout), Clobber()]
-    other = max(access.other, _NONE if "nounwind" in attributes else _READ)
-    inaccessible = _WRITE if is_ordered else access.inaccessible
-    if other:
-        effects.append(Clobber(other == _WRITE))
-    if inaccessible > other:
-        effects.append(Clobber(inaccessible == _WRITE, is_inaccessible_only=True))
-    return effects
+            yield position, may_write, may_keep
 
 
 def _intrinsic(name: str, arguments: list[Value], layout: DataLayout) -> Effects | None:
@@ -185,13 +206,12 @@ def _accesses(attributes: Attributes) -> _MemoryEffects:
 
 
 _PLAIN_TERMINATORS = frozenset({"ret", "resume", "indirectbr", "unreachable"})
-_BY_NAME: dict[str, Callable[[Op, DataLayout], Effects]] = {
+_POINTER_ARITHMETIC = frozenset({"getelementptr", "bitcast", "select"})
+_BY_NAME: dict[str, _Rule] = {
     "alloca": _alloca,
     "load": _load,
     "store": _store,
     **dict.fromkeys(("cmpxchg", "atomicrmw", "va_arg"), _exchange),
-    **dict.fromkeys(("call", "invoke", "callbr"), _call),
-    **dict.fromkeys(("getelementptr", "bitcast", "select"), _unless_single_pointer),
     **dict.fromkeys(("br", "switch", "icmp", "phi"), _none),
     **dict.fromkeys(("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"), _none),
     **dict.fromkeys(("zext", "sext", "trunc", "fadd", "fsub", "fmul"), _none),

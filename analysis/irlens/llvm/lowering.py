@@ -7,7 +7,8 @@ from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.findings import Finding
 from irlens.ir.form import Role
 from irlens.ir.names import undefined_name
-from irlens.llvm.body import LABEL_LINE, Body, lines_of, parsed_body
+from irlens.llvm._lines import split_lines
+from irlens.llvm.body import LABEL_LINE, Body, parsed_body
 from irlens.llvm.forms import Forms, LLVMForm, header_form
 from irlens.llvm.instructions.table import DEFINE
 from irlens.llvm.local_symbols import LocalSymbols
@@ -107,27 +108,23 @@ class _Lowering:
         data, known, is_sound = self._report.data, self._forms.known, True
         start = data.index(b"{", self._report.header.end) + 1
         self._begin_body(start, len(data) - 1)
-        pieces, lines = lines_of(data[start:-1].decode(), self._symbols.type_spellings)
+        pieces, lines = split_lines(data[start:-1], start, self._symbols.type_spellings)
         self._names_used.update(pieces[1::2])
-        base, with_shape = 0, self._forms.with_shape
-        for line, shape in lines:
-            end = start + len(line)
-            if form := known.get(shape) or (line and with_shape(shape)):
-                self._add_op(form, pieces, base, end - len(line.lstrip()), end)
-                base += form.piece_count
-            elif line:
-                is_sound &= self._read_line(line, shape, start)
-                base += shape.count("\0")
-            start = end + 1
+        with_shape, add_op = self._forms.with_shape, self._add_op
+        for shape, base, start, end in lines:
+            if form := known.get(shape):
+                add_op(form, pieces, base, start, end)
+            elif shape[0] != " " and (label := LABEL_LINE.fullmatch(data, start, end)):
+                self._begin_block("%" + label[1].decode(), start, label.end(1) + 1)
+            elif form := with_shape(shape):
+                add_op(form, pieces, base, start, end)
+            else:
+                is_sound &= self._read_line(data[start:end].decode(), shape, start)
         self._end_body(is_closed=True)
         return is_sound
 
     def _read_line(self, line: str, shape: str, start: int) -> bool:
-        if label := line[0] != " " and LABEL_LINE.fullmatch(line):
-            self._begin_block("%" + label[1], start, start + label.end(1) + 1)
-            return True
-        text = line.strip()
-        start += len(line) - len(line.lstrip())
+        text = line.rstrip()
         if ";" in text:
             text = text[: max((span.end for span in token_spans(text) if span.start < span.end), default=0)]
         if not text:

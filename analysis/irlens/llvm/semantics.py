@@ -111,7 +111,10 @@ class LLVMSemantics(Semantics):
         return place_of(pointer, self.layout)
 
     def effects(self, op: Op) -> Sequence[Effect]:
-        return effects_of(op, self.layout)
+        form = op.form
+        if form.effects is None:
+            form.effects = effects_of(form)
+        return form.effects(op, self.layout)
 
     def origin(self, value: Value) -> Origin | None:
         if isinstance(value, Global) and value.kind in ("variable", "constant"):
@@ -126,7 +129,7 @@ class LLVMSemantics(Semantics):
         )
 
     def assumption(self, op: Op) -> Value | None:
-        is_checked = op.attributes.get("intrinsic") in ("assume", "experimental.guard")
+        is_checked = op.form.attributes.get("intrinsic") in ("assume", "experimental.guard")
         return op.operands[1] if is_checked and op.operands[1:] else None
 
     def declared_range(self, value: Value) -> tuple[int, int] | None:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from itertools import product
 from math import prod
+from typing import cast
 
 from irlens.flow.arithmetic import SMALLEST_FIELD, evaluate
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
@@ -88,6 +89,8 @@ class Algebra:
         return [*found, -conditions.any(found)]
 
     def compute(self, operator: Operator, operands: Sequence[Term], source: Domain, result: Domain) -> Term:
+        if source.modulus != 2 and Choice not in map(type, operands):
+            return self._apply(operator, cast("list[Plain]", list(operands)), source, result)
         options = [alternatives(self._spelled_out(operand, source)) for operand in operands]
         if prod(map(len, options)) > 4 * MAX_ALTERNATIVES:
             return TOP
@@ -112,7 +115,7 @@ class Algebra:
         if len(numbers) == len(operands):
             number = evaluate(operator, numbers, source, result)
             return TOP if number is None else number
-        if any(isinstance(operand, Pointer) for operand in operands):
+        if Pointer in map(type, operands):
             return self._on_pointers(operator, operands, source, result)
         if operator in _COMPARISONS:
             basic, is_swapped, is_negated = _COMPARISONS[operator]

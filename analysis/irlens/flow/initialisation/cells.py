@@ -10,6 +10,7 @@ from irlens.flow.initialisation.terms import (
     FOREIGN,
     TOP,
     UNWRITTEN,
+    Choice,
     LatticeElement,
     Term,
     abandon,
@@ -68,7 +69,8 @@ class Storage:
         self._guard = guard
         self._conditions = conditions
         self._bounds = [0, size]
-        self._contents: list[Term] = [UNWRITTEN]
+        self.contents: list[Term] = [UNWRITTEN]
+        """Of each run."""
 
     def reachable(self) -> list[Storage]:
         """This object, those that it holds pointers to, and so on."""
@@ -82,17 +84,17 @@ class Storage:
 
     def held(self) -> list[Storage]:
         return (
-            [each for content in self._contents for each in storages_of(content)] if self.has_pointers else []
+            [each for content in self.contents for each in storages_of(content)] if self.has_pointers else []
         )
 
     def abandon(self) -> None:
         for storage in self.reachable():
             storage.is_imprecise = storage.is_imprecise or storage.has_unwritten(ALWAYS)
             storage.exposed, storage.has_pointers = ALWAYS, False
-            storage._bounds, storage._contents = [0, storage.size], [TOP]
+            storage._bounds, storage.contents = [0, storage.size], [TOP]
 
     def reset(self, guard: Condition, op: Op) -> None:
-        self._has_been_used |= self._contents != [UNWRITTEN]
+        self._has_been_used |= self.contents != [UNWRITTEN]
         self.write([(0, self.size, UNWRITTEN)], guard, op)
 
     def is_untouched(self, start: int, end: int) -> bool:
@@ -100,17 +102,17 @@ class Storage:
         return not self._has_been_used and all(run[2] is UNWRITTEN for run in self.runs(start, end))
 
     def has_unwritten(self, guard: Condition) -> bool:
-        both, contents = self._conditions.both, self._contents
+        both, contents = self._conditions.both, self.contents
         return UNWRITTEN in contents or any(both(unwritten_when(each), guard) != NEVER for each in contents)
 
     def forget_choices(self) -> None:
-        for index, content in enumerate(self._contents):
+        for index, content in enumerate(self.contents):
             if content is not UNWRITTEN and unwritten_when(content) != NEVER:
                 self.is_imprecise = self.was_forgotten = True
             if (plain := without_choice(content)) is not content and self.exposed != ALWAYS:
-                self._contents[index] = plain
+                self.contents[index] = plain
             elif plain is not content:
-                self._bounds, self._contents = [0, self.size], [TOP]
+                self._bounds, self.contents = [0, self.size], [TOP]
                 return
 
     def runs(self, start: int, end: int) -> list[Run]:
@@ -118,10 +120,10 @@ class Storage:
         bounds = self._bounds
         first = bisect_right(bounds, start) - 1
         if bounds[first] == start and bounds[first + 1] == end:
-            return [(start, end, self._contents[first])]
+            return [(start, end, self.contents[first])]
         last = bisect_left(bounds, end)
         runs = list(
-            zip(bounds[first:last], bounds[first + 1 : last + 1], self._contents[first:last], strict=True)
+            zip(bounds[first:last], bounds[first + 1 : last + 1], self.contents[first:last], strict=True)
         )
         runs[0] = self._clipped(runs[0], start, end)
         runs[-1] = self._clipped(runs[-1], start, end)
@@ -134,11 +136,14 @@ class Storage:
             for run in runs:
                 abandon(run[2])
             runs = [(a, b, FOREIGN if content is FOREIGN else TOP) for a, b, content in runs]
-        if not self._conditions.implies(self._guard, guard):
+        if guard != ALWAYS and not self._conditions.implies(self._guard, guard):
             runs = self._blended(runs, guard, op)
+        if len(runs) == len(self.contents) == 1 and end - start == self.size:
+            self.contents[0] = runs[0][2]
+            return
         first, last = self._cut(start), self._cut(end)
         self._bounds[first:last] = [run[0] for run in runs]
-        self._contents[first:last] = [run[2] for run in runs]
+        self.contents[first:last] = [run[2] for run in runs]
         self._mend(first + len(runs))
         self._mend(first)
 
@@ -175,12 +180,12 @@ class Storage:
         index = bisect_left(self._bounds, offset)
         if self._bounds[index] != offset:
             self._bounds.insert(index, offset)
-            self._contents[index - 1 : index] = [self._part_of(self._contents[index - 1])] * 2
+            self.contents[index - 1 : index] = [self._part_of(self.contents[index - 1])] * 2
         return index
 
     def _mend(self, index: int) -> None:
         """Joins a run to the one before it, if they are alike."""
-        contents = self._contents
+        contents = self.contents
         if (
             0 < index < len(contents)
             and contents[index - 1] == contents[index]
@@ -190,4 +195,6 @@ class Storage:
 
 
 def _is_uniform(content: Term) -> bool:
-    return all(isinstance(plain, LatticeElement) or plain == 0 for _, plain in alternatives(content))
+    if isinstance(content, Choice):
+        return all(_is_uniform(plain) for _, plain in content.alternatives)
+    return isinstance(content, LatticeElement) or content == 0

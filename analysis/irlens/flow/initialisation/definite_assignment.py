@@ -18,6 +18,7 @@ from irlens.flow.initialisation.summaries import (
     MAX_SUMMARY_DEPTH,
     ParameterSummary,
     Summary,
+    declared_effects,
     op_count,
 )
 from irlens.ir.calls import Attempt, Call, DynamicAllocate, Extract, Read, Return, Write
@@ -138,24 +139,25 @@ class _Pass(AbstractMemory):
         )
 
     def _run(self) -> None:
-        effects, targets = self._semantics.effects, self._targets
+        effects, targets = self._function.analysis(declared_effects), self._targets
+        known = targets.keys()
         written_before: dict[Node, int] = {}
         written_after: dict[Node, int] = {}
         for node in self._function.flow.reverse_postorder:
             self._enter(node, written_after)
             written_before[node] = self._written
             for op in node.ops:
-                found = effects(op)
-                if len(found) == 1 and type(found[0]) is Load:
+                if (found := effects.get(op)) is None:
+                    if op.results and not known.isdisjoint(op.operands):
+                        self._derive(op)
+                    elif op.operands and (op.operands[0].owner is None or op.operands[0] in self._in_globals):
+                        self._in_globals.update(op.results)
+                elif len(found) == 1 and type(found[0]) is Load:
                     self._load(op, found[0])
                 elif len(found) == 1 and type(found[0]) is Store:
                     self._store(op, found[0])
-                elif found or not op.form.spec.is_pure:
+                else:
                     self._apply(op, self._graph.effects(op, found))
-                elif op.results and not targets.keys().isdisjoint(op.operands):
-                    self._derive(op)
-                elif op.operands and (op.operands[0].owner is None or op.operands[0] in self._in_globals):
-                    self._in_globals.update(op.results)
             written_after[node] = self._written
             for header in node.successors:
                 for merge in header.merges if header in written_before and self._parameters else ():
@@ -168,9 +170,7 @@ class _Pass(AbstractMemory):
     def _enter(self, node: Node, written_after: dict[Node, int]) -> None:
         states = [written_after.get(predecessor, -1) for predecessor in node.predecessors]
         self._written = -1 if states and node not in self.unsettled else 0
-        self._has_met_loop = self._has_met_loop or any(
-            each not in written_after for each in node.predecessors
-        )
+        self._has_met_loop = self._has_met_loop or not all(map(written_after.__contains__, node.predecessors))
         for state in states:
             self._written &= state
         for merge in node.merges:
@@ -198,10 +198,12 @@ class _Pass(AbstractMemory):
         place = effect.place
         if place.steps or place.base in self._in_globals:
             self.indexed[op] = None
-        if (target := self._locate(place)) is None:
+        if place.base not in self._targets or (target := self._locate(place)) is None:
             return
-        self._read(op, effect.place, target, effect.size)
-        if (pointers := target[0].pointers) and self._is_pointer(effect.value):
+        source = target[0]
+        if not (self._written & source.whole and target[1] == 0 and effect.size == source.size is not None):
+            self._read(op, place, target, effect.size)
+        if (pointers := source.pointers) and self._is_pointer(effect.value):
             held = [each for at, each in pointers.items() if at == target[1] or None in (at, target[1])]
             if held:
                 self._targets[effect.value] = self._either([(each, self._written) for each in held])

@@ -42,6 +42,8 @@ Inputs = Mapping[Value | str, int]
 """The values that a concrete run gives to arguments, to numbers from outside, and to template parameters."""
 
 _MAX_AGGREGATE_SIZE = 16
+_NUMBERS = frozenset({int, Unknown, Shifted, FunctionPointer})
+_COPY, _SELECT, _PARAMETER = Operator.COPY, Operator.SELECT, Operator.PARAMETER  # slow to look up
 
 
 class Evaluator:
@@ -88,17 +90,17 @@ class Evaluator:
     def compute(self, op: Op, instruction: Compute) -> None:
         result, computation, source, domain = instruction
         memory = self._memory
-        operator, terms = computation.operator, [memory.term(value) for value in computation.operands]
+        operator, terms = computation.operator, list(map(memory.term, computation.operands))
         numbers = [term for term in terms if isinstance(term, int)]
         term: Term | None = None
-        if operator is Operator.COPY:
+        if operator is _COPY:
             term = terms[0]
-        elif operator is Operator.SELECT:
+        elif operator is _SELECT:
             outcomes = self.outcomes(
                 Branch(op, computation.operands[0]), op.block.function.flow.node_of[op], 2
             )
             term = join(memory.conditions, zip(outcomes, terms[1:], strict=True))
-        elif operator is Operator.PARAMETER:
+        elif operator is _PARAMETER:
             # In a callee, the name is that of another template's parameter.
             if domain and not memory.calls and (term := self._parameter(computation.symbol)) is None:
                 term = self._algebra.parameter(computation.symbol, domain, self._source(computation.symbol))
@@ -106,7 +108,8 @@ class Evaluator:
             term = evaluate(operator, numbers, source, domain)
         elif source and domain:
             term = self._algebra.compute(operator, terms, source, domain)
-            for number in (signed(each, source) for each in numbers):
+            for each in numbers:
+                number = signed(each, source)
                 memory.record.compared[number] = memory.record.compared.get(number, 0) | sources_of(terms)
             if computation.no_signed_wrap and isinstance(term, Shifted) and term.unknown.size == term.modulus:
                 term.unknown.margin = max(term.unknown.margin, abs(signed(term.distance, domain)))
@@ -117,6 +120,12 @@ class Evaluator:
 
     def load(self, op: Op, effect: Load) -> None:
         memory = self._memory
+        if storage := memory.variable(effect.place, effect.size):
+            content = storage.contents[0]
+            if type(content) not in _NUMBERS:
+                content = self._loaded(op, effect, Region(memory.guard, storage, 0, storage.size, True))
+            memory.values[effect.value] = content
+            return
         pointer, count = memory.target(effect.place, effect.size)
         parts = [
             (region.guard, self._loaded(op, effect, region)) for region in memory.regions(pointer, count)
@@ -133,7 +142,7 @@ class Evaluator:
         memory, (guard, storage, start, end, is_exact) = self._memory, region
         runs = memory.runs(storage, start, end)
         content = narrow(memory.conditions, runs[0][2], guard) if is_exact and len(runs) == 1 else None
-        if isinstance(content, int | Unknown | Shifted | FunctionPointer):
+        if content is not None and type(content) in _NUMBERS:
             return content
         domain = self._semantics.domain(effect.value.type)
         is_pointer = content is not None and domain is not None and domain.kind is DomainKind.POINTER
@@ -143,6 +152,8 @@ class Evaluator:
         if isinstance(content, Pointer):
             return content
         memory.record.has_imprecise_load |= storage.has_lost_numbers
+        if content is TOP and runs[0][2] is TOP:
+            return TOP
         is_partial = any(memory.conditions.both(unwritten_when(run[2]), guard) != NEVER for run in runs)
         if is_partial and is_exact and effect.is_simple and end - start <= _MAX_AGGREGATE_SIZE:
             is_scalar = (

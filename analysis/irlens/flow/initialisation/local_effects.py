@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from irlens.flow.alias_analysis import AliasAnalysis, passed_on
 from irlens.flow.call_graph import CallGraph
-from irlens.flow.initialisation.summaries import Summary
+from irlens.flow.initialisation.summaries import Summary, declared_effects
 from irlens.flow.union_find import UnionFind
 from irlens.ir.calls import Attempt, Call, DynamicAllocate, Exit, Extract, Read, Return, Write
 from irlens.ir.core import Function, Op, Value
@@ -16,6 +16,8 @@ LocalEffect = (
     Allocate | Load | Store | Copy | Fill | Reset | EscapeByValue | Capture
     | DynamicAllocate | Read | Write | Attempt | Call
 )  # fmt: skip
+_OTHERS = (Call, Return, Extract, Exit, Attempt)
+_NEVER_LOCAL = (Clobber, Return, Extract, Exit)
 
 
 class LocalEffects:
@@ -40,10 +42,7 @@ class LocalEffects:
         self._summary = summary
         self._declared = function.semantics.effects
         self._aliases = function.analysis(AliasAnalysis)
-        self._derived = defaultdict(list)
-        for value in self._aliases.pointers():
-            for place in passed_on(function, value):
-                self._derived[place.base].append(value)
+        self._derived = function.analysis(_derived_pointers)
         self._sets: UnionFind[Value] = UnionFind(())
         self._local: set[Value] = set()
         self._holders: set[Value] = set()
@@ -77,13 +76,12 @@ class LocalEffects:
         return next((each.place.base for each in loads if isinstance(each, Load)), base)
 
     def _effects(self, function: Function, graph: CallGraph) -> Iterator[tuple[Op, LocalEffect]]:
-        for node in function.flow.reverse_postorder:
-            for op in node.ops:
-                for effect in graph.effects(op, self._declared(op)):
-                    if isinstance(effect, Call | Return | Extract | Exit | Attempt):
-                        self.others[op] = effect
-                    if not isinstance(effect, Clobber | Return | Extract | Exit):
-                        yield op, effect
+        for op, declared in function.analysis(declared_effects).items():
+            for effect in graph.effects(op, declared):
+                if isinstance(effect, _OTHERS):
+                    self.others[op] = effect
+                if not isinstance(effect, _NEVER_LOCAL):
+                    yield op, effect
 
     def _may_link(self, effect: LocalEffect) -> bool:
         if isinstance(effect, Load | Store):
@@ -149,6 +147,11 @@ class LocalEffects:
         return value in self._local and self._sets.find(value) in self._holders
 
     def _file(self, op: Op, effect: LocalEffect) -> None:
+        if type(effect) is Load:  # Most are, and the rest of this is for other effects.
+            if leader := self.set_of(effect.place.base):
+                self.by_set[leader].append((op, effect))
+                self.by_op.setdefault(op, []).append((leader, effect))
+            return
         if isinstance(effect, Call):
             values = [v for v in (*effect.arguments, *op.results) if v in self._local and self.is_pointer(v)]
             if values and self._summary(effect) is None:
@@ -168,6 +171,15 @@ class LocalEffects:
         for leader in dict.fromkeys(filter(None, map(self.set_of, values))):
             self.by_set[leader].append((op, effect))
             self.by_op.setdefault(op, []).append((leader, effect))
+
+
+def _derived_pointers(function: Function) -> dict[Value, list[Value]]:
+    """For each value, those that are another name for it or an address within it."""
+    derived: dict[Value, list[Value]] = {}
+    for value in function.analysis(AliasAnalysis).pointers():
+        for place in passed_on(function, value):
+            derived.setdefault(place.base, []).append(value)
+    return derived
 
 
 def object_of(effect: LocalEffect) -> Value:

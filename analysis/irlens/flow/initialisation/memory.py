@@ -1,6 +1,6 @@
 """The symbolic store: carries out effects on objects, each under the condition of the paths that reach it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from irlens.flow.alias_analysis import wrapped_offset
@@ -9,15 +9,17 @@ from irlens.flow.budget import Budget
 from irlens.flow.initialisation.algebra import sources_of
 from irlens.flow.initialisation.cells import UNBOUNDED, Run, Storage
 from irlens.flow.initialisation.layout import Layout
-from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions
+from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
 from irlens.flow.initialisation.terms import (
     FOREIGN,
     TOP,
     UNWRITTEN,
     AggregateValue,
     Choice,
+    LatticeElement,
     Plain,
     Pointer,
+    Shifted,
     Term,
     abandon,
     alternatives,
@@ -32,6 +34,8 @@ from irlens.ir.calls import Product
 from irlens.ir.core import Op, Type, Value
 from irlens.ir.memory import Allocate, Capture, Copy, Fill, Place, Reset, Size, Step, Store
 from irlens.ir.semantics import Semantics
+
+_SCALARS = frozenset({int, Unknown, Shifted, Pointer, LatticeElement})
 
 
 class Region(NamedTuple):
@@ -74,7 +78,7 @@ class Memory:
 
     @property
     def is_summarising(self) -> bool:
-        return any(count is None for _, count in self.iterations)
+        return None in [count for _, count in self.iterations]
 
     def term(self, value: Value) -> Term:
         term = self.values.get(value, TOP)
@@ -145,8 +149,9 @@ class Memory:
                 return Pointer(storage, low, high + (step.extent - 1) * step.stride)
         return anywhere_in(storage)
 
-    def regions(self, pointer: Term, count: int | None) -> Iterator[Region]:
+    def regions(self, pointer: Term, count: int | None) -> list[Region]:
         """What lies outside its object is left out."""
+        found = []
         for condition, plain in alternatives(pointer):
             if isinstance(plain, Pointer):
                 storage, low, high = plain
@@ -155,7 +160,17 @@ class Memory:
                 start, end = max(low, 0), min(end, storage.size)
                 guard = self.conditions.both(self.guard, condition)
                 if start < end and guard != NEVER:
-                    yield Region(guard, storage, start, end, is_exact)
+                    found.append(Region(guard, storage, start, end, is_exact))
+        return found
+
+    def variable(self, place: Place, size: Size) -> Storage | None:
+        """The object that an access covers, if it is kept in one run: the usual case in unoptimised code."""
+        pointer = self.values.get(place.base)
+        if type(pointer) is Pointer and not (place.steps or pointer.low or pointer.high or self.layout):
+            storage = pointer.storage
+            if size == storage.size and size and len(storage.contents) == 1 and self.guard != NEVER:
+                return storage
+        return None
 
     def create(self, value: Value, type: Type, count: int | None) -> Storage:
         storage = Storage(value, type, UNBOUNDED if count is None else count, self.guard, self.conditions)
@@ -171,7 +186,12 @@ class Memory:
         )
 
     def store(self, op: Op, effect: Store) -> None:
-        self.write(op, *self.target(effect.place, effect.size), self.term(effect.value))
+        content = self.term(effect.value)
+        if type(content) in _SCALARS and (storage := self.variable(effect.place, effect.size)):
+            storage.has_pointers |= type(content) is Pointer
+            self.put(op, storage, [(0, storage.size, content)], self.guard)
+        else:
+            self.write(op, *self.target(effect.place, effect.size), content)
 
     def fill(self, op: Op, effect: Fill) -> None:
         is_zero = effect.value is not None and self.term(effect.value) == 0
@@ -200,7 +220,7 @@ class Memory:
                     each.exposed = self.conditions.either(each.exposed, guard)
 
     def write(self, op: Op, pointer: Term, count: int | None, content: Term) -> None:
-        regions = list(self.regions(pointer, count))
+        regions = self.regions(pointer, count)
         if has_pointer := isinstance(content, Pointer | Choice) and bool(storages_of(content)):
             if len(regions) < len(alternatives(pointer)) or not all(region.is_exact for region in regions):
                 self.expose(op, content, True, True)
@@ -265,7 +285,7 @@ class Memory:
 
     def move(self, op: Op, target: Term, count: int | None, source: Term) -> None:
         read = [(region, self.runs(*region[1:4])) for region in self.regions(source, count)]
-        written = list(self.regions(target, count))
+        written = self.regions(target, count)
         is_followed = len(written) == len(alternatives(target)) and all(each.is_exact for each in written)
         for origin, _ in read:
             if not (is_followed and origin.is_exact):

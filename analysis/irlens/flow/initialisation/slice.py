@@ -91,6 +91,7 @@ class Slice:
         self._entered: dict[Op, Call] = {}
         self._tracks: dict[Op, TrackAliases] = {}
         self._instructions: dict[Node, list[tuple[Op, Instruction]]] = {}
+        self._edges: dict[Node, list[tuple[Node, list[Value]]]] = {}
         policy.stored |= self.effects.stored
 
         self._start(suspects)
@@ -118,6 +119,16 @@ class Slice:
         if len(node.successors) < 2 or node in self._deciding:
             return None
         return list(filter(None, [self._control.post_dominator.get(node)]))
+
+    def edges(self, node: Node) -> list[tuple[Node, list[Value]]]:
+        """Each successor, with what its needed merges get from the node."""
+        if node not in self._edges:
+            self._edges[node] = []
+            for successor in node.successors:
+                merges = [merge for merge in successor.merges if merge.value in self.needed]
+                position = successor.predecessors.index(node) if merges else 0
+                self._edges[node].append((successor, [merge.incoming[position] for merge in merges]))
+        return self._edges[node]
 
     def instructions(self, node: Node) -> list[tuple[Op, Instruction]]:
         if node not in self._instructions:
@@ -223,11 +234,7 @@ class Slice:
     def _instructions_of(self, op: Op) -> list[Instruction]:
         found = list(self._definitions.get(op, ()))
         for leader, effect in self.effects.by_op.get(op, ()):
-            if (
-                leader not in self._tracked
-                or isinstance(effect, Call)
-                or any(effect is each for each in found)
-            ):
+            if leader not in self._tracked or isinstance(effect, Call) or id(effect) in map(id, found):
                 continue
             if op in self.checked and isinstance(effect, _ACCESSES):
                 found.append(Check(effect))
@@ -239,7 +246,7 @@ class Slice:
                 found += [effect] * (effect.value in self.needed or self._may_leak_pointer(leader, effect))
             elif not isinstance(effect, Read | EscapeByValue):
                 found.append(effect)
-        if not found:
+        if not found and op in self.suspects:
             found += map(Check, self._outward_copies(op))
         other = self.effects.others.get(op)
         if call := self._entered.get(op):

@@ -1,8 +1,10 @@
 """Function summaries: what a caller needs to know to decide whether a call has to be executed."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from irlens.ir.core import Function
+from irlens.ir.core import Function, Op
+from irlens.ir.memory import Effect
 
 MAX_CALLEE_LINES = 250
 """A function counts as unknown code if it is longer, together with the callees that get its objects."""
@@ -13,7 +15,18 @@ MAX_OPS_IF_SHORT = 300
 
 def op_count(function: Function) -> int:
     """Without debug records. Ask through `function.analysis(op_count)`."""
-    return sum(not op.attributes.get("is_debug") for node in function.flow.nodes for op in node.ops)
+    return len([op for node in function.flow.nodes for op in node.ops if not op.form.attributes.get("is_debug")])
+
+
+def declared_effects(function: Function) -> dict[Op, Sequence[Effect]]:
+    """Of the reachable ops that are impure or have any, in reverse postorder. Ask through `analysis`."""
+    effects = function.semantics.effects
+    return {
+        op: found
+        for node in function.flow.reverse_postorder
+        for op in node.ops
+        if (found := effects(op)) or not op.form.spec.is_pure
+    }
 
 
 class ParameterSummary(NamedTuple):

@@ -94,36 +94,37 @@ def truth(condition: Condition) -> Term:
 
 
 def unwritten_when(content: Term) -> Condition:
-    for condition, plain in alternatives(content):
-        if plain is UNWRITTEN:
-            return condition
-    return NEVER
+    if isinstance(content, Choice):
+        for condition, plain in content.alternatives:
+            if plain is UNWRITTEN:
+                return condition
+    return ALWAYS if content is UNWRITTEN else NEVER
 
 
 def join(conditions: Conditions, parts: Iterable[tuple[Condition, Term]]) -> Term:
     """One term from several, whose conditions exclude each other."""
     gathered: dict[Plain, Condition] = {}
-    parts, most_work = list(parts), conditions.work + _WORK_PER_JOIN
+    parts, both = list(parts), conditions.both
+    most_work = conditions.work + _WORK_PER_JOIN + len(parts)
     for outer, term in parts:
         for inner, plain in alternatives(term):
-            if conditions.work > most_work + len(parts):
+            if conditions.work > most_work:
                 conditions.has_forgotten = True
                 for _, each in parts:
                     abandon(each)
                 return TOP
-            if (condition := conditions.both(outer, inner)) != NEVER:
-                gathered[plain] = conditions.either(gathered.get(plain, NEVER), condition)
-    is_large = len(gathered) > 1 and any(
-        conditions.sizes[abs(each)] > _MAX_CONDITION_SIZE for each in gathered.values()
-    )
+            if (condition := both(outer, inner)) != NEVER:
+                earlier = gathered.get(plain)
+                gathered[plain] = -both(-earlier, -condition) if earlier else condition
+    if len(gathered) < 2:
+        return next(iter(gathered), TOP)
+    is_large = max(map(conditions.sizes.__getitem__, map(abs, gathered.values()))) > _MAX_CONDITION_SIZE
     if len(gathered) > MAX_ALTERNATIVES or is_large:
         for plain in gathered:
             abandon(plain)
         unwritten = gathered.get(UNWRITTEN)
         return Choice(((unwritten, UNWRITTEN), (-unwritten, TOP))) if unwritten else TOP
-    if len(gathered) < 2:
-        return next(iter(gathered), TOP)
-    return Choice(tuple([(condition, plain) for plain, condition in gathered.items()]))
+    return Choice(tuple(zip(gathered.values(), gathered, strict=True)))
 
 
 def narrow(conditions: Conditions, term: Term, guard: Condition) -> Term:
@@ -137,7 +138,9 @@ def narrow(conditions: Conditions, term: Term, guard: Condition) -> Term:
 
 
 def storages_of(term: Term) -> list[Storage]:
-    return [plain.storage for _, plain in alternatives(term) if isinstance(plain, Pointer)]
+    if isinstance(term, Choice):
+        return [plain.storage for _, plain in term.alternatives if isinstance(plain, Pointer)]
+    return [term.storage] if isinstance(term, Pointer) else []
 
 
 def abandon(term: Term) -> None:

@@ -28,11 +28,11 @@ class Worklist:
         self._slice = slice
         self._memory = memory
         self._conditions = memory.conditions
-        self._edges: dict[Node, list[tuple[Node, list[Value]]]] = {}
         self._allowed_work = self._conditions.work + _SAVED_WORK
 
     def waiting_at(self, node: Node) -> Condition:
-        return self._conditions.any(guard for guard, _ in self.arrivals.get(node, ()))
+        waiting = self.arrivals.get(node, ())
+        return waiting[0][0] if len(waiting) == 1 else self._conditions.any([guard for guard, _ in waiting])
 
     def enter(self, node: Node) -> dict[Value, Term]:
         """Makes the paths that wait at a node the current ones, and gives its merges."""
@@ -46,14 +46,14 @@ class Worklist:
     def leave(self, node: Node, outcomes: list[Condition]) -> bool:
         """Sends the current paths on to the successors. Tells whether they all went the same way."""
         memory, guard, is_united = self._memory, self._memory.guard, False
-        for (successor, incoming), outcome in zip(self._edges_from(node), outcomes, strict=False):
+        for (successor, incoming), outcome in zip(self._slice.edges(node), outcomes, strict=False):
             memory.guard = self._conditions.both(guard, outcome)
             is_united |= memory.guard == guard
             if memory.guard != NEVER and successor in self._slice.relevant:
                 if self._dropped and (node, successor) in self._dropped:
                     memory.record.has_dropped_paths = True
                     continue
-                arrival = (memory.guard, [memory.term(value) for value in incoming])
+                arrival = (memory.guard, list(map(memory.term, incoming)))
                 self.arrivals.setdefault(successor, []).append(arrival)
         return is_united
 
@@ -87,15 +87,6 @@ class Worklist:
             if any(terms[index] != joined[value] for _, terms in arrivals):
                 joined[value] = join(self._conditions, [(guard, terms[index]) for guard, terms in arrivals])
         return joined
-
-    def _edges_from(self, node: Node) -> list[tuple[Node, list[Value]]]:
-        if node not in self._edges:
-            self._edges[node] = []
-            for successor in node.successors:
-                merges = [merge for merge in successor.merges if merge.value in self._slice.needed]
-                position = successor.predecessors.index(node) if merges else 0
-                self._edges[node].append((successor, [merge.incoming[position] for merge in merges]))
-        return self._edges[node]
 
     def _keep_conditions_small(self, node: Node) -> None:
         """Once combining conditions gets dear, forgets what differs between paths. That only silences."""

@@ -83,7 +83,9 @@ class LLVMSemantics(Semantics):
             source = op.form.operand_types[0]
             is_copy = source is type or (isinstance(source, PointerType) and isinstance(type, PointerType))
             return Computation(Operator.COPY, op.operands) if is_copy else None
-        if not isinstance(type, IntType) or any(map(_is_too_wide, (type, *op.form.operand_types))):
+        if not isinstance(type, IntType) or spec.name == "load":
+            return None
+        if _is_too_wide(type) or any(map(_is_too_wide, op.form.operand_types)):
             return None
         if spec.operator:
             flags = facts["flags"]

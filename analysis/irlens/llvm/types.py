@@ -178,9 +178,12 @@ def have_same_shape(first: LLVMType, second: LLVMType) -> bool:
     return shaped_like(first, I1) is shaped_like(second, I1)
 
 
+_NO_VALUES = frozenset({VOID, LABEL, METADATA})
+
+
 def is_value_type(type: LLVMType) -> bool:
     """Whether an instruction can compute with it."""
-    return type not in (VOID, LABEL, METADATA) and not isinstance(type, FunctionType)
+    return type not in _NO_VALUES and not isinstance(type, FunctionType)
 
 
 def agree(first: Type, second: Type) -> bool:

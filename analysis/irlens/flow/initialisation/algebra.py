@@ -56,7 +56,7 @@ def free_argument(domain: Domain, source: int, argument: object) -> Unknown:
 def sources_of(terms: Sequence[Term]) -> int:
     sources = 0
     for term in terms:
-        if isinstance(term, Unknown | Shifted):
+        if isinstance(term, (Unknown, Shifted)):
             sources |= _unknown_in(term).sources
         elif not isinstance(term, int):
             sources |= UNFOLLOWED
@@ -81,7 +81,7 @@ class Algebra:
             for index, number in enumerate(numbers):
                 if isinstance(plain, int):
                     equal = ALWAYS if plain == number else NEVER
-                elif isinstance(plain, Unknown | Shifted):
+                elif isinstance(plain, (Unknown, Shifted)):
                     equal = self._within(plain, number, number + 1)
                 else:
                     equal = conditions.within(unfollowed, index, index + 1)
@@ -127,7 +127,7 @@ class Algebra:
         if operator in _COMMUTATIVE and isinstance(operands[0], int):
             operands.reverse()
         first = operands[0]
-        if isinstance(first, Unknown | Shifted) and len(numbers) == len(operands) - 1:
+        if isinstance(first, (Unknown, Shifted)) and len(numbers) == len(operands) - 1:
             simple = self._simplify(operator, first, numbers, source, result)
             if simple is not None:
                 return simple
@@ -185,13 +185,13 @@ class Algebra:
     def _compare(self, operator: Operator, left: Plain, right: Plain, domain: Domain) -> Condition:
         """`operator` is `EQ`, `ULT` or `SLT`."""
         if domain.modulus or operator is not Operator.SLT:
-            if isinstance(left, Unknown | Shifted) and isinstance(right, Unknown | Shifted):
+            if isinstance(left, (Unknown, Shifted)) and isinstance(right, (Unknown, Shifted)):
                 return self._relate(operator, left, right, domain)
-            if isinstance(left, Unknown | Shifted) and isinstance(right, int) and right < size_of(domain):
+            if isinstance(left, (Unknown, Shifted)) and isinstance(right, int) and right < size_of(domain):
                 if operator is Operator.EQ:
                     return self._within(left, right, right + 1)
                 return self._below(left, right, operator, domain)
-            if isinstance(left, int) and isinstance(right, Unknown | Shifted) and left < size_of(domain):
+            if isinstance(left, int) and isinstance(right, (Unknown, Shifted)) and left < size_of(domain):
                 equal = self._within(right, left, left + 1)
                 if operator is Operator.EQ:
                     return equal

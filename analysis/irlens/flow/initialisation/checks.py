@@ -38,7 +38,7 @@ class Checks:
             return
         if isinstance(effect, EscapeByValue):
             self._escape(op, effect)
-        elif isinstance(effect, Load | Read):
+        elif isinstance(effect, (Load, Read)):
             pointer, count = self._bounds(op, effect, effect.place, effect.size, "read")
             is_string = isinstance(effect, Read) and effect.size is None
             for region in memory.regions(pointer, 1 if is_string else count):
@@ -50,7 +50,7 @@ class Checks:
         elif isinstance(effect, Copy):
             self._bounds(op, effect, effect.source, effect.size, "read")
             self._bounds(op, effect, effect.target, effect.size, "written")
-        elif isinstance(effect, Store | Fill | Write | Attempt):
+        elif isinstance(effect, (Store, Fill, Write, Attempt)):
             for each in effect.writes if isinstance(effect, Attempt) else (effect,):
                 self._bounds(op, effect, each.place, each.size, "written")
 
@@ -163,7 +163,7 @@ class Checks:
         self, condition: Condition, storage: Storage, start: int | None, size: int, count: int, place: Place
     ) -> Failure:
         memory, pointer = self._memory, None
-        if memory.semantics.parts(place.base.type) is None and isinstance(place.base.owner, Op | Block):
+        if memory.semantics.parts(place.base.type) is None and isinstance(place.base.owner, (Op, Block)):
             values = memory.frames[0].values if memory.frames else memory.values
             function = (memory.calls[0].block if memory.calls else _block_of(place.base.owner)).function
             for value in memory.calls[0].operands if memory.calls else [place.base]:

@@ -50,7 +50,7 @@ class LocalEffects:
         for value in given:
             self._add(value, value, is_holder=True)
         for _, effect in effects:
-            if isinstance(effect, Allocate | DynamicAllocate):
+            if isinstance(effect, (Allocate, DynamicAllocate)):
                 self._add(effect.value, effect.value)
         self._link_all([(op, effect) for op, effect in effects if self._may_link(effect)])
         leaders = {value: self._sets.find(value) for value in self._local}
@@ -84,9 +84,9 @@ class LocalEffects:
                     yield op, effect
 
     def _may_link(self, effect: LocalEffect) -> bool:
-        if isinstance(effect, Load | Store):
+        if isinstance(effect, (Load, Store)):
             return self.is_pointer(effect.value)
-        return isinstance(effect, Copy | Call | Attempt | DynamicAllocate)
+        return isinstance(effect, (Copy, Call, Attempt, DynamicAllocate))
 
     def _link_all(self, effects: list[tuple[Op, LocalEffect]]) -> None:
         self._has_grown = True
@@ -106,7 +106,7 @@ class LocalEffects:
         elif isinstance(effect, Copy):
             if self._is_holder(effect.source.base) and effect.target.base in local:
                 self._add(effect.target.base, effect.source.base)
-        elif isinstance(effect, Attempt | DynamicAllocate):
+        elif isinstance(effect, (Attempt, DynamicAllocate)):
             sources = [effect.old] if isinstance(effect, DynamicAllocate) else [v for v, _ in effect.outcomes]
             for source in sources:
                 if isinstance(source, Value) and source in local:
@@ -185,6 +185,6 @@ def _derived_pointers(function: Function) -> dict[Value, list[Value]]:
 def object_of(effect: LocalEffect) -> Value:
     """Points into the object that the effect changes, or else reads. Not for a call."""
     assert not isinstance(effect, Call)
-    if isinstance(effect, Load | Store | Fill | Read | Write):
+    if isinstance(effect, (Load, Store, Fill, Read, Write)):
         return effect.place.base
     return effect.target.base if isinstance(effect, Copy) else effect.value

@@ -221,7 +221,7 @@ class Memory:
 
     def write(self, op: Op, pointer: Term, count: int | None, content: Term) -> None:
         regions = self.regions(pointer, count)
-        if has_pointer := isinstance(content, Pointer | Choice) and bool(storages_of(content)):
+        if has_pointer := isinstance(content, (Pointer, Choice)) and bool(storages_of(content)):
             if len(regions) < len(alternatives(pointer)) or not all(region.is_exact for region in regions):
                 self.expose(op, content, True, True)
                 content = TOP

@@ -262,7 +262,7 @@ class Reporter:
 def _may_be_unrolled(site: Site, use: AccessLog, failure: Failure) -> bool:
     """Whether it may be a copy of a loop's body that only a count which is too large would reach."""
     is_on_stack = failure.storage.type is not UNKNOWN and not site.calls
-    return is_on_stack and isinstance(use.effect, Load | Store) and not any(n for _, n in failure.iterations)
+    return is_on_stack and isinstance(use.effect, (Load, Store)) and not any(n for _, n in failure.iterations)
 
 
 def _sources(failure: Failure) -> list[tuple[Storage, int]]:

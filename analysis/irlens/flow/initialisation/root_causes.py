@@ -88,7 +88,7 @@ class RootCauses:
             around = {
                 self._function.analysis(loops).loop_of.get(self._function.flow.node_of[op])
                 for op, effect in self._slice.effects.by_set[alias_set]
-                if isinstance(effect, Store | Copy) and self._is_indexed(effect)
+                if isinstance(effect, (Store, Copy)) and self._is_indexed(effect)
             }
             if len(around) == 1 and (loop := around.pop()) and loop in self._record.trip_counts:
                 is_tested_last = any(node in loop.latches for node, _ in loop.exits)

@@ -1,6 +1,7 @@
 """A program slice: the accesses to some objects, the branches on the way to them, and their inputs."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from irlens.flow.alias_analysis import AliasAnalysis
@@ -80,6 +81,7 @@ class Slice:
         self._criterion, self._context = criterion, context
         self._graph, self._semantics = function.flow, function.semantics
         self._loop_of = function.analysis(loops).loop_of
+        self._assumptions = function.analysis(_assumptions)
         self._tracked: dict[Value, bool] = {}
         self._pending: list[Value] = []
         self._control = function.analysis(ControlDependence)
@@ -132,11 +134,19 @@ class Slice:
 
     def instructions(self, node: Node) -> list[tuple[Op, Instruction]]:
         if node not in self._instructions:
-            found = [(op, each) for op in node.ops for each in self._instructions_of(op)]
+            ops = filter(self._active.__contains__, node.ops)
+            found = [(op, each) for op in ops for each in self._instructions_of(op)]
             if self._criterion and self._criterion.node is node and self._criterion.op is None:
                 found.insert(0, (self.function, Dump(self._criterion.value)))
             self._instructions[node] = found
         return self._instructions[node]
+
+    @cached_property
+    def _active(self) -> set[Op | None]:
+        """The ops that may have instructions."""
+        tracked = (op for leader in self._tracked for op, _ in self.effects.by_set[leader])
+        groups = self._definitions, self.suspects, self.effects.others, self._tracks, self._assumptions
+        return {self._criterion and self._criterion.op}.union(tracked, *groups)
 
     def _start(self, suspects: Suspects) -> None:
         for op, values in suspects.items():
@@ -167,7 +177,7 @@ class Slice:
                     )
 
     def _is_indirect(self, effect: LocalEffect) -> bool:
-        if isinstance(effect, Load | Store) and isinstance(owner := effect.place.base.owner, Op):
+        if isinstance(effect, (Load, Store)) and isinstance(owner := effect.place.base.owner, Op):
             return not any(isinstance(each, Allocate) for each in self._semantics.effects(owner))
         return isinstance(effect, (*_ACCESSES, Call))
 
@@ -199,7 +209,7 @@ class Slice:
             goals = [self._criterion.node]
         else:
             effects = (each for leader in self.watched for each in self.effects.by_set[leader])
-            writes = (op for op, effect in effects if not isinstance(effect, Load | Reset | EscapeByValue))
+            writes = (op for op, effect in effects if not isinstance(effect, (Load, Reset, EscapeByValue)))
             ends = self.effects.others.items() if self._context else ()
             returns = (op for op, effect in ends if isinstance(effect, Return))
             goals = [self._graph.node_of[op] for op in (*self.checked, *self._tracks, *writes, *returns)]
@@ -216,7 +226,7 @@ class Slice:
                 self._need(node, ())
                 for _, effect in self.effects.by_op.get(op, ()):
                     self._need(node, _inputs_of(effect, False) if isinstance(effect, Load) else ())
-            if condition := self._semantics.assumption(op):
+            if condition := self._assumptions.get(op):
                 self._need(node, [condition])
             elif isinstance(other := self.effects.others.get(op), Exit):
                 self._need(node, [other.status])
@@ -244,7 +254,7 @@ class Slice:
                 found.append(Fill(effect.place, effect.size, None))  # which keeps the cells in few runs
             elif isinstance(effect, Load):
                 found += [effect] * (effect.value in self.needed or self._may_leak_pointer(leader, effect))
-            elif not isinstance(effect, Read | EscapeByValue):
+            elif not isinstance(effect, (Read, EscapeByValue)):
                 found.append(effect)
         if not found and op in self.suspects:
             found += map(Check, self._outward_copies(op))
@@ -259,7 +269,7 @@ class Slice:
             found.append(other)
         if op in self._tracks:
             found.append(self._tracks[op])
-        if condition := self._semantics.assumption(op):
+        if condition := self._assumptions.get(op):
             found.append(Assume(condition))
         if self._criterion and self._criterion.op is op:
             found.append(Dump(self._criterion.value))
@@ -428,8 +438,13 @@ class Slice:
         return domain is not None and domain.kind is not DomainKind.POINTER
 
 
+def _assumptions(function: Function) -> dict[Op, Value]:
+    assumption = function.semantics.assumption
+    return {op: found for node in function.flow.nodes for op in node.ops if (found := assumption(op))}
+
+
 def _inputs_of(effect: LocalEffect, with_numbers: bool) -> list[Value]:
-    if isinstance(effect, Reset | EscapeByValue | Capture):
+    if isinstance(effect, (Reset, EscapeByValue, Capture)):
         return [effect.value]
     if isinstance(effect, Attempt):
         results = [value for value, _ in effect.outcomes if isinstance(value, Value)]
@@ -437,14 +452,16 @@ def _inputs_of(effect: LocalEffect, with_numbers: bool) -> list[Value]:
     assert not isinstance(effect, Call)
     factors = effect.size if isinstance(effect.size, tuple) else [effect.size]
     inputs = [factor for factor in factors if isinstance(factor, Value)]
-    if isinstance(effect, Allocate | DynamicAllocate):
+    if isinstance(effect, (Allocate, DynamicAllocate)):
         return [*inputs, effect.old] if isinstance(effect, DynamicAllocate) and effect.old else inputs
     if isinstance(effect, Copy):
         return inputs + _values_of(effect.target) + _values_of(effect.source)
-    if isinstance(effect, Store | Fill) and effect.value and with_numbers:
+    if isinstance(effect, (Store, Fill)) and effect.value and with_numbers:
         inputs.append(effect.value)
     return inputs + _values_of(effect.place)
 
 
 def _values_of(place: Place) -> list[Value]:
-    return [place.base, *(step.subscript for step in place.steps if isinstance(step.subscript, Value))]
+    if not place.steps:
+        return [place.base]
+    return [place.base, *[step.subscript for step in place.steps if isinstance(step.subscript, Value)]]

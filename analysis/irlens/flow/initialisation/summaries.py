@@ -15,7 +15,9 @@ MAX_OPS_IF_SHORT = 300
 
 def op_count(function: Function) -> int:
     """Without debug records. Ask through `function.analysis(op_count)`."""
-    return len([op for node in function.flow.nodes for op in node.ops if not op.form.attributes.get("is_debug")])
+    return len(
+        [op for node in function.flow.nodes for op in node.ops if not op.form.attributes.get("is_debug")]
+    )
 
 
 def declared_effects(function: Function) -> dict[Op, Sequence[Effect]]:

@@ -5,7 +5,16 @@ from typing import NamedTuple
 from irlens.flow.alias_analysis import Path, origins
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.cells import Storage
-from irlens.flow.initialisation.instructions import Check, Enter, Instruction, StoreBits, TrackAliases
+from irlens.flow.initialisation.instructions import (
+    Address,
+    Check,
+    Compute,
+    Enter,
+    Havoc,
+    Instruction,
+    StoreBits,
+    TrackAliases,
+)
 from irlens.flow.initialisation.memory import Memory, anywhere_in, whole
 from irlens.flow.initialisation.slice import Slice
 from irlens.flow.initialisation.terms import TOP, Pointer, Term, abandon, narrow, storages_of
@@ -14,6 +23,8 @@ from irlens.ir.calls import Attempt, Call, DynamicAllocate, Product, Read, Write
 from irlens.ir.core import Op, Value
 from irlens.ir.flow import Node
 from irlens.ir.memory import Allocate, Capture, Copy, EscapeByValue, Fill, Load, Place, Reset, Size, Store
+
+_WITHOUT_WRITES = (Load, Compute, Address, Havoc)
 
 
 class _Source(NamedTuple):
@@ -37,6 +48,7 @@ class Widening:
         self._slice = slice
         self._defined = {m.value for node in loop.nodes for m in node.merges}
         self._defined.update(result for node in loop.nodes for op in node.ops for result in op.results)
+        self._known_origins: dict[Value, dict[Value, Path | None]] = {}
         self._writes: list[_Write] = []
         self._lost: dict[_Source, None] = {}
         """Pointers that the loop may keep in memory, or give away."""
@@ -47,10 +59,11 @@ class Widening:
         self.tests = _tests(slice, loop)
         for node in loop.nodes:
             for op, instruction in slice.instructions(node):
-                self._note(op, instruction)
+                if not isinstance(instruction, _WITHOUT_WRITES):
+                    self._note(op, instruction)
 
     def _note(self, op: Op, effect: Instruction) -> None:
-        if isinstance(effect, Allocate | Reset):
+        if isinstance(effect, (Allocate, Reset)):
             self._starts_objects |= self._starts_unwritten(op, effect.value)
             if isinstance(effect, Reset):
                 self._note_write(op, Place(effect.value), None, is_whole=True)
@@ -58,13 +71,13 @@ class Widening:
             self.has_aliased_writes = True
         elif isinstance(effect, Check):
             checked = effect.effect
-            if isinstance(checked, Load | Read | EscapeByValue):
+            if isinstance(checked, (Load, Read, EscapeByValue)):
                 self._watch(checked.value if isinstance(checked, EscapeByValue) else checked.place.base)
-            if isinstance(checked, Load | Store | Read | Fill | Write):
+            if isinstance(checked, (Load, Store, Read, Fill, Write)):
                 self.has_checks |= (
                     self._slice.effects.is_pointer(checked.place.base) and checked.place.base in self._defined
                 )
-        elif isinstance(effect, Store | Fill | Write):
+        elif isinstance(effect, (Store, Fill, Write)):
             self._note_write(op, effect.place, effect.size)
             if isinstance(effect, Store):
                 self._lose(effect.value)
@@ -123,12 +136,17 @@ class Widening:
         effects = self._slice.function.semantics.effects(op)
         sizes = {effect.size for effect in effects if isinstance(effect, Allocate)}
         is_filled = any(
-            isinstance(effect, Copy | Fill | Store) and effect.size in sizes for effect in effects
+            isinstance(effect, (Copy, Fill, Store)) and effect.size in sizes for effect in effects
         )
         return self._slice.effects.set_of(value) in self._slice.watched and not is_filled
 
     def _origins(self, value: Value) -> dict[Value, Path | None]:
-        return origins(self._slice.function, value, lambda each: each not in self._defined)
+        if value not in self._defined:
+            return {value: ()}
+        if value not in self._known_origins:
+            found = origins(self._slice.function, value, lambda each: each not in self._defined)
+            self._known_origins[value] = found
+        return self._known_origins[value]
 
     def _sources(self, value: Value) -> list[_Source]:
         found, seen = [], {value}
@@ -148,7 +166,7 @@ class Widening:
                             found.append(_Source(holder, steps, 1))
                             continue
                         earlier = [(holder, 2)]
-                    elif isinstance(effect, Call | Attempt):
+                    elif isinstance(effect, (Call, Attempt)):
                         earlier = [(each, n) for each in base.owner.operands for n in (loads, 2)]
                         found += [
                             _Source(each, None, loads)

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 
 _MAX_INTEGER_WIDTH = 1 << 23
 _SUFFIXES = frozenset({"*", "(", "addrspace"})
+_PTR = PointerType(0, None)
 
 
 def is_type_word(token: str) -> bool:
@@ -83,6 +84,9 @@ class TypeParser(TokenStream):
         first = self.at
         if type := KEYWORD_TYPES.get(self.token):
             self.advance()
+        elif self.token == "ptr" and self.tokens[first + 1] not in _SUFFIXES:
+            self.advance()
+            return _PTR
         else:
             self.descend()
             type = self._unsuffixed_type()

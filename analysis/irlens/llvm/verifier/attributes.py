@@ -82,8 +82,8 @@ def _suits(applies_to: str, type: LLVMType) -> bool:
 
 def check_exclusive(attributes: Attributes, groups: Iterable[Sequence[str]] = _EXCLUSIVE_ON_VALUES) -> None:
     for group in groups:
-        both = [name for name in attributes if name in group]
-        if len(both) > 1:
+        if len(attributes.keys() & group) > 1:
+            both = [name for name in attributes if name in group]
             raise ViolationError(f"`{both[0]}` and `{both[1]}` exclude each other", both[1])
 
 

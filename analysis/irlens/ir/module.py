@@ -67,6 +67,11 @@ class Module(ABC):
     @abstractmethod
     def location_of(self, op: Op) -> DebugLocation | None: ...
 
+    def location_at(self, offset: int) -> DebugLocation | None:
+        """That of the op at `offset`."""
+        op = self.op_at(offset)
+        return self.location_of(op) if op else None
+
     @abstractmethod
     def location_written_at(self, offset: int) -> DebugLocation | None:
         """What the `!dbg` or `loc(...)` at `offset` says."""
@@ -123,10 +128,13 @@ class Module(ABC):
         return [cast(R, done[function][1]) for function in functions]
 
     def function_at(self, offset: int) -> Function | None:
+        function = self.declared_at(offset)
+        return function and self.load(function)
+
+    def declared_at(self, offset: int) -> Function | None:
+        """`function_at` without loading it, which another process may have done."""
         index = bisect_right(self.declared, offset, key=lambda function: function.start) - 1
-        if index >= 0 and offset <= self.declared[index].end:
-            return self.load(self.declared[index])
-        return None
+        return self.declared[index] if index >= 0 and offset <= self.declared[index].end else None
 
     def op_at(self, offset: int) -> Op | None:
         """The innermost op whose text touches `offset`."""

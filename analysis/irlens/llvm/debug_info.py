@@ -61,6 +61,13 @@ def location_of(module: Module, scope: SymbolTable, op: Op) -> DebugLocation | N
     return location(scope, nodes[0].decode()) if nodes else None
 
 
+def attached_on_line(module: Module, offset: int) -> str | None:
+    """The node after the line's `!dbg`."""
+    lines = module.source.lines
+    found = re.compile(_NODE).finditer(lines.data, *lines.line_around(offset))
+    return next((each["node"].decode() for each in found if each["attached"]), None)
+
+
 def location_written_at(module: Module, scope: SymbolTable, offset: int) -> DebugLocation | None:
     """On `!dbg` and its node, and on any mention of a `DILocation`."""
     lines = module.source.lines

@@ -7,6 +7,7 @@ from irlens.llvm.metadata import TUPLE, MDNode, Metadata, Reference
 from irlens.llvm.parser.entities import EntityParser
 from irlens.llvm.parser.lexer import ParseError, split
 from irlens.llvm.symbol_table import SymbolTable
+from irlens.llvm.top_level import NODE_KIND
 
 
 class UnreadNodeError(Exception):
@@ -44,8 +45,13 @@ def operands_of(symbols: SymbolTable, operand: Metadata) -> tuple[Metadata, ...]
 
 def node_kind(symbols: SymbolTable, name: str) -> str:
     """`MDNode.kind`, without the work of parsing. Empty for an undefined node."""
-    kind = symbols.ask(node_kinds, (name,))[0]
+    kind = symbols.ask(_written_kind, name)
     return TUPLE if kind == "!{" else kind
+
+
+def _written_kind(symbols: SymbolTable, name: str) -> str:
+    found = NODE_KIND.match(symbols.text_of(name))
+    return found[2] if found else ""
 
 
 def node_kinds(symbols: SymbolTable, names: tuple[str, ...]) -> tuple[str, ...]:

@@ -157,6 +157,15 @@ class LLVMModule(Module):
     def location_of(self, op: Op) -> DebugLocation | None:
         return debug_info.location_of(self, self.scope, op)
 
+    def location_at(self, offset: int) -> DebugLocation | None:
+        """Loads no function if it can help it."""
+        if not self.source.contains(b"!DI"):
+            return None
+        function = self.declared_at(offset)
+        has_op_per_line = isinstance(function, LLVMFunction) and function.is_printed
+        node = has_op_per_line and debug_info.attached_on_line(self, offset)
+        return debug_info.location(self.scope, node) if node else super().location_at(offset)
+
     def location_written_at(self, offset: int) -> DebugLocation | None:
         return debug_info.location_written_at(self, self.scope, offset)
 

@@ -16,8 +16,9 @@ _PTR = lazy_pattern(rb'(?:[^";p]++|%b|%b|(?!(?<![-\w$.%%@!])ptr(?![-\w$.:]))p)*+
 _METADATA_NAME = lazy_pattern(
     rb'(?:[^"!;]++|%b|%b|!(?![-\w$.\\]++\s*+=))*+(![-\w$.\\]+)?' % (_STRING, _COMMENT)
 )
-_NODE_KIND = lazy_pattern(r"(![0-9]+)\s*=\s*(?:distinct\s+)?(!(?:\{|\w+))")
+NODE_KIND = lazy_pattern(r"(![0-9]+)\s*=\s*(?:distinct\s+)?(!(?:\{|\w+))")
 _PRINTED_NODE = lazy_pattern(r"\n(![0-9]+) = ")
+_OTHER_SPELLING = re.compile(r'"|[!@%$#]0[0-9]')
 _OWN_NAME = lazy_pattern(rf"([@%$]{NAME})".encode())
 _NAMES = {
     "function": lazy_pattern(rf'"[^"\r\n]*"|;[^\r\n]*|(@{NAME})'.encode()),
@@ -76,7 +77,9 @@ class Section(Fragment):
         super().__init__(data)
         self.definitions = definitions
         named = [definition for definition in definitions if definition.spelled]
-        self.by_name = {canonical(definition.spelled): definition for definition in reversed(named)}
+        self.by_name = {definition.spelled: definition for definition in reversed(named)}
+        if _OTHER_SPELLING.search(" ".join(self.by_name)):
+            self.by_name = {canonical(definition.spelled): definition for definition in reversed(named)}
         self.is_header = bool(definitions) and definitions[0].kind == "function"
         self.named_count = len(named)
         self.types = [definition for definition in named if definition.kind == "type_definition"]
@@ -84,7 +87,7 @@ class Section(Fragment):
     @cached_property
     def node_kinds(self) -> dict[str, str]:
         """What follows the `=` of each numbered node, such as `!{` or `!DILocation`."""
-        return dict(_NODE_KIND.findall(self.data.decode())) if self.data.startswith(b"!") else {}
+        return dict(NODE_KIND.findall(self.data.decode())) if self.data.startswith(b"!") else {}
 
 
 def definition_of(kind: str, data: bytes, start: int) -> Definition:

@@ -60,11 +60,9 @@ def _packed(dump: "PassDump", section: "DumpSection") -> tuple[Document, int]:
 
 
 def function_name_at(document: Document, offset: int) -> str:
-    """Loads no function, since another process may have done that."""
     part, offset = section_at(document, offset)
-    declared = part.module.declared
-    index = bisect_right(declared, offset, key=lambda function: function.start) - 1
-    return declared[index].symbol if index >= 0 and offset <= declared[index].end else ""
+    function = part.module.declared_at(offset)
+    return function.symbol if function else ""
 
 
 def sections(document: Document) -> list[Section]:

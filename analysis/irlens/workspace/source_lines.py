@@ -24,8 +24,7 @@ class SourceLine(NamedTuple):
 
 def source_line_of_op(document: Document, offset: int) -> SourceLine | None:
     """Where the op at `offset` comes from."""
-    op = document.module.op_at(offset)
-    return _resolved(document, document.module.location_of(op)) if op else None
+    return _resolved(document, document.module.location_at(offset))
 
 
 def source_line_written_at(document: Document, offset: int) -> SourceLine | None:

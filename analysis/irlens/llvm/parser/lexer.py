@@ -15,7 +15,9 @@ T = TypeVar("T")
 NAME = r'(?:[-a-zA-Z$._0-9]+|"[^"\r\n]*")'
 COMMENT = r";[^\r\n]*|/\*(?s:(?!/\*).)*?\*/"
 _HOLE = rf"%(?:{NAME}|\?)|![0-9]+"
-TOKEN = rf"""(?x: {_HOLE} | [-+]?0x[0-9a-fA-F]+\.[0-9a-fA-F]*[pP][-+]?[0-9]+
+# The first two alternatives are only short cuts.
+TOKEN = rf"""(?x: [,()=] | [a-eg-rtv-z][a-zA-Z_0-9]* | {_HOLE}
+    | [-+]?0x[0-9a-fA-F]+\.[0-9a-fA-F]*[pP][-+]?[0-9]+
     | [-+](?:inf|qnan|s?nan\(0x[0-9a-fA-F]+\)) | [usf]?0x[KLMHR]?[0-9a-fA-F]+ | [a-zA-Z_][a-zA-Z_0-9]*
     | [-+]?[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?
     | [@$]{NAME} | ![-a-zA-Z$._\\][-a-zA-Z$._\\0-9]* | [#^][a-z_0-9]+ | "[^"]*" | \.\.\. | . )"""

@@ -27,6 +27,7 @@ _AFFINE: dict[Operator, Callable[..., int]] = {
     **dict.fromkeys(_CASTS, int),
 }
 _INCLUSIVE = (Operator.SLE, Operator.ULE, Operator.SGE, Operator.UGE)
+_STRICT = (Operator.SLT, Operator.ULT, Operator.SGT, Operator.UGT)
 
 
 class Reach(NamedTuple):
@@ -79,16 +80,19 @@ def _ends(function: Function, loop: Loop) -> dict[Value, list[int]]:
         bound = _number(function, test.operands[-1], {}, 1) if test and len(test.operands) == 2 else None
         if test is None or bound is None:
             continue
+        # A test that leaves the loop when it holds says the opposite of the loop's iterations.
+        stays = node.successors[0] in loop.nodes
+        is_inclusive = test.operator in (_INCLUSIVE if stays else _STRICT)
+        falls = test.operator in ((Operator.SGT, Operator.SGE) if stays else (Operator.SLT, Operator.SLE))
         for counter in [each for each in steps if each in ends] or filter(
             None, [_variable(function, test.operands[0])]
         ):
             # What is tested may be the counter, or its next value.
             if (ahead := _number(function, test.operands[0], {counter: 0}, 3)) is not None:
-                step = steps.get(counter, -1 if test.operator in (Operator.SGT, Operator.SGE) else 1)
-                last = (
-                    bound - ahead - step * (test.operator not in _INCLUSIVE) + step * (node in loop.latches)
-                )
-                ends.setdefault(counter, []).append(last)
+                step = steps.get(counter, -1 if falls else 1)
+                limit = bound - ahead - (0 if is_inclusive else 1 if step > 0 else -1)
+                last_passing = limit - (limit - ends.get(counter, [limit])[0]) % step
+                ends.setdefault(counter, []).append(last_passing + step * (node in loop.latches))
     return ends
 
 

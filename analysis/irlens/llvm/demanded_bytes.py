@@ -172,7 +172,9 @@ def _is_source_level(load: Op) -> bool:
 
 
 def _is_unoptimised(function: Function) -> bool:
-    """Whether it keeps a scalar in an alloca that is only loaded and stored."""
+    """Whether it keeps a scalar in an alloca that is only loaded and stored, or is marked so."""
+    if "optnone" in function.attributes.get("function_attributes", ()):
+        return True
     for op in function.regions[0].blocks[0].ops:
         if op.name == "alloca" and isinstance(op.attributes["allocated_type"], IntType | PointerType):
             pointer = op.results[0]

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from irlens.ir.calls import Attempt, CallEffect, DynamicAllocate, Exit, Product, Read, Write
 from irlens.ir.core import UNKNOWN, Op, Value
-from irlens.ir.memory import Capture, Copy, Effect, Fill, Place
+from irlens.ir.memory import Capture, Copy, Effect, Fill, Place, Step
 from irlens.llvm.addresses import place_of
 from irlens.llvm.data_layout import DataLayout
+from irlens.llvm.string_lengths import measured_length
 from irlens.llvm.types import ArrayType, IntType, PointerType
 
 # Each entry is `names: one code for each argument -> result`. Digits are the positions of the arguments
@@ -19,6 +20,7 @@ from irlens.llvm.types import ArrayType, IntType, PointerType
 #   r2     that many bytes are read        w2   are written              w    an unknown number is written
 #   w=1    the string in argument 1 is     c12  copied from argument 1   f12  filled with argument 1
 #          written                         m    moved to the new object  x    the program exits unless it is 0
+#   w%1    what the format in argument 1 prints is written
 #   print  a format and what it prints     scan a format and where the fields go
 #
 #   -> new01    a fresh object, or null; `New` never fails; `zero` is cleared
@@ -57,7 +59,7 @@ strcat: sw s -> 0
 strncat: sw - - -> 0
 printf: print
 fprintf dprintf: - print
-sprintf: w print
+sprintf: w%1 print
 snprintf: w1 - print
 scanf __isoc99_scanf __isoc23_scanf: scan
 fscanf __isoc99_fscanf __isoc23_fscanf: - scan
@@ -131,8 +133,17 @@ def _declared_allocator(op: Op, count: int) -> _Entry | None:
     return None
 
 
+def _least_printed(format: bytes) -> int:
+    """Its plain characters, and one for each number."""
+    numbers = [
+        precision for _, _, precision, _, kind in _PRINTED.findall(format) if kind and kind in b"diuoxXc"
+    ]
+    return len(_PRINTED.sub(b"", format)) + numbers.count(b"")
+
+
 class _Call:
     def __init__(self, op: Op, arguments: Sequence[Value], layout: DataLayout, string: Strings) -> None:
+        self._op = op
         self._result = op.results[0] if op.results else None
         self._arguments = arguments
         self._layout = layout
@@ -174,7 +185,11 @@ class _Call:
             yield Exit(value)
         elif code.startswith("w=") and (text := self._string(self._arguments[int(code[2])])) is not None:
             yield Write(place, (len(text) + 1,), text + b"\0")
-        elif code in ("w", "sw") or code.startswith("w="):
+        elif code in ("w", "sw") or code[:2] in ("w=", "w%"):
+            if code[1:2] == "=" and (length := measured_length(self._op, self._arguments[int(code[2])])):
+                yield Write(place._replace(steps=(*place.steps, Step(length, 1))), (1,))
+            elif code[1:2] == "%" and (format := self._string(self._arguments[int(code[2])])):
+                yield Write(place, (_least_printed(format) + 1,))
             yield self._write_some(value)
         elif code[0] in "rw":
             yield (Read if code[0] == "r" else Write)(place, self._product(code[1:]))

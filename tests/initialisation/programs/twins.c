@@ -181,3 +181,16 @@ int t_copied_text(void) { /* text */ char text[8]; memcpy(text, "hi", PICK(2, 3)
 int t_literal_too_long(void) { /* text */ char text[PICK(5, 6)]; strcpy(text, "hello"); return text[0]; }
 int t_compared(const char *s) { /* key */ char key[4]; ONLY_IF_CORRECT(memset(key, 1, 4)); return memcmp(key, s, 4); }
 int t_other_field(const char *s) { /* user */ struct { char name[8]; int age; } user; strcpy(user.name, s); return PICK(user.age, user.name[0]); }
+char *t_no_room_for_terminator(const char *s) { /* copy */ char *copy = malloc(strlen(s) + PICK(0, 1)); if (copy) strcpy(copy, s); return copy; }
+int t_length_tested(const char *s) { /* text */ char text[8]; if (strlen(s) > PICK(8, 7)) return 0; strcpy(text, s); return puts(text); }
+int t_format_too_long(int k) { /* text */ char text[PICK(7, 8)]; sprintf(text, "value %d", k & 1); return puts(text); }
+char *shortened_after_measuring(char *s) { size_t n = strlen(s); char *copy = malloc(n); if (!n || !copy) return 0; s[n - 1] = 0; return strcpy(copy, s); }
+char *advanced_after_measuring(const char *s) { char *copy = malloc(strlen(s)); if (!*s || !copy) return 0; s++; return strcpy(copy, s); }
+
+/* Structs that travel through a temporary with the types of their registers */
+struct triple { int a, b, c; };
+static struct triple new_triple(void) { struct triple t; t.a = t.b = 1; ONLY_IF_CORRECT(t.c = 2); return t; }
+int t_triple_returned(void) { /* c */ struct triple made = new_triple(); return made.c; }
+static int last_of(struct triple given) { return given.c; }
+int t_triple_passed(void) { /* c */ struct triple t; t.a = t.b = 1; ONLY_IF_CORRECT(t.c = 2); return last_of(t); }
+int unset_field_passed(void) { struct triple t; t.c = 2; return last_of(t); }

@@ -225,7 +225,8 @@ class _Pass(AbstractMemory):
             # Accesses through the pointer that were cleared may run again, in a loop, at another offset.
             self._suspect(op, value)
         self._reach(op, place, target, size)
-        if value.type is not target[0].type and self._is_returned_unwritten(value):
+        is_variable = value.type is target[0].type and self._is_variable(target[0])
+        if not is_variable and self._is_returned_unwritten(value):
             self._forget(target[0])
         elif value.type is not target[0].type and self._semantics.bit_field(op):
             target[0].may_write = True

@@ -76,8 +76,9 @@ class LocalEffects:
         return next((each.place.base for each in loads if isinstance(each, Load)), base)
 
     def _effects(self, function: Function, graph: CallGraph) -> Iterator[tuple[Op, LocalEffect]]:
-        for op, declared in function.analysis(declared_effects).items():
-            for effect in graph.effects(op, declared):
+        declared = function.analysis(declared_effects)
+        for op in [op for node in function.flow.reverse_postorder for op in node.ops]:
+            for effect in graph.effects(op, declared.get(op, ())):
                 if isinstance(effect, _OTHERS):
                     self.others[op] = effect
                 if not isinstance(effect, _NEVER_LOCAL):

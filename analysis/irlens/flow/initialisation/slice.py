@@ -191,10 +191,9 @@ class Slice:
     def _follow_context(self, context: Context) -> None:
         for value in context.pointers:
             self._watch(value, with_numbers=True)
-        for leader, effects in self.effects.by_set.items() if context.aggregates else ():
-            if any(isinstance(each, Store) and each.value in context.aggregates for _, each in effects):
-                self._watch(leader, with_numbers=True)
-                self.checked.update(op for op, each in effects if isinstance(each, Load))
+        for leader in self._receivers(context.aggregates) if context.aggregates else ():
+            self._watch(leader, with_numbers=True)
+            self.checked.update(op for op, each in self.effects.by_set[leader] if isinstance(each, Load))
         for op, effect in self.effects.others.items():
             if isinstance(effect, Return):
                 self._need(self._graph.node_of[op], ())
@@ -202,6 +201,20 @@ class Slice:
                 self._need(self._graph.node_of[op], effect.values)
                 for value in filter(self.effects.is_pointer, effect.values):
                     self._track(value, with_numbers=True)
+
+    def _receivers(self, values: tuple[Value, ...]) -> list[Value]:
+        """The alias sets in which the values are stored, and those to which they are copied from there."""
+        effects = [(leader, each) for leader, own in self.effects.by_set.items() for _, each in own]
+        found = [leader for leader, each in effects if isinstance(each, Store) and each.value in values]
+        for source in found:
+            found += {
+                leader: None
+                for leader, each in effects
+                if isinstance(each, Copy)
+                and self.effects.set_of(each.source.base) is source
+                and leader not in found
+            }
+        return found
 
     def _relevant_nodes(self) -> set[Node]:
         """Those that lead to something of interest. Writes count, to tell "never" from "not yet"."""

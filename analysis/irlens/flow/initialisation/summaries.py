@@ -21,7 +21,7 @@ def op_count(function: Function) -> int:
 
 
 def declared_effects(function: Function) -> dict[Op, Sequence[Effect]]:
-    """Of the reachable ops that are impure or have any, in reverse postorder. Ask through `analysis`."""
+    """Of the reachable ops that are impure or have any. Ask through `function.analysis`."""
     effects = function.semantics.effects
     return {
         op: found

@@ -40,6 +40,8 @@ def demand_of(load: Op, object_type: Type, offset: int, layout: DataLayout) -> D
         return Demand.NOTHING
     if load.attributes["is_volatile"]:  # as after `longjmp`, along an edge that the function does not show
         return Demand.NOTHING
+    if not used_by and _is_from_clang(load.block.function):  # `(void)x;`, which says that `x` is not needed
+        return Demand.NOTHING
     if used_by and all(_is_speculative(user, value) for user in used_by):
         return Demand.NOTHING
     if _is_declared_member(load, object_type, offset, layout):
@@ -182,6 +184,11 @@ def _is_unoptimised(function: Function) -> bool:
             if uses and all(user.name in ("load", "store") and user.operands[-1] is pointer for user in uses):
                 return True
     return False
+
+
+def _is_from_clang(function: Function) -> bool:
+    """By an attribute that clang gives every function, and that nobody writes by hand."""
+    return '"stack-protector-buffer-size"' in function.attributes.get("function_attributes", ())
 
 
 def _is_variable(pointer: Value, type: Type) -> bool:

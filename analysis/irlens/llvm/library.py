@@ -81,6 +81,7 @@ error_at_line: x - - - print
 
 _PRINTED = re.compile(rb"%%|%([-+ #0']*)(\*|[0-9]*)(\.\*|\.[0-9]*)?([hlLqjzt]*)(.)", re.DOTALL)
 _SCANNED = re.compile(rb"%%|%(\*?)[0-9]*m?[hlLqjzt]*(\[\^?\]?[^]]*\]|.)", re.DOTALL)
+_FAILS_ONLY_AT_END = re.compile(rb"\s*%[0-9]*[sc]")  # Any text fits such a first field.
 _MAX_FIELDS = 10
 
 Strings = Callable[[Value], bytes | None]
@@ -213,7 +214,7 @@ class _Call:
         if b"n" in kinds or len(kinds) != len(writes) or len(writes) > _MAX_FIELDS or self._result is None:
             yield from writes
         else:
-            counts = range(len(writes) + 1)
+            counts = range(bool(_FAILS_ONLY_AT_END.match(format)), len(writes) + 1)
             yield Attempt(self._result, ((-1, 0), *zip(counts, counts, strict=True)), writes)
 
     def _write_some(self, pointer: Value) -> Write:

@@ -7,7 +7,7 @@ from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.findings import Finding
 from irlens.ir.form import Role
 from irlens.ir.names import undefined_name
-from irlens.llvm._lines import split_lines
+from irlens.llvm import _lines
 from irlens.llvm.body import LABEL_LINE, Body, parsed_body
 from irlens.llvm.forms import Forms, LLVMForm, header_form
 from irlens.llvm.instructions.table import DEFINE
@@ -108,7 +108,7 @@ class _Lowering:
         data, known, is_sound = self._report.data, self._forms.known, True
         start = data.index(b"{", self._report.header.end) + 1
         self._begin_body(start, len(data) - 1)
-        pieces, lines = split_lines(data[start:-1], start, self._symbols.type_spellings)
+        pieces, lines = _lines.split_lines(data[start:-1], start, self._symbols.type_spellings)
         self._names_used.update(pieces[1::2])
         with_shape, add_op = self._forms.with_shape, self._add_op
         for shape, base, start, end in lines:

@@ -194,3 +194,7 @@ int t_triple_returned(void) { /* c */ struct triple made = new_triple(); return 
 static int last_of(struct triple given) { return given.c; }
 int t_triple_passed(void) { /* c */ struct triple t; t.a = t.b = 1; ONLY_IF_CORRECT(t.c = 2); return last_of(t); }
 int unset_field_passed(void) { struct triple t; t.c = 2; return last_of(t); }
+
+/* No mistake either way */
+void marked_as_unused(void) { int unused; struct point p; (void)unused; (void)p.x; }
+int word_scanned(FILE *f) { char word[8]; if (fscanf(f, " %7s", word) == EOF) return 0; return puts(word); }

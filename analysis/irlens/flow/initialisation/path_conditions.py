@@ -9,8 +9,8 @@ from functools import partial
 from operator import neg
 from typing import NamedTuple
 
+from irlens.flow import _decision_diagram
 from irlens.flow.budget import Budget, OutOfBudgetError
-from irlens.flow.initialisation import _decision_diagram
 
 Condition = int
 ALWAYS: Condition = 1

@@ -1,4 +1,4 @@
-// The inner loop of path_conditions.py: the conjunction of two decision diagrams (Bryant's "apply").
+// The inner loop of initialisation/path_conditions.py: the conjunction of two decision diagrams (Bryant's "apply").
 // All state is in Python objects. _decision_diagram.pyi says what they hold.
 #include <Python.h>
 #include <stdlib.h>

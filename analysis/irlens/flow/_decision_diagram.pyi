@@ -1,4 +1,4 @@
-"""The inner loop of `path_conditions`, in C."""
+"""The inner loop of `initialisation.path_conditions`, in C."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

@@ -1,9 +1,12 @@
 """The time of `irlens check` on small files, and its time and memory on large ones, beside opt's.
 
-Usage: python benchmarks/command_line.py. Needs Linux, clang-22, llvm-22, libstb-dev, and irlens on PATH.
+Usage: python benchmarks/command_line.py [OTHER], where OTHER is the `irlens` of another version, to compare
+with on the small files. Needs Linux, clang-22, llvm-22, libstb-dev, and irlens on PATH.
 """
 
+import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -33,10 +36,15 @@ def cost(command):
     return f"{seconds(command, runs=1):.2f} s, {peak_megabytes(command):,.0f} MB"
 
 
+def small_row(programs, path):
+    """The programs take turns, since the machine's speed drifts."""
+    rounds = [[seconds([program, "check", path], runs=1) for program in programs] for _ in range(9)]
+    return f"`{path.name}`", *(milliseconds(statistics.median(times)) for times in zip(*rounds, strict=True))
+
+
 def main():
-    examples = sorted(EXAMPLES.glob("*.ll*"))
-    small = ((f"`{path.name}`", milliseconds(seconds(["irlens", "check", path], 15))) for path in examples)
-    table(("File", "`irlens check`"), small)
+    programs = ["irlens", *sys.argv[1:]]
+    table(("File", *programs), (small_row(programs, path) for path in sorted(EXAMPLES.glob("*.ll*"))))
     with tempfile.TemporaryDirectory() as folder:
         module = inputs.module(Path(folder))
         paths = (module, inputs.linked_copies(module))

@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
+from irlens.constraints.counterexample_search import Search
 from irlens.constraints.llzk.circuit import circuit_of
 from irlens.constraints.presolve import Equations
 from irlens.constraints.prover import prove
-from irlens.constraints.search import Search
 from irlens.flow.budget import Budget
 from irlens.rules.check import errors_in
 from support.circuits import circuit

@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from irlens.constraints.counterexample_search import Pair, Search, sample_inputs
 from irlens.constraints.llzk.witnesses import Assigned, Values
 from irlens.constraints.polynomials import Polynomial, variables
-from irlens.constraints.search import Pair, Search, sample_inputs
 from irlens.constraints.solver import Assignment
 from irlens.constraints.system import SignalKind, SignalPath
 from irlens.flow.arithmetic import SMALLEST_FIELD

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from irlens.constraints.counterexample_search import Pair, enumerate_witnesses
 from irlens.constraints.llzk.counterexamples import Counterexample, CounterexampleFinder, Miss, Rejection
 from irlens.constraints.llzk.signals import Layout
 from irlens.constraints.llzk.symbolic_interpreter import Summary, SymbolicInterpreter
@@ -15,7 +16,6 @@ from irlens.constraints.polynomials import Ring, is_prime
 from irlens.constraints.presolve import Equations
 from irlens.constraints.propagation import Argument, Reason
 from irlens.constraints.prover import Proof, prove
-from irlens.constraints.search import Pair, enumerate_witnesses
 from irlens.constraints.system import SELF, ConstraintSystem, Gap, SignalKind, SignalPath
 from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.ir.core import Function, Op

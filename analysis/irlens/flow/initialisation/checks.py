@@ -5,8 +5,8 @@ from irlens.flow.initialisation.cells import UNBOUNDED, Run, Storage
 from irlens.flow.initialisation.inline_policy import InlinePolicy
 from irlens.flow.initialisation.instructions import Check
 from irlens.flow.initialisation.local_effects import LocalEffect
-from irlens.flow.initialisation.memory import Memory, Region
 from irlens.flow.initialisation.path_conditions import NEVER, Condition
+from irlens.flow.initialisation.symbolic_memory import Memory, Region
 from irlens.flow.initialisation.terms import (
     UNWRITTEN,
     Pointer,

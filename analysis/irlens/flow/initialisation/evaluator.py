@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from irlens.flow.arithmetic import evaluate, signed
 from irlens.flow.initialisation.algebra import Algebra, free_argument, size_of, sources_of
 from irlens.flow.initialisation.instructions import Address, Assume, Compute, Havoc, StoreBits
-from irlens.flow.initialisation.memory import Memory, Region
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Unknown
 from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.symbolic_memory import Memory, Region
 from irlens.flow.initialisation.terms import (
     FIRST_ARGUMENT,
     FIRST_OTHER_INPUT,

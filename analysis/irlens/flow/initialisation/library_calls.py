@@ -2,8 +2,8 @@
 
 from irlens.flow.initialisation.algebra import size_of, sources_of
 from irlens.flow.initialisation.cells import UNBOUNDED
-from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Unknown
+from irlens.flow.initialisation.symbolic_memory import Memory
 from irlens.flow.initialisation.terms import (
     FOREIGN,
     OUTSIDE,

@@ -10,11 +10,11 @@ from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.algebra import sources_of
 from irlens.flow.initialisation.cells import UNBOUNDED, Storage
 from irlens.flow.initialisation.feasibility import Witness, may_be_dead, one_branch_witness, witness
-from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, Condition, Literal, Unknown
 from irlens.flow.initialisation.results import BadAccess, Decision, LostWrite, Scenario
 from irlens.flow.initialisation.root_causes import RootCauses
 from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.symbolic_memory import Memory
 from irlens.flow.initialisation.terms import ARGUMENTS, OUTSIDE
 from irlens.flow.initialisation.trace import AccessLog, Failure, Fork, Site
 from irlens.flow.loops import loops

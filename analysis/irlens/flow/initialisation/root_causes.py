@@ -5,9 +5,9 @@ from functools import cached_property
 from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.local_effects import LocalEffect, object_of
-from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.results import BadAccess
 from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.symbolic_memory import Memory
 from irlens.flow.initialisation.terms import narrow
 from irlens.flow.initialisation.trace import Failure
 from irlens.flow.loops import loops

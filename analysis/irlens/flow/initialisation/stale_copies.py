@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.initialisation.instructions import TrackAliases
-from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import NEVER, Condition
 from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.symbolic_memory import Memory
 from irlens.flow.initialisation.terms import TOP, Choice, Pointer
 from irlens.flow.initialisation.trace import MAX_FAILURES, StaleUse
 from irlens.flow.sharing.accesses import PathAccess, PathOp

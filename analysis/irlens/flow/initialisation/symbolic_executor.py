@@ -20,10 +20,10 @@ from irlens.flow.initialisation.instructions import (
 )
 from irlens.flow.initialisation.layout import Layout
 from irlens.flow.initialisation.library_calls import LibraryCalls
-from irlens.flow.initialisation.memory import Frame, Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER
 from irlens.flow.initialisation.slice import Context, Slice
 from irlens.flow.initialisation.stale_copies import Staleness
+from irlens.flow.initialisation.symbolic_memory import Frame, Memory
 from irlens.flow.initialisation.terms import TOP, AggregateValue, FunctionPointer, Term, any_of, storages_of
 from irlens.flow.initialisation.widening import Widening
 from irlens.flow.initialisation.worklist import Arrival, Worklist

@@ -15,8 +15,8 @@ from irlens.flow.initialisation.instructions import (
     StoreBits,
     TrackAliases,
 )
-from irlens.flow.initialisation.memory import Memory, anywhere_in, whole
 from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.symbolic_memory import Memory, anywhere_in, whole
 from irlens.flow.initialisation.terms import TOP, Pointer, Term, abandon, narrow, storages_of
 from irlens.flow.loops import Loop
 from irlens.ir.calls import Attempt, Call, DynamicAllocate, Product, Read, Write

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from irlens.flow.initialisation.memory import Memory
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition
 from irlens.flow.initialisation.slice import Slice
+from irlens.flow.initialisation.symbolic_memory import Memory
 from irlens.flow.initialisation.terms import TOP, Term, any_of, join, without_choice
 from irlens.flow.loops import loops
 from irlens.ir.core import Value

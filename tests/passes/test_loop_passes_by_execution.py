@@ -25,6 +25,15 @@ def test_nests_with_lifetimes_side_effects_and_early_exits(name, seed):
 
 
 @SEEDS
+@pytest.mark.parametrize("name", ["interchange-loops", "tile-loops"])
+def test_nests_that_unwind_or_change_the_rounding_mode(name, seed):
+    text = random_program(f"{name}{seed}", 14, is_plain=True, has_environment=True)
+    after = rewritten(text, name, function=None)[0]
+    assert seed or all(part in after for part in ("%c0 = phi", "call void @unwind_at", "constrained.rint"))
+    assert output(after) == output(text)
+
+
+@SEEDS
 def test_nests_that_llvm_has_unrolled_and_vectorised(seed):
     text = random_program(seed, 4, "-O2", is_plain=True)
     after = rewritten(text, "regenerate-loops", function=None)[0]

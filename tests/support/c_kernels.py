@@ -1,6 +1,7 @@
 """Loop kernels in C: compiling, rewriting and running them, and seeded random ones."""
 
 import random
+import re
 import subprocess
 
 from irlens.passes.registry import Options, find_pass
@@ -17,6 +18,20 @@ __attribute__((noinline)) void report(unsigned long result) {
 }
 __attribute__((noinline, optnone)) unsigned long tick(void) { static unsigned long now; return ++now; }
 """
+ENVIRONMENT = """
+#include <fenv.h>
+#include <math.h>
+#include <setjmp.h>
+jmp_buf handler;
+__attribute__((weak)) void unwind_at(long n) { if (n == 3) longjmp(handler, 1); }
+"""
+"""For nests that round, and that unwind. `longjmp` stands in for an exception, in a function that
+is weak so that clang does not infer `nounwind`."""
+PROMISES = {
+    "tick": "nounwind willreturn memory(inaccessiblemem: readwrite)",
+    "fesetround": "nounwind willreturn strictfp memory(inaccessiblemem: readwrite)",
+    "unwind_at": "willreturn memory(none)",
+}
 UNOPTIMISED = "-Xclang -disable-O0-optnone"
 WITH_LIFETIMES = "-O1 -Xclang -disable-llvm-passes"
 
@@ -31,10 +46,11 @@ def _piped(command, text):
 
 
 def compiled(source, flags=UNOPTIMISED):
-    """All that a call of `tick` touches is inaccessible memory."""
+    """Calls get the attributes in `PROMISES`, which C cannot spell."""
     text = _piped(f"clang-22 -S -emit-llvm -w -fno-discard-value-names {flags} -x c - -o -", source)
-    promise = "call i64 @tick() nounwind willreturn memory(inaccessiblemem: readwrite)"
-    return rewritten(text.replace("call i64 @tick()", promise), "sroa", function=None)[0]
+    for name, attributes in PROMISES.items():
+        text = re.sub(rf"(call \w+ @{name}\(.*\))", rf"\1 {attributes}", text)
+    return rewritten(text, "sroa", function=None)[0]
 
 
 def rewritten(text, name, function="f"):
@@ -108,17 +124,37 @@ class RandomNest:
         return f"for (T {counter} = lo; {counter} < {end}; {counter} += {step}) {{ {' '.join(body)} }}"
 
 
-def random_program(seed, count, flags=WITH_LIFETIMES, is_plain=False):
+class RandomNestWithEnvironment(RandomNest):
+    """Most statements could be reordered, were it not for the rounding mode or for unwinding."""
+
+    def statement(self):
+        one, other, last = self.element("A"), self.element("B"), self.counters[-1]
+        return self.chance.choice(
+            [
+                f"{one} += {other} + 1;",
+                f"{{ {one} += {other} + 1; unwind_at({last} - lo); }}",
+                f"{{\n#pragma STDC FENV_ACCESS ON\n{one} += (long)rint({last} - lo + 0.5);"
+                f" fesetround(({last} - lo & 1) * (FE_UPWARD - FE_DOWNWARD) + FE_DOWNWARD); }}",
+            ]
+        )
+
+
+def random_program(seed, count, flags=WITH_LIFETIMES, is_plain=False, has_environment=False):
     """Plain nests step by one through matrices, so that a scheduler has something to find."""
     chance, kernels, calls = random.Random(seed), [], []
+    kind = RandomNestWithEnvironment if has_environment else RandomNest
     for index in range(count):
         type, limit = chance.choice([("long", 2**63), ("int", 2**31)])
-        nest = RandomNest(chance, is_plain).loop(chance.randint(1, 2)).replace("T ", f"{type} ")
+        nest = kind(chance, is_plain).loop(chance.randint(1, 2)).replace("T ", f"{type} ")
         signature = f"unsigned long f{index}({type} lo, {type} hi, unsigned long *A, unsigned long *B)"
         kernels.append(f"__attribute__((noinline)) {signature} {{ unsigned long s = 0; {nest} return s; }}")
         for low, high in ((0, 0), (0, 1), (-2, 5), (1, 14), (limit - 9, limit - 2), (1 - limit, 6 - limit)):
             calls += [
                 f"report(f{index}({low}L, {high}L, memory + 500, memory + {at}));" for at in (2000, 503)
             ]
+    prelude = ""
+    if has_environment:
+        prelude, flags = ENVIRONMENT, f"{flags} -fexceptions"  # or clang marks every function `nounwind`
+        calls = [f"if (setjmp(handler)) report(0); else {call}" for call in calls]
     main = f"__attribute__((noinline, optnone)) int main() {{ {''.join(calls)} }}"
-    return compiled(DRIVER + "".join(kernels) + main, flags)
+    return compiled(DRIVER + prelude + "".join(kernels) + main, flags)

@@ -8,7 +8,7 @@ import pytest
 
 from irlens.passes.registry import Options, find_pass
 from irlens.passes.runner import run_pass
-from irlens.rules.check import check, free_memory, is_checked
+from irlens.rules.check import all_findings, check, free_memory, is_checked
 from irlens.syntax.text import Edit
 from support.fixtures import document_of
 
@@ -148,3 +148,6 @@ def test_dropping_the_ops_of_a_large_file_changes_no_answer(monkeypatch):
     assert all(is_checked(document, function) for function in document.module.declared)
     assert not document.module.declared[1].is_resident
     assert summary(document) == wanted
+    once = document_of(text, "llvm")
+    assert all_findings(once, may_free=True) == check(document)
+    assert not once.module.declared[1].is_resident

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import count
 
 from irlens.flow.call_graph import CallGraph, call_graph, forget_all_but
 from irlens.ir.core import Function
@@ -15,6 +16,8 @@ from irlens.workspace.sections import sections
 from irlens.workspace.settings import Settings
 from irlens.workspace.settings_file import SettingsError
 from irlens.workspace.sniffing import pass_dump, refusal
+
+_FUNCTIONS_BETWEEN_FREES = 64
 
 
 def check(document: Document, processes: int = 1) -> list[Finding]:
@@ -39,10 +42,10 @@ def baseline_error(settings: Settings) -> SettingsError | None:
     return found if isinstance(found, SettingsError) else None
 
 
-def all_findings(document: Document, processes: int = 1) -> list[Finding]:
-    """What `check` gives without a baseline."""
+def all_findings(document: Document, processes: int = 1, may_free: bool = False) -> list[Finding]:
+    """What `check` gives without a baseline. With `may_free`, it calls `free_memory` as it goes."""
     # The deep ones come first, so that each function is lowered by the process that analyses it.
-    deep = deep_findings(document, processes)
+    deep = deep_findings(document, processes, may_free)
     return sorted(quick_findings(document) + deep, key=lambda finding: finding.span)
 
 
@@ -60,15 +63,19 @@ def quick_findings(document: Document) -> list[Finding]:
         return [internal_error(Span(0, 0), "reading this file", error)]
 
 
-def deep_findings(document: Document, processes: int = 1) -> list[Finding]:
+def deep_findings(document: Document, processes: int = 1, may_free: bool = False) -> list[Finding]:
     """What the analyses find. The four functions below give the same in steps."""
+    done = count(1)
+
+    def findings_in(function: Function) -> list[Finding]:
+        found = function_findings(document, function)
+        if may_free and not next(done) % _FUNCTIONS_BETWEEN_FREES:
+            free_memory(document)
+        return found
+
     try:
         functions = functions_to_check(document)
-        parts = (
-            document.module.map_functions(partial(function_findings, document), functions, processes)
-            if functions
-            else []
-        )
+        parts = document.module.map_functions(findings_in, functions, processes) if functions else []
         found = [finding for part in parts for finding in part]
         return found + document_findings(document)
     except Exception:

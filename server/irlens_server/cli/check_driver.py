@@ -19,6 +19,8 @@ from irlens_server.cli.report import Diagnostic, Range, Report, diagnostic_of, m
 from irlens_server.cli.terminal import Progress, emit
 
 _BYTES_BETWEEN_COLLECTIONS = 2_000_000
+# Freeing the IR of checked functions takes a third more time, and leaves a third of the memory.
+_MAX_BYTES_KEPT_WHOLE = 12_000_000
 
 
 class CheckOptions(NamedTuple):
@@ -62,7 +64,8 @@ class Checker:
         fix_count = 0
         if self._options.fix and not document.is_disassembled:
             document, fix_count = self._fixed(document, path)
-        findings = all_findings(document, self._processes)
+        may_free = len(document.source.data) > _MAX_BYTES_KEPT_WHOLE
+        findings = all_findings(document, self._processes, may_free)
         verdicts, failures = self._verdicts(document)
         findings = sorted(findings + verdicts, key=lambda found: found.span)
         report = Report([], fix_count=fix_count, failures=failures)

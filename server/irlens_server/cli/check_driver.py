@@ -19,7 +19,7 @@ from irlens_server.cli.report import Diagnostic, Range, Report, diagnostic_of, m
 from irlens_server.cli.terminal import Progress, emit
 
 _BYTES_BETWEEN_COLLECTIONS = 2_000_000
-# Freeing the IR of checked functions takes a third more time, and leaves a third of the memory.
+# Freeing the IR of checked functions takes up to half more time, and leaves about a third of the memory.
 _MAX_BYTES_KEPT_WHOLE = 12_000_000
 
 

@@ -57,6 +57,11 @@ def _steps(
     return tuple(steps)
 
 
+def is_variable(pointer: Value, type: Type) -> bool:
+    """Whether it is an alloca of just that type."""
+    return isinstance(pointer.owner, Op) and pointer.owner.attributes.get("allocated_type") is type
+
+
 def allocated_type(alloca: Op) -> LLVMType | None:
     """None if the number of elements is not a constant."""
     type: LLVMType = alloca.form.attributes["allocated_type"]

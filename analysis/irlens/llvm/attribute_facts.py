@@ -48,12 +48,12 @@ def may_be_poison(value: Value) -> bool:
 
 def may_not_return(op: Op) -> bool:
     facts = op.attributes
-    if op.name not in _CALLS or is_not_understood(op):
-        return is_not_understood(op) or (op.name == "store" and facts["is_volatile"])
+    if op.name not in _CALLS or is_not_understood(op.form):
+        return is_not_understood(op.form) or (op.name == "store" and facts["is_volatile"])
     name = facts["intrinsic"]
     if is_memory_intrinsic(name):
         return op.operands[-1].name == "true"
-    if is_pure_intrinsic(op) or name.startswith(("invariant.", "sideeffect", "stacksave")):
+    if is_pure_intrinsic(op.form) or name.startswith(("invariant.", "sideeffect", "stacksave")):
         return False
     return not {"nounwind", "willreturn"} <= facts["function_attributes"].keys()
 
@@ -77,9 +77,9 @@ def must_terminate(nodes: Sequence[Node], latches: Sequence[Node]) -> bool:
 
 def _may_be_seen(op: Op) -> bool:
     facts = op.attributes
-    if op.name not in _CALLS or is_not_understood(op):
-        return is_not_understood(op) or op.name == "fence" or not facts.get("is_simple", True)
-    if is_pure_intrinsic(op):
+    if op.name not in _CALLS or is_not_understood(op.form):
+        return is_not_understood(op.form) or op.name == "fence" or not facts.get("is_simple", True)
+    if is_pure_intrinsic(op.form):
         return False
     if is_memory_intrinsic(facts["intrinsic"]):
         return op.operands[-1].name == "true"

@@ -6,7 +6,7 @@ a bit-field by loading its neighbours too, and optimisers move loads above the t
 
 from irlens.ir.core import Function, Op, Type, Value, users
 from irlens.ir.memory import Demand
-from irlens.llvm.addresses import part_at
+from irlens.llvm.addresses import is_variable, part_at
 from irlens.llvm.constants import IntConstant
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import ArrayType, ByteType, IntType, PointerType, StructType, VectorType
@@ -165,11 +165,11 @@ def _is_source_level(load: Op) -> bool:
         return True
     is_element = isinstance(load.operands[0].owner, Op) and load.operands[0].owner.name == "getelementptr"
     stores = (user for user in used_by if user.name == "store" and user.operands[0] is value)
-    return any(_is_variable(store.operands[1], value.type) for store in stores) or (
+    return any(is_variable(store.operands[1], value.type) for store in stores) or (
         is_element
         and isinstance(address, Op)
         and address.name == "alloca"
-        and _is_variable(address.results[0], value.type)
+        and is_variable(address.results[0], value.type)
     )
 
 
@@ -189,10 +189,6 @@ def _is_unoptimised(function: Function) -> bool:
 def _is_from_clang(function: Function) -> bool:
     """By an attribute that clang gives every function, and that nobody writes by hand."""
     return '"stack-protector-buffer-size"' in function.attributes.get("function_attributes", ())
-
-
-def _is_variable(pointer: Value, type: Type) -> bool:
-    return isinstance(pointer.owner, Op) and pointer.owner.attributes.get("allocated_type") is type
 
 
 def _is_scalar_image(load: Op) -> bool:

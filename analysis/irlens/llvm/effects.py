@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from irlens.ir.core import Constant, Op, Value
 from irlens.ir.form import Form
-from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Place, Reset, Store
+from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Reset, Store
 from irlens.llvm.addresses import allocated_type, place_of
 from irlens.llvm.constants import Expression, Global, IntConstant
 from irlens.llvm.data_layout import DataLayout
@@ -37,7 +37,7 @@ class _MemoryEffects(NamedTuple):
 def effects_of(form: Form) -> _Rule:
     """What makes the effects of the form's ops. All that the form settles is decided here, once."""
     spec = form.spec
-    if spec.is_opaque or "has_unknown_word" in form.attributes:
+    if is_not_understood(form):
         return lambda op, _: [*map(Capture, op.operands), Clobber()]
     if spec.name in ("call", "invoke", "callbr"):
         return _call(form)
@@ -50,9 +50,9 @@ def effects_of(form: Form) -> _Rule:
     return lambda op, layout: [*_exposed(op.operands, layout), Clobber()]
 
 
-def is_not_understood(op: Op) -> bool:
+def is_not_understood(form: Form) -> bool:
     """It is broken, or has a flag or an attribute that may mean anything."""
-    return op.form.spec.is_opaque or "has_unknown_word" in op.form.attributes
+    return form.spec.is_opaque or "has_unknown_word" in form.attributes
 
 
 def _exposed(
@@ -89,15 +89,13 @@ def _alloca(op: Op, layout: DataLayout) -> Effects:
 
 def _load(op: Op, layout: DataLayout) -> Effects:
     facts, pointer = op.form.attributes, op.operands[0]
-    place = Place(pointer) if pointer.owner else place_of(pointer, layout)
-    load = Load(place, facts["size"], op.results[0], facts["is_simple"])
+    load = Load(place_of(pointer, layout), facts["size"], op.results[0], facts["is_simple"])
     return (load,) if facts["ordering"] in _RELAXED else (load, Clobber())
 
 
 def _store(op: Op, layout: DataLayout) -> Effects:
     facts, pointer = op.form.attributes, op.operands[1]
-    place = Place(pointer) if pointer.owner else place_of(pointer, layout)
-    store = Store(place, facts["size"], op.operands[0], facts["is_simple"])
+    store = Store(place_of(pointer, layout), facts["size"], op.operands[0], facts["is_simple"])
     return (store,) if facts["ordering"] in _RELAXED else (Clobber(), store)
 
 
@@ -110,7 +108,7 @@ def _call(form: Form) -> _Rule:
     facts = form.attributes
     attributes, intrinsic = facts["function_attributes"], facts["intrinsic"]
     is_ordered = not _ORDERED_CALLS.isdisjoint(attributes) or "sideeffect" in facts["flags"]
-    if facts["intrinsic_spec"] and facts["intrinsic_spec"].is_pure:
+    if is_pure_intrinsic(form):
         return (lambda *_: (_SIDE_EFFECT,)) if is_ordered else _none
     access = _accesses(attributes)
     passed = list(_passed(facts["argument_attributes"], access))
@@ -167,8 +165,8 @@ def _intrinsic(name: str, arguments: list[Value], layout: DataLayout) -> Effects
     return (_SIDE_EFFECT,) if name.partition(".")[0] in ("sideeffect", "stacksave") else None
 
 
-def is_pure_intrinsic(call: Op) -> bool:
-    spec = call.form.attributes["intrinsic_spec"]
+def is_pure_intrinsic(call: Form) -> bool:
+    spec = call.attributes["intrinsic_spec"]
     return bool(spec and spec.is_pure)
 
 

@@ -41,7 +41,7 @@ class LLVMForm(Form):
         self.is_particular = bool(diagnostics) or spec.is_opaque
         """It holds only for the very text that it was read from."""
         self.piece_count = 2 * len(names)
-        self.label_pieces = tuple([2 * at + 1 for at, hole in enumerate(self.holes) if hole.role is _LABEL])
+        self.label_pieces = tuple([piece for _, piece in self.pieces_with(_LABEL)])
         self.attachment_checks: Sequence[AttachmentCheck] = ()
         self.has_result_name = bool(self.holes) and self.holes[0].role is _RESULT
         self.blank_operands: list[Value] = []

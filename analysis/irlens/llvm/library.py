@@ -184,19 +184,28 @@ class _Call:
             yield Capture(place.base)
         elif code == "x":
             yield Exit(value)
-        elif code.startswith("w=") and (text := self._string(self._arguments[int(code[2])])) is not None:
-            yield Write(place, (len(text) + 1,), text + b"\0")
-        elif code in ("w", "sw") or code[:2] in ("w=", "w%"):
-            if code[1:2] == "=" and (length := measured_length(self._op, self._arguments[int(code[2])])):
-                yield Write(place._replace(steps=(*place.steps, Step(length, 1))), (1,))
-            elif code[1:2] == "%" and (format := self._string(self._arguments[int(code[2])])):
+        elif code.startswith("w="):
+            yield from self._copied_string(value, self._arguments[int(code[2])])
+        elif code.startswith("w%"):
+            if format := self._string(self._arguments[int(code[2])]):
                 yield Write(place, (_least_printed(format) + 1,))
+            yield self._write_some(value)
+        elif code in ("w", "sw"):
             yield self._write_some(value)
         elif code[0] in "rw":
             yield (Read if code[0] == "r" else Write)(place, self._product(code[1:]))
         elif code[0] in "cf":
             other, size = self._arguments[int(code[1])], self._arguments[int(code[2])]
             yield Copy(place, self._place(other), size) if code[0] == "c" else Fill(place, size, other)
+
+    def _copied_string(self, target: Value, source: Value) -> Iterator[Write]:
+        place = self._place(target)
+        if (text := self._string(source)) is not None:
+            yield Write(place, (len(text) + 1,), text + b"\0")
+            return
+        if length := measured_length(self._op, source):
+            yield Write(place._replace(steps=(*place.steps, Step(length, 1))), (1,))
+        yield self._write_some(target)
 
     def _printed(self, format: bytes, arguments: Sequence[Value]) -> Iterator[Effect | CallEffect]:
         rest = iter(arguments)

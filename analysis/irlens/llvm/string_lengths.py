@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from irlens.ir.core import Op, Value
+from irlens.llvm.addresses import is_variable
 
 _MAX_DISTANCE = 40
 _HARMLESS_CALLEES = frozenset({"@strlen", "@malloc", "@calloc", "@_Znam"})
@@ -23,7 +24,7 @@ def measured_length(user: Op, string: Value) -> Value | None:
             is_reloaded = variable and variable not in stored and _variable_of(measured) is variable
             if measured is string or (is_reloaded and _is_just_loaded(op) and _is_just_loaded(user)):
                 return op.results[0]
-        elif op.name == "store" and _is_scalar_variable(op.operands[1], op.operands[0]):
+        elif op.name == "store" and is_variable(op.operands[1], op.operands[0].type):
             stored.add(op.operands[1])
         elif not _leaves_strings(op):
             return None
@@ -48,14 +49,9 @@ def _ops_before(op: Op) -> Iterator[Op]:
 
 def _variable_of(value: Value) -> Value | None:
     load = value.owner
-    is_variable = (
-        isinstance(load, Op) and load.name == "load" and _is_scalar_variable(load.operands[0], value)
-    )
-    return load.operands[0] if isinstance(load, Op) and is_variable else None
-
-
-def _is_scalar_variable(pointer: Value, content: Value) -> bool:
-    return isinstance(pointer.owner, Op) and pointer.owner.attributes.get("allocated_type") is content.type
+    if isinstance(load, Op) and load.name == "load" and is_variable(load.operands[0], value.type):
+        return load.operands[0]
+    return None
 
 
 def _is_just_loaded(call: Op) -> bool:

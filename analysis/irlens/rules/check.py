@@ -67,7 +67,7 @@ def deep_findings(document: Document, processes: int = 1, may_free: bool = False
     """What the analyses find. The four functions below give the same in steps."""
     done = count(1)
 
-    def findings_in(function: Function) -> list[Finding]:
+    def check_function(function: Function) -> list[Finding]:
         found = function_findings(document, function)
         if may_free and not next(done) % _FUNCTIONS_BETWEEN_FREES:
             free_memory(document)
@@ -75,7 +75,7 @@ def deep_findings(document: Document, processes: int = 1, may_free: bool = False
 
     try:
         functions = functions_to_check(document)
-        parts = document.module.map_functions(findings_in, functions, processes) if functions else []
+        parts = document.module.map_functions(check_function, functions, processes) if functions else []
         found = [finding for part in parts for finding in part]
         return found + document_findings(document)
     except Exception:

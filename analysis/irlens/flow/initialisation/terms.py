@@ -115,7 +115,7 @@ def join(conditions: Conditions, parts: Iterable[tuple[Condition, Term]]) -> Ter
                 return TOP
             if (condition := both(outer, inner)) != NEVER:
                 earlier = gathered.get(plain)
-                gathered[plain] = -both(-earlier, -condition) if earlier else condition
+                gathered[plain] = conditions.either(earlier, condition) if earlier else condition
     if len(gathered) < 2:
         return next(iter(gathered), TOP)
     is_large = max(map(conditions.sizes.__getitem__, map(abs, gathered.values()))) > _MAX_CONDITION_SIZE

@@ -5,7 +5,8 @@ In a signature a capital letter stands for one type throughout: see `TYPE_VARIAB
 """
 
 import re
-from typing import NamedTuple
+
+from irlens.named_tuple import NamedTuple
 
 TYPE_VARIABLES = {
     **dict.fromkeys("TU", "an integer type"),
@@ -497,7 +498,7 @@ _RUNTIMES: _Table = {
     "void (immarg i32)": {"eh.sjlj.callsite": "Numbers the next call, for exceptions by `setjmp`."},
     "void (ptr)": {
         "eh.sjlj.longjmp": "Returns from `llvm.eh.sjlj.setjmp` once more.",
-        "eh.sjlj.functioncontext": "LocalSymbols the function's record for exceptions by `setjmp`.",
+        "eh.sjlj.functioncontext": "Names the function's record for exceptions by `setjmp`.",
         "coro.resume": "Runs a suspended coroutine on.",
         "coro.destroy": "Ends a suspended coroutine.",
         "coro.async.context.dealloc": "Frees an asynchronous call's context.",
@@ -513,10 +514,10 @@ _RUNTIMES: _Table = {
         "coro.noop": "A coroutine that does nothing.",
         "coro.async.resume": "The function that continues after the next suspension.",
     },
-    "token (i32 alignment, ptr promise, ptr function, ptr parts)": {"coro.id": "LocalSymbols a coroutine."},
-    "token (i32, i32, i32, ptr)": {"coro.id.async": "LocalSymbols an asynchronous coroutine."},
+    "token (i32 alignment, ptr promise, ptr function, ptr parts)": {"coro.id": "Names a coroutine."},
+    "token (i32, i32, i32, ptr)": {"coro.id.async": "Names an asynchronous coroutine."},
     "token (i32, i32, ptr, ptr, ptr, ptr) | token (i32, i32, ptr, ptr, ptr, ptr, ...)": _each(
-        "retcon retcon.once", "coro.id.{}", "LocalSymbols a coroutine that returns its continuation."
+        "retcon retcon.once", "coro.id.{}", "Names a coroutine that returns its continuation."
     ),
     "i1 (token id)": {"coro.alloc": "Whether the coroutine's frame must be allocated."},
     "T ()": _each("size align", "coro.{}", "The `{}` of the coroutine's frame."),

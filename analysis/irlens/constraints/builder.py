@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import reduce
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.polynomials import (
     Polynomial,
     Ring,

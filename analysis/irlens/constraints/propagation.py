@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 from math import gcd
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.groebner import Ideal, has_no_root
 from irlens.constraints.polynomials import (
     Monomial,

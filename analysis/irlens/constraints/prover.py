@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.groebner import is_unsatisfiable
 from irlens.constraints.polynomials import ONE, Polynomial, variable, variables
 from irlens.constraints.presolve import Equations

@@ -2,8 +2,8 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.polynomials import Monomial, Polynomial, Ring, degree, pivots, variables
 from irlens.flow.budget import Budget
 

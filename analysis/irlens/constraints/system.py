@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.polynomials import Polynomial, Ring, variables
 from irlens.flow.budget import Budget
 from irlens.ir.core import Op

@@ -4,8 +4,8 @@
 """
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.dominators import Dominators
 from irlens.ir.core import Value
 from irlens.ir.flow import Node

@@ -10,8 +10,9 @@ else can reach are replaced by the values stored, with merges where paths meet. 
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop, loops

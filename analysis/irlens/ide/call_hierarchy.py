@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.cursor import Cursor
 from irlens.ide.demangle import demangled
 from irlens.ide.locations import Location

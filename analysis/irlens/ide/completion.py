@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide import local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.navigator import Navigator, navigator

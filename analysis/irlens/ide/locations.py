@@ -1,8 +1,8 @@
 """Locations and document links: spans in files."""
 
 from pathlib import Path
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.text import Span
 
 

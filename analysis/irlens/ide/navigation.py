@@ -1,7 +1,6 @@
 """Go to definition and find references, for local names and symbols alike."""
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide import lit, local_names
 from irlens.ide.cursor import Cursor
 from irlens.ide.locations import Location

@@ -5,8 +5,8 @@ from functools import lru_cache
 from heapq import nsmallest
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.locations import Location
 from irlens.ide.navigator import navigator
 from irlens.ide.structure import extent

@@ -5,8 +5,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from textwrap import dedent
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.structure import Fold
 from irlens.ide.symbols import Kind, OutlineItem
 from irlens.syntax.encoding import readable

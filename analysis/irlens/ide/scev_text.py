@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop
 from irlens.flow.ssa_view import ssa_view
 from irlens.ide.markdown import bullets, code

@@ -1,8 +1,8 @@
 """Semantic tokens: what each name stands for, which no grammar can tell."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide import lit
 from irlens.ide.local_names import kind_of
 from irlens.ide.navigator import navigator

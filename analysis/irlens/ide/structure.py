@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from heapq import nlargest
 from string import punctuation
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.cursor import Cursor
 from irlens.ide.local_names import block_at
 from irlens.ide.navigator import Navigator, navigator

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from enum import Enum
 from pathlib import Path
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.text import Span
 
 

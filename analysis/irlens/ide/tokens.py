@@ -1,8 +1,8 @@
 """Tokens, for text that the parsers have no form for: comments, keywords, and an op that is half typed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.text import Span
 
 OPENERS, CLOSERS = ("(", "[", "{", "<"), (")", "]", "}", ">")

@@ -4,8 +4,8 @@ Only the search for faults uses this. A rewrite goes by `Semantics.effects`, whi
 """
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Type, Value
 from irlens.ir.memory import Effect, Place, Size
 

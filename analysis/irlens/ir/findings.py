@@ -1,7 +1,6 @@
 """What irlens has to say about a place in a file."""
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.text import Edit, Span
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Op, Value
 
 

@@ -8,8 +8,9 @@ find and replace names, and passes write new ops as text with `%?` in the holes.
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Constant, Op, Type, Value
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ names its object just as a pointer does, and taking one out of a container is an
 """
 
 from enum import Enum, auto
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Type, Value
 
 

@@ -6,8 +6,9 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.findings import Finding
 from irlens.ir.flow import Node

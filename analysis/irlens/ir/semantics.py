@@ -5,8 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Function, Op, Type, Value
 from irlens.ir.flow import FlowGraph, Node
 from irlens.ir.memory import Clobber, Demand, Effect, Move, Origin, Place, Step

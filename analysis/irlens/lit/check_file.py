@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.lit import run_lines
 from irlens.lit.patterns import Pattern, Variable, may_use_before_defining, parse_pattern
 from irlens.lit.run_lines import Invocation

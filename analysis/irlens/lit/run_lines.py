@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.lit.patterns import Variable
 from irlens.syntax.text import Span
 

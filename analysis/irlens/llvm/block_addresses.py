@@ -1,8 +1,8 @@
 """`blockaddress(@f, %block)`, the one place where a local name is used from outside its function."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llvm.parser.lexer import COMMENT, NAME, canonical
 from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.text import Span

@@ -7,10 +7,10 @@ The grammar is for any other layout, and for finding the end of an instruction t
 import re
 from array import array
 from operator import itemgetter
-from typing import NamedTuple
 
 from tree_sitter import Node, Parser
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llvm.parser.lexer import NAME
 from irlens_grammars import grammar
 

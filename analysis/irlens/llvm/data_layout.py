@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Hashable
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Type
 from irlens.ir.memory import Step
 from irlens.llvm.types import ArrayType, ByteType, FloatType, IntType, PointerType, StructType, VectorType

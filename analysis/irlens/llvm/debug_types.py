@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import cached_property
 from math import prod
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llvm.metadata import Enumerators, MDNode, Metadata, Reference
 from irlens.llvm.parser.lexer import unescaped
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Constant, Op, Value
 from irlens.ir.form import Form
 from irlens.ir.memory import Allocate, Capture, Clobber, Copy, Effect, Fill, Load, Reset, Store

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llvm.body import Body, body_of, printed_function
 from irlens.llvm.top_level import Definition, Section, definition_of, metadata_definitions
 from irlens.syntax.source import Source

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.calls import Attempt, CallEffect, DynamicAllocate, Exit, Product, Read, Write
 from irlens.ir.core import UNKNOWN, Op, Value
 from irlens.ir.memory import Capture, Copy, Effect, Fill, Place, Step

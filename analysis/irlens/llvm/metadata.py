@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Constant
 from irlens.llvm.constants import IntConstant
 

@@ -6,8 +6,9 @@ import gc
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, cast
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op, Region
 from irlens.ir.findings import Finding, internal_error
 from irlens.ir.form import Form

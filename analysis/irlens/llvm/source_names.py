@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.ir.core import Constant, Function, Op, Value
 from irlens.ir.memory import Place

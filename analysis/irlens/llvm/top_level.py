@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise, repeat
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llvm.block_addresses import BlockAddress, block_addresses
 from irlens.llvm.parser.lexer import NAME, canonical
 from irlens.syntax.patterns import lazy_pattern

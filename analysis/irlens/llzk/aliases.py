@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import UNKNOWN
 from irlens.ir.findings import Finding
 from irlens.ir.names import redefined_name

@@ -6,10 +6,10 @@ shows where it really is. A repair overwrites one character, so every offset sta
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tree_sitter import Node
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.findings import Finding, Related
 from irlens.llzk.parser.holes import STRING
 from irlens.syntax.source import Source

@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op, Type
 from irlens.ir.findings import Finding
 from irlens.llzk.attributes import Field, OtherAttribute

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from tree_sitter import Node
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.findings import Finding
 from irlens.ir.names import redefined_name

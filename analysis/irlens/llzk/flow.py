@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import repeat
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import UNKNOWN, Block, Function, Op, Region, Type, Value
 from irlens.ir.flow import Branch, FlowGraph, Merge, Node
 from irlens.llzk.attributes import OtherAttribute

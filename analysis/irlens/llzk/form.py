@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op
 from irlens.ir.findings import Finding
 from irlens.ir.form import Form

@@ -1,8 +1,9 @@
 """Incremental lowering: what one version of a file hands on to the next, so that it is not read again."""
 
 from bisect import bisect_right
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op
 from irlens.llzk.form import LlzkForm
 from irlens.llzk.symbols import Symbol

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import lru_cache
-from typing import NamedTuple
 
 from tree_sitter import Node
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.findings import Finding
 from irlens.ir.form import REGION, Hole, Role

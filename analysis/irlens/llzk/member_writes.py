@@ -1,8 +1,8 @@
 """The member-write checker: which members a `@compute` or `@product` leaves unwritten, or writes twice."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.constant_folding import ConstantFolder
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.ir.findings import Finding, Related

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import UNKNOWN, Op, Type, Value
 from irlens.ir.findings import Finding, Related
 from irlens.ir.form import Role

@@ -10,8 +10,8 @@ The loop stays, since it may have other effects, or never end.
 
 from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function, Op, Value, users
 from irlens.ir.flow import Node

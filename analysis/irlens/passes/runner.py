@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.findings import Finding
 from irlens.passes.registry import DeclinedError, Options, Pass, Rewrite
 from irlens.syntax.text import apply_edits

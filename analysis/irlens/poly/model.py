@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from irlens.adt.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     import islpy as isl

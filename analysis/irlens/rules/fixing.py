@@ -2,8 +2,8 @@
 
 from bisect import bisect_right, insort
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.findings import Finding, Fix
 from irlens.rules.check import check, errors_in
 from irlens.syntax.text import Edit, Span, apply_edits, byte_length

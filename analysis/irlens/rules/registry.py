@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import cache
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Function
 from irlens.ir.findings import Finding
 from irlens.plugins import module_names, offered_by

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.semantics import Operator
 from irlens.scev.expressions import Const, Expr
 from irlens.scev.intervals import room

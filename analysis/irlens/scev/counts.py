@@ -1,8 +1,8 @@
 """Backedge-taken counts, and how those of several exits combine."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.semantics import Domain, DomainKind
 from irlens.scev.casts import convert
 from irlens.scev.comparisons import Comparison

@@ -1,7 +1,6 @@
 """Exit limits: for how many iterations one comparison keeps a loop going."""
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.arithmetic import signed
 from irlens.flow.loops import Loop
 from irlens.ir.semantics import Domain, Operator

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Flag, auto
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.arithmetic import signed
 from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.flow.dominators import Dominators

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.dominators import dominators
 from irlens.ir.core import Function, Value
 from irlens.ir.flow import Node

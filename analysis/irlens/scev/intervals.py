@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.arithmetic import SMALLEST_FIELD
 from irlens.ir.semantics import Domain
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop
 from irlens.ir.semantics import Domain, DomainKind, Operator
 from irlens.scev.casts import convert

@@ -6,7 +6,8 @@ would carry it in a surrogate. `raw_bytes` gives the bytes back.
 """
 
 import re
-from typing import NamedTuple
+
+from irlens.adt.named_tuple import NamedTuple
 
 # Like the U+FFFD that an editor shows for the byte, these are one unit of UTF-16 wide.
 _ESCAPE_BASE = 0xEF00

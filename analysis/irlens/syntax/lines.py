@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.text import Span
 
 ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]

@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+
+from irlens.adt.named_tuple import NamedTuple
 
 
 class Span(NamedTuple):

@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import lru_cache
 from os import fsdecode
 from pathlib import Path
-from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.encoding import decode, raw_bytes
 from irlens.workspace.language import BINARY_SUFFIXES, SUFFIXES
 from irlens.workspace.workspace import Workspace, absolute

@@ -11,8 +11,8 @@ import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.findings import Finding
 from irlens.syntax.encoding import decode, raw_bytes, readable
 from irlens.syntax.lines import LineIndex

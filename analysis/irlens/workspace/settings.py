@@ -1,7 +1,8 @@
 """The settings of a project, and their overrides from the command line."""
 
 from pathlib import Path
-from typing import NamedTuple
+
+from irlens.adt.named_tuple import NamedTuple
 
 
 class Budgets(NamedTuple):

@@ -3,8 +3,8 @@
 import gc
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.findings import Finding
 from irlens.process_pool import MIN_BYTES_TO_SHARE, available_cores, parallel_map
 from irlens.rules.check import all_findings, as_reported, is_worth_verifying, not_in_baseline

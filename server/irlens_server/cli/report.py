@@ -1,8 +1,9 @@
 """Diagnostics: findings with lines and columns, which worker processes send back and every format prints."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.findings import Finding
 from irlens.rules.registry import Severity
 from irlens.rules.selection import severity_of

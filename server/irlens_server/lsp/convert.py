@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
 
 from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.markdown import plain
 from irlens.syntax.lines import ColumnUnit, LineIndex
 from irlens.syntax.text import Edit, Span

@@ -1,9 +1,8 @@
 """LSP's symbol kinds, completion kinds and semantic token types for each kind of name."""
 
-from typing import NamedTuple
-
 from lsprotocol.types import CompletionItemKind, SymbolKind
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.symbols import Kind
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.hints import hint_kinds
 from irlens.ir.names import nearest_name
 from irlens.workspace.language import LANGUAGES

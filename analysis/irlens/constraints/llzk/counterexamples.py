@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.counterexample_search import Pair, Search, sample_inputs
 from irlens.constraints.llzk.witnesses import Assigned, Values
 from irlens.constraints.polynomials import Polynomial, variables

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.llzk.counterexamples import Counterexample
 from irlens.constraints.polynomials import collect, degree, is_constant, variables
 from irlens.constraints.ranges import digit_sum

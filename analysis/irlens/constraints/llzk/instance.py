@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from enum import StrEnum
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.counterexample_search import Pair, enumerate_witnesses
 from irlens.constraints.llzk.counterexamples import Counterexample, CounterexampleFinder, Miss, Rejection
 from irlens.constraints.llzk.signals import Layout

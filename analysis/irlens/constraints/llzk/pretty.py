@@ -1,8 +1,8 @@
 """Pretty-printing of signals, values and verdicts, for findings, hovers and `show constraints`."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.llzk.circuit import Circuit
 from irlens.constraints.llzk.counterexamples import Counterexample
 from irlens.constraints.llzk.instance import Instance, Verdict

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from itertools import product
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.polynomials import Polynomial, variable
 from irlens.constraints.system import SELF, Bound, ConstraintSystem, Gap, SignalKind, SignalPath
 from irlens.flow.budget import Budget

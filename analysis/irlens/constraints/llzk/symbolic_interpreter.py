@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.builder import SystemBuilder
 from irlens.constraints.llzk.arithmetic import symbolic_result
 from irlens.constraints.llzk.signals import Layout, SignalMaker, Symbolic, SymbolicStruct, Unmodelled

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.constraints.llzk.signals import Layout
 from irlens.constraints.system import SELF, SignalPath
 from irlens.flow.budget import Budget, OutOfBudgetError

@@ -7,8 +7,9 @@ taken as objects, the same pass gives the function's summary.
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.flow.call_graph import CallGraph
 from irlens.flow.initialisation.abstract_memory import AbstractMemory, AbstractObject, Target, reachable

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from functools import partial, reduce
 from itertools import islice
 from operator import or_
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.initialisation.path_conditions import NEVER, Condition, Conditions, Literal, Unknown
 from irlens.flow.initialisation.terms import ARGUMENTS, OUTSIDE, PARAMETER, UNFOLLOWED
 from irlens.ir.core import Op

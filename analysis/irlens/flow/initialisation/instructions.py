@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.initialisation.local_effects import LocalEffect
 from irlens.flow.initialisation.summaries import Summary
 from irlens.flow.sharing.accesses import PathAccess

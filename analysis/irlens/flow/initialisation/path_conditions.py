@@ -7,8 +7,8 @@ A condition is an integer, and its negation is the negative. Equal conditions ar
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from operator import neg
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow import _decision_diagram
 from irlens.flow.budget import Budget, OutOfBudgetError
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.arithmetic import signed
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.algebra import sources_of

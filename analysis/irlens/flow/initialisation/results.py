@@ -1,7 +1,8 @@
 """The results of the analysis. They hold no offsets in the file, so they are cached with the function."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op, Value
 from irlens.ir.memory import Place
 

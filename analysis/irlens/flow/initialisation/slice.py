@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.control_dependence import ControlDependence
 from irlens.flow.initialisation.definite_assignment import returning_call

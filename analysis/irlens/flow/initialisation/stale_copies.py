@@ -1,8 +1,8 @@
 """Follows the places that copying leaves stale, to see whether an execution really uses one."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.flow.initialisation.instructions import TrackAliases
 from irlens.flow.initialisation.path_conditions import NEVER, Condition

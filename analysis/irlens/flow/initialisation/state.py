@@ -2,8 +2,8 @@
 
 from enum import Enum, auto
 from itertools import pairwise
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.budget import Budget
 from irlens.flow.call_graph import CallGraph
 from irlens.flow.initialisation.inline_policy import InlinePolicy

@@ -1,8 +1,8 @@
 """Function summaries: what a caller needs to know to decide whether a call has to be executed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Function, Op
 from irlens.ir.memory import Effect
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.budget import Budget, OutOfBudgetError
 from irlens.flow.initialisation.checks import Checks
 from irlens.flow.initialisation.evaluator import Evaluator, Inputs

@@ -1,8 +1,8 @@
 """The symbolic store: carries out effects on objects, each under the condition of the paths that reach it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import wrapped_offset
 from irlens.flow.arithmetic import signed
 from irlens.flow.budget import Budget

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Final
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.initialisation.path_conditions import ALWAYS, NEVER, Condition, Conditions, Unknown
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """The trace of a symbolic execution: how each access went, and which branches could go several ways."""
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.initialisation.cells import Run, Storage
 from irlens.flow.initialisation.local_effects import LocalEffect
 from irlens.flow.initialisation.path_conditions import NEVER, Condition

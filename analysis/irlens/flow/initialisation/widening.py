@@ -1,7 +1,6 @@
 """Widening stands in for the iterations that are not run one by one: what they may change becomes `TOP`."""
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import Path, origins
 from irlens.flow.dominators import dominators
 from irlens.flow.initialisation.cells import Storage

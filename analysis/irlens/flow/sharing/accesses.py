@@ -1,8 +1,8 @@
-"""PathAccess paths: what ops do to aggregates, by path rather than by cell."""
+"""Access paths: what ops do to aggregates, by path rather than by cell."""
 
 from enum import Enum, auto
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Function, Op, Value
 from irlens.ir.memory import Allocate, Capture, Copy, EscapeByValue, Fill, Load, Place, Size, Store
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import ANY_INDEX, AliasAnalysis, Overlap, Path
 from irlens.flow.budget import Budget
 from irlens.flow.loops import Loop, loops

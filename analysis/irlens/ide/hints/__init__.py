@@ -8,8 +8,8 @@ Hints are computed in the worker process.
 import logging
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Function
 from irlens.plugins import discover
 from irlens.syntax.text import Span

@@ -11,8 +11,8 @@ heavy things inside `describe`.
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.cursor import Cursor
 from irlens.ide.markdown import escape
 from irlens.ide.navigator import navigator

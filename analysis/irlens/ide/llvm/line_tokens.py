@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.cursor import Cursor
 from irlens.ide.navigator import navigator
 from irlens.ide.tokens import CLOSERS, OPENERS

@@ -1,8 +1,9 @@
 """Symbol resolution: which definition a path names, and in which file."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self
+from typing import Self
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.symbols import Kind, SymbolId
 from irlens.ir.core import Function, Op, Type
 from irlens.llzk import symbols

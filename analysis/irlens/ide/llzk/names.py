@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 from itertools import chain, repeat
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.llzk.definitions import name_in
 from irlens.ir.core import Op
 from irlens.llzk.form import NameRole, Names, form_of

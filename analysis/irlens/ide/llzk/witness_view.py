@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.cursor import Cursor
 from irlens.ide.views import NothingToDrawError, Picture, View
 from irlens.ide.views.svg import element, picture

@@ -7,8 +7,9 @@ Views are drawn in the worker process.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.cursor import Cursor
 from irlens.plugins import discover
 from irlens.workspace.document import Document

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Constant
 from irlens.ir.form import Hole, OpSpec, Role
 from irlens.ir.semantics import Operator

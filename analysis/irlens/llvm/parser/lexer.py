@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.names import nearest_name
 from irlens.llvm.limits import MAX_DIGITS, MAX_NESTING
 from irlens.syntax.encoding import raw_bytes

@@ -1,7 +1,6 @@
 """The parser of metadata."""
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Constant
 from irlens.llvm.metadata import TUPLE, MDNode, Metadata, Reference
 from irlens.llvm.parser.constants import ConstantParser

@@ -1,7 +1,8 @@
 """Attributes, and the linkages, calling conventions and properties that are written among them."""
 
 from enum import IntFlag, auto
-from typing import NamedTuple
+
+from irlens.adt.named_tuple import NamedTuple
 
 
 class Position(IntFlag):

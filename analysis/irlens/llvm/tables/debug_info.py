@@ -1,8 +1,8 @@
 """The specialised metadata nodes of debug information, their fields, and DWARF's enumerators."""
 
 from functools import cache
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llvm.metadata import TUPLE
 
 

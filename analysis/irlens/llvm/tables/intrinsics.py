@@ -6,7 +6,7 @@ In a signature a capital letter stands for one type throughout: see `TYPE_VARIAB
 
 import re
 
-from irlens.named_tuple import NamedTuple
+from irlens.adt.named_tuple import NamedTuple
 
 TYPE_VARIABLES = {
     **dict.fromkeys("TU", "an integer type"),

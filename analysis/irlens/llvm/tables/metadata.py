@@ -1,6 +1,6 @@
 """The kinds of metadata that may be attached, the properties of loops, and the named metadata."""
 
-from typing import NamedTuple
+from irlens.adt.named_tuple import NamedTuple
 
 
 class AttachmentSpec(NamedTuple):

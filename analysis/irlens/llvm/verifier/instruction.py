@@ -1,8 +1,9 @@
 """The verifier of one instruction's own text: a call's attributes, callee and operand bundles."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Constant, Type
 from irlens.llvm.constants import Global
 from irlens.llvm.instructions.parser import Argument, Bundle, CallSite, InstructionParser

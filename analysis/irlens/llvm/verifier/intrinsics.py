@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llvm.instructions.parser import Argument, CallSite, InstructionParser
 from irlens.llvm.metadata import number_in
 from irlens.llvm.parser.lexer import ParseDiagnostic, unknown_keyword

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Type
 from irlens.llvm.constants import FloatConstant, IntConstant
 from irlens.llvm.metadata import TUPLE, MDNode, Metadata, Reference, is_node, number_in

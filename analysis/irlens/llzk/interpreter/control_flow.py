@@ -5,8 +5,9 @@ results, or thrown their `RunError`. So neither nesting nor calls use Python's s
 """
 
 from collections.abc import Callable, Generator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.arithmetic import signed
 from irlens.flow.budget import Budget
 from irlens.ir.core import Function, Op, Region

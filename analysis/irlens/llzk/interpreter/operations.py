@@ -3,8 +3,8 @@
 import operator
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.arithmetic import evaluate
 from irlens.ir.core import Op, Value
 from irlens.ir.semantics import Domain, Operator

@@ -1,7 +1,6 @@
 """The options and limits of a run."""
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llzk.attributes import Field
 
 MAX_CALL_DEPTH = 1000

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Type
 from irlens.ir.semantics import Domain
 from irlens.llzk.attributes import AffineMap, FeltConstant, Field, Parameter, SymbolRef, spell_symbol

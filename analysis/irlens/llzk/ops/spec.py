@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from enum import Enum, Flag, auto
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Type
 from irlens.ir.form import OpSpec
 from irlens.ir.semantics import Operator

@@ -9,8 +9,9 @@ value, and `{slot.type:results}` what follows an arrow. Everything else stands f
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import UNKNOWN, Type
 from irlens.llzk.attributes import UNIT, OtherAttribute
 from irlens.llzk.ops.spec import BOOLEAN_LIKE, LlzkSpec, Slot

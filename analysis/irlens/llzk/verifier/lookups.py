@@ -5,8 +5,8 @@ Forms do both. A lookup starts from an *anchor*: the op of the innermost symbol 
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import UNKNOWN, Function, Op, Type
 from irlens.llzk.attributes import SymbolRef, quote
 from irlens.llzk.chunk import Chunk

@@ -1,8 +1,8 @@
 """Taint analysis of a contract's preconditions, which may depend only on the target's inputs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.llzk.chunk import Chunk
 from irlens.llzk.form import form_of

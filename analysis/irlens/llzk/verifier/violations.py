@@ -1,8 +1,8 @@
 """Violations: what a check finds wrong, before that has a place in the file."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.findings import Finding, Related
 from irlens.ir.names import undefined_name
 from irlens.llzk.attributes import spell_symbol

@@ -1,8 +1,8 @@
 """The change log of a pass, from which both the new op lists and the text edits follow."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op, Value
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.poly.model import Access
 
 if TYPE_CHECKING:

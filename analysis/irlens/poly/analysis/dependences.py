@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import product
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op
 from irlens.poly.analysis.array_dataflow import united

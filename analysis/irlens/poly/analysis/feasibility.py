@@ -4,10 +4,9 @@ Only arguments and template parameters can be chosen, and only small, non-negati
 parameters are results of code that the model does not follow, so a fault must not depend on them.
 """
 
-from typing import NamedTuple
-
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.initialisation.results import BadAccess, Scenario
 from irlens.ir.memory import EscapeByValue, Load, Place, Step, Store
 from irlens.poly.construction.affinator import integer, parameter_box

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable
 from enum import IntEnum
 from functools import reduce
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op
 from irlens.ir.flow import Node

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from math import gcd
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.semantics import Domain
 from irlens.poly.construction.affinator import Obligation, integer, shifted
 from irlens.poly.construction.domains import wrap_obligations

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op

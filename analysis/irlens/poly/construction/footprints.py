@@ -1,10 +1,10 @@
 """Access relations under construction: the elements of one array that each access touches."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.poly.construction.affinator import Affinator, Obligation
 from irlens.poly.construction.parameters import Parameters
 from irlens.poly.construction.scev_translation import ScevTranslator

@@ -4,10 +4,9 @@ An element is its path: a subscript for each array on the way, the first cell of
 zeros after the leaf. A subscript out of range stops execution, so nothing has to be assumed.
 """
 
-from typing import NamedTuple
-
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Type
 from irlens.ir.memory import Step
 from irlens.ir.semantics import Semantics

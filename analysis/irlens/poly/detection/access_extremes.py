@@ -6,8 +6,8 @@ It only decides whether scalar evolution is worth asking, and so need not be sou
 from collections.abc import Callable
 from itertools import islice, product
 from operator import add, lshift, mul, or_, sub
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.arithmetic import signed
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function, Op, Value

@@ -1,8 +1,8 @@
 """Raw accesses: the reads and writes of a statement in order, before they have access relations."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.dominators import dominators
 from irlens.flow.loops import loops
 from irlens.ir.core import Function, Op, Value

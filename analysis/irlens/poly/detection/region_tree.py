@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop, loops
 from irlens.ir.flow import Node
 from irlens.poly.model import NotModelledError, Obstacle, Region

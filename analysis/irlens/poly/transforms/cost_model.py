@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import prod
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop
 from irlens.ir.core import Op, Value
 from irlens.ir.memory import Load, Store

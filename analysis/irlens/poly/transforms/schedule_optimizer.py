@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import combinations, permutations, product
 from math import prod
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.poly.analysis.array_dataflow import united
 from irlens.poly.analysis.dependence_graph import DependenceGraph
 from irlens.poly.budget import limited

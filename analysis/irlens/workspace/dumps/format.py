@@ -4,8 +4,8 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.text import Span
 
 MODULE_UNIT = "[module]"

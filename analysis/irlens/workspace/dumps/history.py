@@ -1,8 +1,8 @@
 """The history of each function in a pass dump: its versions, and the passes that changed it."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.text import Span
 from irlens.workspace.dumps import DumpSection, PassDump
 from irlens.workspace.dumps.format import Scope, trimmed

@@ -4,9 +4,9 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens_server.cli.report import Diagnostic, Range, Report
 from irlens_server.cli.terminal import printable, wants_colour
 

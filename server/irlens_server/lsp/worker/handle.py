@@ -9,8 +9,9 @@ from asyncio.subprocess import PIPE, Process
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens_server.lsp.worker.jobs import load, prepare_for_hovers
 from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, Update, framed
 

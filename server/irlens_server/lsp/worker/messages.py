@@ -4,8 +4,9 @@ import pickle
 import struct
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.syntax.text import Edit
 from irlens.workspace.document import Document
 from irlens.workspace.workspace import Workspace

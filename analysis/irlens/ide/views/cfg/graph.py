@@ -1,8 +1,8 @@
 """The control-flow graph as plain data: names, lines and text."""
 
 import re
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop, LoopForest, loops
 from irlens.flow.ssa_view import ssa_view
 from irlens.ir.core import Function, Op

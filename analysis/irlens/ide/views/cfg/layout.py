@@ -1,8 +1,8 @@
 """Layout of the control-flow graph. Graphviz places empty shapes, so it depends on no font."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ide.views.cfg.dot import statements
 from irlens.ide.views.cfg.graph import Box, Edge, Graph, shortened
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from heapq import merge
 from itertools import groupby, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import loops
 from irlens.ir.memory import Allocate, Copy, Reset
 from irlens.ir.module import Module

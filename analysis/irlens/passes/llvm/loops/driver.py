@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.loops import Loop, loops
 from irlens.ir.core import Function, Op
 from irlens.passes.edit_composition import Rounds

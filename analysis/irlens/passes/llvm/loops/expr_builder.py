@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from functools import reduce
 from operator import add, mul, sub
-from typing import NamedTuple
 
 import islpy as isl
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Type, Value
 from irlens.llvm.constants import IntConstant, integer
 from irlens.llvm.types import I1, I8, IntType, PointerType

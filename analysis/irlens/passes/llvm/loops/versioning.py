@@ -7,11 +7,11 @@ predecessors -> start -> new nest -> join -> exit
 from contextlib import nullcontext
 from functools import reduce
 from itertools import count
-from typing import NamedTuple
 
 import islpy as isl
 
 from irlens import scev
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.dominators import dominators
 from irlens.flow.loops import Loop
 from irlens.ir.core import Block, Function, Op, Value

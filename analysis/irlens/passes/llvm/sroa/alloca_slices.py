@@ -1,8 +1,8 @@
 """Alloca slices: the bytes that each use of an alloca reaches. Finding them changes nothing."""
 
 from itertools import islice
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op, Value
 from irlens.llvm.addresses import allocated_type
 from irlens.llvm.constants import IntConstant, Poison, Undef

@@ -2,8 +2,8 @@
 
 import re
 from functools import partial
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op, Value
 from irlens.llvm.debug_types import DebugNode
 from irlens.llvm.metadata import Reference

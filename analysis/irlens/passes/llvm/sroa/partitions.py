@@ -2,8 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from itertools import islice, pairwise
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.llvm.data_layout import DataLayout
 from irlens.llvm.types import I8, IntType, LLVMType, PointerType, VectorType, scalar_of
 from irlens.passes.llvm.sroa.alloca_slices import SELF_COPY, AllocaSlices, Slice

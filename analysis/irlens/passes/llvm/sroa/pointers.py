@@ -1,8 +1,8 @@
 """Pointer arithmetic: constant offsets between pointers, and the parts that a type has at each offset."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op, Type, Value
 from irlens.llvm.addresses import element_place
 from irlens.llvm.constants import IntConstant

@@ -1,8 +1,8 @@
 """Predication: an access through a `select` of addresses becomes a branch between two accesses."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Op, Value
 from irlens.passes.llvm.builder import IRBuilder
 from irlens.passes.llvm.edits import insert_phi, stem

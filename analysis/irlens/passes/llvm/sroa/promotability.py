@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import AliasAnalysis
 from irlens.ir.core import Op, Value, users
 from irlens.llvm.module import LLVMModule

@@ -1,7 +1,6 @@
 """Promotion (mem2reg): allocas that are only loaded and stored whole become SSA values."""
 
-from typing import NamedTuple
-
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.ssa import Phi, SSAConstruction, VariableAccess
 from irlens.ir.core import Block, Constant, Op, Type, Value
 from irlens.llvm.addresses import allocated_type

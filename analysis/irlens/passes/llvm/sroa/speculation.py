@@ -1,8 +1,8 @@
 """Load speculation: a load from a chosen address becomes a choice between loaded values, or else a branch."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op, Value
 from irlens.llvm.addresses import allocated_type
 from irlens.llvm.attribute_facts import may_not_return

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op, Value
 from irlens.llvm.constants import Undef
 from irlens.llvm.semantics import is_debug

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Function, Op, Value
 from irlens.llzk.attributes import spell_symbol
 from irlens.llzk.module import module_of

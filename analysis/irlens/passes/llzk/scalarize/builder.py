@@ -4,8 +4,9 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import NOWHERE, Block, Op, Type, Value
 from irlens.llzk.form import MapGroup, form_of
 from irlens.llzk.types import I1, INDEX, NONE, ArrayType, PodType

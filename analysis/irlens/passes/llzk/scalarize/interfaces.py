@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Function, Op, Type
 from irlens.llzk.attributes import SymbolRef
 from irlens.llzk.chunk import ChunkView

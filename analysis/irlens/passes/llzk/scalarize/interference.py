@@ -1,8 +1,8 @@
 """Interference between the merges of a function and their sources: writes to one while the other is live."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.alias_analysis import AliasGraph
 from irlens.ir.core import Block, Op, Value
 from irlens.llzk.region_branch import BRANCHES, edges_of, slots

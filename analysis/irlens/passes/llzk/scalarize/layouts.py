@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import accumulate, count, product
 from math import prod
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.constant_folding import ConstantFolder
 from irlens.ir.core import Op, Type, Value
 from irlens.llzk.attributes import DYNAMIC, AffineMap

@@ -1,8 +1,8 @@
 """The module-level driver: splits what a scope covers, in one file and in those that use its definitions."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Function, Op, Type
 from irlens.llzk.module import LlzkModule
 from irlens.llzk.symbols import Symbol

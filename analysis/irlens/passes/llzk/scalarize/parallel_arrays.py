@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op, Type, Value
 from irlens.llzk.types import I1, INDEX, NONE, ArrayType
 from irlens.passes.llzk.scalarize.builder import LeafBuilder, leaf_value

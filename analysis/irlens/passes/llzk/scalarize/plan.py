@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.flow.constant_folding import ConstantFolder
 from irlens.flow.union_find import UnionFind
 from irlens.ir.core import Function, Op, Type, Value

@@ -1,8 +1,9 @@
 """Forms: an instruction or a function's header, parsed and verified once for all that look the same."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 
+from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import UNKNOWN, Constant, Type, Value
 from irlens.ir.form import Form, Hole, OpSpec, Role
 from irlens.ir.names import did_you_mean
@@ -25,31 +26,42 @@ from irlens.llvm.verifier.instruction import AttachmentCheck, verify_instruction
 _LABEL, _OPERAND, _RESULT = Role.LABEL, Role.OPERAND, Role.RESULT
 _OTHER = Hole(Role.OTHER)
 _UNBOUND = Value("", UNKNOWN, None)
+_SIGILS = frozenset("%!")
 _CALL_MARKERS = ("tail", "musttail", "notail")
+
+
+class Recipe(NamedTuple):
+    """What the inner loop of lowering needs of a form, in the order in which it reads that."""
+
+    blank_operands: list[Value]
+    """The constants in their places, to be copied and completed."""
+    uses: tuple[tuple[int, int, Type], ...]
+    """The position, piece and type of each operand that has a hole."""
+    result_type: Type | None
+    has_result_name: bool
+    needs_whole_body: bool
+    is_terminator: bool
 
 
 class LLVMForm(Form):
     """A *piece* is an index into what `split` makes of an op's text."""
 
+    recipe = Recipe([], (), None, False, False, False)
+    attachment_checks: Sequence[AttachmentCheck] = ()
+    wrapped_positions: frozenset[int] = frozenset()
+    """The operands that are only mentioned in metadata, and need not be available where they are."""
+
     def __init__(
         self, spec: OpSpec, tokens: list[str], holes: dict[int, Hole], diagnostics: list[ParseDiagnostic]
     ) -> None:
         super().__init__(spec)
-        names = [at for at, token in enumerate(tokens) if token and token[0] in "%!" and is_hole(token)]
+        names = [at for at, token in enumerate(tokens) if token[:1] in _SIGILS and is_hole(token)]
         self.holes = tuple([holes.get(at, _OTHER) for at in names])
         self.diagnostics = tuple(diagnostics)
         self.is_particular = bool(diagnostics) or spec.is_opaque
         """It holds only for the very text that it was read from."""
-        self.piece_count = 2 * len(names)
         self.label_pieces = tuple([piece for _, piece in self.pieces_with(_LABEL)])
-        self.attachment_checks: Sequence[AttachmentCheck] = ()
         self.has_result_name = bool(self.holes) and self.holes[0].role is _RESULT
-        self.blank_operands: list[Value] = []
-        """The constants in their places, for lowering to copy and complete."""
-        self.uses: tuple[tuple[int, int, Type], ...] = ()
-        """The position, piece and type of each operand that has a hole."""
-        self.wrapped_positions: frozenset[int] = frozenset()
-        """The operands that are only mentioned in metadata, and need not be available where they are."""
 
     @property
     def errors(self) -> list[ParseDiagnostic]:
@@ -59,40 +71,44 @@ class LLVMForm(Form):
         """The position and the piece of each hole with that role."""
         return [(hole.position, 2 * index + 1) for index, hole in enumerate(self.holes) if hole.role is role]
 
-    def set_operands(self, types: Sequence[Type], constants: dict[int, Constant]) -> None:
+    def complete(self, types: Sequence[Type], constants: dict[int, Constant], result: Type | None) -> None:
         self.operand_types = types
         self.constants = constants
-        self.blank_operands = [constants.get(position, _UNBOUND) for position in range(len(types))]
-        self.uses = tuple(sorted([(at, piece, types[at]) for at, piece in self.pieces_with(_OPERAND)]))
+        self.result_types = (result,) if result else ()
+        self.recipe = Recipe(
+            [constants.get(position, _UNBOUND) for position in range(len(types))],
+            tuple(sorted([(at, piece, types[at]) for at, piece in self.pieces_with(_OPERAND)])),
+            result,
+            self.has_result_name,
+            bool(self.label_pieces or self.attachment_checks),
+            self.spec.is_terminator,
+        )
 
 
 class Forms:
-    """The forms of one function, or of one pass's work. Only the first use of each pays for its lookups."""
+    """The forms of a module's instructions. Whoever asks for one depends on what it has looked up."""
 
     def __init__(self, symbols: SymbolTable) -> None:
         self._symbols = symbols
-        self.known: dict[str, LLVMForm] = {}
-        """By `shape_of` their text."""
 
     def of(self, text: str, pieces: list[str], shape: str = "") -> LLVMForm:
-        shape = shape or shape_of(pieces, self._symbols.type_spellings)
-        if "\0" not in text and (form := self.known.get(shape) or self.with_shape(shape)):
+        symbols = self._symbols
+        shape = shape or shape_of(pieces, symbols.type_spellings)
+        form: LLVMForm | None = symbols.forms_by_shape.get(shape)
+        if form and "\0" not in text:
+            self.rely_on([shape])
             return form
-        read = partial(_parse_instruction, text, self._symbols)
-        entry = self._symbols.record(partial(self._symbols.remembered, shape, read))
-        if entry[0].is_particular or "\0" in text:
-            return self._symbols.remembered((text,), read)
-        self._symbols.forms_by_shape[shape], self.known[shape] = entry, entry[0]
-        return entry[0]
-
-    def with_shape(self, shape: str) -> LLVMForm | None:
-        """The form of an instruction of this shape that another function had."""
-        if (entry := self._symbols.forms_by_shape.get(shape)) is None:
-            return None
-        self._symbols.rely_on(entry[1])
-        form: LLVMForm = entry[0]
-        self.known[shape] = form
+        read = partial(_parse_instruction, text, symbols)
+        form, lookups = symbols.record(partial(symbols.remembered, shape, read))
+        if form.is_particular or "\0" in text:
+            return symbols.remembered((text,), read)
+        symbols.forms_by_shape[shape], symbols.lookups_by_shape[shape] = form, lookups
         return form
+
+    def rely_on(self, shapes: Iterable[str]) -> None:
+        """For forms that were taken from `forms_by_shape` directly."""
+        for lookups in filter(None, map(self._symbols.lookups_by_shape.get, shapes)):
+            self._symbols.rely_on(lookups)
 
 
 def _parse_instruction(text: str, symbols: SymbolTable) -> LLVMForm:
@@ -106,8 +122,7 @@ def _parse_instruction(text: str, symbols: SymbolTable) -> LLVMForm:
     form = LLVMForm(parser.spec, parser.tokens, parser.holes, parser.diagnostics)
     form.attachment_checks = checks
     form.is_particular |= parser.is_particular
-    form.set_operands(parser.operand_types, parser.constants)
-    form.result_types = () if result is VOID else (result,)
+    form.complete(parser.operand_types, parser.constants, None if result is VOID else result)
     form.wrapped_positions = frozenset(parser.wrapped_positions)
     form.attributes = parser.facts
     return form
@@ -168,8 +183,8 @@ def _broken_instruction(parser: InstructionParser) -> LLVMForm:
     ends_block = parser.spec.is_terminator if hasattr(parser, "spec") else "label" in tokens
     holes = _guessed_holes(tokens, parser.symbols, Role.OPERAND)
     form = LLVMForm(BROKEN_TERMINATOR if ends_block else BROKEN, tokens, holes, parser.diagnostics)
-    form.set_operands([UNKNOWN] * len(form.pieces_with(Role.OPERAND)), {})
-    form.result_types = (UNKNOWN,) * form.has_result_name
+    types = [UNKNOWN] * len(form.pieces_with(Role.OPERAND))
+    form.complete(types, {}, UNKNOWN if form.has_result_name else None)
     return form
 
 

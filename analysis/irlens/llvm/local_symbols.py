@@ -19,8 +19,7 @@ class LocalSymbols:
     def __init__(self, report: Reporter) -> None:
         self.values: dict[str, Value] = {}
         self.blocks: dict[str, Block] = {}
-        self.next_name = "%0"
-        """What an unnamed value or block is called."""
+        self.next_number = 0
         self._ambiguous: set[Value | Block] = set()
         """Their names are defined twice. A use may mean either, so none is held against them."""
         self.doubtful: set[Value | Block] = set()
@@ -29,17 +28,21 @@ class LocalSymbols:
         """Broken text may or may not have taken a number, so nothing is held against later numbers."""
         self._mistyped_operands: set[tuple[Op, Type]] = set()
         self._mistyped_results: set[Value] = set()
-        self._next_number = 0
         self._report = report
         self._reported: dict[Hashable, int] = {}
 
+    @property
+    def next_name(self) -> str:
+        """What an unnamed value or block is called."""
+        return f"%{self.next_number}"
+
     def define(self, target: Value | Block) -> None:
         name = target.name
-        if name == self.next_name:
-            self._next_number += 1
-            self.next_name = f"%{self._next_number}"
-        elif name[1] in _NOT_PLAIN:
-            name = self._unusual(target)
+        if name[1] in _NOT_PLAIN:
+            if name == self.next_name:
+                self.next_number += 1
+            else:
+                name = self._unusual(target)
         if name in self.values or name in self.blocks:
             self._redefine(target, self.values.get(name) or self.blocks[name])
         elif isinstance(target, Value):
@@ -55,11 +58,10 @@ class LocalSymbols:
         if not name[1:].isdigit() or len(name) > 11:
             report.add("syntax-error", report.definition_span(target), "this is neither a name nor a number")
         elif name not in self.values and name not in self.blocks:
-            if int(name[1:]) < self._next_number and not self.has_lost_count:
+            if int(name[1:]) < self.next_number and not self.has_lost_count:
                 message = f"numbers must rise: this should be {self.next_name} or higher"
                 report.add("invalid-op", report.definition_span(target), message)
-            self._next_number = int(name[1:]) + 1
-            self.next_name = f"%{self._next_number}"
+            self.next_number = int(name[1:]) + 1
         return name
 
     def _redefine(self, target: Value | Block, first: Value | Block) -> None:

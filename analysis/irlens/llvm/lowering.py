@@ -7,7 +7,7 @@ from irlens.ir.core import Block, Function, Op, Region, Value
 from irlens.ir.findings import Finding
 from irlens.ir.form import Role
 from irlens.ir.names import undefined_name
-from irlens.llvm import _lines
+from irlens.llvm import _lowering
 from irlens.llvm.body import LABEL_LINE, Body, parsed_body
 from irlens.llvm.forms import Forms, LLVMForm, header_form
 from irlens.llvm.instructions.table import DEFINE
@@ -39,20 +39,23 @@ def lower_printed(function: Function, data: bytes, header_end: int, symbols: Sym
 
 
 class _Lowering:
+    """What is public here is for the inner loop, which is in C."""
+
     def __init__(self, function: Function, report: Reporter, symbols: SymbolTable) -> None:
         self._function = function
         self._report = report
         self._symbols = symbols
         self._forms = Forms(symbols)
-        self._names = LocalSymbols(report)
+        self.names = LocalSymbols(report)
         self._region = Region(function, 0, 0)
         self._entry = Block("", self._region, 0, 0)
         """Gets its name and place once the body is read."""
-        self._open_block: Block | None = None
+        self.open_block: Block | None = None
         """The block that the next instruction joins. None after a terminator."""
         self._checked_attachments: set[Hashable] = set()
-        self._unbound: list[tuple[Op, LLVMForm, list[str], int]] = []
-        """The ops that need the whole body to be read, each with the piece from which its own count."""
+        self.unbound: dict[Op, list[str]] = {}
+        """The ops that need the whole body to be read, with their pieces."""
+        self._has_broken_line = False
         self._names_used: set[str] = set()
 
     def read_header(self, has_brace: bool) -> None:
@@ -61,8 +64,8 @@ class _Lowering:
         form = function.form = header_form(text, self._symbols)
         pieces = split(text)
         self._report_diagnostics(form, text, 0)
-        self._names.has_lost_count = not form.attributes
-        self._unbound.append((function, form, pieces, 0))
+        self.names.has_lost_count = not form.attributes
+        self.unbound[function] = pieces
         self._names_used.update(pieces[1::2])
         if form.spec is DEFINE and not form.errors and not has_brace:
             last = [span for span in token_spans(text) if span.start < span.end][-1]
@@ -72,22 +75,22 @@ class _Lowering:
         self._bind()
         self._report_undefined_metadata()
         if self._function.regions:
-            verify(self._function, self._report, self._names.doubtful)
+            verify(self._function, self._report, self.names.doubtful)
         self._function.findings = self._report.findings
 
     def _begin_body(self, start: int, end: int) -> None:
         self._function.regions = [self._region]
         self._region.start, self._region.end = start, end
-        _, form, pieces, _ = self._unbound[0]
+        form, pieces = cast(LLVMForm, self._function.form), self.unbound[self._function]
         named = dict(form.pieces_with(Role.ARGUMENT))
         for position, type in enumerate(form.argument_types):
-            name = pieces[named[position]] if position in named else self._names.next_name
+            name = pieces[named[position]] if position in named else self.names.next_name
             self._entry.arguments.append(Value(name, type, self._entry))
-            self._names.define(self._entry.arguments[-1])
+            self.names.define(self._entry.arguments[-1])
 
     def _end_body(self, is_closed: bool) -> None:
         if not self._region.blocks:
-            self._begin_block(self._names.next_name, self._region.start, self._region.start)
+            self._begin_block(self.names.next_name, self._region.start, self._region.start)
         if is_closed:
             self._end_block()
         else:
@@ -105,36 +108,32 @@ class _Lowering:
 
     def read_lines(self) -> bool:
         """Takes each line for a label or an instruction, and tells whether each was one."""
-        data, known, is_sound = self._report.data, self._forms.known, True
+        data, symbols = self._report.data, self._symbols
         start = data.index(b"{", self._report.header.end) + 1
         self._begin_body(start, len(data) - 1)
-        pieces, lines = _lines.split_lines(data[start:-1], start, self._symbols.type_spellings)
-        self._names_used.update(pieces[1::2])
-        with_shape, add_op = self._forms.with_shape, self._add_op
-        for shape, base, start, end in lines:
-            if form := known.get(shape):
-                add_op(form, pieces, base, start, end)
-            elif shape[0] != " " and (label := LABEL_LINE.fullmatch(data, start, end)):
-                self._begin_block("%" + label[1].decode(), start, label.end(1) + 1)
-            elif form := with_shape(shape):
-                add_op(form, pieces, base, start, end)
-            else:
-                is_sound &= self._read_line(data[start:end].decode(), shape, start)
+        shapes: dict[str, None] = {}
+        tables = symbols.type_spellings, symbols.forms_by_shape, shapes, self._names_used
+        _lowering.add_lines(self, data[start:-1], start, *tables, self._read_line)
+        self._forms.rely_on(shapes)
         self._end_body(is_closed=True)
-        return is_sound
+        return not self._has_broken_line
 
-    def _read_line(self, line: str, shape: str, start: int) -> bool:
+    def _read_line(self, shape: str, start: int, end: int) -> None:
+        if shape[0] != " " and (label := LABEL_LINE.fullmatch(self._report.data, start, end)):
+            self._begin_block("%" + label[1].decode(), start, label.end(1) + 1)
+            return
+        line = self._report.data[start:end].decode()
         text = line.rstrip()
         if ";" in text:
             text = text[: max((span.end for span in token_spans(text) if span.start < span.end), default=0)]
         if not text:
-            return True
+            return
         pieces = split(text)
         # A shape serves as a key unless a comment or a string has put more into it than the instruction has.
         is_key = line.endswith(text) and len(pieces) == shape.count("\0") + 1
         form = self._forms.of(text, pieces, shape if is_key else "")
         self._add_instruction(form, pieces, start, start + len(text))
-        return not form.spec.is_opaque
+        self._has_broken_line |= form.spec.is_opaque
 
     def _report_missing_end(self) -> None:
         """Unless the last instruction is broken, which is then why the brace was missed."""
@@ -145,18 +144,18 @@ class _Lowering:
 
     def _begin_block(self, name: str, start: int, end: int, is_defined: bool = True) -> Block:
         # A label that is given twice is mistake enough.
-        if name not in self._names.blocks:
+        if name not in self.names.blocks:
             self._end_block()
         block = Block(name, self._region, start, end) if self._region.blocks else self._entry
         block.name, block.start, block.end = name, start, end
         self._region.blocks.append(block)
         if is_defined:
-            self._names.define(block)
-        self._open_block = block
+            self.names.define(block)
+        self.open_block = block
         return block
 
     def _end_block(self) -> None:
-        block, report = self._open_block, self._report
+        block, report = self.open_block, self._report
         if block is None:
             return
         report.is_flow_sound = False
@@ -177,36 +176,14 @@ class _Lowering:
             if text.startswith("uselistorder") or self._add_in_two(form, text, start, end):
                 return
             self._report_diagnostics(form, text, start)
-            self._names.has_lost_count |= form.spec.is_opaque and not form.has_result_name
-        self._add_op(form, pieces, 0, start, end)
+            self.names.has_lost_count |= form.spec.is_opaque and not form.has_result_name
+        _lowering.add_op(self, form, pieces, start, end)
 
-    def _add_op(self, form: LLVMForm, pieces: list[str], base: int, start: int, end: int) -> None:
-        """Its holes are among `pieces`, from `base` on. It does the least it can, being run so often."""
-        block = self._open_block or self._begin_unlabelled_block(form)
-        operands, values = form.blank_operands.copy(), self._names.values
-        op = Op(form, operands, block, start, end)
-        block.ops.append(op)
-        is_bound = not (form.label_pieces or form.attachment_checks)
-        for position, piece, type in form.uses:
-            value = values.get(pieces[base + piece])
-            if value is None or value.type is not type:
-                is_bound = False
-                break
-            operands[position] = value
-        if not is_bound:
-            self._unbound.append((op, form, pieces, base))
-        if form.result_types:
-            name = pieces[base + 1] if form.has_result_name else self._names.next_name
-            op.results = (value := Value(name, form.result_types[0], op),)
-            self._names.define(value)
-        if form.spec.is_terminator:
-            self._open_block = None
-
-    def _begin_unlabelled_block(self, first: LLVMForm) -> Block:
+    def begin_unlabelled_block(self, first: LLVMForm) -> Block:
         blocks = self._region.blocks
         offset = blocks[-1].ops[-1].end if blocks else self._region.start
         # Stray text behind a terminator takes no number, or the next label would be wrong as well.
-        return self._begin_block(self._names.next_name, offset, offset, not (blocks and first.spec.is_opaque))
+        return self._begin_block(self.names.next_name, offset, offset, not (blocks and first.spec.is_opaque))
 
     def _add_in_two(self, form: LLVMForm, text: str, start: int, end: int) -> bool:
         """The tree joins a line that begins like no instruction to the one before, which may be sound."""
@@ -228,20 +205,21 @@ class _Lowering:
             self._report.findings.append(finding.shifted(start))
 
     def _bind(self) -> None:
-        names, values, blocks = self._names, self._names.values, self._names.blocks
-        for op, form, pieces, base in self._unbound:
-            for position, piece, type in form.uses:
-                value = values.get(pieces[base + piece])
+        names, values, blocks = self.names, self.names.values, self.names.blocks
+        for op, pieces in self.unbound.items():
+            form = cast(LLVMForm, op.form)
+            for position, piece, type in form.recipe.uses:
+                value = values.get(pieces[piece])
                 if value is None or value.type is not type:
-                    value = names.odd_value(op, position, pieces[base + piece], type)
+                    value = names.odd_value(op, position, pieces[piece], type)
                 op.operands[position] = value
             if form.label_pieces:
                 op.labels = [
-                    blocks.get(pieces[base + piece]) or names.odd_block(op, position, pieces[base + piece])
+                    blocks.get(pieces[piece]) or names.odd_block(op, position, pieces[piece])
                     for position, piece in enumerate(form.label_pieces)
                 ]
             for piece, kind, site in form.attachment_checks:
-                if (check := (pieces[base + piece], kind, site)) not in self._checked_attachments:
+                if (check := (pieces[piece], kind, site)) not in self._checked_attachments:
                     self._checked_attachments.add(check)
                     if problem := self._symbols.ask(_attachment_problem, *check):
                         span, cause = self._report.hole_spans(op)[piece // 2], f"{kind} {check[0]}"

@@ -61,8 +61,9 @@ class SymbolTable(World):
             self.definitions.update(section.by_name)
         self._type_definitions = [definition for section in sections for definition in section.types]
         self.type_spellings = frozenset(definition.spelled for definition in self._type_definitions)
-        self.forms_by_shape: dict[str, tuple[Any, dict[Question, Any]]] = {}
-        """For `Forms`: each with its lookups."""
+        self.forms_by_shape: dict[str, Any] = {}
+        self.lookups_by_shape: dict[str, dict[Question, Any]] = {}
+        """For `Forms`: what reading each has looked up."""
         self._type_errors: dict[str, ParseDiagnostic] = {}
 
     @_recorded

@@ -1,11 +1,16 @@
 """An edit inside a function keeps its other ops, and gives the IR that a fresh reading does."""
 
+import gc
+import weakref
 from random import Random
 
 import pytest
 
+import irlens
+from irlens.rules.check import quick_findings
 from irlens.syntax.text import Edit
 from support.fixtures import document_of
+from support.samples import POD
 
 TEXT = """\
 module attributes {llzk.lang} {
@@ -102,3 +107,18 @@ def test_members_and_location_aliases_are_reused_only_while_they_hold(seed):
         for each in (edit, undoing):
             document.edit(each)
             assert declarations(document) == declarations(document.copy(document.source.data))
+
+
+def test_a_replaced_version_frees_its_text_without_the_collector():
+    document = irlens.parse(POD.replace("    %x =", "    %z = felt.neg %nothing\n    %x ="), "llzk")
+    gc.disable()
+    try:
+        versions = []
+        for _ in range(3):
+            assert quick_findings(document)
+            versions.append(weakref.ref(document.source))
+            document.edit(Edit(0, 0, "\n"))
+        assert quick_findings(document)
+        assert [version() for version in versions] == [None] * 3
+    finally:
+        gc.enable()

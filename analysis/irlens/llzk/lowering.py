@@ -97,6 +97,10 @@ class Lowering:
     def new_scopes(self) -> Scopes:
         return Scopes(self.findings, self._hole_span, self._definition_span, lambda t: self.view.describe(t))
 
+    def release(self) -> None:
+        """Breaks the cycle with its scopes, which would keep the file's text until the next collection."""
+        del self.scopes
+
     def read(self, node: Node) -> Statement:
         start, end = node.byte_range
         regions: list[Node] = []

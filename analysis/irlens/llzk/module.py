@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from irlens.ir.core import Function, Op
@@ -39,11 +40,12 @@ class LlzkModule(Module):
         open_include: Callable[[str], Symbol | None],
     ) -> None:
         root = Function(LlzkForm(OPS["builtin.module"]), "", SEMANTICS, 0, len(source.data))
-        super().__init__(source, root, LlzkSpelling(source, memo, self.view_at))
         repaired, self._brace_faults = with_balanced_braces(source)
         lowering = DeclarationLowering(repaired.data, root, memo, store, runs, open_include)
         lowering.lower_file(repaired.tree.root_node)
+        lowering.release()
         self.chunks: list[Chunk] = lowering.chunks
+        super().__init__(source, root, LlzkSpelling(source, memo, partial(_view_at, self.chunks)))
         self.declared = list(lowering.heads)
         self._heads = lowering.heads
         self._unverified = dict(lowering.heads)
@@ -59,10 +61,10 @@ class LlzkModule(Module):
             del bodies[place]
 
     def chunk_at(self, offset: int) -> Chunk:
-        return self.chunks[bisect_right(self.chunks, offset, key=lambda chunk: chunk.span.start) - 1]
+        return self.view_at(offset).chunk
 
     def view_at(self, offset: int) -> ChunkView:
-        return self.chunk_at(offset).view_at(offset)
+        return _view_at(self.chunks, offset)
 
     def symbol_around(self, op: Op) -> Symbol:
         """The symbol that `op` defines, or else the innermost one that holds it."""
@@ -81,6 +83,9 @@ class LlzkModule(Module):
         head = self._heads.pop(function, None)
         if head:
             self._store.refresh(head.view.chunk, function, lambda: self._lower_body(function, head))
+            # Once it is in no cycle, a replaced module frees its text at once, for the next edit to reuse.
+            for chunk in () if self._heads else self.chunks:
+                chunk.top.lower = lambda lowered: lowered
         return function
 
     def _lower_body(self, function: Function, head: Head) -> None:
@@ -104,6 +109,7 @@ class LlzkModule(Module):
         lowering.lower_regions(function, statement)
         lowering.scopes.finish()
         lowering.check_locations()
+        lowering.release()
         if statement.form.is_generic and not any(block.ops or block.name for block in function.blocks()):
             function.regions = ()
 
@@ -115,6 +121,10 @@ class LlzkModule(Module):
     def location_of(self, op: Op) -> DebugLocation | None:
         return locations.location_of(self, self.chunk_at(op.span.start), op)
 
+    def location_at(self, offset: int) -> DebugLocation | None:
+        """Loads no function if it can help it."""
+        return super().location_at(offset) if self.source.contains(b"loc(") else None
+
     def location_written_at(self, offset: int) -> DebugLocation | None:
         return locations.location_written_at(self, self.chunk_at(offset), offset)
 
@@ -122,6 +132,10 @@ class LlzkModule(Module):
         findings = super()._collect_findings()
         findings += (found for chunk in self.chunks for found in verify_declarations(self, chunk))
         return without_cascades(findings, self._brace_faults, self.source.lines, self.chunk_at)
+
+
+def _view_at(chunks: list[Chunk], offset: int) -> ChunkView:
+    return chunks[bisect_right(chunks, offset, key=lambda chunk: chunk.span.start) - 1].view_at(offset)
 
 
 def module_of(document: Document) -> LlzkModule:

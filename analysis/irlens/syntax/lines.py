@@ -1,5 +1,6 @@
 """Conversion between byte offsets and lines and columns."""
 
+from array import array
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -21,21 +22,23 @@ class Position(NamedTuple):
 class LineIndex:
     """The lines of a text. LF, CRLF and a lone CR each end one, and nothing else does."""
 
-    def __init__(self, data: bytes, starts: list[int] | None = None, gap: int = 0, shift: int = 0) -> None:
+    def __init__(self, data: bytes, starts: "array[int] | None" = None, gap: int = 0, shift: int = 0) -> None:
         self.data = data
         self._starts = starts or _line_starts(data, 0)
+        """Each edit copies them, which for a list would touch every number."""
         self._gap, self._shift = gap, shift
         """From line `gap` on, `shift` is still to be added. So an edit need not visit all later lines."""
 
     @cached_property
     def starts(self) -> list[int]:
-        return self._slice(0, len(self._starts)) if self._shift else self._starts
+        return self._with_gap_at(len(self._starts)).tolist()
 
-    def _slice(self, first: int, last: int, short_by: int = 0) -> list[int]:
-        gap = min(max(first, self._gap), last)
-        parts = ((self._starts[first:gap], -short_by), (self._starts[gap:last], self._shift - short_by))
-        early, late = ([offset + more for offset in part] if more else part for part, more in parts)
-        return early + late
+    def _with_gap_at(self, line: int) -> "array[int]":
+        starts, more = self._starts[:], self._shift if line > self._gap else -self._shift
+        between = slice(*sorted((line, self._gap)))
+        if more:
+            starts[between] = array("q", [offset + more for offset in starts[between]])
+        return starts
 
     def _start(self, line: int) -> int:
         """The end of the text for a line past the last."""
@@ -51,9 +54,9 @@ class LineIndex:
         # One more line on each side, since an edit may join or part a CR and an LF.
         first, after = max(0, self.line_of(start - 1)), self.line_of(old_end + 1) + 1
         middle = _line_starts(data[self._start(first) : self._start(after) + growth], self._start(first))
-        early = self._slice(0, first) + middle
-        late = self._slice(min(after + 1, len(self._starts)), len(self._starts), self._shift)
-        return LineIndex(data, early + late, len(early), self._shift + growth)
+        starts = self._with_gap_at(after + 1)
+        starts[first : after + 1] = middle
+        return LineIndex(data, starts, first + len(middle), self._shift + growth)
 
     def line_of(self, offset: int) -> int:
         line = bisect_right(self._starts, offset, 0, self._gap)
@@ -92,8 +95,8 @@ class LineIndex:
 _CODE_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-def _line_starts(data: bytes, base: int) -> list[int]:
-    starts = list(accumulate(map(len, data.splitlines(keepends=True)), initial=base))
+def _line_starts(data: bytes, base: int) -> "array[int]":
+    starts = array("q", accumulate(map(len, data.splitlines(keepends=True)), initial=base))
     if data and not data.endswith((b"\n", b"\r")):
         starts.pop()
     return starts

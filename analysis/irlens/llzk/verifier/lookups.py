@@ -5,6 +5,7 @@ Forms do both. A lookup starts from an *anchor*: the op of the innermost symbol 
 """
 
 from collections.abc import Mapping
+from typing import cast
 
 from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import UNKNOWN, Function, Op, Type
@@ -168,7 +169,8 @@ def _definition(chunk: Chunk, root: Symbol, path: Path) -> Definition | Violatio
         template = template._replace(path=prefix + template.path)
     members = symbol.members if symbol.kind == "struct.def" else {}
     is_in_struct = symbol.parent is not None and symbol.parent.kind == "struct.def"
-    return Definition(symbol.form, is_in_struct, template, prefix, {n: m.form for n, m in members.items()})
+    forms = cast("dict[str, LlzkForm]", {name: member.op.form for name, member in members.items()})
+    return Definition(symbol.form, is_in_struct, template, prefix, forms)
 
 
 def _missing(chunk: Chunk, last: Symbol, path: Path, count: int) -> Violation | None:

@@ -113,17 +113,17 @@ class Module(ABC):
     def map_functions(
         self, work: Callable[[Function], R], functions: Sequence[Function], processes: int
     ) -> list[R]:
-        """`work` of some of `declared`, each loaded. In a large file, several processes share them."""
+        """`work` of `root` or some of `declared`, each loaded. In a large file, processes share them."""
         if processes == 1 or len(self.source.data) < MIN_BYTES_TO_SHARE:
             return [work(self.load(function)) for function in functions]
 
         def run(function: Function) -> tuple[list[Finding], R | None]:
             if function is self.root:
-                return self._top_level_findings(), None
+                return self._top_level_findings(), work(function) if function in functions else None
             return self.load(function).findings, work(function)
 
         # With debug info, verifying the top level is among the longest tasks.
-        largest_first = [self.root, *sorted(functions, key=lambda function: function.start - function.end)]
+        largest_first = sorted(dict.fromkeys([self.root, *functions]), key=lambda f: f.start - f.end)
         done = dict(zip(largest_first, parallel_map(run, largest_first, processes), strict=True))
         self.findings_from_elsewhere |= {function: findings for function, (findings, _) in done.items()}
         return [cast(R, done[function][1]) for function in functions]

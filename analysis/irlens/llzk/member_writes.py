@@ -13,18 +13,21 @@ from irlens.llzk.symbols import Symbol, name_span
 from irlens.llzk.types import cells
 
 
+def _is_builder(function: Function) -> bool:
+    """Its head tells, so it need not be loaded."""
+    name = function.attributes.get("sym_name")
+    return name in ("compute", "product") and function.parent.name == "struct.def"
+
+
 def _builds_witness(function: Function) -> bool:
     """A derived function repeats the others' faults, and one with errors may be missing anything."""
-    is_builder = (
-        function.attributes.get("sym_name") in ("compute", "product") and function.parent.name == "struct.def"
-    )
     is_clear = "llzk.derived" not in function.attributes and not function.findings
-    return is_builder and is_clear and bool(function.regions)
+    return _is_builder(function) and is_clear and bool(function.regions)
 
 
 def unwritten_members(module: Module) -> Iterator[Finding]:
     assert isinstance(module, LlzkModule)
-    for function in module.declared:
+    for function in filter(_is_builder, module.declared):
         if not _builds_witness(module.load(function)) or (written := function.analysis(_written)) is None:
             continue
         struct = module.symbol_around(function.parent)

@@ -68,16 +68,18 @@ def deep_findings(document: Document, processes: int = 1, may_free: bool = False
     done = count(1)
 
     def check_function(function: Function) -> list[Finding]:
+        if function is document.module.root:
+            return document_findings(document)
         found = function_findings(document, function)
         if may_free and not next(done) % _FUNCTIONS_BETWEEN_FREES:
             free_memory(document)
         return found
 
     try:
-        functions = functions_to_check(document)
-        parts = document.module.map_functions(check_function, functions, processes) if functions else []
-        found = [finding for part in parts for finding in part]
-        return found + document_findings(document)
+        if not (functions := functions_to_check(document)):
+            return document_findings(document)
+        parts = document.module.map_functions(check_function, [*functions, document.module.root], processes)
+        return [finding for part in parts for finding in part]
     except Exception:
         return []  # Rules are guarded, so this is the front end's failure, which `quick_findings` reports.
 

@@ -1,6 +1,5 @@
 """The parser of type, attribute and location aliases."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,10 +14,11 @@ from irlens.llzk.limits import MAX_ALIAS_SIZE
 from irlens.llzk.parser.holes import STRING, SUFFIX, placed
 from irlens.llzk.parser.lexer import END, ParseError
 from irlens.llzk.parser.types_and_attributes import AsmParser
+from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.text import Span
 
 # Printers write one of these per op, so they take a short cut.
-_SIMPLE_LOCATION = re.compile(rf"(#{SUFFIX}) = loc\((?:{STRING}:[0-9]+:[0-9]+|unknown)\)")
+_SIMPLE_LOCATION = lazy_pattern(rf"(#{SUFFIX}) = loc\((?:{STRING}:[0-9]+:[0-9]+|unknown)\)")
 
 
 class _SoFar(NamedTuple):

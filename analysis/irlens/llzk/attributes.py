@@ -7,9 +7,10 @@ from typing import dataclass_transform
 
 from irlens.ir.core import Type
 from irlens.syntax.encoding import raw_bytes
+from irlens.syntax.patterns import lazy_pattern
 
 _BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
-_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_ESCAPE = lazy_pattern(rb"\\([0-9A-Fa-f]{2}|.)")
 _ESCAPED = {b"n": b"\n", b"t": b"\t"}
 
 

@@ -4,7 +4,6 @@ Such a mistake shifts the nesting of everything after it, and the parser notices
 shows where it really is. A repair overwrites one character, so every offset stays valid.
 """
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -12,15 +11,16 @@ from tree_sitter import Node
 from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.findings import Finding, Related
 from irlens.llzk.parser.holes import STRING
+from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.source import Source
 from irlens.syntax.text import Edit, Span
 
 _MAX_REPAIRS = 4
 _MAX_HEADER_LENGTH = 500  # lines
 
-_BRACE_OR_SKIPPED = re.compile(rf"[{{}}]|//[^\r\n]*|{STRING}".encode())
-_STARTS_OP = re.compile(rb'\}|(?:%[^=(\[]*=\s*)?(?:module\b|"?\w+\.\w)')
-_FOLLOWS_REGION = re.compile(rb"(?:loc|else|do|attributes|case|default)\b|\{")
+_BRACE_OR_SKIPPED = lazy_pattern(rf"[{{}}]|//[^\r\n]*|{STRING}".encode())
+_STARTS_OP = lazy_pattern(rb'\}|(?:%[^=(\[]*=\s*)?(?:module\b|"?\w+\.\w)')
+_FOLLOWS_REGION = lazy_pattern(rb"(?:loc|else|do|attributes|case|default)\b|\{")
 
 
 class _Imbalance(NamedTuple):

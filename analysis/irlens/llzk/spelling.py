@@ -1,6 +1,5 @@
 """How LLZK writes names and labels."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from irlens.ir.core import NOWHERE, Block, Type, Value
@@ -12,10 +11,11 @@ from irlens.llzk.lowering import FormMemo
 from irlens.llzk.parser.forms import read_form
 from irlens.llzk.parser.holes import split, template_of
 from irlens.llzk.parser.token_tree import items, location_in, parts
+from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.source import Source
 from irlens.syntax.text import Span, byte_length
 
-_ILLEGAL_IN_NAME = re.compile(r"[^A-Za-z0-9_$.]+")
+_ILLEGAL_IN_NAME = lazy_pattern(r"[^A-Za-z0-9_$.]+")
 
 
 class LlzkSpelling(Spelling):

@@ -1,6 +1,5 @@
 """Conversion between JSON and run-time values."""
 
-import re
 from collections.abc import Mapping, Sequence
 from math import prod
 from typing import Any
@@ -15,8 +14,9 @@ from irlens.llzk.interpreter.values import Array, Datum, Opaque, StopError, Stru
 from irlens.llzk.limits import MAX_NUMBER_LENGTH
 from irlens.llzk.types import I1, STRING, ArrayType, FeltType, PodType, StructType, spell
 from irlens.syntax.encoding import readable
+from irlens.syntax.patterns import lazy_pattern
 
-_NUMBER = re.compile(rf"-?(?:[0-9]{{1,{MAX_NUMBER_LENGTH}}}|0x[0-9A-Fa-f]{{1,{MAX_NUMBER_LENGTH // 2}}})")
+_NUMBER = lazy_pattern(rf"-?(?:[0-9]{{1,{MAX_NUMBER_LENGTH}}}|0x[0-9A-Fa-f]{{1,{MAX_NUMBER_LENGTH // 2}}})")
 
 
 class JsonConverter:

@@ -1,6 +1,5 @@
 """Op definitions: what an entry of the op table says, as in MLIR's ODS."""
 
-import re
 from collections.abc import Callable, Mapping
 from enum import Enum, Flag, auto
 from types import MappingProxyType
@@ -23,6 +22,7 @@ from irlens.llzk.types import (
     is_valid,
     scalar_of,
 )
+from irlens.syntax.patterns import lazy_pattern
 
 
 class Kind(NamedTuple):
@@ -107,8 +107,8 @@ class Ending(Enum):
 
 FORWARDED = "{attributes} (? {values} : {values.type} ?)"
 """The syntax of a terminator."""
-_FIELD = re.compile(r"\{(\w+)(\.type)?(?::\w+)?\}")
-_OPTIONAL_ATTRIBUTES = re.compile(r" ?\{(?:attributes|\w+:maps)\}|\(\? \{\w+:\w+\} \?\)|\(\? | \?\)")
+_FIELD = lazy_pattern(r"\{(\w+)(\.type)?(?::\w+)?\}")
+_OPTIONAL_ATTRIBUTES = lazy_pattern(r" ?\{(?:attributes|\w+:maps)\}|\(\? \{\w+:\w+\} \?\)|\(\? | \?\)")
 _SHOWN = {
     "sym_name": "name",
     "record_name": "record",

@@ -11,6 +11,7 @@ from irlens.ir.form import REGION
 from irlens.llzk.attributes import SymbolRef, unquote
 from irlens.llzk.limits import MAX_NUMBER_LENGTH, MAX_TYPE_DEPTH
 from irlens.llzk.parser.holes import STRING, SUFFIX
+from irlens.syntax.patterns import lazy_pattern
 from irlens.syntax.text import Span
 
 T = TypeVar("T")
@@ -24,7 +25,7 @@ _TOKEN = re.compile(TOKEN)
 SOURCE_TOKEN = rf"%{SUFFIX}#[0-9]+|{TOKEN}".encode()
 """For a file's text, where a value has its name in place of `%?`."""
 NAME_STARTS = '@"!#'
-_BAD_ESCAPE = re.compile(r'(?:[^\\]|\\(?:["\\nt]|[0-9A-Fa-f]{2}))*+\\')
+_BAD_ESCAPE = lazy_pattern(r'(?:[^\\]|\\(?:["\\nt]|[0-9A-Fa-f]{2}))*+\\')
 _CLOSERS = {"(": ")", "[": "]", "<": ">", "{": "}"}
 _DESCRIPTIONS = {
     "%?": "a value",

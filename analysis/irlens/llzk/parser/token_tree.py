@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from irlens.adt.named_tuple import NamedTuple
 from irlens.llzk.attributes import unquote
 from irlens.llzk.parser import lexer
+from irlens.syntax.patterns import lazy_pattern
 
 TOKEN = re.compile(lexer.TOKEN)
-_LINE_START = re.compile(r"(\r\n|\r|\n)[ \t]*\Z")
+_LINE_START = lazy_pattern(r"(\r\n|\r|\n)[ \t]*\Z")
 _OPENERS, _CLOSERS = ("(", "[", "<", "{"), (")", "]", ">", "}")
 
 

@@ -45,11 +45,12 @@ from irlens.llzk.types import (
     TypeVariable,
     is_valid,
 )
+from irlens.syntax.patterns import lazy_pattern
 
 _INTEGER_TYPE = re.compile(r"i[0-9]{1,7}")
-_OTHER_BUILTIN_TYPE = re.compile(r"index|none|[su]i[0-9]+|(?:bf|tf|f)[0-9]+\w*")
+_OTHER_BUILTIN_TYPE = lazy_pattern(r"index|none|[su]i[0-9]+|(?:bf|tf|f)[0-9]+\w*")
 _SHAPED_TYPES = ("tensor", "vector", "memref", "tuple", "complex")
-_SHAPE = re.compile(r"((?:(?:[0-9]+|\[[0-9]+\]|[?*])x)*+)(!?[\w$]+)(,.*)?")
+_SHAPE = lazy_pattern(r"((?:(?:[0-9]+|\[[0-9]+\]|[?*])x)*+)(!?[\w$]+)(,.*)?")
 _BRACKETED_ATTRIBUTES = ("dense", "dense_resource", "sparse", "affine_set", "strided")
 _TYPE_DIALECTS = ("felt", "array", "pod", "struct", "poly", "string", "llzk")
 _GENERIC_DYNAMIC = -(1 << 63)

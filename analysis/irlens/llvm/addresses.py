@@ -12,12 +12,12 @@ from irlens.llvm.types import ArrayType, LLVMType, PointerType, StructType, Vect
 
 def place_of(pointer: Value, layout: DataLayout) -> Place:
     """Looks through constant expressions, so that a constant address within a global has that as its base."""
-    if isinstance(pointer, Expression) and isinstance(pointer.type, PointerType):
+    if type(pointer) is Expression and isinstance(pointer.type, PointerType):
         if pointer.source_type:
             return element_place(pointer.source_type, pointer.operands, pointer.flags, layout)
         if pointer.opcode == "bitcast":
             return place_of(pointer.operands[0], layout)
-    return Place(pointer)
+    return Place(pointer, (), True)
 
 
 def element_place(

@@ -41,6 +41,8 @@ def effects_of(form: Form) -> _Rule:
         return lambda op, _: [*map(Capture, op.operands), Clobber()]
     if spec.name in ("call", "invoke", "callbr"):
         return _call(form)
+    if spec.name in ("load", "store"):
+        return _access(form)
     if spec.name in _BY_NAME:
         return _BY_NAME[spec.name]
     if spec.name[0] == "#" or (spec.name in _POINTER_ARITHMETIC and _is_followed(form)):
@@ -66,7 +68,7 @@ def _exposed(
 def _may_point(value: Value) -> bool:
     if isinstance(value.type, LLVMType) and not value.type.has_pointer:
         return False
-    return not isinstance(value, Constant) or isinstance(value, Global | Expression)
+    return not isinstance(value, Constant) or type(value) in (Global, Expression)
 
 
 def _none(op: Op, layout: DataLayout) -> Effects:
@@ -87,16 +89,20 @@ def _alloca(op: Op, layout: DataLayout) -> Effects:
     return (Allocate(op.results[0], element, op.operands[0] if layout.size(element) == 1 else None),)
 
 
-def _load(op: Op, layout: DataLayout) -> Effects:
-    facts, pointer = op.form.attributes, op.operands[0]
-    load = Load(place_of(pointer, layout), facts["size"], op.results[0], facts["is_simple"])
-    return (load,) if facts["ordering"] in _RELAXED else (load, Clobber())
+def _access(form: Form) -> _Rule:
+    size, is_simple = form.attributes["size"], form.attributes["is_simple"]
 
+    def load(op: Op, layout: DataLayout) -> Effects:
+        return (Load(place_of(op.operands[0], layout), size, op.results[0], is_simple),)
 
-def _store(op: Op, layout: DataLayout) -> Effects:
-    facts, pointer = op.form.attributes, op.operands[1]
-    store = Store(place_of(pointer, layout), facts["size"], op.operands[0], facts["is_simple"])
-    return (store,) if facts["ordering"] in _RELAXED else (Clobber(), store)
+    def store(op: Op, layout: DataLayout) -> Effects:
+        return (Store(place_of(op.operands[1], layout), size, op.operands[0], is_simple),)
+
+    if form.attributes["ordering"] in _RELAXED:
+        return load if form.result_types else store
+    if form.result_types:
+        return lambda op, layout: (*load(op, layout), Clobber())
+    return lambda op, layout: (Clobber(), *store(op, layout))
 
 
 def _exchange(op: Op, layout: DataLayout) -> Effects:
@@ -207,8 +213,6 @@ _PLAIN_TERMINATORS = frozenset({"ret", "resume", "indirectbr", "unreachable"})
 _POINTER_ARITHMETIC = frozenset({"getelementptr", "bitcast", "select"})
 _BY_NAME: dict[str, _Rule] = {
     "alloca": _alloca,
-    "load": _load,
-    "store": _store,
     **dict.fromkeys(("cmpxchg", "atomicrmw", "va_arg"), _exchange),
     **dict.fromkeys(("br", "switch", "icmp", "phi"), _none),
     **dict.fromkeys(("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"), _none),

@@ -190,6 +190,10 @@ def _broken_instruction(parser: InstructionParser) -> LLVMForm:
 
 def header_form(text: str, symbols: SymbolTable) -> LLVMForm:
     """That of a header too broken to give a signature has no attributes."""
+    return symbols.remembered(("header", text), partial(_parse_header, text, symbols))
+
+
+def _parse_header(text: str, symbols: SymbolTable) -> LLVMForm:
     head = symbols.head(text)
     signature, tokens, diagnostics = head.signature, head.tokens, list(head.diagnostics)
     spec = DEFINE if tokens[0] == "define" else DECLARE

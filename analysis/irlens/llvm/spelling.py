@@ -115,6 +115,8 @@ class LLVMSpelling(Spelling):
         if comment is None:
             return
         listed = _LOCAL_NAME.findall((comment[2] or b"").decode())
+        if block not in old_names and sorted(listed) == sorted([source.name for source in sources]):
+            return
         rank = {name: index for index, name in enumerate(listed)}
         ordered = sorted(sources, key=lambda source: rank.get(old_names.get(source, source.name), -1))
         names = [source.name for source in ordered]

@@ -157,8 +157,8 @@ class _Pass(AbstractMemory):
                     self._load(op, found[0])
                 elif len(found) == 1 and type(found[0]) is Store:
                     self._store(op, found[0])
-                else:
-                    self._apply(op, self._graph.effects(op, found))
+                elif refined := self._graph.effects(op, found):
+                    self._apply(op, refined)
             written_after[node] = self._written
             for header in node.successors:
                 for merge in header.merges if header in written_before and self._parameters else ():
@@ -199,7 +199,7 @@ class _Pass(AbstractMemory):
         place = effect.place
         if place.steps or place.base in self._in_globals:
             self.indexed[op] = None
-        if place.base not in self._targets or (target := self._locate(place)) is None:
+        if (target := self._locate(place) if place.steps else self._targets.get(place.base)) is None:
             return
         source = target[0]
         if not (self._written & source.whole and target[1] == 0 and effect.size == source.size is not None):

@@ -8,6 +8,8 @@ from irlens.llvm.types import VOID, agree
 from irlens.llvm.verifier.calls import may_come_from
 
 PADS = frozenset({"landingpad", "catchpad", "cleanuppad", "catchswitch"})
+UNWINDING = PADS | {"invoke", "cleanupret"}
+"""In a function without these, an edge is wrong only if it leads to the entry block."""
 
 
 class ControlFlowVerifier:

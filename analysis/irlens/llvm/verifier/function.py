@@ -9,7 +9,7 @@ from irlens.llvm.constants import Poison
 from irlens.llvm.parser.attributes import Attributes
 from irlens.llvm.reporter import Reporter
 from irlens.llvm.verifier.calls import check_call, is_marked, may_come_from
-from irlens.llvm.verifier.control_flow import PADS, ControlFlowVerifier
+from irlens.llvm.verifier.control_flow import PADS, UNWINDING, ControlFlowVerifier
 from irlens.llvm.verifier.dominance import DominanceVerifier
 from irlens.llvm.verifier.violation import violation_of
 
@@ -31,17 +31,25 @@ def verify(function: Function, report: Reporter, doubtful: Set[Value | Block]) -
         "cleanupret": control.funclet_return,
         **dict.fromkeys(PADS, control.pad),
     }
+    forms = {op.form for block in blocks for op in block.ops}
+    rule_of = {form: rules[form.spec.name] for form in forms if form.spec.name in rules}
+    may_unwind = any(form.spec.name in UNWINDING for form in forms)
     for block in blocks:
-        if block.ops and not block.ops[-1].form.spec.is_opaque and block.ops[-1].form.spec.is_terminator:
-            control.edges(block.ops[-1])
+        last = block.ops[-1] if block.ops else None
+        if last and (may_unwind or blocks[0] in last.labels) and _is_sound_terminator(last):
+            control.edges(last)
     for block in blocks:
         for op in block.ops:
-            if rule := rules.get(op.form.spec.name):
-                rule(op)
+            if op.form in rule_of:
+                rule_of[op.form](op)
         if report.is_flow_sound:
             definitions.uses_in(block)
     if b"swifterror" in report.data:
         _error_slots(function, report)
+
+
+def _is_sound_terminator(op: Op) -> bool:
+    return op.form.spec.is_terminator and not op.form.spec.is_opaque
 
 
 def _call(function: Function, report: Reporter, op: Op) -> None:

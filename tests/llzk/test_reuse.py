@@ -44,11 +44,37 @@ def ops_of(document):
     return list(document.module.functions[0].walk())
 
 
-def test_only_the_edited_op_and_those_with_regions_are_read_again():
-    document = document_of(TEXT, "llzk")
-    before = ops_of(document)
-    replace(document, "arith.muli", "arith.shli")
-    assert [op.name for op in ops_of(document) if op not in before] == ["arith.shli", "scf.if"]
+def chain(length):
+    """Additions of which each uses the one before, some of them with a comment."""
+    steps = (
+        f"    %v{n + 1} = arith.addi %v{n}, %a : index{' // note' * (n % 7 == 0)}\n" for n in range(length)
+    )
+    return TEXT.replace("    %c =", "    %v0 = arith.addi %a, %a : index\n" + "".join(steps) + "    %c =")
+
+
+def test_only_the_ops_near_an_edit_and_those_with_regions_are_read_again():
+    document = document_of(chain(500), "llzk")
+    before = set(ops_of(document))
+    replace(document, "arith.addi %v250,", "arith.shli %v250,")
+    new = [op.name for op in ops_of(document) if op not in before]
+    assert set(new) == {"arith.addi", "arith.shli", "scf.if"}
+    assert len(new) < 50
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 113])
+def test_edits_to_a_long_body_equal_fresh_readings(seed):
+    random, document = Random(seed), document_of(chain(120), "llzk")
+    for _ in range(40):
+        lines = document.source.lines
+        start, end = lines.line_span(random.randrange(3, 100))
+        line = document.source.text(*lines.line_span(random.randrange(3, 100)))
+        at = random.randint(start, end)
+        inserted = random.choice([line + "\n", "#a = 1\n", "^bb:\n", "scf.if %t {\n", "loc(#no)\n", "\n"])
+        edit = random.choice([Edit(start, start, inserted), Edit(start, end, ""), Edit(at, at, "1")])
+        undoing = Edit(edit.start, edit.start + len(edit.text), document.source.text(edit.start, edit.end))
+        for each in [edit, undoing][: random.choice([1, 2, 2])]:
+            document.edit(each)
+            assert described(document) == described(document_of(document.source.data.decode(), "llzk"))
 
 
 @pytest.mark.parametrize(

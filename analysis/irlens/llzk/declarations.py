@@ -131,11 +131,10 @@ class DeclarationLowering(Lowering):
         def lower() -> None:
             self.forms = {}  # so that what they depend on is looked up again
             for node in (nodes[index] for index in range(first, len(nodes))):
-                is_known = self._earlier_runs and self._run_key(node) in self._earlier_runs
                 if run.count and (
-                    is_known
-                    or node.end_byte > run.start + _MAX_RUN_BYTES
+                    node.end_byte > run.start + _MAX_RUN_BYTES
                     or not self._is_run_item(node, is_top)
+                    or (self._earlier_runs and self._run_key(node) in self._earlier_runs)
                 ):
                     break
                 self._lower_statement(node, block, run)
@@ -179,12 +178,16 @@ class DeclarationLowering(Lowering):
             op = symbol.op
             op.block, op.start, op.end = block, op.start + shift, op.end + shift
             symbol.parent, symbol.root, chunk.symbol_of[op] = table, table.root, symbol
-            block.ops.append(op)
+        block.ops += [symbol.op for symbol in run.members.values()]
         table.members |= run.members
         chunk.symbols += run.members.values()
         chunk.locations |= dict.fromkeys(run.locations, run)
         self.location_uses += run.location_uses
         return run.count
+
+    def missing_locations(self, names: frozenset[str]) -> frozenset[str]:
+        """Not through `ask`, which would keep the answer although a repaired brace may yet change it."""
+        return self.view.chunk.missing_locations(names)
 
     def is_ordered(self, region: Region, use: Op, value: Value) -> bool:
         """In a symbol table, order does not matter."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import cached_property
 
 from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Op
@@ -64,6 +65,11 @@ class LlzkForm(Form):
         """Its text holds the `=` of an op, with no result's name before that."""
         self.is_plain = False
         """Its holes are at most one result, the operands and a location, and there is nothing to report."""
+
+    @cached_property
+    def likeness(self) -> tuple[object, ...]:
+        """Of a member: all that its verification looks at."""
+        return self.attributes.get("type"), *self.attributes
 
     @property
     def value_count(self) -> int:

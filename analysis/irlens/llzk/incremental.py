@@ -13,6 +13,9 @@ from irlens.workspace.cache import Question
 Place = tuple[int, int, tuple[str, ...]]
 """A function's chunk, epoch and path."""
 
+_MAX_SPARE_OPS = 48
+"""An edit to one of a group has all of them read again."""
+
 
 class LoweredBody(NamedTuple):
     function: Function
@@ -20,17 +23,32 @@ class LoweredBody(NamedTuple):
     lookups: dict[Question, Any]
     """While they hold, the same text is read as the same form."""
 
-    def spare_ops(self) -> dict[bytes, Op]:
-        """By their text, the plain ops that had no finding. The function is of no use once they are taken."""
+    def spare_ops(self) -> dict[bytes, "SpareOps"]:
+        """By the text of their first. The function is of no use once they are taken."""
         ops, text = list(self.function.walk()), self.text
         plain = {
             f for f in {op.form for op in ops} if isinstance(f, LlzkForm) and f.is_plain and not f.braces
         }
-        spare = {text[op.start : op.end]: op for op in ops if op.form in plain}
-        for finding in self.function.findings:
-            if after := bisect_right(ops, finding.span.start, key=lambda op: op.start):
-                spare.pop(text[ops[after - 1].start : ops[after - 1].end], None)
-        return spare
+        afters = (bisect_right(ops, f.span.start, key=lambda op: op.start) for f in self.function.findings)
+        faulty = {ops[after - 1] for after in afters if after}
+        groups: list[list[Op]] = []
+        block = None
+        for op in ops:
+            if op.form not in plain or op in faulty:
+                block = None
+            elif op.block is block and len(groups[-1]) < _MAX_SPARE_OPS:
+                groups[-1].append(op)
+            else:
+                groups.append([op])
+                block = op.block
+        return {text[g[0].start : g[0].end]: SpareOps(text[g[0].start : g[-1].end], g) for g in groups}
+
+
+class SpareOps(NamedTuple):
+    """Plain ops that follow each other and had no finding."""
+
+    text: bytes
+    ops: list[Op]
 
 
 class Run:

@@ -1,6 +1,7 @@
 """Lowering from the parse tree to ops: the part that is the same inside functions and outside them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import lru_cache
@@ -15,6 +16,7 @@ from irlens.ir.names import redefined_name, undefined_name
 from irlens.llzk.brace_recovery import is_unclosed, unclosed_brace
 from irlens.llzk.chunk import Chunk, ChunkView
 from irlens.llzk.form import LlzkForm, form_of
+from irlens.llzk.incremental import SpareOps
 from irlens.llzk.limits import MAX_REGION_DEPTH
 from irlens.llzk.ops.table import is_opaque
 from irlens.llzk.parser.forms import full_op_name, read_form, read_label_form
@@ -81,8 +83,8 @@ class Lowering:
         self.findings = function.findings
         self.forms: dict[str, LlzkForm] = {}
         """Each distinct form that was met, by template."""
-        self.spare_ops: dict[bytes, Op] = {}
-        """Those of the function's last version, by their text."""
+        self.spare_ops: dict[bytes, SpareOps] = {}
+        """Those of the function's last version."""
         self.scopes = self.new_scopes()
         self.location_uses: list[tuple[str, Op | Block]] = []
         """Of aliases, which may be defined later."""
@@ -103,10 +105,8 @@ class Lowering:
 
     def read(self, node: Node) -> Statement:
         start, end = node.byte_range
-        regions: list[Node] = []
-        if node.child_by_field_id(REGIONS) and not self._is_opaque(node):
-            regions = node.children_by_field_id(REGIONS)
-        if not regions:
+        regions = node.children_by_field_id(REGIONS)
+        if not regions or self._is_opaque(node):
             pieces = split(self.data[start:end].decode())
             return Statement(self.form(template_of(pieces)), pieces, Span(start, end))
         edges = [start, *(edge for region in regions for edge in inside(region)), end]
@@ -149,15 +149,16 @@ class Lowering:
     def lower_statements(self, nodes: Sequence[Node], block: Block) -> None:
         """The hot loop of the front end: a plain op, as nearly all are, is lowered right here."""
         data, base, forms, scopes = self.data, self._base, self.forms, self.scopes
-        visible, spare = scopes.visible, self.spare_ops
-        for node in nodes:
+        visible, spare, index = scopes.visible, self.spare_ops, 0
+        while index < len(nodes):
+            node, index = nodes[index], index + 1
             if node.kind_id != OPERATION:
                 block = self.lower_other(node, block)
                 continue
             start, end = node.byte_range
-            if spare and (op := spare.pop(data[start:end], None)) and scopes.rebind(op):
-                op.block, op.start, op.end = block, start - base, end - base
-                block.ops.append(op)
+            group = spare.pop(data[start:end], None) if spare else None
+            if group and (count := self._reuse(group, nodes, index - 1, block)):
+                index += count - 1
                 continue
             if not _not_plain(data, start, end):
                 pieces = split_plain(data[start:end].decode())
@@ -192,6 +193,22 @@ class Lowering:
                     scopes.define(name, result)
                 else:
                     visible[name] = result
+
+    def _reuse(self, spare: SpareOps, nodes: Sequence[Node], first: int, block: Block) -> int:
+        """Gives the number of nodes that it has done, comments included."""
+        start = nodes[first].start_byte
+
+        def ending_at(end: int) -> int:
+            return bisect_left(nodes, end, first, len(nodes) - 1, key=lambda node: node.end_byte)
+
+        end = start + len(spare.text)
+        if not self.data.startswith(spare.text, start) or nodes[ending_at(end)].end_byte != end:
+            return 0
+        ops, shift = self.scopes.rebind(spare.ops), start - self._base - spare.ops[0].start
+        for op in ops:
+            op.block, op.start, op.end = block, op.start + shift, op.end + shift
+        block.ops += ops
+        return ending_at(self._base + ops[-1].end) + 1 - first if ops else 0
 
     def lower_other(self, node: Node, block: Block) -> Block:
         """What is no op. Gives the block that the following ops belong to."""
@@ -253,12 +270,15 @@ class Lowering:
     def check_locations(self) -> None:
         """All in one lookup, since each is repeated on every keystroke."""
         uses, self.location_uses = self.location_uses, []
-        missing = self.view.chunk.ask(Chunk.missing_locations, frozenset(name for name, _ in uses))
+        missing = self.missing_locations(frozenset(name for name, _ in uses))
         for item in dict.fromkeys(item for name, item in uses if name in missing) if missing else ():
             statement = self._statement(item)
             for name, span in zip(statement.pieces[1::2], statement.hole_spans(), strict=True):
                 if name in missing:
                     self.findings.append(undefined_name(span.shifted(-self._base), name, ()))
+
+    def missing_locations(self, names: frozenset[str]) -> frozenset[str]:
+        return self.view.chunk.ask(Chunk.missing_locations, names)
 
     def _define_results(self, op: Op, names: list[str]) -> None:
         op.results = [Value("", type, op) for type in op.form.result_types]

@@ -69,16 +69,21 @@ class Scopes:
         self._check_type(op, position, value)
         return value
 
-    def rebind(self, op: Op) -> bool:
-        """Takes over a plain op from an earlier version, unless there is anything to say about its names."""
-        visible, operands, position = self.visible, op.operands, 0
-        for written in op.form.operand_types:
-            value = visible.get(operands[position].name)
-            if value is None or value.type is not written:
-                return False
-            operands[position] = value
-            position += 1  # noqa: SIM113 - `enumerate` would make each op a third slower
-        return not op.results or visible.setdefault(op.results[0].name, op.results[0]) is op.results[0]
+    def rebind(self, ops: list[Op]) -> list[Op]:
+        """Takes over plain ops from an earlier version, up to one with anything to say about its names."""
+        visible = self.visible
+        for op in ops:
+            operands, position = op.operands, 0
+            for written in op.form.operand_types:
+                value = visible.get(operands[position].name)
+                if value is None or value.type is not written:
+                    return ops[: ops.index(op)]
+                operands[position] = value
+                position += 1  # noqa: SIM113 - `enumerate` would make each op a third slower
+            for result in op.results:
+                if visible.setdefault(result.name, result) is not result:
+                    return ops[: ops.index(op)]
+        return ops
 
     def _find(self, name: str) -> Value | None:
         return self.visible.get(name) or (self.visible.get(name[:-2]) if name.endswith("#0") else None)
@@ -108,6 +113,8 @@ class Scopes:
         ]
         self.visible.update(reversed(self._hidden[outer_hidden:]))
         del self._hidden[outer_hidden:]
+        if not outer_names:
+            self.visible.clear()
         while len(self.visible) > outer_names:
             self.visible.popitem()
 

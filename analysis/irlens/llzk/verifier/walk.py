@@ -154,13 +154,11 @@ class _Walk:
         """
         others, passed = [], set[tuple[object, ...]]()
         for op in ops:
-            form = op.form
+            form: Any = op.form
             if form.spec is not _MEMBER:
                 others.append(op)
-            elif (likeness := (form.attributes.get("type"), *form.attributes)) not in passed and form_of(
-                op
-            ).is_sound:
-                passed |= set() if self._report(op, _verify_form(form_of(op), context)) else {likeness}
+            elif form.likeness not in passed and form.is_sound:
+                passed |= set() if self._report(op, _verify_form(form, context)) else {form.likeness}
         return others
 
     def _sound_op(self, op: Op, context: Context, verdicts: _Verdicts) -> None:

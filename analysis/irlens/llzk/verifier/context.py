@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from irlens.ir.core import UNKNOWN, Op, Type
 from irlens.llzk.attributes import Parameter, SymbolRef, spell_symbol
 from irlens.llzk.chunk import ChunkView
+from irlens.llzk.ops.spec import Needs
 from irlens.llzk.types import INDEX, ArrayType, FeltType, PodType, StructType, TypeVariable, inner_types
 from irlens.llzk.unification import Unifier, variable_name
 from irlens.llzk.verifier.lookups import Definition, Path, definition_of, site_of
@@ -24,7 +25,10 @@ class Context:
         self.anchor = anchor
         self.describe = view.describe
         self.site = self.ask(site_of)
+        self.permitted: set[Needs] = set()
+        """With the two below, what has passed: a function may have thousands of forms that ask the same."""
         self._resolved: set[Type] = set()
+        self._self_type: Type | None = None
 
     def ask(self, lookup: Callable[..., T], *arguments: Hashable) -> T:
         return self.view.chunk.ask(lookup, self.anchor, *arguments)
@@ -94,6 +98,8 @@ class Context:
 
     def verify_self_type(self, type: Type, role: str) -> Violations:
         """`role` says what has the type."""
+        if type is self._self_type:
+            return
         path, names = self.site.struct or (), self.site.template.parameters
         parameters = tuple(SymbolRef((name,)) for name in names)
         # That an unnamed module is in the way is reported where names are looked up.
@@ -102,7 +108,9 @@ class Context:
             symbol,
             parameters,
         )
-        if not is_self and type is not UNKNOWN:
+        if is_self:
+            self._self_type = type
+        elif type is not UNKNOWN:
             wanted = self.describe(StructType(symbol, parameters or None))
             yield mismatch(f"{role} must be the struct's own type {wanted}, not {self.describe(type)}")
 

@@ -18,12 +18,16 @@ _WORK = {Needs.WITNESS: "builds the witness", Needs.CONSTRAINT: "emits constrain
 
 
 def verify_permission(needs: Needs, what: str, context: Context) -> Violations:
+    if needs in context.permitted:
+        return
     site, function = context.site, form_of(context.anchor)
     is_function = site.kind == "function.def"
     granted = permissions(function, site.is_in_struct) if is_function else Needs.NON_NATIVE
     name = function.attributes.get("sym_name")
     if is_function and _may_be_meant_for_a_struct(name, context):
         granted |= Needs.WITNESS | Needs.CONSTRAINT
+    if needs in granted:
+        context.permitted.add(needs)
     for need in needs & ~granted:
         if not is_function:
             yield invalid(f"{what} {_WORK[need]}, so it belongs in a function with `{PERMISSIONS[need]}`")

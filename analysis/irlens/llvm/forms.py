@@ -1,6 +1,6 @@
 """Forms: an instruction or a function's header, parsed and verified once for all that look the same."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from irlens.adt.named_tuple import NamedTuple
@@ -85,30 +85,19 @@ class LLVMForm(Form):
         )
 
 
-class Forms:
-    """The forms of a module's instructions. Whoever asks for one depends on what it has looked up."""
-
-    def __init__(self, symbols: SymbolTable) -> None:
-        self._symbols = symbols
-
-    def of(self, text: str, pieces: list[str], shape: str = "") -> LLVMForm:
-        symbols = self._symbols
-        shape = shape or shape_of(pieces, symbols.type_spellings)
-        form: LLVMForm | None = symbols.forms_by_shape.get(shape)
-        if form and "\0" not in text:
-            self.rely_on([shape])
-            return form
-        read = partial(_parse_instruction, text, symbols)
-        form, lookups = symbols.record(partial(symbols.remembered, shape, read))
-        if form.is_particular or "\0" in text:
-            return symbols.remembered((text,), read)
-        symbols.forms_by_shape[shape], symbols.lookups_by_shape[shape] = form, lookups
+def instruction_form(text: str, pieces: list[str], symbols: SymbolTable, shape: str = "") -> LLVMForm:
+    """Whoever asks for a form depends on what reading it has looked up."""
+    shape = shape or shape_of(pieces, symbols.type_spellings)
+    form: LLVMForm | None = symbols.forms_by_shape.get(shape)
+    if form and "\0" not in text:
+        symbols.rely_on(symbols.lookups_by_shape[shape])
         return form
-
-    def rely_on(self, shapes: Iterable[str]) -> None:
-        """For forms that were taken from `forms_by_shape` directly."""
-        for lookups in filter(None, map(self._symbols.lookups_by_shape.get, shapes)):
-            self._symbols.rely_on(lookups)
+    read = partial(_parse_instruction, text, symbols)
+    form, lookups = symbols.record(partial(symbols.remembered, shape, read))
+    if form.is_particular or "\0" in text:
+        return symbols.remembered((text,), read)
+    symbols.forms_by_shape[shape], symbols.lookups_by_shape[shape] = form, lookups
+    return form
 
 
 def _parse_instruction(text: str, symbols: SymbolTable) -> LLVMForm:

@@ -9,7 +9,7 @@ from irlens.ir.form import Role
 from irlens.ir.names import undefined_name
 from irlens.llvm import _lowering
 from irlens.llvm.body import LABEL_LINE, Body, parsed_body
-from irlens.llvm.forms import Forms, LLVMForm, header_form
+from irlens.llvm.forms import LLVMForm, header_form, instruction_form
 from irlens.llvm.instructions.table import DEFINE
 from irlens.llvm.local_symbols import LocalSymbols
 from irlens.llvm.metadata import Reference
@@ -45,7 +45,6 @@ class _Lowering:
         self._function = function
         self._report = report
         self._symbols = symbols
-        self._forms = Forms(symbols)
         self.names = LocalSymbols(report)
         self._region = Region(function, 0, 0)
         self._entry = Block("", self._region, 0, 0)
@@ -114,7 +113,8 @@ class _Lowering:
         shapes: dict[str, None] = {}
         tables = symbols.type_spellings, symbols.forms_by_shape, shapes, self._names_used
         _lowering.add_lines(self, data[start:-1], start, *tables, self._read_line)
-        self._forms.rely_on(shapes)
+        for lookups in filter(None, map(symbols.lookups_by_shape.get, shapes)):
+            symbols.rely_on(lookups)
         self._end_body(is_closed=True)
         return not self._has_broken_line
 
@@ -131,7 +131,7 @@ class _Lowering:
         pieces = split(text)
         # A shape serves as a key unless a comment or a string has put more into it than the instruction has.
         is_key = line.endswith(text) and len(pieces) == shape.count("\0") + 1
-        form = self._forms.of(text, pieces, shape if is_key else "")
+        form = instruction_form(text, pieces, self._symbols, shape if is_key else "")
         self._add_instruction(form, pieces, start, start + len(text))
         self._has_broken_line |= form.spec.is_opaque
 
@@ -168,7 +168,7 @@ class _Lowering:
         text = self._report.data[start:end].decode()
         pieces = split(text)
         self._names_used.update(pieces[1::2])
-        self._add_instruction(self._forms.of(text, pieces), pieces, start, end)
+        self._add_instruction(instruction_form(text, pieces, self._symbols), pieces, start, end)
 
     def _add_instruction(self, form: LLVMForm, pieces: list[str], start: int, end: int) -> None:
         if form.diagnostics:
@@ -194,7 +194,7 @@ class _Lowering:
             return False
         head_end, rest_start = start + spans[at - 1].end, start + spans[at].start
         head = data[start:head_end].decode()
-        if self._forms.of(head, split(head)).spec.is_opaque or not form.spec.is_opaque:
+        if instruction_form(head, split(head), self._symbols).spec.is_opaque or not form.spec.is_opaque:
             return False
         self._parse_instruction(start, head_end)
         self._parse_instruction(rest_start, end)

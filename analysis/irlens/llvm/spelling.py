@@ -9,7 +9,7 @@ from irlens.ir.core import NOWHERE, Block, Function, Value
 from irlens.ir.form import REGION, Form
 from irlens.ir.spelling import Spelling
 from irlens.llvm.block_addresses import block_addresses
-from irlens.llvm.forms import Forms, header_form
+from irlens.llvm.forms import header_form, instruction_form
 from irlens.llvm.parser.lexer import NAME, canonical, is_number, split, symbol_of
 from irlens.llvm.symbol_table import SymbolTable
 from irlens.syntax.patterns import lazy_pattern
@@ -29,7 +29,6 @@ class LLVMSpelling(Spelling):
     def __init__(self, data: bytes, symbols: SymbolTable) -> None:
         self._data = data
         self._symbols = symbols
-        self._forms = Forms(symbols)
         self._templates: dict[str, Form] = {}
         self._moved_blocks: dict[tuple[str, str], str] = {}
         """The new name by function and old name, of blocks whose address is taken."""
@@ -44,7 +43,7 @@ class LLVMSpelling(Spelling):
             if text.startswith(("define", "declare")):
                 form = header_form(text.removesuffix(REGION), self._symbols)
             else:
-                form = self._forms.of(text, split(text))
+                form = instruction_form(text, split(text), self._symbols)
             if form.errors or form.spec.is_opaque:
                 raise ValueError(
                     f"{form.errors[0].message if form.errors else 'a type is broken'}, in: {text}"
@@ -115,17 +114,16 @@ class LLVMSpelling(Spelling):
         if comment is None:
             return
         listed = _LOCAL_NAME.findall((comment[2] or b"").decode())
-        if block not in old_names and sorted(listed) == sorted([source.name for source in sources]):
-            return
-        rank = {name: index for index, name in enumerate(listed)}
-        ordered = sorted(sources, key=lambda source: rank.get(old_names.get(source, source.name), -1))
-        names = [source.name for source in ordered]
         gap = comment[1].decode()
         if end - start + len(gap) == _COMMENT_COLUMN:
             gap = " " * max(1, _COMMENT_COLUMN - len(block.name.encode()))
-        if sorted(map(canonical, names)) != sorted(map(canonical, listed)) or gap != comment[1].decode():
-            text = f"; preds = {', '.join(names)}" if names else "; No predecessors!"
-            yield Edit(end, comment.end(), gap + text)
+        is_same = sorted([canonical(source.name) for source in sources]) == sorted(map(canonical, listed))
+        if is_same and gap == comment[1].decode():
+            return
+        rank = {name: index for index, name in enumerate(listed)}
+        ordered = sorted(sources, key=lambda source: rank.get(old_names.get(source, source.name), -1))
+        names = ", ".join(source.name for source in ordered)
+        yield Edit(end, comment.end(), gap + (f"; preds = {names}" if ordered else "; No predecessors!"))
 
 
 def _without_use_list_orders(data: bytes) -> Iterator[Edit]:

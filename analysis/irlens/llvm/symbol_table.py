@@ -63,7 +63,7 @@ class SymbolTable(World):
         self.type_spellings = frozenset(definition.spelled for definition in self._type_definitions)
         self.forms_by_shape: dict[str, Any] = {}
         self.lookups_by_shape: dict[str, dict[Question, Any]] = {}
-        """For `Forms`: what reading each has looked up."""
+        """For `instruction_form`: what reading each has looked up."""
         self._type_errors: dict[str, ParseDiagnostic] = {}
 
     @_recorded

@@ -83,9 +83,10 @@ class LlzkModule(Module):
         head = self._heads.pop(function, None)
         if head:
             self._store.refresh(head.view.chunk, function, lambda: self._lower_body(function, head))
-            # Once it is in no cycle, a replaced module frees its text at once, for the next edit to reuse.
-            for chunk in () if self._heads else self.chunks:
-                chunk.top.lower = lambda lowered: lowered
+            if not self._heads:
+                # In no cycle, a replaced module frees its text at once, for the next edit to reuse.
+                for chunk in self.chunks:
+                    chunk.top.lower = lambda lowered: lowered
         return function
 
     def _lower_body(self, function: Function, head: Head) -> None:

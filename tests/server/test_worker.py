@@ -71,6 +71,18 @@ def test_a_worker_retires_after_long_work_but_not_after_one_long_stretch(monkeyp
     asyncio.run(career())
 
 
+def test_a_job_that_cannot_be_sent_fails_and_the_next_is_done():
+    async def work():
+        worker = handle.Worker(list)
+        bad, good = (worker.submit(search, None, query, seconds=60) for query in (lambda: "", ""))
+        with pytest.raises(handle.WorkerError, match="irlens failed"):
+            await asyncio.wait_for(bad, 60)
+        assert await good == []
+        await worker.stop()
+
+    asyncio.run(work())
+
+
 def test_deep_findings_stay_on_screen_and_move_with_the_text(editor):
     uri = analysed(editor)
     with stopped_worker(editor):

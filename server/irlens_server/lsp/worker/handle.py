@@ -135,6 +135,10 @@ class Worker:
             except (OSError, EOFError) as error:
                 _log.warning("the worker was lost while running %s: %s", job.function.__name__, error)
                 await self._kill()
+            except Exception as error:  # Such as a message that does not pickle, whose updates are then lost.
+                _log.exception("%s could not be run", job.function.__name__)
+                await self._kill()
+                return Reply(failure=f"irlens failed: {type(error).__name__}: {error}")
         return Reply(failure="the analysis process ended unexpectedly")
 
     async def _load(self, job: _Job) -> None:

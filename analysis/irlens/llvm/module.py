@@ -6,7 +6,7 @@ import gc
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from irlens.adt.named_tuple import NamedTuple
 from irlens.ir.core import Block, Function, Op, Region
@@ -41,6 +41,9 @@ _MAX_RESIDENT_BYTES = 6_000_000
 
 class LLVMFunction(Function):
     """Its ops may be dropped, and are then made again when `regions` is asked for."""
+
+    bytes_lowered: ClassVar[int] = 0
+    """By all functions so far. It tells when it is worth looking for ops to drop."""
 
     def __init__(self, item: Item) -> None:
         form = Form(DEFINE if item.data.startswith(b"define") else DECLARE)
@@ -77,6 +80,7 @@ class LLVMFunction(Function):
 
     def lower(self, scope: SymbolTable) -> None:
         self.regions = ()
+        LLVMFunction.bytes_lowered += len(self.text.data)
         try:
             if self.is_printed:
                 lower_printed(self, self.text.data, len(self.header), scope)
@@ -128,6 +132,7 @@ class LLVMModule(Module):
         self._functions = functions
         self._store = store
         self._verifier = verifier
+        self._next_drop = 0
         self.declared = list(functions)
         root.regions = [Region(root, 0, root.end)]
         block = Block("", root.regions[0], 0, 0)
@@ -149,7 +154,8 @@ class LLVMModule(Module):
         function.lower(self.scope)
 
     def drop_bodies(self, forget: Callable[[Function], None]) -> None:
-        if len(self.source.data) > _MAX_RESIDENT_BYTES:
+        if len(self.source.data) > _MAX_RESIDENT_BYTES and LLVMFunction.bytes_lowered >= self._next_drop:
+            self._next_drop = LLVMFunction.bytes_lowered + _MAX_RESIDENT_BYTES // 24
             _drop_if_many([function for function in self._functions if function.is_resident], forget)
 
     def source_names(self, function: Function) -> SourceNames:

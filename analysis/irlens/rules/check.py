@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import count
 
 from irlens.flow.call_graph import CallGraph, call_graph, forget_all_but
 from irlens.ir.core import Function
@@ -16,8 +15,6 @@ from irlens.workspace.sections import sections
 from irlens.workspace.settings import Settings
 from irlens.workspace.settings_file import SettingsError
 from irlens.workspace.sniffing import pass_dump, refusal
-
-_FUNCTIONS_BETWEEN_FREES = 64
 
 
 def check(document: Document, processes: int = 1) -> list[Finding]:
@@ -65,13 +62,12 @@ def quick_findings(document: Document) -> list[Finding]:
 
 def deep_findings(document: Document, processes: int = 1, may_free: bool = False) -> list[Finding]:
     """What the analyses find. The four functions below give the same in steps."""
-    done = count(1)
 
     def check_function(function: Function) -> list[Finding]:
         if function is document.module.root:
             return document_findings(document)
         found = function_findings(document, function)
-        if may_free and not next(done) % _FUNCTIONS_BETWEEN_FREES:
+        if may_free:
             free_memory(document)
         return found
 

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from irlens.ir.findings import Finding
 from irlens.ir.module import Module
+from irlens.syntax.lines import LineIndex
 from irlens.syntax.text import Edit, Span
 from irlens.workspace.document import Document
 
@@ -31,8 +32,12 @@ def ignore_edit(document: Document, finding: Finding) -> Edit:
 class _Comments:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._lines = module.source.lines
         self._prefix = module.spelling.comment_prefix.encode()
+
+    @property
+    def _lines(self) -> LineIndex:
+        """Most files have no such comment, and need no index."""
+        return self._module.source.lines
 
     def ignore(self, finding: Finding) -> bool:
         covered = self._ignored.get(finding.code, ())

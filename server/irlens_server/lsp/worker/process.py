@@ -44,8 +44,9 @@ def _reply_to(request: Request, mirror: Mirror) -> bytes:
 
 def _settle_in(recursion_limit: int) -> None:
     sys.setrecursionlimit(recursion_limit)
-    # Analyses allocate much and free little, so frequent collections would find nothing.
-    gc.set_threshold(50_000, 4, 4)
+    # Analyses allocate much and free little, so frequent collections would find nothing. In a very large
+    # file `free_memory` collects sooner than this, and only while the ops that it drops are still young.
+    gc.set_threshold(700_000, 4, 4)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(5)  # Keystrokes come first.

@@ -59,7 +59,7 @@ class LLVMCallGraph(CallGraph):
 
     def key(self, function: Function) -> Hashable:
         assert isinstance(function, LLVMFunction)
-        return next((canonical(found[1].decode()) for found in _MENTION.finditer(function.header)), None)
+        return function.global_name or None
 
     def function_at(self, address: Value) -> Hashable:
         is_function = isinstance(address, Global) and address.kind == "function"

@@ -47,7 +47,8 @@ class LLVMFunction(Function):
 
     def __init__(self, item: Item) -> None:
         form = Form(DEFINE if item.data.startswith(b"define") else DECLARE)
-        super().__init__(form, symbol_of(item.section.definitions[0].name), _UNREAD_SEMANTICS, 0, 0)
+        self.global_name = item.section.definitions[0].name
+        super().__init__(form, symbol_of(self.global_name), _UNREAD_SEMANTICS, 0, 0)
         self.text = Fragment(item.data)
         self.header = item.section.data
         self.body = item.body

@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_right
 from functools import cached_property
+from io import BytesIO
 from itertools import accumulate
 from typing import Literal
 
@@ -96,7 +97,9 @@ _CODE_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("ut
 
 
 def _line_starts(data: bytes, base: int) -> "array[int]":
-    starts = array("q", accumulate(map(len, data.splitlines(keepends=True)), initial=base))
+    # A stream is twice as quick and makes no list of all lines, but it ends none at a lone CR.
+    lines = data.splitlines(keepends=True) if b"\r" in data else BytesIO(data)
+    starts = array("q", accumulate(map(len, lines), initial=base))
     if data and not data.endswith((b"\n", b"\r")):
         starts.pop()
     return starts

@@ -156,6 +156,7 @@ class LLVMModule(Module):
 
     def drop_bodies(self, forget: Callable[[Function], None]) -> None:
         if len(self.source.data) > _MAX_RESIDENT_BYTES and LLVMFunction.bytes_lowered >= self._next_drop:
+            # Looking visits every function, so it waits for an eighth of the text that may be kept.
             self._next_drop = LLVMFunction.bytes_lowered + _MAX_RESIDENT_BYTES // 24
             _drop_if_many([function for function in self._functions if function.is_resident], forget)
 

@@ -61,7 +61,7 @@ class LlzkModule(Module):
             del bodies[place]
 
     def chunk_at(self, offset: int) -> Chunk:
-        return self.view_at(offset).chunk
+        return _chunk_at(self.chunks, offset)
 
     def view_at(self, offset: int) -> ChunkView:
         return _view_at(self.chunks, offset)
@@ -135,8 +135,12 @@ class LlzkModule(Module):
         return without_cascades(findings, self._brace_faults, self.source.lines, self.chunk_at)
 
 
+def _chunk_at(chunks: list[Chunk], offset: int) -> Chunk:
+    return chunks[bisect_right(chunks, offset, key=lambda chunk: chunk.span.start) - 1]
+
+
 def _view_at(chunks: list[Chunk], offset: int) -> ChunkView:
-    return chunks[bisect_right(chunks, offset, key=lambda chunk: chunk.span.start) - 1].view_at(offset)
+    return _chunk_at(chunks, offset).view_at(offset)
 
 
 def module_of(document: Document) -> LlzkModule:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from irlens.adt.named_tuple import NamedTuple
 from irlens_server.lsp.worker.jobs import load, prepare_for_hovers
-from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, Update, framed
+from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, Update, framed, reply_for
 
 T = TypeVar("T")
 
@@ -138,7 +138,7 @@ class Worker:
             except Exception as error:  # Such as a message that does not pickle, whose updates are then lost.
                 _log.exception("%s could not be run", job.function.__name__)
                 await self._kill()
-                return Reply(failure=f"irlens failed: {type(error).__name__}: {error}")
+                return reply_for(error)
         return Reply(failure="the analysis process ended unexpectedly")
 
     async def _load(self, job: _Job) -> None:

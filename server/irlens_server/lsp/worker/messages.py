@@ -57,3 +57,7 @@ class Request(NamedTuple):
 class Reply(NamedTuple):
     result: Any = None
     failure: str | None = None
+
+
+def reply_for(error: Exception) -> Reply:
+    return Reply(failure=f"irlens failed: {type(error).__name__}: {error}")

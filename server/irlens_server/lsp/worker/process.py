@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from irlens.passes.registry import DeclinedError
 from irlens_server.lsp.garbage_collection import Collector
-from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, framed
+from irlens_server.lsp.worker.messages import HEADER, Mirror, Reply, Request, framed, reply_for
 
 _PR_SET_PDEATHSIG = 1
 
@@ -39,7 +39,7 @@ def _reply_to(request: Request, mirror: Mirror) -> bytes:
         return framed(Reply(failure=str(error)))
     except Exception as error:
         traceback.print_exc()
-        return framed(Reply(failure=f"irlens failed: {type(error).__name__}: {error}"))
+        return framed(reply_for(error))
 
 
 def _settle_in(recursion_limit: int) -> None:
